@@ -11,6 +11,7 @@ from linkmodel.link.planner import make_plan
 from linkmodel.link.variance.dialect import CHOICES
 from linkspec.backends.elf.audit import output
 from linkspec.backends.elf.audit.output import audit_output
+from linkspec.backends.elf.audit.tables import symtab
 from linkspec.judge.probe import Probes
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import find_linker
@@ -98,6 +99,7 @@ KINDS = {
 def in_bulk(monkeypatch):
     """Even a small link goes through the bulk check first."""
     monkeypatch.setattr(output, "FEWEST_SITES_IN_BULK", 0)
+    monkeypatch.setattr(symtab, "FEWEST_LOCALS_IN_BULK", 0)
 
 
 @pytest.fixture(params=["alone", "after-bulk"])

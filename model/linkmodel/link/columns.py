@@ -130,13 +130,18 @@ class InputColumns:
         return is_wanted[self._initials]
 
     @cached_property
-    def _initials(self) -> Numbers:
+    def name_table(self) -> tuple[bytes, Numbers]:
+        """The string tables end to end, with a word of zeros, and where each symbol's name is."""
         tables = [file.tables for file in self.objects] or [Tables()]
         strings = [each.symbol_names + b"\0" for each in tables]
         starts, file = _starts(map(len, strings)), owners(self.first_symbol)
         (offsets,) = _columns([each.symbols for each in tables], "name")
         offsets = np.minimum(starts[file] + offsets, starts[file + 1] - 1)
-        initials = numbers_at(b"".join((*strings, b"\0")), offsets, 2)
+        return b"".join((*strings, bytes(8))), offsets
+
+    @cached_property
+    def _initials(self) -> Numbers:
+        initials = numbers_at(*self.name_table, 2)
         return np.where(initials & 0xFF, initials, 0)  # An empty name has no second byte.
 
     @cached_property

@@ -3,6 +3,7 @@
 import pytest
 
 import patching
+from audited import link
 from linkmodel.formats.elf.abi import DT, PT, SHF, SHN, STB, STT, STV
 from linkspec.backends.elf.audit.output import audit_output
 from patching import LINKS, Patch, assert_found, cases, plus
@@ -224,3 +225,18 @@ def test_a_defsym_may_stay_unique_only_if_it_replaces_a_unique_definition(bench,
     patch = Patch(data).symbol("made", info=info(STB.GNU_UNIQUE, STT.OBJECT))
     findings = audit_output(plan, bytes(patch.data)).findings
     assert_found(findings, EXPORT, "made has binding GNU_UNIQUE, not GLOBAL")
+
+
+@pytest.mark.usefixtures("both_ways")
+@pytest.mark.parametrize("change", ["value", "info", "shndx", "name"])
+def test_a_wrong_local_entry_among_names_that_start_alike(shop, change):
+    first, second = (f"a_name_that_is_longer_than_three_words_{n}" for n in (1, 2))
+    shop.compile({"main.s": f".globl main; main: nop; {first}: nop; {second}: ret; .data; .byte 1"})
+    plan, data = link(shop, "ld", "start.o main.o")
+    assert not audit_output(plan, data).findings
+    patch = Patch(data)
+    other = int(patch.elf.tables.symbols["name"][patch.index(second, ".symtab")])
+    new = {"name": other, "info": info(STB.LOCAL, STT.TLS), "shndx": patch.named(".data").number}
+    patch.symbol(first, ".symtab", **{change: new.get(change, plus(1))})
+    findings = audit_output(plan, bytes(patch.data)).findings
+    assert [finding.rule for finding in findings] == [SYMBOLS]

@@ -53,6 +53,8 @@ class Inputs:
         self._script_groups = count(-1, -1)
         self._objects: set[ElfFile] = set()
         self._archives: dict[str, InputArchive] = {}
+        self._searched: dict[str, bytes | None] = {}
+        """A driver names some libraries several times."""
         self.found = [found for given in command.all_inputs for found in self._open(given, ())]
         if first := self.script.settings.get("STARTUP"):  # Rule script.inputs.
             self.found[:0] = self._open(Input(first), ("",))
@@ -177,7 +179,9 @@ class Inputs:
         missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
         for folder in chain(folders, built_in, self._later_folders()):
             for path in (os.path.join(folder, name) for name in names):
-                if (data := self.command.find(path)) is None:
+                if path not in self._searched:
+                    self._searched[path] = self.command.find(path)
+                if (data := self._searched[path]) is None:
                     continue
                 if given.is_library and self._is_foreign(path, data):
                     # GNU ld searches on, and lld stops here.

@@ -15,7 +15,7 @@ import numpy as np
 from linkmodel.formats.elf.abi import ET, SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.tables import NONE, distinct, is_among, wrapped
+from linkmodel.formats.elf.tables import NONE, Numbers, distinct, is_among, wrapped
 from linkmodel.link.columns import InputColumns, numbers
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit import symbol_attributes as attributes
@@ -30,6 +30,8 @@ from linkspec.backends.elf.audit.symbol_attributes import (
 from linkspec.backends.elf.audit.tables.sections import is_unmapped
 from linkspec.backends.elf.audit.tables.strings import own_strings
 from linkspec.backends.elf.audit.tally import Fault, Faults
+
+FEWEST_LOCALS_IN_BULK = 500
 
 _RULE = "table.symbols"
 _UNJUDGED = "the entries of .symtab that describe no input's definition, and their names"
@@ -46,14 +48,13 @@ _Entry = tuple[str, int, int, int]
 def check_symbol_table(linked: Linked, output: ElfFile) -> Faults:
     if not output.symbols:
         return
-    listed = tuple(output.symbols)
-    rows = _not_plain(_plain_entries(linked, output), output)
-    others = [listed[row] for row in rows]
+    listed = _not_plain(linked, output)
+    others = listed.values()
     yield from _check_undefined(linked, output, [s for s in others if not s.shndx])
     yield from _check_mapping_symbols(linked, output, filter(_is_mapping_symbol, others))
     defined = [s for s in others if s.shndx and s.type not in _NAMELESS]
     compared = yield from _check_definitions(linked, output, defined)
-    unjudged = [row for row in rows if row and listed[row] not in compared]
+    unjudged = [row for row, symbol in listed.items() if row and symbol not in compared]
     yield from _own(linked.image, output, unjudged)
 
 
@@ -75,17 +76,10 @@ def _own(image: Image, output: ElfFile, unjudged: list[int]) -> Faults:
         yield from own_strings(strings.data, strings.offset, names, others, _UNJUDGED)
 
 
-def _plain_entries(linked: Linked, output: ElfFile) -> dict[_Entry, int]:
-    """What most linkers list for each definition, with the binding that it has unless it is made
-    local. Such an entry needs no further comparing."""
+def _plain_entries(linked: Linked, rows: Numbers) -> dict[_Entry, int]:
+    """What most linkers list for the global definitions and for these local ones, with the binding
+    that each has unless it is made local. Such an entry needs no further comparing."""
     own = linked.plan.inputs.symbols
-    rows = (
-        (own.bind == _LOCAL) & (own.type <= max(AT_THEIR_ADDRESS)) & (own.section != NONE)
-    ).nonzero()[0]
-    rows = rows[linked.layout.is_placed[own.section[rows]]]
-    if len(rows) > 2 * len(output.symbols):  # Most are labels that the linker has left out.
-        addresses = linked.layout.addresses(own.section[rows], own.value[rows])
-        rows = rows[is_among(addresses, output.tables.symbols["value"].astype(np.int64))]
     names = linked.plan.inputs.names(rows)
     extents = linked.extents(own.section[rows], own.value[rows], own.size[rows])
     entries = dict.fromkeys(zip(names, *extents, own.type[rows].tolist(), strict=True), _LOCAL)
@@ -95,14 +89,28 @@ def _plain_entries(linked: Linked, output: ElfFile) -> dict[_Entry, int]:
     return entries
 
 
-def _not_plain(entries: dict[_Entry, int], output: ElfFile) -> list[int]:
+def _not_plain(linked: Linked, output: ElfFile) -> dict[int, Symbol]:
+    own = linked.plan.inputs.symbols
+    is_local = (own.bind == _LOCAL) & (own.type <= max(AT_THEIR_ADDRESS)) & (own.section != NONE)
+    rows = np.flatnonzero(is_local)
+    rows = rows[linked.layout.is_placed[own.section[rows]]]
+    listed: Iterable[tuple[int, Symbol]]
+    if len(rows) < FEWEST_LOCALS_IN_BULK:
+        listed = enumerate(output.symbols)
+    else:
+        from linkspec.backends.elf.audit.tables.plain_locals import plain_locals
+
+        rest = np.flatnonzero(~plain_locals(linked, rows, output)).tolist()
+        listed, rows = zip(rest, map(output.symbols.__getitem__, rest), strict=True), rows[:0]
+    entries = _plain_entries(linked, rows)
     bounds = [(0, 0), *((s.address, s.address + s.size) for s in output.sections[1:])]
-    others = []
-    for row, (name, value, size, bind, kind, _, _, _, section) in enumerate(output.symbols):
+    others = {}
+    for row, symbol in listed:
+        name, value, size, bind, kind, _, _, _, section = symbol
         planned = entries.get((name, value, size, kind))
         start, end = bounds[section]
         if planned is None or bind not in (planned, _LOCAL) or not start <= value < end:
-            others.append(row)
+            others[row] = symbol
     return others
 
 
