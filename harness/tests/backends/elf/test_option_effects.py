@@ -55,6 +55,7 @@ SOURCES = {
     "data.s": ".data; .p2align 3; .globl v; .type v,@object; .size v,16; v: own: .quad own, own",
     "unique.s": ".data; .type u,@gnu_unique_object; .size u,4; u: .long 0x51515151",
     "rwx.s": '.section .patched,"awx"; .long 0x51515152',
+    "slot.s": ".weak maybe\n" + function("main", "cmp maybe@GOTPCREL(%rip), %rax; ret"),
     "common.s": ".comm tentative, 4",
     "bounds.s": '.section set,"a"; .long 7\n.data; .quad __start_set, __stop_set',
     "heap.s": function("main", "mov $heap, %eax; ret") + ".data; .long 0x5151",
@@ -238,11 +239,14 @@ SOUND_LINKS = [
     (LLD, "start.o hop.o one.o --branch-to-branch -s"),
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", "start.o small.o one.o more.o"),
     (f"{GOLD} {LLD}", "start.o large.o one.o more.o"),
+    (LLD, "start.o small.o one.o --defsym __morestack=8 --defsym __morestack_non_split=16"),
+    (BFD, "-pie start.o slot.o -z dynamic-undefined-weak --no-dynamic-linker"),
     (f"{BFD} {MODEL}", f"{APP} -z cet-report=warning"),
     (f"{BFD} {GOLD} {LLD} {MODEL}", "start.o main.o --just-symbols rom"),
     (f"{BFD} {GOLD} {MODEL}", "start.o main.o -R rom"),
     (f"{BFD} {MODEL}", f"{APP} -R rom"),
     (f"{BFD} {GOLD} {LLD} {MODEL}", f"{APP} --oformat=elf64-x86-64"),
+    (LLD, f"{APP} --image-base=0x11000 -z max-page-size=0x2000"),
     # These must be refused.
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -z cet-report=error"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -F libf.so"),
@@ -265,12 +269,14 @@ def in_text(old, new):
     return change
 
 
+SLOT = "-pie start.o slot.o"
 SMALL = "start.o small.o one.o more.o"
 WRONG_LINKS = [
     # What the linker was asked, what it did, and the rule.
     (LLD, LAZY, "start.o main.o rival.o", None),
     (BFD, "-shared data.o", "-shared data.o -z pack-relative-relocs", "structure.dynamic-tags"),
     (BFD, "start.o main.o -R rom", APP, None),
+    (BFD, f"{SLOT} -z dynamic-undefined-weak", f"{SLOT} -z nodynamic-undefined-weak", None),
     (BFD, LIB, f"{LIB} -f liba.so", "structure.dynamic-tags"),
     (BFD, f"{APP} -z cet-report=error", APP, "structure.properties"),
     (LLD, "-shared weak.o -Bsymbolic-non-weak", "-shared weak.o -Bsymbolic", "export.preemptible"),

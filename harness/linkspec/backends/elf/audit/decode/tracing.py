@@ -142,7 +142,8 @@ class SiteTracer:
             # but not where the loader would have to patch code or a fixed program's data.
             is_patchable = self.memory.here and reference.piece.flags & SHF.WRITE
             is_indirect = reference.type.operand is not Operand.SYMBOL
-            return reference.target.weak_reference and bool(is_indirect or is_patchable)
+            is_asked = reference.target.weak_reference and not self.plan.command.no_interpreter
+            return is_asked and bool(is_indirect or is_patchable)
         if reference.goal and reference.goal.role is Role.COPY:
             is_untyped = definition.type == STT.NOTYPE and self.stub_at(reading.value.number)
             return bool(reference.is_call or is_untyped or reading.value.terms != self.memory.here)
@@ -252,7 +253,8 @@ class SiteTracer:
             return False
         if call.target.name == "__morestack":
             return diversions.split_function(self.plan, call) is not None
-        return self.plan.command.may_skip_jumps and diversions.is_to_jump(self.cpu, call)
+        may_skip = self.plan.command.may_skip_jumps and not call.is_to_ifunc
+        return may_skip and diversions.is_to_jump(self.cpu, call)
 
     def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
         value, stub = self._through_stub(reference, reading.value)

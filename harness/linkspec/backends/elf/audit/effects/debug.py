@@ -1,5 +1,6 @@
 """Requests about what only tools read: section headers, the symbol table and debug sections."""
 
+from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from struct import iter_unpack, unpack_from
@@ -7,7 +8,7 @@ from struct import iter_unpack, unpack_from
 import numpy as np
 
 from linkmodel.arch.table import Base, Operand
-from linkmodel.formats.elf.abi import STB, STT
+from linkmodel.formats.elf.abi import SHF, STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.tables import NONE, Numbers, unsigned
 from linkmodel.link.options.command import Output
@@ -54,6 +55,10 @@ def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
     units = _units(_contents(plan, output, ".debug_info"))
     if not all(map(_is_sound, units.values())):
         yield request.unchecked(".debug_info has a damaged unit")
+        return
+    plain = (s.file for s in plan.live if s.name == ".debug_info" and not s.flags & SHF.GROUP)
+    if max(Counter(plain).values(), default=0) > 1:  # No compiler does so, and lld reads one.
+        yield request.unchecked("an object has several sections of compilation units")
         return
     wanted = {at for at, unit in units.items() if unit[0] < 5 or unit[2] not in _TYPE_UNITS}
     if not wanted or plan.command.output is Output.RELOCATABLE:

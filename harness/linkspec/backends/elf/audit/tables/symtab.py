@@ -195,7 +195,7 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
         message = f"{what} is global{'' if is_marked else ' and visible'}, though it is hidden"
         faults.append(Fault(_RULE, "hidden", message).exempt("hidden-stays-global", is_marked))
     section, home = file.section_of(symbol), target.definition.section
-    is_inside_home = home is not None and target.definition.value < home.size
+    is_inside_home = home is not None and 0 <= target.definition.value < home.size
     if home and layout.size(home) != home.size:  # All that followed it may have been deleted.
         is_inside_home = layout.address_of(target) != layout.address(home, home.size)
     is_outside = section and not 0 <= symbol.value - section.address < section.size
