@@ -168,7 +168,6 @@ WEAK_PREVAILS += " s/PREEMPTED_IR level/PREVAILING_DEF_IRONLY level/"
         ("s/RESOLVED_DYN/RESOLVED_EXEC/", "", "lto.prevailing", "but libimported.so does"),
         ("s/DEF called_back/DEF_IRONLY called_back/", "", "lto.visible", "plain.o uses it"),
         ("s/_EXP from_member/ from_member/", "-shared", "lto.visible", "it must be exported"),
-        ("1s/3/2/; /libparts/,$d", "", "archive.needed-member", "was not given it"),
     ],
 )
 def test_a_wrong_resolution_is_found(shop, link, edit, options, rule, words):
@@ -183,11 +182,15 @@ def test_a_cautious_resolution_is_no_fault(shop, link):
     assert "from_member" in shop.run("nm app").stdout
 
 
-def test_a_member_that_is_not_needed_is_found(shop, link):
-    script(shop, "greedy-ld", 'exec ld.bfd -u spare "$@"')
-    done = audit(shop, f"--linker ./greedy-ld -- {link(GCC)}")
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [("-u spare", "(spare.o) was taken"), ("--defsym from_member=plain", "(member.o) belongs in")],
+)
+def test_a_wrong_choice_of_members_is_found(shop, link, option, words):
+    script(shop, "odd-ld", f'exec ld.bfd {option} "$@"')
+    done = audit(shop, f"--linker ./odd-ld -- {link(GCC)}")
     assert done.rules == ["archive.needed-member"]
-    assert "libparts.a(spare.o) was taken" in done.text
+    assert words in done.text
 
 
 @NEEDS_CLANG
@@ -210,6 +213,17 @@ def test_the_compilers_failure_is_not_the_linkers(shop, compiler):
 def test_a_refusal_after_the_compiler_has_done_its_part_is_the_linkers(shop, link):
     script(shop, "late-ld", 'ld.bfd "$@" || exit\ncase "$*" in *level.o*) exit 1; esac')
     assert audit(shop, f"--linker ./late-ld -- {link(GCC)}").rules == ["link.sound-link-succeeds"]
+
+
+@pytest.mark.parametrize(
+    ("compiler", "linker"), [(GCC, "ld.bfd"), pytest.param(CLANG, "ld.lld", marks=NEEDS_CLANG)]
+)
+@pytest.mark.parametrize(("waiver", "verdict"), [("allow-multiple", "fail"), ("never", "skip")])
+def test_an_early_refusal_is_blamed_only_if_the_plugin_works(
+    shop, link, compiler, linker, waiver, verdict
+):
+    script(shop, "early-ld", f'case "$*" in *{waiver}*) ;; *level.o*) exit 1; esac; {linker} "$@"')
+    assert audit(shop, f"--linker ./early-ld -- {link(compiler)}").verdicts == {"app": verdict}
 
 
 @NEEDS_CLANG

@@ -21,7 +21,7 @@ from linkmodel.formats.frozen import frozen_by_type
 from linkmodel.formats.ir import GCC_SYMBOL_TABLE, IrKind, IrSymbol, read_bitcode, read_gcc_symbols
 
 _BITCODE_SECTIONS = (".llvm.lto", ".llvmbc")  # LLVM's plugin took the second until version 17.
-_CPU_SPELLINGS = {"i686": "i[3-6]86", "arm": r"(arm|thumb)(?!eb|64)[\w.]*"}
+_CPU_SPELLINGS = {"i386": "i[3-6]86", "arm": r"(arm|thumb)(?!eb|64)[\w.]*"}
 _SYMBOLS, _STRINGS, _TEXT = 1, 2, 3  # The first sections. Two for each group follow.
 _WEAK_KINDS = (IrKind.WEAK, IrKind.WEAK_UNDEFINED)
 _SPECIAL_INDICES = {
@@ -49,8 +49,7 @@ def from_bitcode(name: str, data: bytes) -> IrObject:
     if names_libraries:
         raise UnsupportedFormat(f"{name}, which is bitcode that names libraries to link")
     for arch in ARCHES.values():
-        cpu = arch.triple.partition("-")[0]
-        if re.match(f"{_CPU_SPELLINGS.get(cpu, cpu)}-(?!.*(x|ilp)32$)", triple):
+        if re.match(f"{_CPU_SPELLINGS.get(arch.name, arch.name)}-(?!.*(x|ilp)32$)", triple):
             return replace(_ir_object(name, arch, symbols, None), has_constructors=has_constructors)
     raise UnsupportedFormat(f"{name} is bitcode for {triple or 'no CPU'}")
 
@@ -60,6 +59,8 @@ def from_gcc_sections(file: ElfFile) -> ElfFile:
     tables = [section for section in file.sections if section.name.startswith(GCC_SYMBOL_TABLE)]
     if not tables or (arch := arch_for(file.header)) is None:
         return file
+    if any(section.name == ".gnu_object_only" for section in file.sections):
+        raise UnsupportedFormat(f"{file.name}, which holds both IR and a separate object")
     symbols = [symbol for table in tables for symbol in read_gcc_symbols(file.name, table.data)]
     return _ir_object(file.name, arch, symbols, file)
 

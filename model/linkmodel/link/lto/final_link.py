@@ -1,5 +1,6 @@
 """The second part of an LTO link, in which generated objects take the place of the IR files."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -7,7 +8,15 @@ from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.link.errors import ErrorKind, PermittedError, Unknown, Unsupported, ambiguous
+from linkmodel.link.errors import (
+    ErrorKind,
+    LinkError,
+    PermittedError,
+    Unknown,
+    UnknownKind,
+    Unsupported,
+    ambiguous,
+)
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import defined_key, global_symbols
@@ -20,10 +29,19 @@ from linkmodel.link.planner import make_plan
 from linkmodel.link.resolve.exports import excluded_files
 from linkmodel.link.resolve.extraction.collect import Collected, collect
 from linkmodel.link.resolve.liveness import discard_duplicate_groups
+from linkmodel.link.script.matching import matches_glob
 from linkmodel.link.symbols import Kind
 from linkmodel.link.variance.dialect import Dialect
 
 _MEMBER = "archive.needed-member"
+_OF_NAMES = (ErrorKind.DUPLICATE, ErrorKind.VERSION)
+# What linkers call the generated objects. lld may also use the name of the IR file.
+_GENERATED_NAMES = (
+    "/tmp/ccXXXXXX.ltrans0.ltrans.o",
+    "/tmp/lto-llvm-000000.o",
+    "lto.tmp",
+    "a.lto.o",
+)
 
 
 def read_generated(objects: Sequence[bytes]) -> list[ElfFile]:
@@ -46,12 +64,17 @@ def plan_final_link(command: Command, first: FirstLink, generated: Sequence[ElfF
     }
     # library.as-needed: a library may stay for a reference that the compiler has removed.
     optional = {each.name for each in (*plan.optional, *first.plan.needed, *first.plan.optional)}
+    excused = [error for error in plan.errors if _was_met_earlier(first.plan, error)]
+    # A linker may have found these before the compiler removed their cause.
+    early = [e for e in (*first.plan.errors, *first.plan.permitted_errors) if e.kind in _OF_NAMES]
+    permitted = (*plan.permitted_errors, *(error.permitted() for error in (*excused, *early)))
     return replace(
         plan,
         archives=archives,
         optional=tuple(x for x in plan.libraries if x.name in optional and x not in plan.needed),
-        permitted_errors=(*plan.permitted_errors, *_met_only_late(first.plan, plan)),
-        unknowns=(*plan.unknowns, *_weakened_imports(first.plan, plan)),
+        errors=tuple(error for error in plan.errors if error not in excused),
+        permitted_errors=(*permitted, *_met_only_late(first.plan, plan)),
+        unknowns=(*plan.unknowns, *_weakened_imports(first.plan, plan), *_file_patterns(first)),
     )
 
 
@@ -168,7 +191,7 @@ class _FinalFiles:
         first, won = self.first, set()
         for file in first.ir_files:
             signatures = {group.sections[0]: group.signature for group in file.groups}
-            told = first.reports[file].symbols if file in first.reports else {}
+            told = first.told.get(file.name, {})
             for symbol in global_symbols(file):
                 section = file.section_of(symbol)
                 if section in signatures and Told.PREVAILS in told.get(symbol.name, Told.NOTHING):
@@ -211,6 +234,26 @@ def _split(
     """Those that are among the chosen, and the rest."""
     names = {file.name for file in chosen}
     return [f for f in files if f.name in names], [f for f in files if f.name not in names]
+
+
+def _was_met_earlier(first: Plan, error: LinkError) -> bool:
+    """A linker may look for a name that a version script or a library has before the compiler
+    removes it."""
+    target = first.symbols.get(error.symbol or "")
+    is_looked_for = error.rule in ("version.script", "library.undefined-in-library")
+    return is_looked_for and target is not None and target.definition.is_in_output
+
+
+def _file_patterns(first: FirstLink) -> Iterator[Unknown]:
+    rules = (rule for output in first.plan.script.source.outputs for rule in output.input_rules)
+    patterns = {p for r in rules for each in r.patterns for p in (r.file, *each.excluded_files)} - {
+        "*"
+    }
+    names = (*_GENERATED_NAMES, *(f"a.lto.{os.path.basename(f.name)}" for f in first.ir_files))
+    for pattern in sorted(patterns):
+        if any(matches_glob(name, pattern.removeprefix(":")) for name in names):
+            why = f"the pattern {pattern}, which may or may not match a generated object"
+            yield Unknown(UnknownKind.SCRIPT, why, is_confined=False)
 
 
 def _met_only_late(first: Plan, final: Plan) -> Iterator[PermittedError]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from linkmodel.formats.elf.file import ElfFile
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkmodel.link.inputs.archive import InputArchive, LazyMember
 from linkmodel.link.inputs.ir import from_bitcode_section, from_gcc_sections
 from linkmodel.link.inputs.search import Found
-from linkmodel.link.lto.reports import Compilation, Report, Source, Told, match_reports
+from linkmodel.link.lto.reports import Compilation, Source, Told, file_of, match_reports
 from linkmodel.link.options.command import Command
 from linkmodel.link.planner import make_plan
 from linkmodel.link.resolve.extraction.collect import Collected, collect
@@ -32,8 +33,10 @@ class FirstLink:
     found: Sequence[Found]
     """The inputs as they were read, so with the code of fat objects."""
     files: Collected
-    reports: Mapping[ElfFile, Report]
-    """For each IR file that the linker reported on, whether or not it belongs in the link."""
+    reported: list[ElfFile]
+    """The IR files that the linker reported on, whether or not they belong in the link."""
+    told: dict[str, dict[str, Told]]
+    """By their names, and those of their symbols. A linker may report on a file twice."""
 
     def __init__(self, command: Command, dialect: Dialect, compilation: Compilation | None) -> None:
         self.dialect, self.compilation = dialect, compilation
@@ -52,6 +55,12 @@ class FirstLink:
         return [file for file in self.files.objects if file.is_ir]
 
     @property
+    def needless(self) -> list[ElfFile]:
+        """The members that the compiler was given, though they do not belong in the link."""
+        joined = {file.name for file in self.files.objects}
+        return [file for file in self.reported if file.name not in joined]
+
+    @property
     def duplicates(self) -> tuple[LinkError, ...]:
         """The only errors that are certain now. A use of an undefined name may yet be removed."""
         return tuple(error for error in self.plan.errors if error.kind is ErrorKind.DUPLICATE)
@@ -61,12 +70,16 @@ class FirstLink:
             command, found, self.compilation.reports if self.compilation else ()
         )
         reread: Callable[[ElfFile], ElfFile] = _as_it_is
-        if self.compilation and not all(_file_of(source).is_ir for source in reports):
+        if self.compilation and not all(file_of(source).is_ir for source, _ in reports):
             # The linker has given the compiler a fat object, and so should give it every one.
             reread = _FAT_READERS[self.compilation.compiler]
         inputs, sources = rereading(found, reread, dialect)
         self.found = found
-        self.reports = {_file_of(sources[source]): report for source, report in reports.items()}
+        self.reported, self.told = [file_of(sources[source]) for source, _ in reports], {}
+        for source, report in reports:
+            symbols = self.told.setdefault(source.name, {})
+            for name, told in report.symbols.items():
+                symbols[name] = symbols.get(name, Told.NOTHING) | told
         self.files = collect(command, inputs, dialect, takes_ir=True)
         if self.compilation and self.compilation.compiler == "llvm":
             self.library_calls = self._foreseen_calls()
@@ -78,12 +91,10 @@ class FirstLink:
     def _foreseen_calls(self) -> list[str]:
         """An IR member cannot be extracted once the compiler has run. So a linker with lazy
         symbols may extract one beforehand for any function that generated code might call."""
-        joined = set(self.files.objects)
         calls = [
             name
-            for file, report in self.reports.items()
-            if file not in joined
-            for name, told in report.symbols.items()
+            for file in self.needless
+            for name, told in self.told[file.name].items()
             if Told.PREVAILS in told and _LIBRARY_CALL.fullmatch(name)
         ]
         return calls if calls and self.dialect("archive-search") == "all" else []
@@ -91,10 +102,6 @@ class FirstLink:
 
 def _as_it_is(file: ElfFile) -> ElfFile:
     return file
-
-
-def _file_of(source: Source) -> ElfFile:
-    return source.file if isinstance(source, LazyMember) else source
 
 
 class _RereadMember(LazyMember):
@@ -139,7 +146,14 @@ def with_members(archive: InputArchive, members: Mapping[LazyMember, LazyMember]
 def _with_ir_in_index(archive: InputArchive, dialect: Dialect) -> InputArchive:
     """`ar` lists the names in IR only if it has the plugin, but some linkers need no index."""
     listed = {member for key, member in archive.index if not key.startswith("__gnu_lto_")}
-    unlisted = [m for m in archive.objects if m not in listed and m.file.is_ir and m.definitions]
-    if unlisted and dialect("archive-index") == "optional":
+    unlisted = (member for member in archive.objects if member not in listed)
+    if any(map(_defines_in_ir, unlisted)) and dialect("archive-index") == "optional":
         archive.index = tuple((key, m) for m in archive.objects for key in m.definitions)
     return archive
+
+
+def _defines_in_ir(member: LazyMember) -> bool:
+    try:
+        return member.file.is_ir and bool(member.definitions)
+    except FormatError:
+        return False  # That matters only if it is extracted.

@@ -52,7 +52,7 @@ Source = ElfFile | LazyMember
 
 def match_reports(
     command: Command, inputs: Sequence[Found], reports: Sequence[Report]
-) -> dict[Source, Report]:
+) -> list[tuple[Source, Report]]:
     """A linker may spell a folder in another way, so a whole path only decides among namesakes."""
 
     def whole(path: str) -> str:
@@ -63,19 +63,21 @@ def match_reports(
         candidates[os.path.basename(path), within].append((whole(path), source))
 
     def likeness(report: Report, path: str, source: Source) -> tuple[bool, bool]:
-        file = source.file if isinstance(source, LazyMember) else source
-        names = {symbol.name for symbol in file.symbols}
+        names = {symbol.name for symbol in file_of(source).symbols}
         return whole(report.path).endswith(path), names.issuperset(report.symbols)
 
-    matched: dict[Source, Report] = {}
+    matched = []
     for report in reports:
         name = os.path.basename(report.path)
         named = candidates[name, report.offset] or candidates[name, report.member]
-        unmatched = [each for each in named if each[1] not in matched]
-        if not unmatched:
+        if not named:
             raise Unsupported(f"the compiler was given {report.path}, which is no input of its own")
-        matched[max(unmatched, key=lambda each: likeness(report, *each))[1]] = report
+        matched.append((max(named, key=lambda each: likeness(report, *each))[1], report))
     return matched
+
+
+def file_of(source: Source) -> ElfFile:
+    return source.file if isinstance(source, LazyMember) else source
 
 
 def _places(inputs: Sequence[Found]) -> Iterator[tuple[str, int | str, Source]]:

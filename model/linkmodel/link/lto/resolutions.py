@@ -40,11 +40,13 @@ class _Entry(NamedTuple):
 
 def check_reports(first: FirstLink, generated: Sequence[ElfFile] | None) -> list[Misreport]:
     """`generated` is None if the compiler failed."""
+    if generated is None and any(file.name not in first.told for file in first.ir_files):
+        return []  # LLVM records each file as it gets it, and may have failed before the last.
     if faults := list(_check_files(first)):
         return faults  # Every other answer depends on which files take part.
     plan, definitions = first.plan, defaultdict(list)
     for file in first.ir_files:
-        told = first.reports[file].symbols
+        told = first.told[file.name]
         for symbol in (symbol for symbol in global_symbols(file) if symbol.name in told):
             entry, key = _Entry(file, symbol, told[symbol.name]), defined_key(symbol.name)
             target = plan.symbols.get(key) or plan.symbols.get(key.partition("@")[0])
@@ -65,18 +67,17 @@ def check_reports(first: FirstLink, generated: Sequence[ElfFile] | None) -> list
 def _check_files(first: FirstLink) -> Iterator[Misreport]:
     members = {member.file for member in first.files.members}
     for file in first.ir_files:
-        if file not in first.reports:
+        if file.name not in first.told:
             message = f"{file.name} belongs in the link, but the compiler was not given it"
             yield Misreport(_MEMBER if file in members else _PREVAILING, file.name, message)
     # A linker may hand over a member only to look into it. That is harmless if none of it stays.
-    joined = set(first.ir_files)
-    for file, report in first.reports.items():
-        prevailing = {name: told for name, told in report.symbols.items() if Told.PREVAILS in told}
+    for file in first.needless:
         may_stay = (isinstance(file, IrObject) and file.has_constructors) or any(
             told & (Told.USED_BY_OBJECTS | Told.EXPORTED) or defined_key(name) in first.plan.symbols
-            for name, told in prevailing.items()
+            for name, told in first.told[file.name].items()
+            if Told.PREVAILS in told
         )
-        if may_stay and file not in joined:
+        if may_stay:
             message = f"{file.name} was taken and given to the compiler, but nothing needs it"
             yield Misreport(_MEMBER, file.name, message)
 

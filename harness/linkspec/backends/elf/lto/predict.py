@@ -21,7 +21,7 @@ from linkmodel.link.resolve.extraction.collect import Collected, collect
 from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.auditor import Decided, Request
 from linkspec.backends.elf.lto.capture import LtoCapture
-from linkspec.backends.elf.lto.repeat import repeat_link
+from linkspec.backends.elf.lto.repeat import refuses_as_duplicate, repeat_link
 from linkspec.results import Code, Finding, Observations, summary_of
 from linkspec.toolchain.lto.records import read_gcc, read_llvm
 
@@ -37,7 +37,7 @@ def plan_with_lto(request: Request, dialect: Dialect, capture: LtoCapture) -> Pl
         return _plan_around(command, first, compilation)
     if compilation:
         raise Unsupported("code that the compiler generates for an accelerator")
-    return _plan_without_compiler(command, first, capture, obstacle)
+    return _plan_without_compiler(request, first, capture, obstacle)
 
 
 def _compilation(
@@ -84,15 +84,16 @@ def _findings(faults: Sequence[Misreport]) -> list[Finding]:
 
 
 def _plan_without_compiler(
-    command: Command, first: FirstLink, capture: LtoCapture, obstacle: str
+    request: Request, first: FirstLink, capture: LtoCapture, obstacle: str
 ) -> Plan:
-    objects = first.files.objects
+    command, objects = parse_command(*request), first.files.objects
     fat = [file for file in objects if any(has_ir(file, each) for each in command.fat_lto)]
     ir = [*first.ir_files, *fat]
     if not ir:
         return make_plan(command, first.dialect, lambda *_: first.files)
     if capture.was_refused:
-        if first.duplicates or capture.has_control:
+        is_judged = bool(first.duplicates) or capture.has_control
+        if is_judged or (capture.linker and refuses_as_duplicate(request, capture.linker)):
             others = [e.permitted() for e in first.plan.errors if e not in first.duplicates]
             permitted = (*first.plan.permitted_errors, *others)
             return replace(first.plan, errors=first.duplicates, permitted_errors=permitted)

@@ -8,8 +8,8 @@ link is left as it is. LLVM generates the same code from the same inputs.
 import os
 import re
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,9 @@ from linkmodel.arch.read import read_elf, read_image
 from linkmodel.formats.elf.abi import PF, PT, SHT, STT
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkFailed, Unknown, UnknownKind, Unsupported, refusing_bad_files
-from linkmodel.link.inputs.objects import BITCODE_MAGIC, global_symbols
+from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.ir import IrObject
+from linkmodel.link.inputs.objects import BITCODE_MAGIC, global_symbols, is_bitcode
 from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.lto.final_link import read_generated
 from linkmodel.link.lto.reports import Compilation
@@ -28,12 +30,14 @@ from linkspec.backends.auditor import Request
 from linkspec.backends.elf.audit.segments.expected import ANY_OUTPUT, excused_by_options
 from linkspec.backends.elf.replay import without_options, write_copy
 from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.lto.gcc_wrapper import RESOLUTIONS, WRAPPER
 from linkspec.toolchain.lto.records import llvm_options, llvm_resolutions, read_llvm
+from linkspec.toolchain.process import Finished
 
-# Options that only have the compiler write files. `side_outputs` covers their other spellings.
-_WRITES_FILES = re.compile(
+# These have the compiler write files, or run gcc. `side_outputs` covers lld's own spellings.
+_LEFT_OUT = re.compile(
     r"-+(plugin-opt[= ])?(save-temps|thinlto-emit-|(obj-path|cache-dir|stats-file|time-trace"
-    r"|opt-remarks-filename)=)"
+    rf"|opt-remarks-filename|-fresolution)=|.*/{WRAPPER}$)"
 )
 # These reach outside the copy, and the objects could differ without them.
 _CANNOT_BE_REPEATED = re.compile(r"-+(plugin-opt[= ]dwo_dir=/|thinlto-distributor)")
@@ -57,17 +61,65 @@ class Repeat(NamedTuple):
 
 
 def repeat_link(request: Request, linker: Linker) -> Repeat:
+    try:
+        if not _may_run_llvm(parse_command(*request)):
+            return Repeat()
+        with _copied(request, linker) as copy:
+            return _repeat(copy)
+    except (LinkFailed, Unsupported, OSError) as error:
+        return Repeat(obstacle=f"its link cannot be repeated, because of {error}")
+
+
+def refuses_as_duplicate(request: Request, linker: Linker) -> bool:
+    """A control link, for a refusal before the compiler has run. If the compiler is reached just
+    when duplicates are allowed, the cause is not that the plugin cannot read an object."""
+    with suppress(LinkFailed, Unsupported, OSError), _copied(request, linker) as copy:
+        return not copy.reaches_compiler() and copy.reaches_compiler("--allow-multiple-definition")
+    return False
+
+
+class _Copy(NamedTuple):
+    request: Request
+    linker: Linker
+    root: Path
+    has_own_objects: bool
+    """The build's link had `obj-path`, and so the object that this option adds."""
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.root}/lto-"
+
+    @property
+    def output(self) -> Path:
+        return self.request.directory / parse_command(*self.request).output_path
+
+    def link(self, *options: str) -> Finished:
+        return self.linker.link([*self.request.arguments, *options], self.request.directory)
+
+    def link_with_llvm(self, *options: str) -> Finished:
+        llvm_resolutions(self.output).unlink(missing_ok=True)
+        finished = self.link(*options, *llvm_options(self.prefix, _ONLY_RESOLUTIONS))
+        if llvm_resolutions(self.output).exists():
+            return finished
+        for path in _files_with_bitcode(parse_command(*self.request)):
+            if not Path(os.path.normpath(path)).is_relative_to(self.root):
+                raise Unsupported(f"{path}, beside which the compiler would write")
+        return self.link(*options, *llvm_options(self.prefix))
+
+    def reaches_compiler(self, *options: str) -> bool:
+        if _may_run_llvm(parse_command(*self.request)):
+            self.link_with_llvm(*options)
+            return read_llvm(self.prefix, self.output) is not None
+        # gcc's plugin writes the resolutions before it finds that there is no `lto-wrapper`.
+        resolutions = self.prefix + RESOLUTIONS
+        words = self.prefix + WRAPPER, f"-fresolution={resolutions}"
+        self.link(*options, *(f"-plugin-opt={word}" for word in words))
+        return os.path.exists(resolutions)
+
+
+@contextmanager
+def _copied(request: Request, linker: Linker) -> Iterator[_Copy]:
     command = parse_command(*request)
-    with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as root:
-        try:
-            if not _files_with_bitcode(command):
-                return Repeat()
-            return _repeat(request, command, linker, Path(root))
-        except (LinkFailed, Unsupported, OSError) as error:
-            return Repeat(obstacle=f"its link cannot be repeated, because of {error}")
-
-
-def _repeat(request: Request, command: Command, linker: Linker, root: Path) -> Repeat:
     typed = [given.typed for given in command.given]
     if ANY_OUTPUT in excused_by_options(command):
         raise Unsupported("an option that stops the link early")
@@ -75,31 +127,39 @@ def _repeat(request: Request, command: Command, linker: Linker, root: Path) -> R
     unsafe = (each for each in command.unknown if re.search(r"[= ]/|\.\./", each))
     if option := next(filter(_CANNOT_BE_REPEATED.match, typed), None) or next(unsafe, None):
         raise Unsupported(option)
-    request = without_options(request, [*filter(_WRITES_FILES.match, typed)])
-    copy = write_copy(request, root, _open_inputs)
-    name = "output" if command.output_path == "-" else parse_command(*copy).output_path
-    arguments = [*copy.arguments, *(["-o", name] if command.output_path == "-" else [])]
-    prefix, output = f"{root}/lto-", copy.directory / name
+    request = without_options(request, [*filter(_LEFT_OUT.match, typed)])
+    if command.output_path == "-":
+        request = request._replace(arguments=[*request.arguments, "-o", "output"])
+    with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as root:
+        copy = write_copy(request, Path(root), _open_inputs)
+        yield _Copy(copy, linker, Path(root), any("obj-path=" in each for each in typed))
 
-    finished = linker.link([*arguments, *llvm_options(prefix, _ONLY_RESOLUTIONS)], copy.directory)
-    if not llvm_resolutions(output).exists():
-        for path in _files_with_bitcode(parse_command(*copy)):
-            if not Path(os.path.normpath(path)).is_relative_to(root):
-                raise Unsupported(f"{path}, beside which the compiler would write")
-        finished = linker.link([*arguments, *llvm_options(prefix)], copy.directory)
+
+def _repeat(copy: _Copy) -> Repeat:
+    finished = copy.link_with_llvm()
     if finished.stopped:
         return Repeat(obstacle=f"in a repeat of its link the linker {finished.stopped}")
-    compilation = read_llvm(prefix, output)
+    compilation = read_llvm(copy.prefix, copy.output)
     if compilation is None:
         return Repeat(obstacle="a repeat of its link has failed" if finished.status != 0 else "")
     # The compiler is not at fault if it can do its part without the rest of the link.
-    only_compile = [*arguments, "--plugin-opt=emit-asm"]
-    if finished.status != 0 and linker.link(only_compile, copy.directory).status != 0:
+    if finished.status != 0 and copy.link("--plugin-opt=emit-asm").status != 0:
         return Repeat(compilation._replace(objects=None))
-    if not any("obj-path=" in option for option in typed):
+    if not copy.has_own_objects:
         compilation = _without_added_object(compilation)
-    data = read_from_disk(output) if finished.status == 0 else None
+    data = read_from_disk(copy.output) if finished.status == 0 else None
     return Repeat(compilation, code_sizes=_code_sizes(data))
+
+
+def _may_run_llvm(command: Command) -> bool:
+    with refusing_bad_files():
+        files = [file for file, _ in Inputs(command).found]
+    members = (m for file in files if isinstance(file, InputArchive) for m in file.members)
+    return (
+        "llvm" in command.fat_lto
+        or any(isinstance(file, IrObject) and file.compiler == "llvm" for file in files)
+        or any(is_bitcode(member.part.read(0, len(BITCODE_MAGIC))) for member in members)
+    )
 
 
 def _open_inputs(command: Command) -> None:
