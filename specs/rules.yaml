@@ -331,6 +331,11 @@ relocation.value:
   says: a relocated field holds what its type's formula gives for the symbol and the addend.
   source: x86-64 psABI, Relocation Types
 
+relocation.interworking:
+  level: must
+  says: on Arm, a branch arrives in the state of its target function, by BLX or by a veneer, and uses only instructions that the objects' architecture has. The address of a Thumb function has bit 0 set.
+  source: AAELF32, Call and Jump relocations, and Symbol Values
+
 relocation.overflow:
   level: must
   says: a value that does not fit its field is an error.
@@ -485,6 +490,11 @@ unwind.frames:
   level: must
   says: each live function keeps its unwind record, and the record points at it. A record for the PLT covers just the PLT.
   source: x86-64 psABI, EH_FRAME sections
+
+unwind.index:
+  level: must
+  says: Arm's index table is sorted, and has its program header and its bounds. At each address of live code it gives what that code's own entry says, or forbids unwinding if the code has none.
+  source: EHABI32, The binary searched index table, and Index table entries
 
 unwind.search-table:
   level: must

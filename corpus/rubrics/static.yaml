@@ -11,6 +11,10 @@ cpus:
   i386:
     cc: gcc -Wa,-mx86-used-note=no
     handout: {relocations: [R_386_32, R_386_PC32, R_386_16]}
+  arm:
+    # All the code is Thumb's, so no call changes state. Addresses are words in the code.
+    cflags: -mthumb -mword-relocations
+    handout: {relocations: [R_ARM_ABS32, R_ARM_THM_CALL, R_ARM_ABS16]}
   aarch64:
     cflags: -mbranch-protection=none
     handout:

@@ -21,7 +21,7 @@ FAR = 0x1000000
 """Further than any of the outputs reaches."""
 
 _IDLE = re.compile(r"(c\.)?nop|bti|endbr|lea (e..), \[\2( \+ eiz.*)?\]$")
-_SHIFTED_ZERO = re.compile(r"#0, lsl #\d+")
+_SHIFTED_ZERO = re.compile(r"#0, (lsl )?#\d+")
 _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
 
 
@@ -134,7 +134,7 @@ class Output:
             for bit in range(8 * (end - start)):
                 is_field = site.operand is not None and field >> bit & 1
                 corruption = self.flip(name, start, bit, spoilt, not is_field)
-                if self._reads_differently(corruption, start, end):
+                if self._reads_differently(corruption, start, end, row.state):
                     yield corruption
 
     def stub_bits(self):
@@ -157,11 +157,11 @@ class Output:
             address, min(self.cpu.longest, self.image.load_at(address).end - address)
         )
 
-    def _reads_differently(self, corruption, start, end):
+    def _reads_differently(self, corruption, start, end, state=0):
         """By Capstone's account. Some bits are ignored, and one no-op or zero is like another."""
         old, at = self.image.read(start, end - start), corruption.address - start
         texts = (
-            self.cpu.disassemble(code, start, None).split("; ")
+            self.cpu.disassemble(code, start | state, None).split("; ")
             for code in (old, old[:at] + corruption.data + old[at + 1 :])
         )
         before, after = (

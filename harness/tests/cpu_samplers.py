@@ -33,6 +33,11 @@ KINDS = {
         "large": ("-fno-pic -mcmodel=large -mtls-size=48 -DSTATIC", _STATIC),
         "guarded": ("-fPIE -mbranch-protection=standard", f"-z force-bti -z pac-plt {_PIE}"),
     },
+    "arm": _EVERYWHERE
+    | {
+        "arm-state": ("-fno-pic -marm -DSTATIC", _STATIC),
+        "pure-code": ("-fno-pic -mpure-code -march=armv7e-m+fp -mthumb -DSTATIC", _STATIC),
+    },
     "riscv64": _EVERYWHERE
     | {
         "anywhere": ("-fno-pic -mcmodel=medany -DSTATIC", _STATIC),

@@ -9,13 +9,13 @@ sources:
   twins.S: |
     #include "linkspec-cpu.h"
     .globl gap, loose, strict
-    .section .text.gap, "ax", @progbits
+    .section .text.gap, "ax", %progbits
     .balign 64
     gap: ret
-    .section .text.loose, "ax", @progbits
+    .section .text.loose, "ax", %progbits
     loose: result 21
       ret
-    .section .text.strict, "ax", @progbits
+    .section .text.strict, "ax", %progbits
     .balign 64
     strict: result 21
       ret

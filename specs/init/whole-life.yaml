@@ -4,7 +4,7 @@ runtime: libc
 matrix:
   - arrays: {run: {exit: 0, stdout: "pre lib_up up down lib_down "}}
     # On RISC-V, glibc calls neither DT_INIT nor DT_FINI.
-    named-functions: {NAMED: -init first -fini last, arch: [x86_64, i386, aarch64]}
+    named-functions: {NAMED: -init first -fini last, arch: [x86_64, i386, arm, aarch64]}
 sources:
   say.h: |
     #include <unistd.h>

@@ -2,11 +2,11 @@ title: A section's header records the name, type, flags, size and alignment that
 rule: object.sections
 sources:
   table.s: |
-    .section .table, "a", @progbits
+    .section .table, "a", %progbits
     .balign 32
     .globl table
     table: .byte 10, 20, 30
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   main.c: |
     extern const char table[];
     int main(void) { return (unsigned long)table % 32 ? 1 : table[2]; }

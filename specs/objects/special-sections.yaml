@@ -10,7 +10,7 @@ sources:
     .dc.a outside
     number = 30
     .comm shared, 40, 16
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   main.c: |
     extern int second, shared[];
     extern char number[];

@@ -1,6 +1,6 @@
 title: Without -fcommon, a global with no initialiser has its place in .bss like a static one
 rule: object.sections
-arch: [x86_64, i386, aarch64]  # RISC-V has other sections for small variables.
+arch: [x86_64, i386, arm, aarch64]  # RISC-V has other sections for small variables.
 sources:
   main.c: |
     int tentative;

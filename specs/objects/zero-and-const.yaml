@@ -1,6 +1,6 @@
 title: An initialised variable is not in .data if its value is zero or it is constant
 rule: object.sections
-arch: [x86_64, i386, aarch64]  # RISC-V has other sections for small variables.
+arch: [x86_64, i386, arm, aarch64]  # RISC-V has other sections for small variables.
 sources:
   main.c: |
     int zero = 0;

@@ -8,7 +8,7 @@ sources:
       ret
     .data
     value: .long 29
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
 link:
   libget.so: -shared -z text lib.o
 expect:

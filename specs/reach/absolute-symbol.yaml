@@ -52,6 +52,13 @@ matrix:
         lui a0, %hi(one); addi a0, a0, %lo(one); is 0x1230
         lui a0, %hi(two); addi a0, a0, %lo(two); is -0x10
         lla a0, one+0x7d0; is 0x1a00
+    arm-immediate:
+      arch: arm
+      only: [fixed]
+      CODE: |
+        patched_address one; is 0x1230
+        movw r0, :lower16:two; movt r0, :upper16:two; is -0x10
+        movw r0, :lower16:three+6; movt r0, :upper16:three+6; is WIDE+6
   - fixed: {link: {app: main.o use.o other.o}}
     pie: {link: {app: -pie main.o use.o other.o}}
     shared: {link: {libuse.so: -shared use.o other.o, app: -pie main.o libuse.so}}

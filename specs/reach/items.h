@@ -15,7 +15,7 @@
   .ifnb \visibility
     \visibility \name
   .endif
-  .type \name, @\type
+  .type \name, %\type
 .endm
 
 /* A variable's number is 4 bytes in, so that addends count. */
@@ -33,14 +33,14 @@
 .endm
 
 .macro thread_local name, number, binding, visibility
-  .pushsection .tdata, "awT", @progbits
+  .pushsection .tdata, "awT", %progbits
   declare \name, tls_object, \binding, \visibility
   word \name, \number
   .popsection
 .endm
 
 .macro function name, number, binding, visibility
-  .pushsection .text.items, "ax", @progbits
+  .pushsection .text.items, "ax", %progbits
   declare \name, function, \binding, \visibility
 \name: result \number
   ret
@@ -50,7 +50,7 @@
 
 .macro indirect name, number, binding, visibility
   function \name\()_chosen, \number, .local
-  .pushsection .text.items, "ax", @progbits
+  .pushsection .text.items, "ax", %progbits
   declare \name, gnu_indirect_function, \binding, \visibility
 \name: near_address \name\()_chosen
   ret
@@ -81,4 +81,4 @@ reach: open_frame
   .size reach, . - reach
 .endm
 
-.section .note.GNU-stack, "", @progbits
+.section .note.GNU-stack, "", %progbits

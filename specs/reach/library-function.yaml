@@ -72,6 +72,27 @@ matrix:
         lui a0, %hi(one); addi a0, a0, %lo(one); call_result; digit
         lla a0, two; call_result; digit
         .section .rodata; .balign 8; 1: .dc.a three; .text; load_pointer 1b; call_result; digit
+    thumb-call:
+      arch: arm
+      CODE: |
+        bl one; digit
+        bl 1f; b 2f; 1: b.w two; 2: digit
+        slot_address three; call_result; digit
+    arm-call:
+      arch: arm
+      CODE: |
+        blx 1f; b 3f; .arm; .balign 4; 1: mov r5, lr
+        bl one; digit
+        bl 1f; b 2f; 1: b two; 2: digit
+        cmp r0, r0; bleq three; digit
+        bx r5; .thumb; 3:
+    arm-address:
+      arch: arm
+      only: [fixed]
+      CODE: |
+        movw r0, :lower16:one; movt r0, :upper16:one; call_result; digit
+        patched_address two; call_result; digit
+        .section .rodata; .balign 4; 1: .long three; .text; load_pointer 1b; call_result; digit
   - fixed: {link: {libother.so: -shared other.o, app: main.o use.o libother.so}}
     pie: {link: {libother.so: -shared other.o, app: -pie main.o use.o libother.so}}
     shared:

@@ -106,6 +106,20 @@ matrix:
         slot_address one; fetch 4; digit
         .option pic; la a0, two; fetch 4; digit
         1: auipc s1, %got_pcrel_hi(three); li a0, 0; LOAD_WORD a0, %pcrel_lo(1b)(s1); fetch 4; digit
+    arm-absolute:
+      arch: arm
+      only: [fixed]
+      CODE: |
+        movw r0, :lower16:one+4; movt r0, :upper16:one+4; fetch 0; digit
+        movw r0, :lower16:two-4; movt r0, :upper16:two-4; fetch 8; digit
+        patched_address three+4; fetch 0; digit
+    arm-got:
+      arch: arm
+      CODE: |
+        slot_address one; fetch 4; digit
+        literal r5, "_GLOBAL_OFFSET_TABLE_ - (1f + .Lahead)"; 1: add r5, pc
+        literal r0, two(GOT); ldr r0, [r5, r0]; fetch 4; digit
+        literal r0, three(GOT); ldr r0, [r5, r0]; fetch 4; digit
   - fixed: {link: {libother.so: -shared other.o, app: main.o use.o libother.so}}
     pie: {link: {libother.so: -shared other.o, app: -pie main.o use.o libother.so}}
     shared:
@@ -114,8 +128,8 @@ matrix:
         libuse.so: -shared use.o libother.so
         app: -pie main.o libuse.so libother.so
   - global: {THERE: .globl}
-    weak: {only: [relative, i386-absolute, aarch64-relative, riscv64-relative], THERE: .weak}
-    protected: {only: [got, i386-got, aarch64-got, riscv64-got], THERE: ".globl, .protected"}
+    weak: {only: [relative, i386-absolute, arm-absolute, aarch64-relative, riscv64-relative], THERE: .weak}
+    protected: {only: [got, i386-got, arm-got, aarch64-got, riscv64-got], THERE: ".globl, .protected"}
 sources:
   items.h: {file: items.h}
   main.c: "int reach(void); int main(void) { return reach(); }"

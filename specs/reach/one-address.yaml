@@ -2,7 +2,7 @@ title: However a program takes a symbol's address, it is the one that a library 
 rule: relocation.one-address
 matrix:
   - immediate: {arch: x86_64, only: [fixed], CODE: "mov $one, %eax"}
-    distance: {arch: [x86_64, aarch64, riscv32, riscv64], only: [fixed], CODE: near_address one}
+    distance: {arch: [x86_64, arm, aarch64, riscv32, riscv64], only: [fixed], CODE: near_address one}
     constant: {only: [fixed], CODE: ".section .rodata; .balign 8; 1: .dc.a one; .text; load_pointer 1b"}
     pointer: {CODE: ".data; .balign 8; 1: .dc.a one; .text; load_pointer 1b"}
     i386-immediate: {arch: i386, only: [fixed], CODE: "mov $one, %eax"}

@@ -63,6 +63,27 @@ matrix:
         jal one; digit
         jal 1f; j 2f; 1: j two; 2: digit
         jal 1f; j 2f; 1: beqz zero, three; 2: digit
+    thumb-call:
+      arch: arm
+      CODE: |
+        bl one; digit
+        bl 1f; b 2f; 1: b.w two; 2: digit
+        slot_address three; call_result; digit
+    arm-call:
+      arch: arm
+      CODE: |
+        blx 1f; b 3f; .arm; .balign 4; 1: mov r5, lr
+        bl one; digit
+        bl 1f; b 2f; 1: b two; 2: digit
+        cmp r0, r0; bleq three; digit
+        bx r5; .thumb; 3:
+    thumb-short-branch:
+      arch: arm
+      only: [hidden, overridden]
+      CODE: |
+        bl 1f; b 2f; 1: cmp r0, r0; beq.w one; 2: digit
+        bl 1f; b 2f; 1: b.w two; 2: digit
+        near_address three; call_result; digit
   - fixed: {RESULT: 27, link: {app: main.o use.o other.o}}
     pie: {RESULT: 27, link: {app: -pie main.o use.o other.o}}
     shared:

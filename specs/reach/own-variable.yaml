@@ -112,6 +112,28 @@ matrix:
         slot_address one; fetch 4; digit
         .option pic; la a0, two; fetch 4; digit
         1: auipc s1, %got_pcrel_hi(three); li a0, 0; LOAD_WORD a0, %pcrel_lo(1b)(s1); fetch 4; digit
+    arm-absolute:
+      arch: arm
+      only: [fixed]
+      CODE: |
+        movw r0, :lower16:one+4; movt r0, :upper16:one+4; fetch 0; digit
+        movw r0, :lower16:two-4; movt r0, :upper16:two-4; fetch 8; digit
+        patched_address three+4; fetch 0; digit
+    arm-got:
+      arch: arm
+      CODE: |
+        slot_address one; fetch 4; digit
+        literal r5, "_GLOBAL_OFFSET_TABLE_ - (1f + .Lahead)"; 1: add r5, pc
+        literal r0, two(GOT); ldr r0, [r5, r0]; fetch 4; digit
+        literal r0, three(GOT); ldr r0, [r5, r0]; fetch 4; digit
+    arm-relative:
+      arch: arm
+      only: [local, hidden, overridden]
+      CODE: |
+        near_address one+4; fetch 0; digit
+        movw r0, :lower16:two-(1f+4); movt r0, :upper16:two-(1f+4); 1: add r0, pc; fetch 4; digit
+        literal r5, "_GLOBAL_OFFSET_TABLE_ - (1f + .Lahead)"; 1: add r5, pc
+        literal r0, three(GOTOFF); add r0, r5; fetch 4; digit
   - fixed: {RESULT: 27, link: {app: main.o use.o other.o}}
     pie: {RESULT: 27, link: {app: -pie main.o use.o other.o}}
     # The program has rivals, which win wherever the library's names can be preempted.

@@ -74,6 +74,11 @@ matrix:
       rule: relocation.absolute-stays
       CODE: |
         .section .rodata; .reloc ., R_RISCV_32_PCREL, one; .word 0; .text
+    arm-immediate:
+      arch: arm
+      unless: [absolute]
+      CODE: |
+        movw r0, :lower16:one; movt r0, :upper16:one
   - pie: {KIND: -pie -e reach}
     shared: {KIND: -shared}
   - global: {THERE: "usual variable, .globl"}

@@ -146,6 +146,36 @@ matrix:
         .option norelax
         lui a0, %tprel_hi(three+4); add a0, a0, tp, %tprel_add(three+4); lw a0, %tprel_lo(three+4)(a0); digit
   # The library also makes the program dynamic, so that the loader sets the thread pointer.
+    arm-general:
+      arch: arm
+      runtime: libc
+      CODE: |
+        .irp name, one, two, three
+          literal r0, "\name(TLSGD) - 8"; add r0, pc; bl __tls_get_addr; fetch 4; digit
+        .endr
+    arm-module:
+      arch: arm
+      runtime: libc
+      only: [local, hidden]
+      CODE: |
+        literal r0, "one(TLSLDM) - 8"; add r0, pc; bl __tls_get_addr; mov r5, r0
+        .irp name, one, two, three
+          literal r0, "\name(TLSLDO)"; add r0, r5; fetch 4; digit
+        .endr
+    arm-initial-exec:
+      arch: arm
+      CODE: |
+        .irp name, one, two, three
+          literal r0, "\name(GOTTPOFF) - 8"; add r0, pc; fetch 0
+          mrc p15, 0, r1, c13, c0, 3; add r0, r1; fetch 4; digit
+        .endr
+    arm-local-exec:
+      arch: arm
+      unless: [shared, library]
+      CODE: |
+        .irp name, one, two, three
+          literal r0, "\name(TPOFF) + 4"; mrc p15, 0, r1, c13, c0, 3; add r0, r1; fetch 0; digit
+        .endr
   - fixed: {RESULT: 27, link: {libother.so: -shared other.o, app: main.o use.o libother.so}}
     pie: {RESULT: 27, link: {libother.so: -shared other.o, app: -pie main.o use.o libother.so}}
     shared:
@@ -166,7 +196,7 @@ sources:
     #include "items.h"
     thread_local padding, 0, .local
     HERE
-    .section .tbss, "awT", @nobits; .balign 32; .zero 5
+    .section .tbss, "awT", %nobits; .balign 32; .zero 5
     begin
     CODE
     finish

@@ -53,6 +53,19 @@ matrix:
         slot_address one; is 0
         .option pic; la a0, two; is 0
         slot_address three; beqz a0, 1f; call three@plt; 1: is 0
+    arm-got:
+      arch: arm
+      CODE: |
+        slot_address one; is 0
+        slot_address two; is 0
+        slot_address three; cbz r0, 1f; bl three; 1: is 0
+    arm-absolute:
+      arch: arm
+      only: [fixed]
+      CODE: |
+        patched_address one; is 0
+        movw r0, :lower16:two+8; movt r0, :upper16:two+8; is 8
+        slot_address three; is 0
   - fixed: {link: {app: main.o use.o}}
     pie: {link: {app: -pie main.o use.o}}
     shared: {link: {libuse.so: -shared use.o, app: -pie main.o libuse.so}}

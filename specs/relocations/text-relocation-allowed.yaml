@@ -9,7 +9,7 @@ sources:
   get.S: |
     #include "linkspec-cpu.h"
     .globl get, level
-    .type get, @function
+    .type get, %function
     get: patched_address level
       fetch 0
       ret

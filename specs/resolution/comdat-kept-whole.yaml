@@ -3,15 +3,15 @@ rule: comdat.one-group-kept
 sources:
   group.h: |
     #include "linkspec-cpu.h"
-    .section .text.pair, "axG", @progbits, pair, comdat
+    .section .text.pair, "axG", %progbits, pair, comdat
     .globl get
     get: result TENS
       ret
-    .section .data.pair, "awG", @progbits, pair, comdat
+    .section .data.pair, "awG", %progbits, pair, comdat
     .balign 4
     .globl value
     value: .long ONES
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   main.c: |
     int get(void);
     extern int value;

@@ -13,19 +13,19 @@ sources:
   tail.s: |
     .section .item, "a"
     .long 1
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   middle.s: |
     .section .item, "a"
     .long 2
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   head.s: |
     .section .item, "a"
     .long 3
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   rest.s: |
     .section .item, "a"
     .long 4
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   app.ld: |
     ENTRY(_start)
     SECTIONS {

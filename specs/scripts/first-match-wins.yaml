@@ -19,7 +19,7 @@ sources:
     .long 3
     .section .item.ca, "a"
     .long 4
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   app.ld: |
     ENTRY(_start)
     SECTIONS {

@@ -19,7 +19,7 @@ sources:
     .long 5
     .section .four, "a"
     .long 6
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   b.s: |
     .section .two, "a"
     .long 2
@@ -29,7 +29,7 @@ sources:
     .long 8
     .section .three, "a"
     .long 7
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   app.ld: |
     ENTRY(_start)
     SECTIONS {

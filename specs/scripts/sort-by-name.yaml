@@ -17,13 +17,13 @@ sources:
     .long 2
     .section .item.9, "a"
     .long 3
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   b.s: |
     .section .item.10, "a"
     .long 4
     .section .item.b, "a"
     .long 5
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   app.ld: |
     ENTRY(_start)
     SECTIONS {

@@ -4,13 +4,13 @@ cflags: -Wa,--noexecstack
 sources:
   parts.s: |
     .globl zero, level, step
-    .section .my_zeros, "aw", @nobits
+    .section .my_zeros, "aw", %nobits
     .balign 4
     zero: .zero 5000
-    .section .my_data, "aw", @progbits
+    .section .my_data, "aw", %progbits
     .balign 4
     level: .long 39
-    .section .my_constants, "a", @progbits
+    .section .my_constants, "a", %progbits
     .balign 4
     step: .long 2
   main.c: |

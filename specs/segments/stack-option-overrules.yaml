@@ -1,7 +1,7 @@
 title: -z noexecstack protects the stack, whatever an object asks for or leaves unsaid
 rule: structure.stack
 matrix:
-  - asked: {NOTE: '.section .note.GNU-stack, "x", @progbits'}
+  - asked: {NOTE: '.section .note.GNU-stack, "x", %progbits'}
     unmarked: {}
 sources:
   main.c: "extern int answer; int main(void) { return answer; }"

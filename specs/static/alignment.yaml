@@ -10,7 +10,7 @@ sources:
   main.c: |
     extern char data[], zeros[];
     void code(void);
-    int fits(void *address, int alignment) { return (unsigned long)address % alignment == 0; }
+    int fits(void *address, int alignment) { return !((unsigned long)address & (alignment - 1)); }
     int main(void) { return fits(data, 256) + 2 * fits(zeros, 1024) + 4 * fits(code, 128); }
 run:
   exit: 7

@@ -5,9 +5,10 @@ sources:
   start.S: |
     #include "linkspec-cpu.h"
     .globl _start, other
+    .type _start, %function; .type other, %function
     _start: exit_with 1
     other: exit_with 2
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
 link:
   app: -e other start.o
 expect:

@@ -1,5 +1,6 @@
 title: The search table is in order of address, though the records are not
 rule: unwind.search-table
+arch: [x86_64, i386, aarch64, riscv32, riscv64]  # Arm has its own table.
 cflags: -Wa,--noexecstack -fasynchronous-unwind-tables
 sources:
   main.c: |

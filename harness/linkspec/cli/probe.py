@@ -24,15 +24,16 @@ def probe(linker: str, cc: str, arch: str, jobs: int, timeout: float) -> None:
     from linkspec.suite.suite import Settings, Suite
     from linkspec.suite.workers import Lost
 
+    choices = [name for name, choice in CHOICES.items() if choice.arch in (None, arch)]
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
         suite = Suite(Settings((linker,), cc, arch, timeout), Path(scratch))
         if linker in suite.unusable:
             refuse(suite.unusable[linker])
         with suite.pool(suite.probes[linker].answer, jobs) as workers:
-            found = dict(workers.map(CHOICES))
+            found = dict(workers.map(choices))
     answers = {
         choice: Answer(None, f"linkspec itself failed: {a.why}") if isinstance(a, Lost) else a
-        for choice, a in ((choice, found[choice]) for choice in CHOICES)
+        for choice, a in ((choice, found[choice]) for choice in choices)
     }
     click.echo(printable(format_dialect(answers)), nl=False)
     if not any(answer.value for answer in answers.values()):

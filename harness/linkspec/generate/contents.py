@@ -7,7 +7,7 @@ from linkspec.generate.snippets import Place, snippets_of
 from linkspec.generate.themes import ARRAYS
 
 _DIGITS = r"\i\j\k"
-_STRINGS = '.section .rodata.str1.1,"aMS",@progbits,1; .string "shared"; 1: .string "{tag} shared"'
+_STRINGS = '.section .rodata.str1.1,"aMS",%progbits,1; .string "shared"; 1: .string "{tag} shared"'
 
 UNWANTED = (".private", ".spare")
 """Sections that nothing refers to. The audit lets a linker keep more than it must, so where the
@@ -57,7 +57,7 @@ def fragments_of(arch: str) -> dict[str, str]:
     word, align = cpu.word, f".balign {cpu.arch.word_size}"
     # A section of pointers alone could be nearly anywhere, and the audit would try each place.
     pointer = f'; .data; .ascii "points {{tag}}"; {word} '
-    constant = '.section .rodata.cst8,"aM",@progbits,8; .balign %d; 1: .quad 77' + pointer + "1b"
+    constant = '.section .rodata.cst8,"aM",%progbits,8; .balign ALIGN; 1: .quad 77' + pointer + "1b"
     announced = f'.section .init_array,"aw"; {align}; {word} 1b'
 
     def tagged(number: int = 0) -> str:
@@ -78,26 +78,26 @@ def fragments_of(arch: str) -> dict[str, str]:
         "init": f'.section .init,"ax"; .balign 8; {tagged()}',
         "string": _STRINGS + pointer + "1b",
         "string-middle": _STRINGS + pointer + "1b+2",
-        "constant": constant % 8,
-        "constant-aligned": constant % 64,
-        "debug": '.section .debug_str,"MS",@progbits,1; .string "int"; 1: .string "name {tag}"\n'
+        "constant": constant.replace("ALIGN", "8"),
+        "constant-aligned": constant.replace("ALIGN", "64"),
+        "debug": '.section .debug_str,"MS",%progbits,1; .string "int"; 1: .string "name {tag}"\n'
         '.section .debug_pubnames,""; .long 1b',
         "set": ".section set,\"aw\"; .byte '{tag}'",
-        "set-constant": ".section set,\"a\",@progbits,unique,1; .byte '{tag}'",
-        "note": '.section .note.odd,"a",@note; .balign 4; .long 3,4,1; .ascii "Go\\0\\0"; '
+        "set-constant": ".section set,\"a\",%progbits,unique,1; .byte '{tag}'",
+        "note": '.section .note.odd,"a",%note; .balign 4; .long 3,4,1; .ascii "Go\\0\\0"; '
         ".long '{tag}'",
         "excluded": '.section .private,"e"; .string "excluded {tag}"',
         "empty": '.section .empty,"aw"; .balign 32',
         "unused": '.section .data.unused,"aw"; .string "nothing refers to {tag}"',
         "spare": '.section .spare,"a"; .string "spare {tag}"',
-        "stack-request": '.section .note.GNU-stack,"x",@progbits',
+        "stack-request": '.section .note.GNU-stack,"x",%progbits',
         "unused-frame": f"{code('.text.idle.{tag}')}; .cfi_startproc; {tagged(5)}; ret; "
         f".cfi_endproc\n{code('.text.framed.{tag}')}; 1: .cfi_startproc; {tagged(6)}; ret; "
         f".cfi_endproc; {announced}",
-        "plain-group": '.section .data.plain,"awG",@progbits,plain; '
+        "plain-group": '.section .data.plain,"awG",%progbits,plain; '
         '.string "in a plain group {tag}"',
         "link-order": f"{code('.text.{tag}')}; 1: {tagged(2)}; ret; {announced}\n"
-        '.section .meta,"ao",@progbits,.text.{tag}; .string "about {tag}"',
+        '.section .meta,"ao",%progbits,.text.{tag}; .string "about {tag}"',
         "exception-table": f"{code('.text.catch.{tag}')}; 1: .cfi_startproc; .cfi_lsda 0x1b,2f; "
         f"{cpu.idle.number.format(n=7)}; ret; .cfi_endproc; {announced}\n"
         '.section .gcc_except_table.{tag},"a"; 2: .string "catches {tag}"',
@@ -112,14 +112,14 @@ def fragments_of(arch: str) -> dict[str, str]:
             + announced
             for at in (0, 1)
         ),
-        "zeros-and-bytes": '.section .mixed,"aw",@nobits,unique,1; .zero 8\n'
-        '.section .mixed,"aw",@progbits,unique,2; .string "bytes {tag}"',
-        "string-named": '.section .rodata.str1.1,"aMS",@progbits,1; .globl text_{tag}\n'
+        "zeros-and-bytes": '.section .mixed,"aw",%nobits,unique,1; .zero 8\n'
+        '.section .mixed,"aw",%progbits,unique,2; .string "bytes {tag}"',
+        "string-named": '.section .rodata.str1.1,"aMS",%progbits,1; .globl text_{tag}\n'
         'text_{tag}: .string "{tag}"; .string "shared"' + pointer + "text_{tag}+2",
         "local-slot": '.section .data.mine,"aw"; mine: .string "mine {tag}"\n'
         f".text; {tagged()}; {cpu.idle.slot.format(s='mine')}",
         "group-of-two": "\n".join(
-            f".section .data.{n},\"awG\",@progbits,two,comdat; .globl {n}; {n}: .byte '{{tag}}'"
+            f".section .data.{n},\"awG\",%progbits,two,comdat; .globl {n}; {n}: .byte '{{tag}}'"
             for n in ("half_a", "half_b")
         ),
         "many-pointers": f".data; {align}; 1: .rept 70; {word} 1b; .endr",

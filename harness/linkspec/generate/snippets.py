@@ -118,6 +118,8 @@ class Snippets(_Record):
     name: str
     assembler_options: tuple[str, ...] = ()
     """Those that gcc passes on."""
+    preamble: str = ""
+    """Starts every source."""
     macros: dict[str, str]
     """A source gets those that it uses."""
     word: str

@@ -45,11 +45,11 @@ def is_shown(cpu: Snippets, use: Use) -> bool:
 def _with_macros(cpu: Snippets, lines: list[str]) -> str:
     text = "".join(f"{line}\n" for line in lines)
     used = (f".macro {name}; {code}; .endm\n" for name, code in cpu.macros.items() if name in text)
-    return "".join(used) + text
+    return (f"{cpu.preamble}\n" if cpu.preamble else "") + "".join(used) + text
 
 
 def _function(name: str, body: list[str]) -> list[str]:
-    return [f".globl {name}; .type {name},@function; {name}:", *(f"  {line}" for line in body)]
+    return [f".globl {name}; .type {name},%function; {name}:", *(f"  {line}" for line in body)]
 
 
 def _symbol(name: str, version: str) -> str:
@@ -108,7 +108,7 @@ def _definition(cpu: Snippets, file: File, definition: Definition) -> Iterator[s
     kind = "gnu_indirect_function" if definition.is_indirect else _TYPES[sort]
     kind = "gnu_unique_object" if definition.bind == "unique" else kind
     if not definition.is_untyped:
-        words.append(f".type {symbol},@{kind}")
+        words.append(f".type {symbol},%{kind}")
     align = max(definition.align, cpu.function.align if sort is Sort.FUNCTION else 1)
     if align > 1:
         words.insert(0, f".balign {align}")
@@ -123,12 +123,12 @@ def _section(cpu: Snippets, definition: Definition) -> str:
     name, flags, kind = places_of(cpu.name)[sort_of(definition.name)][definition.place]
     name = name.format(name=definition.name, align=definition.align)
     if definition.group:
-        return f'.section {name},"{flags}G",@{kind},{definition.group},comdat'
+        return f'.section {name},"{flags}G",%{kind},{definition.group},comdat'
     if name in (".text", ".data", ".bss"):
         return name
     # One file may hold both kinds of `.odd`, which the assembler has to keep apart.
     unique = ",unique,1" if definition.place == "orphan-zeros" else ""
-    return f'.section {name},"{flags}",@{kind}{unique}'
+    return f'.section {name},"{flags}",%{kind}{unique}'
 
 
 def _code(cpu: Snippets, file: File, definition: Definition) -> list[str]:

@@ -34,6 +34,14 @@ class Answer(NamedTuple):
 
 
 def probe(choice: str, linker: Linker, compiler: Compiler) -> Answer:
+    """An emulation may settle one CPU's choice, and a bare-metal linker may not know Linux's."""
+    answer = _probe(choice, linker, compiler, names_cpu=CHOICES[choice].arch is None)
+    if answer.value is None and not answer.is_unsound and compiler.arch.other_emulations:
+        return _probe(choice, linker, compiler, names_cpu=False)
+    return answer
+
+
+def _probe(choice: str, linker: Linker, compiler: Compiler, names_cpu: bool) -> Answer:
     spec = load_spec(SPECS / "dialect" / f"{choice}.yaml")
     if spec.lto:  # A linker's answer is the same with any compiler that it works with.
         lto = next((each for each in ("gcc", "clang") if _has_lto(each, linker, compiler)), None)
@@ -41,7 +49,7 @@ def probe(choice: str, linker: Linker, compiler: Compiler) -> Answer:
             return Answer(None, "the linker has no LTO with gcc or clang")
         spec = spec.model_copy(update={"lto": lto})
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
-        build = prepare(spec, Path(scratch, "probe"), compiler)
+        build = prepare(spec, Path(scratch, "probe"), compiler, names_cpu=names_cpu)
         links = make_links(build, linker)
         output, last = list(links.items())[-1]
         if last.finished.stopped:
@@ -104,7 +112,7 @@ class Probes:
 def format_dialect(answers: Mapping[str, Answer]) -> str:
     entries = []
     for choice, answer in answers.items():
-        question, sound = CHOICES[choice]
+        question, sound, _ = CHOICES[choice]
         state = "UNSOUND" if answer.is_unsound else "unknown"
         comment = f"# {choice} is {state}: {answer.why}"
         line = f"{choice}: {answer.value}" if answer.value else comment

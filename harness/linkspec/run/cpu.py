@@ -96,6 +96,8 @@ class LoaderCalls(NamedTuple, Generic[Emulator]):
     """The register in which a program is handed the function to call as it exits."""
     global_pointer: tuple[str, str] | None = None
     """A register, and the program's symbol that the loader points it at."""
+    saved_register: str | None = None
+    """The PLT has pushed it last, and the resolver must restore it."""
 
 
 class Debugging(NamedTuple):
@@ -169,6 +171,10 @@ class RuntimeCpu(Generic[Emulator]):
     """The command of qemu-user."""
     tag_bits: int = 0
     """The bits of an address that the CPU ignores, and Unicorn does not."""
+    after_watched_access: Callable[[Emulator], None] | None = None
+    """Undoes any harm that Unicorn does when it calls a hook for an access to memory."""
+    state: Callable[[Debuggee], int] = lambda program: 0
+    """Added to the pc, it gives the code address: see `linkmodel.arch.states`."""
     cores: Mapping[str, Core[Emulator]] = field(default_factory=dict)
     """Those that a spec's board may have, by name. The first is the default."""
 

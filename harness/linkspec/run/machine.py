@@ -131,6 +131,7 @@ class Machine:
 
     def trap(self, address: int, callback: Callback) -> None:
         """Call back before the instruction there runs. Traps are called in the order set."""
+        address &= ~self.cpu.arch.state_bit
         if address not in self._traps:
             hook = self.uc.hook_add(unicorn.UC_HOOK_CODE, self._trapped, None, address, address)
             self._traps[address] = (hook, [])
@@ -138,6 +139,7 @@ class Machine:
         self._traps[address][1].append(callback)
 
     def untrap(self, address: int, callback: Callback) -> None:
+        address &= ~self.cpu.arch.state_bit
         hook, callbacks = self._traps[address]
         callbacks.remove(callback)
         if not callbacks:
@@ -145,6 +147,17 @@ class Machine:
             del self._traps[address]
             self.memory.forget_code(address, address + 1)
             self._handled = None if self._handled == address else self._handled
+
+    def watch(self, kind: int, callback: Callable[..., None], *more: Any) -> int:
+        """Unicorn's `hook_add`, for reads or for writes of memory."""
+        if (mend := self.cpu.after_watched_access) is None:
+            return int(self.uc.hook_add(kind, callback, *more))
+
+        def mended(*arguments: Any) -> None:
+            mend(self)
+            callback(*arguments)
+
+        return int(self.uc.hook_add(kind, mended, *more))
 
     def resume(self) -> NoReturn:
         """Run from the pc until the program ends, which raises Ended."""
@@ -194,7 +207,7 @@ class Machine:
         if self._over_limit:
             raise Ended(self._over_limit)
         try:
-            self.uc.emu_start(self.pc, NEVER)
+            self.uc.emu_start(self.pc + self.cpu.state(self), NEVER)
         except UcError as error:
             if not self._event and error.errno == unicorn.UC_ERR_INSN_INVALID:
                 self.cpu.invalid_instruction(self)

@@ -50,7 +50,7 @@ def test_the_first_call_binds_and_the_second_skips_the_resolver(
     first, second = (
         [
             (file, int(offset, 16), int(address, 16) - bases[file])
-            for address, file, offset in re.findall(r"(?m)^ +(0x\w+)  (\S+):(0x\w+) ", call)
+            for address, file, offset in re.findall(r"(?m)^ +(0x\w+) +(\S+):(0x\w+) ", call)
         ]
         for call in told.split("The second call.")
     )

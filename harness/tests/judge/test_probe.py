@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 from bench import invoke, script
+from crossing import on
 from linkmodel.arch import ARCHES
 from linkmodel.link.variance.dialect import CHOICES, pinned
 from linkspec.judge.dialects import candidate_dialects
@@ -15,8 +16,17 @@ def gcc():
     return find_compiler("gcc", ARCHES["x86_64"])
 
 
-@pytest.mark.parametrize("choice", [c for c in CHOICES if not c.startswith("lto-")])
+@pytest.mark.parametrize(
+    "choice",
+    [
+        pytest.param(name, marks=on(choice.arch or "x86_64"))
+        for name, choice in CHOICES.items()
+        if not name.startswith("lto-")
+    ],
+)
 def test_the_model_can_speak_each_answer_and_the_probe_hears_it(gcc, choice):
+    if cpu := CHOICES[choice].arch:
+        gcc = find_compiler("gcc", ARCHES[cpu])
     for answer in CHOICES[choice].answers:
         linker = ModelLinker(dialect=pinned({"archive-search": "all", choice: answer}))
         assert probe(choice, linker, gcc).value == answer
@@ -26,7 +36,7 @@ def test_the_model_can_speak_each_answer_and_the_probe_hears_it(gcc, choice):
 def test_probe_prints_a_dialect_that_can_be_pinned():
     done = invoke("probe", "--linker", "lld-22")
     answers = yaml.safe_load(done.output)
-    assert (done.exit_code, set(answers)) == (0, set(CHOICES))
+    assert (done.exit_code, set(answers)) == (0, {n for n, c in CHOICES.items() if not c.arch})
     assert (answers["archive-search"], answers["common-vs-archive"]) == ("all", "common")
 
 

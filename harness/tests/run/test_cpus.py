@@ -130,6 +130,7 @@ RESERVED = {
     "x86_64": ["dynamic", "link-map", "resolver"],
     "i386": ["dynamic", "link-map", "resolver"],
     "aarch64": ["zero", "link-map", "resolver"],
+    "arm": ["dynamic", "link-map", "resolver"],
     "riscv64": ["resolver", "link-map"],
 }
 

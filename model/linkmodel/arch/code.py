@@ -85,13 +85,25 @@ class GlobalPointer(NamedTuple):
     """A regular expression for the instructions that set it."""
 
 
+class Veneer(NamedTuple):
+    """Does the work of one instruction, which a branch has replaced to avoid a CPU's erratum."""
+
+    home: int
+    start: int
+    """The offsets of that branch and of the veneer."""
+    size: int
+    original: bytes
+    may_be_thunk: bool = False
+    """It is a plain jump, as a thunk or a whole function may be."""
+
+
 @dataclass(frozen=True, eq=False)
 class Cpu:
     decode: Callable[[bytes], Instruction | None]
     """The first instruction, or None if the bytes are not one."""
     longest: int
     disassemble: Callable[[bytes, int, str | None], str]
-    """Code at an address. A name, if given, stands in for the address that it refers to."""
+    """Code at a code address. A name, if given, stands in for the address that it refers to."""
     instruction_span: Callable[[Section, int, int], tuple[int, int]]
     """Of the instruction that holds an offset, decoding from an earlier offset."""
     window: Callable[[bytes, Sequence[Relocation], int], Window | None]
@@ -123,9 +135,19 @@ class Cpu:
     """The type of the program header for the section of attributes."""
     weak_distance_is_free: bool = False
     """The ABI lets a distance to an undefined weak name lead to the site itself."""
-    veneers: Callable[[bytes], Iterable[tuple[int, int, int]]] | None = None
-    """In a segment's code, what look like instructions moved away to avoid a CPU's erratum: where
-    each belongs, where it is, and its size. A branch stands in its place, and one back after it."""
+    veneers: Callable[[bytes, int], Iterable[Veneer]] | None = None
+    """What look like veneers, in the code of a segment at an address."""
+    has_one_got: bool = False
+    """GNU ld keeps the lazy slots in one table with the others."""
+    moves_any_instruction: bool = False
+    """A veneer may start with an instruction that `decode` knows nothing of."""
+    decode_odd: Callable[[bytes], Instruction | None] | None = None
+    """For the second instruction set, whose code addresses are odd: see `states`."""
+    for_variant: "Callable[[Arch], Cpu] | None" = None
+
+    def decoder(self, address: int) -> Callable[[bytes], Instruction | None]:
+        """For the code at a code address."""
+        return self.decode_odd if self.decode_odd and address & 1 else self.decode
 
     def is_padding(self, code: bytes) -> bool:
         """Control passes through these bytes with no effect."""
@@ -141,4 +163,4 @@ class Cpu:
 @cache
 def cpu_of(arch: Arch) -> Cpu:
     cpu: Cpu = import_module(f"{__package__}.{arch.name}.code").CPU
-    return cpu
+    return cpu.for_variant(arch) if cpu.for_variant and arch.profile else cpu

@@ -40,9 +40,16 @@ class Jump(NamedTuple):
     """Of the slot's relocation, among those of the PLT."""
 
 
+Marks = tuple[tuple[int, str], ...]
+"""Mapping symbols, by offset. They tell a disassembler where each kind of code, or data, starts."""
+
+
 class Code(NamedTuple):
     size: int
     write: Callable[[Jump], bytes]
+    state: int = 0
+    """Added to its address, it gives its code address: see `states`."""
+    marks: Marks = ()
 
     def then(self, rest: "Code") -> "Code":
         def write(at: Jump) -> bytes:
@@ -85,7 +92,9 @@ class Protection(NamedTuple):
 
 
 class Thunks(NamedTuple):
-    """For branches that do not reach. The code raises OverflowError if it does not either."""
+    """For branches that do not reach. The code raises OverflowError if it does not either.
+
+    All the addresses are code addresses."""
 
     size: int
     align: int
@@ -93,6 +102,8 @@ class Thunks(NamedTuple):
     """A plain branch, from its address and its target."""
     far_jump: Callable[[int, int, bool], bytes]
     """From its address, its target, and whether the module's address is fixed."""
+    marks: tuple[Marks, Marks] = (), ()
+    """By the state of the branch."""
 
 
 class Erratum(NamedTuple):
@@ -138,8 +149,11 @@ class Conventions(NamedTuple):
     erratum: Erratum | None = None
     merge_attributes: Callable[[Sequence[tuple[str, bytes]]], bytes] | None = None
     """From each file's name and section. Raises FormatError if they are at odds."""
+    for_variant: "Callable[[Arch], Conventions] | None" = None
 
 
 def conventions_of(arch: Arch) -> Conventions:
     conventions: Conventions = import_module(f"{__package__}.{arch.name}.conventions").CONVENTIONS
-    return conventions
+    return (
+        conventions.for_variant(arch) if conventions.for_variant and arch.profile else conventions
+    )

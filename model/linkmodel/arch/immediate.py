@@ -7,7 +7,8 @@ A `Number` is a Python int, or an array of signed 64-bit numbers with one for ea
 The same formulas serve both, and agree modulo 2**64. So they never branch on a value.
 """
 
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from linkmodel.formats.elf.tables import Numbers
@@ -28,6 +29,16 @@ class Bits(NamedTuple):
     """The CPU takes the top bit of this run for a sign."""
 
 
+class Coding(NamedTuple):
+    """For a field that holds other bits than the value's own, such as a sign and a magnitude."""
+
+    encode: Callable[[Any], Any]
+    decode: Callable[[Any], Any]
+    """No wrong bits may come out as the right value."""
+    fits: Callable[[Any], Any] | None = None
+    """Not zero for a value that it can hold, if the width does not tell."""
+
+
 class Immediate(NamedTuple):
     runs: tuple[Bits, ...]
     width: int
@@ -38,6 +49,9 @@ class Immediate(NamedTuple):
     """Another instruction supplies the rest of the value."""
     positive_bit: int = 0
     """An opcode bit that is cleared for a negative value, whose bits are then stored inverted."""
+    remainders: int = 1
+    """Has bit n set if the value may be n more than a multiple of `align`."""
+    coding: Coding | None = None
 
     @property
     def mask(self) -> int:
@@ -48,6 +62,8 @@ class Immediate(NamedTuple):
         return max(run.rounding for run in self.runs)
 
     def insert(self, value: Number, instruction: Number) -> Number:
+        if self.coding:
+            value = self.coding.encode(value)
         if self.positive_bit:
             sign = signed(value, 64) >> 63  # All ones for a negative value, and otherwise zero.
             value = value ^ sign
@@ -66,6 +82,8 @@ class Immediate(NamedTuple):
         if self.positive_bit:
             sign = ((instruction & self.positive_bit) - 1) >> 63  # All ones if the bit is clear.
             value = value ^ (sign << self.runs[0].low)
+        if self.coding:
+            value = self.coding.decode(value)
         return value
 
 

@@ -20,10 +20,10 @@ class Register:
 
 @frozen_value
 class Here:
-    """An address counted from the instruction's start, or from the start of its 4 KiB page."""
+    """An address counted from the instruction's start, which is first rounded down to `align`."""
 
     distance: int
-    is_from_page: bool = False
+    align: int = 1
 
 
 @frozen_value
@@ -40,6 +40,21 @@ class Load:
 
 
 @frozen_value
+class Literal:
+    """The same, for a word that the code keeps beside itself."""
+
+    address: Here
+
+
+@frozen_value
+class InState:
+    """A code address, with its state replaced."""
+
+    value: "Expression"
+    state: int
+
+
+@frozen_value
 class Sum:
     left: "Expression"
     right: "Expression"
@@ -48,7 +63,7 @@ class Sum:
 
 @frozen_value
 class SomeBits:
-    """`(value & mask) >> shift`."""
+    """`(value & mask) >> shift`. A negative shift is to the left."""
 
     value: "Expression"
     mask: int = -1
@@ -60,7 +75,9 @@ class Popped:
     """What was last pushed, which leaves the stack."""
 
 
-Expression = int | Register | Here | ThreadPointer | Load | Sum | SomeBits | Popped
+Expression = (
+    int | Register | Here | ThreadPointer | Load | Literal | InState | Sum | SomeBits | Popped
+)
 
 
 @frozen_value
@@ -73,6 +90,14 @@ class Set:
 
 @frozen_value
 class Push:
+    value: Expression
+
+
+@frozen_value
+class Overwrite:
+    """Replaces what was pushed. At depth 0 is the last."""
+
+    depth: int
     value: Expression
 
 
@@ -115,7 +140,7 @@ class Stop:
     """For a branch on a condition, from its start to its target."""
 
 
-Operation = Set | Push | Exchange | Jump | Use | Clobber | Stop
+Operation = Set | Push | Overwrite | Exchange | Jump | Use | Clobber | Stop
 
 
 class Instruction(NamedTuple):

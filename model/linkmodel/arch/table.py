@@ -5,13 +5,14 @@ fit. One row says so for one type, and serves the linker, the audit and `explain
 formulas take one site's numbers, or arrays with those of many sites: see `immediate.Number`.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 from linkmodel.arch.immediate import Immediate, Number, signed, unsigned
+from linkmodel.arch.states import States
 from linkmodel.formats.elf.elf_class import (
     ElfClass,
     ImplicitAddends,
@@ -20,6 +21,7 @@ from linkmodel.formats.elf.elf_class import (
 )
 
 if TYPE_CHECKING:
+    from linkmodel.formats.elf.file import ElfFile
     from linkmodel.formats.elf.tables import Flags, Numbers
 
 _PAGE = ~0xFFF
@@ -96,6 +98,24 @@ class RelocationType(NamedTuple):
     branch_stub: BranchStub = BranchStub.PLT
     tolerated: Range | None = None
     """A wider range that some linkers allow, for code that counts on the field wrapping round."""
+    states: States | None = None
+    addend_field: Immediate | None = None
+    """How an object keeps the addend in the field, if not as the value is kept."""
+
+    @property
+    def in_object(self) -> "RelocationType":
+        """The row by which to read and write such an addend."""
+        return self._replace(immediate=self.addend_field) if self.addend_field else self
+
+    @property
+    def state(self) -> int:
+        """Added to an instruction's address, it gives its code address."""
+        return self.states.own if self.states else 0
+
+    @property
+    def ahead(self) -> int:
+        """From `operand + addend` to where a branch arrives."""
+        return self.states.ahead if self.states else 0
 
     @property
     def formula(self) -> str:
@@ -141,9 +161,11 @@ class RelocationType(NamedTuple):
         """The value is added to what the field holds, or taken from it."""
         return self.effect is Effect.ADD or self.effect is Effect.SUBTRACT
 
-    def origin(self, place: Number, got: int) -> Number | int:
-        """What the value counts from."""
+    def origin(self, place: Number, got: int, value: Number | int = 0) -> Number | int:
+        """What the value counts from. That depends on the value only through its state."""
         base = self.base
+        if self.states and base is Base.PLACE:
+            return self.states.origin(place, value)
         if base is Base.PLACE or base is Base.PAGE:
             return place if base is Base.PLACE else place & _PAGE
         return 0 if base is Base.ZERO else got if base is Base.GOT else got & _PAGE
@@ -151,15 +173,16 @@ class RelocationType(NamedTuple):
     def compute(self, operand: Number, addend: Number | int, place: Number, got: int) -> Number:
         """With arrays, a plain int among the arguments must be one that `signed(n, 64)` gives."""
         total = (operand + addend) & _PAGE if self.base is Base.PAGE else operand + addend
-        return total - self.origin(place, got)
+        return total - self.origin(place, got, total)
 
     @overload
     def is_aligned(self, value: int) -> bool: ...
     @overload
     def is_aligned(self, value: "Numbers") -> "Flags": ...
     def is_aligned(self, value: "int | Numbers") -> "bool | Flags":
-        align = self.immediate.align if self.immediate else 1
-        return value & (align - 1) == 0
+        own = self.immediate
+        align, remainders = (own.align, own.remainders) if own else (1, 1)
+        return remainders >> (value & (align - 1)) & 1 == 1
 
     @overload
     def fits(self, value: int) -> bool: ...
@@ -168,6 +191,8 @@ class RelocationType(NamedTuple):
     def fits(self, value: Any) -> Any:
         if self.range is Range.WRAPS:
             return value == value  # True, for each value if there are several.
+        if self.immediate and self.immediate.coding and self.immediate.coding.fits:
+            return self.immediate.coding.fits(value) != 0
         value = signed(value + self.immediate.rounding if self.immediate else value, 64)
         half = 1 << (self.width - 1)
         lowest = 0 if self.range is Range.UNSIGNED else -half
@@ -288,9 +313,36 @@ class Loading(NamedTuple):
     """For an undefined weak name, glibc 2.36 stores zero and ignores the addend."""
     arrays_only: frozenset[str] = frozenset()
     """The loaders that call neither DT_INIT nor DT_FINI: their ports came after the arrays."""
+    lazy_table_takes_ifuncs: bool = True
+    """glibc allows IRELATIVE in DT_JMPREL even when it binds lazily."""
+    foreign_flags: int = 0
+    """glibc passes over a library with these bits in e_flags, as it is for another ABI."""
     block_vector: int | None = None
     """Where glibc points to its vector of TLS blocks, in words from the thread pointer. A program
     that brings its own `__tls_get_addr` looks there."""
+
+
+class UnwindIndex(NamedTuple):
+    """For a CPU that unwinds by one sorted table of all functions: see `link/unwind_index.py`."""
+
+    name: str
+    section_type: int
+    segment_type: int
+    offset_type: int
+    """The relocation by which an entry refers to its function, and to a longer description."""
+    bounds: tuple[str, str]
+    """The linker's names for its start and its end."""
+
+
+class LinkFacts(NamedTuple):
+    """What a CPU's tables may depend on."""
+
+    objects: "Sequence[ElfFile]"
+    options: Sequence[str]
+    """Those that only some CPUs have, as they were typed."""
+    emulation: str | None
+    is_partial: bool
+    dialect: Callable[[str], str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -336,11 +388,22 @@ class Arch:
     """The linker's name for an address that a program keeps in a register, near its data."""
     gnu_names: tuple[str, ...] = ()
     """Names that GNU ld's built-in script defines for this CPU alone, and other linkers do not."""
+    gnu_aliases: Mapping[str, str] = field(default_factory=dict)
+    """Those of them that start-up code uses, each with the usual name that means the same."""
+    state_bit: int = 0
+    """The bit of a code address that picks an instruction set: see `states`."""
+    unwind_index: UnwindIndex | None = None
+    variant: "Callable[[LinkFacts], Arch] | None" = None
+    """Gives the tables for one link, where they are not the same for all. A plan has those."""
+    profile: Hashable = None
+    """In a variant: which instructions the linker may use, in the CPU's own terms."""
+    output_flags: tuple[int, ...] = ()
+    """In a variant: each right value of e_flags, if that is not the union of the objects'."""
 
     @property
     def multiarch(self) -> str:
         """As in the names of Debian's library folders."""
-        return f"{self.name}-linux-gnu"
+        return f"{self.name}-{self.triple.partition('-')[2]}"
 
     @property
     def linker_options(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from linkmodel.arch.table import Arch
+from linkmodel.arch.table import Arch, LinkFacts
 from linkmodel.formats.elf.abi import SHT, STV
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import Script
@@ -45,6 +45,7 @@ from linkmodel.link.resolve.precedence import resolve
 from linkmodel.link.resolve.references import check_sites, link_symbol_tables, targets_by_object
 from linkmodel.link.resolve.uses import distinct_uses
 from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkmodel.link.unwind_index import index_entries, index_parts
 from linkmodel.link.variance.dialect import Dialect, pinned
 
 if TYPE_CHECKING:
@@ -111,10 +112,16 @@ def _plan(
         files, columns = matched, InputColumns(matched.objects)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
     arch = arch_of(inputs, files.objects, libraries)
+    if arch.variant:
+        facts = command.cpu_options, command.emulation, command.output is Output.RELOCATABLE
+        arch = arch.variant(LinkFacts(files.objects, *facts, dialect))
     discarded = files.discarded or discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
     if scripts:
         scripts.discard(live)
+    index = index_parts(arch, live)
+    for part in [part for part, code in index.items() if code not in live]:
+        del live[part]
     check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
     ranked = files.by_precedence or files.objects
     resolved, duplicates = resolve(command, ranked, discarded, dialect)
@@ -129,7 +136,9 @@ def _plan(
         kept, lost = (scripts.roots(), scripts.lost_roots()) if scripts else ([], set())
         asked = replace(command, undefined=scripts.undefined) if scripts else command
         roots = [*_roots(asked, symbols), *kept]
-        live, reached = collect_garbage(command, columns, live, targets, roots, dialect, lost)
+        live, reached = collect_garbage(
+            command, columns, live, targets, roots, index, dialect, lost
+        )
         # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
         used = {key for key, target in symbols.items() if target in reached}
         symbols, needed = complete(live, used)
@@ -158,6 +167,8 @@ def _plan(
         discarded=discarded,
     )
     plan = scripts.arrange(plan) if scripts else plan
+    if index and command.output is not Output.RELOCATABLE:
+        index_entries(plan)  # It refuses a form that the model does not know.
     errors = [*plan.unknowns, *inputs.permitted_errors, *files.errors, *duplicates]
     errors += [*linker_defined.taken_names(command, resolved), *exports.unknowns]
     errors += [*check_options(plan), *check_oddities(plan), *check_features(plan)]
@@ -249,9 +260,15 @@ def _complete(
     """After the objects, the linker, `--defsym`, scripts and libraries define names, in turn."""
     section_names = {section.name for section in sections if section.is_loaded}
     is_dynamic = command.is_position_independent or bool(files.mentions)
+    aliases = (
+        arch.gnu_aliases
+        if command.is_program and not (scripts and scripts.replaces_default)
+        else ()
+    )
     own = linker_defined.with_defsym_references(command, resolved)
     for key in [key for key, target in own.items() if not target.definition.is_in_output]:
         is_made = linker_defined.is_made_by_linker(key, command, arch, section_names, is_dynamic)
+        is_made |= key in aliases and not own[key].weak_reference  # Or else it may be zero.
         if is_made and (not scripts or scripts.lets_linker_define(own[key], arch)):
             own[key] = linker_defined.made_by_linker(own[key])
     libraries = [mention.library for mention in files.mentions]

@@ -87,7 +87,9 @@ class Relocator:
         for address in image.relr:
             relative = Relocation(address, self.types.relative, 0, image.word(address))
             yield self.fixup(module, relative)
-        allowed_in_plt = self.types.irelative, self.types.tls_descriptor
+        allowed_in_plt = [self.types.tls_descriptor]
+        if module.arch.loading.lazy_table_takes_ifuncs:
+            allowed_in_plt.append(self.types.irelative)
         tables = (image.relocations, False), (image.plt_relocations, self.is_lazy(module))
         for table, is_lazy in tables:
             # An IFUNC's resolver may itself need the other relocations.

@@ -72,7 +72,9 @@ class Search:
         try:
             with path.open("rb") as file:  # The header decides, whatever follows it.
                 header = read_header(path.name, file.read(ELF64.ehdr.size))
-            image = open_image(path) if arch_for(header) is self.program.arch else None
+            arch = self.program.arch
+            is_alike = arch_for(header) is arch and not header.flags & arch.loading.foreign_flags
+            image = open_image(path) if is_alike else None
         except PermissionError:
             return None
         except UnsupportedFormat:

@@ -25,12 +25,12 @@ sources:
     .data
     .globl unused_variable
     unused_variable: .long VARIABLE
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
   part.S: |
     #include "linkspec-cpu.h"
     .globl limit
     limit = NUMBER>>(32-NARROW_BITS)
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
 expect:
   app:
     error: {kind: overflow}

@@ -11,5 +11,5 @@ sources:
     .globl _start
     _start:
       exit_with A
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
 run: {exit: STATUS}

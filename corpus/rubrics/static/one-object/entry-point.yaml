@@ -21,5 +21,5 @@ sources:
     .data
     .globl unused_variable
     unused_variable: .long VARIABLE
-    .section .note.GNU-stack, "", @progbits
+    .section .note.GNU-stack, "", %progbits
 run: {exit: STATUS}

@@ -79,6 +79,11 @@ class _CallStory:
             "Beside each address is the file's own, which the earlier chapters use. The two differ "
             f"by where the file was loaded: {bases}."
         )
+        if any(step.address & self._arch.state_bit for step in first.steps):
+            yield from paragraph(
+                "An odd address stands for the even one before it, in the CPU's second instruction "
+                "set. Pointers to such code are odd too."
+            )
         yield from self._tell_first(first)
         if len(calls) == 1:
             yield from paragraph(f"No later call of {name} through this slot was seen.")

@@ -159,7 +159,8 @@ def instruction_offsets(section: Section, site: Site, plan: Plan) -> tuple[int, 
 
 def _as_compiled(section: Section, site: Site, plan: Plan) -> str:
     start, end = instruction_offsets(section, site, plan)
-    return cpu_of(plan.arch).disassemble(section.data[start:end], start, "hole")
+    state = plan.arch.relocations[site.relocation.type].state
+    return cpu_of(plan.arch).disassemble(section.data[start:end], start | state, "hole")
 
 
 def _is_rewritten(section: Section, site: Site, plan: Plan, image: Image) -> bool:

@@ -42,6 +42,7 @@ class StubReader:
         lines: list[Line] = []
         while len(lines) < LONGEST_STUB:
             load = self.image.load_at(machine.address)
+            at = machine.address
             instruction = machine.fetch() if load and load.flags & PF.X else None
             if instruction is None:
                 break
@@ -51,7 +52,7 @@ class StubReader:
             with suppress(Unreadable):
                 machine.execute(operations)
             code = self._memory.read(machine.start, instruction.size)
-            text = self.cpu.disassemble(code, machine.start, None)
+            text = self.cpu.disassemble(code, at, None)
             is_direct = bool(jump and isinstance(jump.target, Here))
             lines.append(Line(machine.start, code, text, target, is_direct))
             if jump and jump.target != Here(instruction.size):  # i386 calls to learn where it is.

@@ -151,8 +151,8 @@ class _BoardRun:
                 machine.defer(partial(_end, _FAULT))
 
         def watch(machine: Machine) -> None:
-            machine.uc.hook_add(unicorn.UC_HOOK_MEM_WRITE, on_write)
-            machine.uc.hook_add(unicorn.UC_HOOK_MEM_READ, partial(on_read, machine))
+            machine.watch(unicorn.UC_HOOK_MEM_WRITE, on_write)
+            machine.watch(unicorn.UC_HOOK_MEM_READ, partial(on_read, machine))
 
         self.run(watch)
         return tuple(remarks)

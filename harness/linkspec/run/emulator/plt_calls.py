@@ -38,6 +38,7 @@ class CallSite(NamedTuple):
 
 class Executed(NamedTuple):
     address: int
+    """Its code address."""
     code: bytes
     slot_holds: int
     """Just before the instruction ran."""
@@ -109,7 +110,7 @@ class _Follower:
             if not self._hooks:
                 uc = self._machine.uc
                 self._hooks.append(uc.hook_add(unicorn.UC_HOOK_CODE, self._stepped))
-                self._hooks.append(uc.hook_add(unicorn.UC_HOOK_MEM_READ, self._read))
+                self._hooks.append(self._machine.watch(unicorn.UC_HOOK_MEM_READ, self._read))
                 uc.ctl_flush_tb()  # Code that is already translated calls no hook.
 
     def _stop_stepping(self) -> None:
@@ -143,10 +144,11 @@ class _Follower:
     def _record(self, call: Call, address: int, size: int) -> None:
         machine, module = self._machine, call.module
         resolver = self._reader.reserved_word(module, machine.cpu.arch.reserved_words.resolver)
-        if address == resolver and call.resolver_step is None:
+        if address + machine.cpu.state(machine) == resolver and call.resolver_step is None:
             call.resolver_step = len(call.steps)
             _, call.relocation_index = machine.cpu.loader.resolver_request(machine)
         code = bytes(machine.memory.read(address, size, needs=0))
+        address += machine.cpu.state(machine)
         call.steps.append(Executed(address, code, machine.word(module.base + call.site.slot), []))
 
     def _has_arrived(self, call: Call) -> bool:

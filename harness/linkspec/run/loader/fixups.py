@@ -74,7 +74,7 @@ class FixupCheck:
         for module in self.relocator.scope.modules:
             if places := [place for place in self.deferred if self.fixups[place].module is module]:
                 hook = unicorn.UC_HOOK_MEM_WRITE
-                self._machine.uc.hook_add(hook, self._written, None, min(places), max(places))
+                self._machine.watch(hook, self._written, None, min(places), max(places))
 
     def _written(self, _uc: Any, _access: int, place: int, _size: int, value: int, _: Any) -> None:
         """A program may also rewrite a slot itself."""

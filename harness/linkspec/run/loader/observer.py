@@ -66,7 +66,7 @@ class LoaderObserver:
         self._machine.trap(self._debug_state, self._state_changed)
         self._held: set[tuple[int, int]] = set()
         stack = self._machine.memory.at(self._machine.sp)
-        self._writes = self._machine.uc.hook_add(
+        self._writes = self._machine.watch(
             unicorn.UC_HOOK_MEM_WRITE, self._written, None, 0, stack.start if stack else 0
         )
         process.system.listeners.append(self._after_system_call)

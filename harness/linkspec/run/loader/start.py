@@ -118,7 +118,7 @@ def _forbid_introspection(machine: Machine, loader: Loader) -> None:
         machine.defer(partial(abstain, "it reads the loader's own records"))
 
     for note in filter(None, notes):
-        machine.uc.hook_add(unicorn.UC_HOOK_MEM_READ, noticed, None, note[0], note[-1])
+        machine.watch(unicorn.UC_HOOK_MEM_READ, noticed, None, note[0], note[-1])
 
 
 def as_traced(module: model.Module, base: int, folder: Path) -> MappedModule:
@@ -136,6 +136,8 @@ def _connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Cal
     def resolve() -> None:
         """The function is entered as if the call had gone straight to it."""
         target = loader.bind_lazily(*calls.resolver_request(machine))
+        if calls.saved_register:
+            machine.set(calls.saved_register, machine.word(machine.sp))
         machine.pc, machine.sp = target, machine.sp + calls.resolver_frame
 
     def tls_get_addr() -> None:
@@ -153,7 +155,8 @@ def _connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Cal
     ):
         # The first `nop` lets whoever watches the entry see the registers and the stack unchanged.
         # The return is never reached. Without it Unicorn would translate on past the page's end.
-        machine.memory.write(address, machine.cpu.nop * 2 + calls.descriptor_function, needs=0)
+        code = machine.cpu.nop * 2 + calls.descriptor_function
+        machine.memory.write(address & ~machine.cpu.arch.state_bit, code, needs=0)
         machine.trap(address + len(machine.cpu.nop), guarded(work))
     machine.memory.write(entries.descriptor_function, calls.descriptor_function, needs=0)
     calls.set_thread_pointer(machine, loader.thread_pointer)

@@ -72,7 +72,7 @@ class Recorder:
         stack = machine.memory.at(machine.sp)
         hooks = unicorn.UC_HOOK_MEM_READ, unicorn.UC_HOOK_MEM_WRITE
         for hook, accesses in zip(hooks, self._accesses, strict=True):
-            machine.uc.hook_add(hook, _note, accesses, 0, stack.start if stack else 0)
+            machine.watch(hook, _note, accesses, 0, stack.start if stack else 0)
         machine.memory.listeners.append(self._kernel_access)
         process.tracer.on_moment = lambda moment: self.moments.update({moment: self.now()})
 

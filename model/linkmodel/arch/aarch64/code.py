@@ -11,7 +11,7 @@ from linkmodel.arch.aarch64 import ARCH, R
 from linkmodel.arch.aarch64.assemble import CALL_PADS, JUMP_PADS, NOP, instruction_at
 from linkmodel.arch.aarch64.decode import LINK, decode
 from linkmodel.arch.aarch64.immediates import BRANCH
-from linkmodel.arch.code import Cpu, Handover, LandingPads, Linkage, Window, opcode_bits
+from linkmodel.arch.code import Cpu, Handover, LandingPads, Linkage, Veneer, Window, opcode_bits
 from linkmodel.arch.disassembly import Syntax
 from linkmodel.arch.operations import Here, Register
 from linkmodel.formats.elf.records import Relocation
@@ -89,13 +89,13 @@ def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Windo
     return None
 
 
-def _veneers(code: bytes) -> Iterator[tuple[int, int, int]]:
+def _veneers(code: bytes, address: int) -> Iterator[Veneer]:
     for match in _MOVABLE_THEN_B.finditer(code[3::4]):
         veneer = 4 * match.start()
         home = veneer + BRANCH.extract(instruction_at(code, veneer + 4))
         branch = BRANCH.insert(veneer - home, _B).to_bytes(4, "little")
         if home >= 0 and code[home : home + 4] == branch:
-            yield home, veneer, 4
+            yield Veneer(home, veneer, 8, code[veneer : veneer + 4])
 
 
 def _handover(index: int) -> Handover:
@@ -127,4 +127,5 @@ CPU = Cpu(
     is_usual=_is_usual,
     weak_distance_is_free=True,
     veneers=_veneers,
+    moves_any_instruction=True,
 )

@@ -107,7 +107,7 @@ def _value(name: str, word: int, first: Register, second: Register) -> Expressio
     sixteen = (word >> 5 & 0xFFFF) << shift
     match name:
         case "adrp":
-            return Here(ADRP.extract(word), is_from_page=True)
+            return Here(ADRP.extract(word), align=0x1000)
         case "adr":
             return Here(ADR.extract(word))
         case "add" | "sub":

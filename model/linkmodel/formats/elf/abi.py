@@ -19,6 +19,7 @@ class ET(IntEnum):
 
 class EM(IntEnum):
     I386 = 3
+    ARM = 40
     X86_64 = 62
     AARCH64 = 183
     RISCV = 243

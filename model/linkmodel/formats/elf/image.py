@@ -110,7 +110,7 @@ class Image:
     def loads(self) -> tuple[Segment, ...]:
         return tuple(s for s in self.segments if s.type == PT.LOAD and s.memsz)
 
-    def segment(self, kind: PT) -> Segment | None:
+    def segment(self, kind: int) -> Segment | None:
         return self._first_segments.get(kind)
 
     @cached_property

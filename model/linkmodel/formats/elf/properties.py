@@ -51,6 +51,7 @@ FEATURES: Mapping[int, Features] = {
     EM.X86_64: _X86_FEATURES,
     EM.I386: _X86_FEATURES,
     EM.AARCH64: Features(0xC0000000, ("BTI", "PAC", "GCS"), 0b1),
+    EM.ARM: Features(0xC0000000, (), 0),
     EM.RISCV: Features(0xC0000000, ("CFI_LP_UNLABELED", "CFI_SS", "CFI_LP_FUNC_SIG"), 0b101),
 }
 

@@ -32,6 +32,8 @@ def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
 
 def merged_flags(plan: Plan) -> int:
     """The output needs all that any input does. Those with code agree where they must."""
+    if plan.arch.output_flags:
+        return plan.arch.output_flags[0]
     objects = [file for file in plan.objects if has_code(file)] or plan.objects[:1]
     return reduce(or_, (file.header.flags for file in objects), 0)
 

@@ -69,7 +69,7 @@ def _may_not_fit(use: Use) -> LinkError:
 def _check_alignment(use: Use) -> Iterator[LinkError]:
     """A field that counts in words cannot name an address between two."""
     definition, align = use.target.definition, use.row.immediate.align if use.row.immediate else 1
-    if align == 1 or use.row.operand not in _ADDRESSES:
+    if align == 1 or use.row.operand not in _ADDRESSES or use.row.ahead:
         return
     if use.row.operand is Operand.CALL and (use.target.preemptible or not use.target.is_constant):
         is_promised = True  # Code is aligned, whatever its section says.

@@ -85,7 +85,7 @@ class RelocationScan:
             return True
         if row.operand is Operand.GOT_SLOT and _fills_word(self.plan, use) and row.size == 4:
             return False  # All that a 32-bit CPU has.
-        is_short = row.immediate and row.width < 32 and row.branch_stub is not BranchStub.THUNK
+        is_short = row.immediate and row.width < 31 and row.branch_stub is not BranchStub.THUNK
         if target.definition.type == STT.GNU_IFUNC and target.definition.is_in_output:
             if row.immediate and row.operand in (Operand.SYMBOL, Operand.CALL):
                 is_taken = row.operand is Operand.SYMBOL and self.command.is_position_independent

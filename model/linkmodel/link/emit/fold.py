@@ -16,6 +16,7 @@ from linkmodel.formats.elf.tables import NONE
 from linkmodel.link.emit.references import rows_of
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
+from linkmodel.link.unwind_index import index_entries
 
 
 def find_folds(plan: Plan) -> dict[Section, Section]:
@@ -102,6 +103,8 @@ def _unwind_records(plan: Plan) -> Mapping[Section, list[Hashable]]:
                 labels = [(r.offset - fde.offset, r.type, s.value + r.addend) for r, s in named]
                 is_plain = all(file.section_of(s) is code for _, s in named) and not cie.relocations
                 found[code].append((*labels, rules) if is_plain else code)
+    for code, entries in index_entries(plan).items():
+        found[code] += entries
     return found
 
 

@@ -8,15 +8,16 @@ is imported where it is called, as a small link spends most of its time on impor
 from linkmodel.arch.conventions import conventions_of
 from linkmodel.link.emit.contents.frames import add_frame_header
 from linkmodel.link.emit.contents.thunks import Islands, add_thunks, mend_errata
+from linkmodel.link.emit.contents.unwind_index import add_unwind_index
 from linkmodel.link.emit.file import number_sections, write_file
 from linkmodel.link.emit.layout.default import lay_out
 from linkmodel.link.emit.layout.linker_defined_symbols import assign_linker_defined_symbols
-from linkmodel.link.emit.relocate.apply import apply_patches, fill_tables
+from linkmodel.link.emit.relocate.apply import apply_patches, choose_states, fill_tables
 from linkmodel.link.emit.relocate.copies import add_copies
 from linkmodel.link.emit.relocate.relax import relax
 from linkmodel.link.emit.relocate.scan import leave_weak_names_open, scan_references
 from linkmodel.link.emit.sections import add_attributes, place_sections
-from linkmodel.link.emit.state import Island, Link
+from linkmodel.link.emit.state import Link
 from linkmodel.link.emit.supported import check_options, check_plan
 from linkmodel.link.emit.tables.dynamic_relocations import add_dynamic_relocations
 from linkmodel.link.emit.tables.dynamic_section import add_dynamic_section, add_interpreter
@@ -45,13 +46,13 @@ def carry_out(plan: Plan) -> tuple[bytes, Link]:
 
             link_partially(link)
         else:
-            while (island_sizes := _link_module(link)) != link.island_sizes:
-                link = Link(plan, link.cpu, island_sizes, link.padded_islands, link.attempt + 1)
+            while again := _link_module(link):
+                link = again
         return write_file(link), link
 
 
-def _link_module(link: Link) -> dict[Island, int]:
-    """Returns the room for thunks that it needs. If it had less, it must be done again."""
+def _link_module(link: Link) -> Link | None:
+    """If thunks or the unwind index turn out to need other room, it returns a new attempt."""
     # What the inputs bring.
     place_sections(link)
     as_given = link.references
@@ -62,6 +63,8 @@ def _link_module(link: Link) -> dict[Island, int]:
     # What the linker adds. After this every size is known.
     scan_references(link)
     add_frame_header(link)
+    add_unwind_index(link)
+    room = link.island_sizes, link.index_size
     add_notes(link)
     add_attributes(link)
     if link.plan.is_dynamic:
@@ -90,8 +93,12 @@ def _link_module(link: Link) -> dict[Island, int]:
         number_sections(link)
     assign_linker_defined_symbols(link)
     islands = Islands(link)
+    choose_states(link)
     add_thunks(link, islands)
     apply_patches(link)
     mend_errata(link, islands)
     fill_tables(link)
-    return islands.sizes()
+    if (islands.sizes(), link.index_size) == room:
+        return None
+    attempt = link.attempt + 1
+    return Link(link.plan, link.cpu, islands.sizes(), link.padded_islands, attempt, link.index_size)

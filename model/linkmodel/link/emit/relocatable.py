@@ -211,14 +211,18 @@ def _store_addends(link: Link, addends: Numbers) -> None:
     """Each is kept in its field, and read back as signed."""
     chosen = link.has_row(lambda row: row.size > 0).nonzero()[0]
     for row, own in link.by_row(chosen):
-        misfits = own[signed(addends[own], row.width) != addends[own]]
-        if row.range is not Range.WRAPS and len(misfits):
+        is_misfit = signed(addends[own], row.width) != addends[own]
+        if row.immediate:
+            stored = row.in_object.insert(addends[own], np.zeros_like(own))
+            is_misfit = row.in_object.extract(stored) != addends[own]
+        misfits = own[is_misfit]
+        if (row.range is not Range.WRAPS or row.immediate) and len(misfits):
             reference, addend = link.reference(misfits.item(0)), addends.item(misfits[0])
             why = f"overflows: the addend {addend:#x} does not fit in {row.width} bits"
             raise LinkFailed(
                 link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why)
             )
-    write_fields(link, chosen, addends[chosen])
+    write_fields(link, chosen, addends[chosen], as_addends=True)
 
 
 def _restate(link: Link, symbols: _Symbols) -> tuple[Numbers, Numbers]:

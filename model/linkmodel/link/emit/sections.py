@@ -21,9 +21,11 @@ from linkmodel.link.emit.state import WRITABLE, Link
 from linkmodel.link.resolve.init_arrays import init_sections
 from linkmodel.link.resolve.section_order import listed_ranks
 from linkmodel.link.symbols import Kind
+from linkmodel.link.unwind_index import index_parts
 
 _FAMILY = re.compile(
-    r"\.(text|data\.rel\.ro|[ls]?rodata|[ls]?data|[ls]?bss|tdata|tbss|gcc_except_table)(?=\.|$)"
+    r"\.(text|data\.rel\.ro|[ls]?rodata|[ls]?data|[ls]?bss|tdata|tbss|gcc_except_table|ARM\.extab)"
+    r"(?=\.|$)"
 )
 _ACCESS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
 _MERGE = SHF.MERGE | SHF.STRINGS
@@ -36,7 +38,8 @@ def place_sections(link: Link) -> None:
         place_members(link)
     _add_init_arrays(link)
     live = [s for s in link.plan.live if s not in link.placements and s not in link.folds]
-    live = [section for section in live if section.name != SFRAME]
+    index = index_parts(link.plan.arch, link.plan.live)
+    live = [section for section in live if section.name != SFRAME and section not in index]
     add_frames(link, [section for section in live if is_eh_frame(section)])
 
     families: dict[tuple[str, int], list[Section]] = defaultdict(list)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.arch.conventions import Conventions, Protection
+from linkmodel.arch.conventions import Conventions, Marks, Protection
 from linkmodel.arch.table import RelocationType
 from linkmodel.formats.elf.abi import SHF, SHT, STT, STV
 from linkmodel.formats.elf.file import Section, Symbol
@@ -63,6 +63,8 @@ class Island(NamedTuple):
 
     section: Section
     is_after: bool
+    state: int = 0
+    """That of the branches which use it."""
 
 
 class OutputSymbol(NamedTuple):
@@ -105,6 +107,8 @@ class Link:
     padded_islands: set[Island] = field(default_factory=set)
     """Those that take whole pages, so that the code after them keeps its place in its page."""
     attempt: int = 1
+    index_size: int | None = None
+    """How many entries the unwind index has, as far as is known."""
 
     sections: list[OutputSection] = field(default_factory=list)
     tables: dict[str, OutputSection] = field(default_factory=dict)
@@ -113,6 +117,8 @@ class Link:
     homes: dict[ResolvedSymbol, Place] = field(default_factory=dict)
     """Symbols whose one address the linker provides: COMMON, copies, and PLT entries."""
     islands: dict[Island, Place] = field(default_factory=dict)
+    marks: list[tuple[Place, str]] = field(default_factory=list)
+    """The mapping symbols for the linker's own code."""
     linker_defined_symbols: dict[str, Anchor] = field(default_factory=dict)
     parts: dict[Member, OutputSection] = field(default_factory=dict)
     """Under a script, each input that it places is at first a section of its own."""
@@ -258,6 +264,9 @@ class Link:
         place = section.reserve(size, align)
         self.late_writes.append((place, contents))
         return place
+
+    def mark(self, start: Place, marks: Marks) -> None:
+        self.marks += ((start.plus(offset), name) for offset, name in marks)
 
     def store_later(self, place: Place, word: Value) -> None:
         elf = self.plan.arch.elf

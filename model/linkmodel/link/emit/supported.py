@@ -15,6 +15,10 @@ _AS_IT_IS = {
     "-z separate-loadable-segments",
     "-z nokeep-text-section-prefix",
     "--rosegment",
+    "--merge-exidx-entries",
+    "--no-merge-exidx-entries",
+    "--pic-veneer",
+    "--long-plt",
 }
 # The requests that are carried out.
 _GRANTED = {

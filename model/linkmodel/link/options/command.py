@@ -169,6 +169,8 @@ class Command:
     sort_common: Literal["ascending", "descending"] | None = None
     """By alignment."""
     compress_debug: str | None = None
+    cpu_options: tuple[str, ...] = ()
+    """Those that the CPU's own tables depend on, as they were typed."""
     layout_options: tuple[str, ...] = ()
     """As typed: options that ask for a particular layout or PLT, and leave the meaning alone."""
     requests: tuple[tuple[str, str | None], ...] = ()

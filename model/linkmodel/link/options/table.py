@@ -449,11 +449,17 @@ _CODE = (
 )
 
 _ARM = (
-    unchecked("target1-abs target1-rel target2=", "Says what `R_ARM_TARGET1` or `2` stands for"),
+    modelled(
+        "target1-abs target1-rel target2=", "Says what `R_ARM_TARGET1` or `2` stands for",
+        cpu_options=typed,
+    ),
     unchecked("thumb-entry=", "Names an entry point in Thumb code"),
-    unchecked("use-blx fix-v4bx fix-v4bx-interworking", "Chooses instructions for interworking"),
+    modelled("use-blx fix-v4bx", "Says that the CPU has BLX, or lacks BX", cpu_options=typed),
+    unchecked("fix-v4bx-interworking", "Replaces BX with a branch to a veneer"),
+    unverified("fix-cortex-a8", "Avoids a branch that Cortex-A8 gets wrong"),
+    no_effect("no-fix-cortex-a8 no-fix-arm1176", "Leaves a CPU's erratum alone"),
     unchecked(
-        "[no-]fix-cortex-a8 [no-]fix-arm1176 vfp11-denorm-fix= fix-stm32l4xx-629360[=]",
+        "fix-arm1176 vfp11-denorm-fix= fix-stm32l4xx-629360[=]",
         "Avoids a sequence that one CPU gets wrong",
     ),
     unchecked("cmse-implib in-implib= out-implib=", "Reads or writes an import library"),

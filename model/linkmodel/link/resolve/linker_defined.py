@@ -58,6 +58,7 @@ def is_made_by_linker(
         # A static PIE applies these with the rest, and must not find them here too.
         or (name in ifunc_bounds(arch) and command.output is Output.PROGRAM)
         or bounded_section(name) in section_names
+        or bool(arch.unwind_index and name in arch.unwind_index.bounds)
     )
 
 

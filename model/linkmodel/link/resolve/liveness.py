@@ -88,11 +88,13 @@ def collect_garbage(
     sections: Mapping[Section, ElfFile],
     targets: TargetColumns,
     roots: Iterable[ResolvedSymbol | Section],
+    index: Container[Section],
     dialect: Dialect,
     lost_roots: Container[Section] = (),
 ) -> tuple[dict[Section, ElfFile], set[ResolvedSymbol]]:
     """gc.keeps-reachable: the live sections, and the targets outside any section that they and
-    the roots refer to. `lost_roots` are roots only to a built-in script that is not in use."""
+    the roots refer to. `index` has the parts of the unwind index, which their code keeps.
+    `lost_roots` are roots only to a built-in script that is not in use."""
     followers = defaultdict(list)
     for section, file in sections.items():
         if section.flags & _LINK_ORDER and section.link < len(file.sections):
@@ -123,8 +125,9 @@ def collect_garbage(
             live.add(item)
             if item.is_loaded and not is_eh_frame(item):
                 work += references.first_made_by(item)
-                if item in followers and dialect("link-order-gc") == "kept":
-                    work += followers[item]
+                for follower in followers.get(item, ()):
+                    if follower in index or dialect("link-order-gc") == "kept":
+                        work.append(follower)
         if not work:
             work += _rest_of_groups(groups, sections, live, dialect)
     live.update(_companions(sections, live))

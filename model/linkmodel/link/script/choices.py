@@ -22,7 +22,7 @@ class Choices:
 
 
 def describe_choice(choice: str, where: str, dialect: Dialect) -> str:
-    question, answers = CHOICES[choice]
+    question, answers, _ = CHOICES[choice]
     others = " or ".join(answer for answer in answers if answer != dialect(choice))
     verdict = f"{choice} is {dialect(choice)} here, and {others} for other linkers"
     return f"{where}: the script is not portable: {verdict}. {question}"

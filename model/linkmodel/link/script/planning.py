@@ -64,17 +64,17 @@ class ScriptPlanner:
         self._inputs, self._dialect, self._choices = inputs, dialect, Choices(dialect)
         command, script = prepare.take_defsyms(command, inputs.script, self._choices)
         self._is_added = False
-        self._replaces_default = any(given.is_script for given in command.all_inputs)
-        if script.is_complete and not self._replaces_default:
+        self.replaces_default = any(given.is_script for given in command.all_inputs)
+        if script.is_complete and not self.replaces_default:
             where = next((statement.where for statement in script.statements), "SECTIONS")
             script.extensions["SECTIONS in an input file"] = where
             self._is_added = self._choices.choose("script-as-input", where, True, False)
-            self._replaces_default = not self._is_added
-            script = replace(script, is_complete=self._replaces_default)
-        self._replaces_default &= "INSERT" not in script.extensions
+            self.replaces_default = not self._is_added
+            script = replace(script, is_complete=self.replaces_default)
+        self.replaces_default &= "INSERT" not in script.extensions
         self._script = script = prepare.with_options(command, script)
         command = prepare.with_script(command, script)
-        if self._replaces_default and prepare.ends_with_plain_data(command, script):
+        if self.replaces_default and prepare.ends_with_plain_data(command, script):
             is_flat = self._choices.choose("script-output-format", "-b binary", True, False)
             command = replace(command, is_flat=is_flat)
         self.undefined = command.undefined
@@ -89,7 +89,7 @@ class ScriptPlanner:
             if (match := self._table_home(name)) and match.output.discards:
                 self.command = replace(self.command, **settings)  # type: ignore[arg-type]
         # Rule script.entry. `_start` is the choice of GNU ld's built-in script.
-        lacks_entry = self._replaces_default and command.is_program and not command.entry
+        lacks_entry = self.replaces_default and command.is_program and not command.entry
         if lacks_entry and dialect("script-entry") == "text":
             self.command = replace(self.command, default_entry="start")
 
@@ -164,7 +164,7 @@ class ScriptPlanner:
     def lets_linker_define(self, target: ResolvedSymbol, arch: Arch) -> bool:
         """GNU ld has `_end` and its like from the built-in script, which `-T` replaces."""
         name = target.name
-        if not (self._replaces_default and is_from_built_in_script(name)):
+        if not (self.replaces_default and is_from_built_in_script(name)):
             return True
         if name == arch.global_pointer and target.weak_reference:
             return (
@@ -198,7 +198,7 @@ class ScriptPlanner:
     def lost_roots(self) -> set[Section]:
         """GNU ld keeps constructors from `--gc-sections` only because its built-in script does."""
         found = set(filter(is_constructor, self._candidates)).difference(self.roots())
-        found = {section for section in found if section.size and self._replaces_default}
+        found = {section for section in found if section.size and self.replaces_default}
         return self._choices.choose("script-gc-constructors", "--gc-sections", found, set())
 
     def arrange(self, plan: Plan) -> Plan:
@@ -232,7 +232,7 @@ class ScriptPlanner:
             source=script,
             is_present=True,
             lays_out=has_work and not script.skipped,
-            replaces_default=self._replaces_default,
+            replaces_default=self.replaces_default,
             symbols=self._symbols,
             contents=dict(self._contents(plan, matches, homes, possible)),
             homes=homes,
@@ -311,7 +311,7 @@ class ScriptPlanner:
         for name in self._inputs.named_by_rules:
             if not name.endswith(".a"):
                 self._choices.made.setdefault("script-named-file", name)
-        if start and self._replaces_default and plan.command.is_program and not plan.command.entry:
+        if start and self.replaces_default and plan.command.is_program and not plan.command.entry:
             text = (
                 m for o in script.source.outputs if o.name == ".text" for m in script.members(o)
             )

@@ -6,7 +6,7 @@ what the script leaves to the linker. Any number may be a range, and then so is 
 
 from collections.abc import Iterable, Sequence
 
-from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.formats.elf.abi import SHF, SHT, STT
 from linkmodel.formats.script.syntax import (
     DOT,
     Assertion,
@@ -309,7 +309,11 @@ class _Pass(Evaluator):
             base, self.has_looked_ahead = self.section, True
         else:
             base = Base(home.name, self._extent(home.name).start)
-        return Value(self.provider.address_of(target), base)
+        address, state = self.provider.address_of(target), self.plan.arch.state_bit
+        is_odd = definition.value & state and definition.type == STT.FUNC
+        if is_odd and self.plan.dialect("thumb-in-script") == "clear":
+            address = apply("-", address, state)
+        return Value(address, base)
 
     def _look_ahead(self, what: str) -> None:
         self.has_looked_ahead = True

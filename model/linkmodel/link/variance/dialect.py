@@ -14,6 +14,8 @@ Dialect = Callable[[str], str]
 class Choice(NamedTuple):
     question: str
     answers: tuple[str, ...]
+    arch: str | None = None
+    """The one CPU for which it arises."""
 
 
 CHOICES: dict[str, Choice] = {
@@ -151,6 +153,16 @@ CHOICES: dict[str, Choice] = {
     ),
     "lto-unused-member": Choice(
         "Does a member stay if LTO removes the only reference to it?", ("kept", "dropped")
+    ),
+    "target2": Choice(
+        "How does a C++ handler name its type, if neither an option nor the emulation says?",
+        ("got-rel", "rel"),
+        "arm",
+    ),
+    "thumb-in-script": Choice(
+        "Is bit 0 of a Thumb function's address set when a script computes with it?",
+        ("clear", "set"),
+        "arm",
     ),
     "rpath-tag": Choice("Which tag does -rpath write?", ("runpath", "rpath")),
     "script-dot-number": Choice(

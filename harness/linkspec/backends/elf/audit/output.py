@@ -25,7 +25,7 @@ from linkspec.backends.elf.audit.contents.missing import why_lost
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
-from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.layout.recover import Recovery, Voting
 from linkspec.backends.elf.audit.layout.runs import check_run
 from linkspec.backends.elf.audit.layout.seeds import seeds_of
 from linkspec.backends.elf.audit.notes.check import check_notes
@@ -108,7 +108,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _recover(plan: Plan, memory: LoadedImage) -> Recovery:
+def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> Recovery:
     """The solver gets what the bulk check leaves. If it then finds fault with something that it
     took as given, it gets that too, and starts again."""
     seeds, survey = seeds_of(plan, memory), None
@@ -126,9 +126,8 @@ def _recover(plan: Plan, memory: LoadedImage) -> Recovery:
     for attempt in count(1):
         if attempt > _MOST_ATTEMPTS:
             survey = None
-        recovery = Recovery(
-            plan, memory, seeds, arrays, survey.confirmed() if survey else None, guide
-        )
+        confirmed = survey.confirmed() if survey else None
+        recovery = Recovery(plan, memory, seeds, arrays, confirmed, guide, vote)
         settle_parts(recovery.solver)
         if recovery.solver.tracer.has_diversions:
             from linkspec.backends.elf.audit.effects.calls import settle_diversions
@@ -151,7 +150,13 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         from linkspec.backends.elf.audit.sframe import check_sframe, without_sframes
 
         plan = without_sframes(plan)
-    recovery = _recover(plan, LoadedImage(plan, image, without_veneers(plan, image)))
+    memory, index = LoadedImage(plan, image, without_veneers(plan, image)), None
+    if plan.arch.unwind_index:
+        from linkspec.backends.elf.audit.layout.unwind_index import UnwindTable, without_index
+        from linkspec.backends.elf.audit.sites.unwind_index import check_unwind_index
+
+        index, plan = UnwindTable(plan, memory), without_index(plan)
+    recovery = _recover(plan, memory, index.vote if index else None)
     solver, losers = recovery.solver, LosingDefinitions(recovery)
 
     recovery.finder.refresh()
@@ -175,6 +180,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         filter(None, lost.values()),
         places.check_places(losers),
         frames.check_frames(recovery, unchecked),
+        check_unwind_index(solver, index) if index else (),
         *(check_run(run, solver) for run in recovery.runs),
         check_branches_into_sequences(solver),
         names.check_header_fields(recovery),

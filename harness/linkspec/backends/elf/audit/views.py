@@ -119,7 +119,7 @@ def _site(solver: PlacementSolver, fields: Fields, reference: Reference, trace: 
                 origin = solver.memory.tls_block if is_own else solver.memory.thread_pointer
                 operand = operand - origin.number & solver.memory.mask
         else:
-            base = place if row.base is Base.PLACE else 0
+            base = row.origin(place, 0, field) if row.base is Base.PLACE else 0
             operand = field - reference.relocation.addend + base & solver.memory.mask
     steps = describe.steps(solver, reference, trace)
     if (value := describe.reached(solver, reference, trace)) is not None:

@@ -11,6 +11,7 @@ may run on from one section into the next.
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
+from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import BranchStub
 from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.elf.file import Section
@@ -28,18 +29,24 @@ program would take an attempt for each. After this many, such room is made of wh
 def reserve_island(link: Link, output: OutputSection, section: Section, is_after: bool) -> None:
     if not (link.island_sizes and (thunks := link.cpu.thunks)):
         return
-    island = Island(section, is_after)
-    if count := link.island_sizes.get(island):
+    for state in range(1 + link.plan.arch.state_bit):
+        island = Island(section, is_after, state)
+        if not (count := link.island_sizes.get(island)):
+            continue
         size = thunks.size * (1 + count)
         if link.cpu.erratum and island in link.padded_islands:
             gap = -output.size % thunks.align
             size += -(gap + size) % link.cpu.erratum.period
         link.islands[island] = start = output.append(link.cpu.nops(size), thunks.align)
-        start.write(thunks.jump(0, size))
+        start.write(thunks.jump(state, size + state))
+        link.mark(start, thunks.marks[state][:1])
+        for number in range(1, 1 + count):
+            link.mark(start.plus(number * thunks.size), thunks.marks[state])
 
 
-def _island_near(reference: Reference) -> Island:
-    return _island_at(reference.section, reference.relocation.offset)
+def _island_near(link: Link, reference: Reference) -> Island:
+    state = link.plan.arch.relocations[reference.relocation.type].state
+    return _island_at(reference.section, reference.relocation.offset)._replace(state=state)
 
 
 def _island_at(section: Section, offset: int) -> Island:
@@ -52,7 +59,7 @@ class Islands:
         self._taken: dict[Island, dict[Hashable, int]] = defaultdict(dict)
 
     def room_near(self, reference: Reference, purpose: Hashable) -> Place | None:
-        return self.room_on(_island_near(reference), purpose)
+        return self.room_on(_island_near(self._link, reference), purpose)
 
     def room_on(self, island: Island, purpose: Hashable) -> Place | None:
         """A thunk, shared by all that have the same purpose. None until the link is done again."""
@@ -71,17 +78,19 @@ class Islands:
 def add_thunks(link: Link, islands: Islands) -> None:
     if link.cpu.thunks is None:
         return
-    far_jump, is_fixed = link.cpu.thunks.far_jump, not link.plan.command.is_position_independent
+    far_jump, command = link.cpu.thunks.far_jump, link.plan.command
+    is_fixed = not (command.is_position_independent or "pic-veneer" in command.layout_words)
     diverted = {}
     for number, destination in sorted(_far_branches(link)):
         reference = link.reference(number)
         if not _may_take_thunk(reference):
             continue
         if thunk := islands.room_near(reference, destination):
-            diverted[number] = thunk.plus(-reference.relocation.addend)
+            row = link.plan.arch.relocations[reference.relocation.type]
+            diverted[number] = thunk.plus(row.state - row.ahead - reference.relocation.addend)
             try:
                 landing = _landing_place(link, islands, reference, destination)
-                thunk.write(far_jump(thunk.value, landing, is_fixed))
+                thunk.write(far_jump(thunk.value + row.state, landing, is_fixed))
             except OverflowError:
                 raise _out_of_reach(link, reference) from None
         else:
@@ -116,17 +125,20 @@ def _far_branches(link: Link) -> Iterator[tuple[int, int]]:
     references, patches, values = link.references, link.patches, link.anchors.values
     branches = patches.is_wanted & link.has_row(lambda row: row.branch_stub is BranchStub.THUNK)
     for row, own in link.by_row(branches.nonzero()[0]):
-        destinations = values(patches.operand.take(own)) + references.addend[own]
-        is_far = ~row.fits(destinations - values(references.place.take(own)))
-        far = map(link.plan.arch.elf.wrap, destinations[is_far].tolist())
+        aims = values(patches.operand.take(own)) + references.addend[own]
+        distances = row.compute(aims, 0, values(references.place.take(own)), 0)
+        is_far = ~row.fits(signed(distances, 8 * link.plan.arch.word_size))
+        if row.states:  # Or it cannot go to that state.
+            is_far |= ~row.is_aligned(distances)
+        far = map(link.plan.arch.elf.wrap, (aims[is_far] + row.ahead).tolist())
         yield from zip(own[is_far].tolist(), far, strict=True)
 
 
 def _may_take_thunk(reference: Reference) -> bool:
     """A thunk clobbers registers, which the ABI allows only in a call to another function."""
     section, _, target, _ = reference
-    is_own_label = target.definition.section is section and target.definition.type != STT.FUNC
-    return section.is_code and not is_own_label
+    is_function = target.definition.type in (STT.FUNC, STT.GNU_IFUNC) or target.preemptible
+    return section.is_code and (is_function or target.definition.section is not section)
 
 
 def mend_errata(link: Link, islands: Islands) -> None:
@@ -157,7 +169,7 @@ def mend_errata(link: Link, islands: Islands) -> None:
             thunk.write(old.read(len(jump)) + back)
             old.write(jump)
         elif link.attempt > _TIGHT_ATTEMPTS:
-            link.padded_islands.add(_island_near(reference))
+            link.padded_islands.add(_island_near(link, reference))
 
 
 def _out_of_reach(link: Link, reference: Reference) -> LinkFailed:

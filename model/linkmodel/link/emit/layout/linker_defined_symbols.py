@@ -42,6 +42,7 @@ def _place_of(
         before = [s for s in loaded if region_of(link, s) <= last and not s.flags & SHF.TLS]
         return _edge(before[-1], "end") if before else image_start
 
+    name = link.plan.arch.gnu_aliases.get(name, name)
     if name == "_DYNAMIC":  # A zero tells start-up code that it is in a static program.
         return Place(link.tables[".dynamic"]) if link.plan.is_dynamic else constant(0)
     if name == "_GLOBAL_OFFSET_TABLE_":
@@ -49,7 +50,8 @@ def _place_of(
     if name == link.plan.arch.global_pointer:  # Only code that a linker has shortened uses it.
         return end_of(Region.DATA)
     stem, _, edge = name.rpartition("_")
-    if table := _ENCLOSED.get(stem):
+    index = link.plan.arch.unwind_index
+    if table := index.name if index and name in index.bounds else _ENCLOSED.get(stem):
         # An array that is missing is an empty one, which can be anywhere.
         return _edge(link.tables[table], edge) if table in link.tables else Place(loaded[0])
     for prefix, edge in (("__start_", "start"), ("__stop_", "end")):  # Rule layout.start-stop.

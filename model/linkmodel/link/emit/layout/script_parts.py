@@ -58,6 +58,14 @@ def move_to(function: str, *operands: Expression) -> Assignment:
     return Assignment(OWN, DOT, Operation(function, operands))
 
 
+def _table_of(link: Link, section: Section) -> str | None:
+    """The table that the linker builds from such sections, and writes in their stead."""
+    index = link.plan.arch.unwind_index
+    if index and section.type == index.section_type:
+        return index.name
+    return ".eh_frame" if is_eh_frame(section) else SFRAME if section.name == SFRAME else None
+
+
 def place_members(link: Link) -> None:
     """Rule script.placement. Nothing is merged, as that is never required."""
     commons = {symbol.definition: symbol for symbol in link.plan.symbols.values()}
@@ -68,7 +76,7 @@ def place_members(link: Link) -> None:
         elif home.kind == "noload" or home.type == SHT.NOBITS:  # Rule script.noload.
             link.parts[member] = part = link.add_section(str(member), SHT.NOBITS, member.flags)
             link.placements[member] = Placement.whole(part.reserve(member.size, member.align))
-        elif not (is_eh_frame(member) or member.name == SFRAME):
+        elif not _table_of(link, member):
             link.parts[member] = part = link.add_section(str(member), member.type, member.flags)
             is_entry = is_reversed(member) and home.name in (".init_array", ".fini_array")
             (copy_array if is_entry else copy_section)(link, part, member)
@@ -84,8 +92,8 @@ def assign_parts(link: Link) -> tuple[Arrangement, list[OutputSection]]:
     sort_sections(link)
     rules = {name: match.rule for name, match in script.tables.items()}
     for rule, contents in script.contents.items():
-        if any(isinstance(member, Section) and is_eh_frame(member) for member in contents.members):
-            rules[".eh_frame"] = rule
+        tables = (_table_of(link, m) for m in contents.members if isinstance(m, Section))
+        rules |= dict.fromkeys(filter(None, tables), rule)
     members, orphans = set(link.parts.values()), []
     for part in (part for part in link.sections if part.flags & SHF.ALLOC and part not in members):
         is_table = link.tables.get(part.name) is part

@@ -61,6 +61,8 @@ def describe_segments(
         after.append(cover(PT.GNU_EH_FRAME, [header]))
     if sframe := link.tables.get(SFRAME):
         after.append(cover(PT.GNU_SFRAME, [sframe]))
+    if (index := link.plan.arch.unwind_index) and index.name in link.tables:
+        after.append(cover(index.segment_type, [link.tables[index.name]]))
     after.append(_stack(link))
     if protected:
         relro = cover(PT.GNU_RELRO, protected)

@@ -4,10 +4,27 @@ import numpy as np
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Operand, RelocationType
+from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.elf.tables import NONE, Numbers, positions, unsigned
 from linkmodel.link.emit.relocate.fields import write_fields
 from linkmodel.link.emit.state import Link
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
+
+
+def choose_states(link: Link) -> None:
+    """Rule relocation.interworking: gives each operand the bit 0 that its type asks for."""
+    patches, targets = link.patches, link.references.target
+    chosen = patches.is_wanted & link.has_row(lambda row: row.states is not None)
+    if not chosen.any():
+        return
+    # A PLT entry has its own state, as a function has, whatever the type of its symbol.
+    is_entry = link.targets.names_where(lambda target: target.preemptible)
+    types = np.where(is_entry, STT.FUNC.value, link.targets.type)
+    for row, own in link.by_row(chosen.nonzero()[0]):
+        assert row.states
+        value = link.anchors.values(patches.operand.take(own))
+        wanted = row.states.symbol(value, types[targets[own]], link.references.addend[own])
+        patches.operand.offset[own] += wanted - value
 
 
 def apply_patches(link: Link) -> None:
@@ -57,6 +74,8 @@ def _overflow(link: Link, number: int, operand: int, got: int) -> LinkError:
 
 
 def _misfit(row: RelocationType, value: int) -> str:
+    if row.immediate and not row.is_aligned(value) and row.ahead:
+        return "is not the address of code that this branch can go to"
     if row.immediate and not row.is_aligned(value):
         return f"is not a multiple of {row.immediate.align}"
     return f"does not fit in {row.width} bits, {row.range.value}"

@@ -8,7 +8,7 @@ from linkmodel.link.emit.columns import by_label
 from linkmodel.link.emit.state import Link
 
 
-def write_fields(link: Link, chosen: Numbers, values: Numbers) -> None:
+def write_fields(link: Link, chosen: Numbers, values: Numbers, as_addends: bool = False) -> None:
     """Gives each of these references its value, all those of one type at once.
 
     Relocations at one place build on each other, as the terms of a sum do. So they take turns: the
@@ -16,6 +16,8 @@ def write_fields(link: Link, chosen: Numbers, values: Numbers) -> None:
     if not len(chosen):
         return
     rows, places = link.rows.listed, link.references.place.take(chosen)
+    if as_addends:
+        rows = [row.in_object for row in rows]
     with link.anchors.contents(places) as (contents, offsets):
         for label, own in by_label(_turns(offsets) * len(rows) + link.references.row[chosen]):
             write_values(rows[label % len(rows)], contents, offsets[own], values[own])

@@ -48,7 +48,8 @@ class Plt:
             self._append(plt, code.header, Place(self._slots))
         slot = self._slots.reserve(link.plan.arch.word_size)
         entry = self._append(plt, code.entry, slot, number)
-        unbound = Place(plt) if code.lazy_offset is None else entry.plus(code.lazy_offset)
+        header = Place(plt, code.header.state)
+        unbound = header if code.lazy_offset is None else entry.plus(code.lazy_offset)
         link.store_later(slot, unbound)
         words.import_symbol(link, slot, link.plan.arch.dynamic.jump_slot, target)
         return entry
@@ -74,4 +75,5 @@ class Plt:
             return code.write(jump)
 
         place = self._link.append_later(table, code.size, table.entsize, contents)
-        return place
+        self._link.mark(place, code.marks)
+        return place.plus(code.state)

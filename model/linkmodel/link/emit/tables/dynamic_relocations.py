@@ -44,8 +44,11 @@ def add_dynamic_relocations(link: Link) -> None:
         is_packed = is_relative & _is_aligned(link, entries.place)
         _add_packed(link, entries.place.take(is_packed))
         is_relative &= ~is_packed
-    _add_table(link, "dyn", entries, is_relative, is_other)
-    _add_table(link, "plt" if link.plan.is_dynamic else "iplt", entries, is_lazy, is_ifunc)
+    at_start, later = [is_relative, is_other], [is_lazy]
+    may_wait = link.plan.arch.loading.lazy_table_takes_ifuncs or not link.plan.is_dynamic
+    (later if may_wait else at_start).append(is_ifunc)
+    _add_table(link, "dyn", entries, *at_start)
+    _add_table(link, "plt" if link.plan.is_dynamic else "iplt", entries, *later)
     if table := link.tables.get(link.relocation_table("plt")):
         table.info = link.tables[".got.plt"]
         table.flags |= SHF.INFO_LINK

@@ -62,6 +62,8 @@ def add_symbol_table(link: Link) -> None:
         retained = set(command.names_listed_in(path))
         kept = [n for n in kept if listed[n].name in retained]
         named = [s for s in named if s.name in retained or s.special_section == SHN.UNDEF]
+    if not command.requested("discard-all"):
+        named[:0] = (OutputSymbol(name, STB.LOCAL, STT.NOTYPE, place=at) for at, name in link.marks)
     own, rest = describe_locals(link, numbers(kept)), OutputSymbols.of(link, named)
     add_symtab(link, OutputSymbols.joined(own, rest))
 

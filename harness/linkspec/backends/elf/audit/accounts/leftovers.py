@@ -12,10 +12,10 @@ from functools import cache, cached_property
 from itertools import filterfalse, product
 
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.operations import Here, Instruction, Jump, Load, Set, Stop
+from linkmodel.arch.operations import Here, Instruction, Jump, Literal, Load, Set, Stop
 from linkmodel.formats.elf.abi import PF
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.records import WORD, Segment
+from linkmodel.formats.elf.records import WORD, Segment, align_up
 from linkmodel.formats.elf.tables import Flags, Numbers
 from linkmodel.link.columns import numbers
 from linkmodel.link.symbols import Kind
@@ -185,25 +185,35 @@ class Leftovers:
         return {each.value & self.memory.mask for each in definitions if each.kind is Kind.ABSOLUTE}
 
     def _unused_code(self, start: int, byte: int, end: int) -> int | None:
+        """In either state, on a CPU that has two."""
+        after = self._stub_end(byte - byte % self.cpu.code_align, end)
+        return after or (self._stub_end(byte | 1, end) if self.memory.arch.state_bit else None)
+
+    def _stub_end(self, start: int, end: int) -> int | None:
         """A few instructions of the kinds that a stub has, up to a jump. A veneer for an erratum
         starts with an instruction of any kind, and a thunk may end in its destination."""
-        cpu, address, literals = self.cpu, byte - byte % self.cpu.code_align, set()
+        cpu, address, literals = self.cpu, self.memory.plain(start), set()
+        state = start - address
         for count in range(_LONGEST_STUB):
-            instruction = cpu.decode(self.memory.read(address, cpu.longest))
+            instruction = self.memory.instruction(address + state)
             if instruction is None or address + instruction.size > end:
                 return None
-            if instruction.is_unknown and not (count == 0 and cpu.veneers):
+            if instruction.is_unknown and not (count == 0 and cpu.moves_any_instruction):
                 return None
+            for operation in instruction.operations or ():
+                match operation:
+                    case Set(value=Load(Here() as here) | Literal(here)) | Jump(Literal(here)):
+                        literals.add((address & -here.align) + here.distance)
             match instruction.operations:
                 case [Stop()]:
                     return None
-                case [Set(value=Load(Here(distance)))]:
-                    literals.add(address + distance)
-                case [Jump(target, link)] if target != Here(instruction.size) or link is None:
+                case [*_, Jump(target, link)] if target != Here(instruction.size) or link is None:
                     if link not in (None, *cpu.linkage.scratch):
                         return None
                     address += instruction.size
-                    return address + self.memory.word_size * (address in literals)
+                    word = self.memory.word_size
+                    literal = address if address in literals else align_up(address, word)
+                    return literal + word if literal in literals else address
             address += instruction.size
         return None
 

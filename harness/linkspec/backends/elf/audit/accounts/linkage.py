@@ -29,7 +29,7 @@ def check_linkage(routes: Routes) -> Faults:
     memory, stubs = routes.memory, routes.solver.tracer.stubs
     lazy = lazy_slots(memory)
     spans = {(slot, slot + size) for slot, size in routes.slots.items()}
-    spans.update((address, stub.end) for address, stub in routes.stubs.items())
+    spans.update(span for stub in routes.stubs.values() for span in stub.spans)
     for address in routes.thunks:
         if after := stubs.past_landing_pad(Value(address)):
             spans.add((address, after.number))

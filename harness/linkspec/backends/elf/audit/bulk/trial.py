@@ -260,7 +260,8 @@ class Trial:
             is_changed = changes & signed(~row.immediate.mask, 64) != 0
             self.form[sites[is_changed & (self.variant[sites] == 0)]] = UNREAD
         places = self.address[unit] + inside
-        return row.extract(words) + row.origin(places, signed(self.got or 0, 64)), places
+        values = row.extract(words)
+        return values + row.origin(places, signed(self.got or 0, 64), values), places
 
     def _read_whole(self, kind: int, sites: Numbers) -> None:
         memory, row = self.memory, self.memory.arch.relocations[kind]
@@ -359,7 +360,7 @@ class Trial:
         for kind, own in self.by_type(sites):
             if rows[kind].branch_stub is BranchStub.THUNK:
                 distances = rows[kind].compute(self.targets(own), 0, self.places(own), 0)
-                own = own[rows[kind].fits(distances)]
+                own = own[rows[kind].fits(distances) & rows[kind].is_aligned(distances)]
             wrong.append(own)
         return np.concatenate(wrong)
 

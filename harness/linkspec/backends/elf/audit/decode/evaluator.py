@@ -13,7 +13,6 @@ from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import WORD_MASK, Unknown, Unreadable, Value
 
 _UNKNOWN_FORM = "an instruction that the audit cannot evaluate"
-_PAGE = ~0xFFF
 
 
 class Consumed(NamedTuple):
@@ -34,7 +33,9 @@ class Evaluator:
         """`got` is what the CPU's GOT register holds at the start, if it has one."""
         self.memory, self.cpu = memory, memory.cpu
         self.address = self.start = address
-        """Of the next instruction, and of the last that was fetched."""
+        """The code address of the next instruction, and the address of the last one fetched."""
+        self.literals: list[int] = []
+        """The addresses of the words beside the code that it has read."""
         self.registers: dict[int, Value] = {}
         if got is not None and self.cpu.linkage.got_register is not None:
             self.registers[self.cpu.linkage.got_register] = Value(got, memory.here)
@@ -47,8 +48,8 @@ class Evaluator:
         """Supplies the initial values of registers, which a load or a mask needs."""
 
     def fetch(self) -> Instruction | None:
-        instruction = self.cpu.decode(self.memory.read(self.address, self.cpu.longest))
-        self.start = self.address
+        instruction = self.memory.instruction(self.address)
+        self.start = self.memory.plain(self.address)
         self.address += instruction.size if instruction else 0
         return instruction
 
@@ -67,6 +68,8 @@ class Evaluator:
                     self._write(register, value)
                 case op.Push(expression):
                     self.stack.append(self.value(expression))
+                case op.Overwrite(depth, expression) if depth < len(self.stack):
+                    self.stack[~depth] = self.value(expression)
                 case op.Exchange(register) if self.stack:
                     top, self.stack[-1] = self.stack[-1], self.register(register)
                     self._write(register, top)
@@ -100,15 +103,23 @@ class Evaluator:
                 return memory.wrapped(self.value(left).plus(self.value(right), sign))
             case op.Register(number):
                 return self.register(number)
-            case op.Here(distance, is_from_page):
-                start = self.start & _PAGE if is_from_page else self.start
-                return Value(start + distance & memory.mask, memory.here)
+            case op.Here(distance, align):
+                return Value((self.start & -align) + distance & memory.mask, memory.here)
+            case op.Literal(here) if (word := self.value(here).number) not in memory.patches:
+                if (held := memory.number(word)) is not None:
+                    self.literals.append(word)
+                    return Value(held)
+            case op.InState(inner, state) if (whole := self.value(inner)).terms <= memory.here:
+                return Value(whole.number & ~1 | state, whole.terms)
             case op.Popped() if self.stack:
                 return self.stack.pop()
             case op.ThreadPointer(offset) if self.value(offset) == Value(0):
                 return memory.thread_pointer
-            case op.Load(inner) if (address := self._known(inner)).terms == memory.here:
+            case op.Load(inner) | op.Literal(inner) if (
+                address := self._known(inner)
+            ).terms == memory.here:
                 return Value.of(Unknown.WORD, address.number)
             case op.SomeBits(inner, mask, shift) if not (whole := self._known(inner)).terms:
-                return Value((whole.number & mask & WORD_MASK) >> shift)
+                bits = whole.number & mask & WORD_MASK
+                return Value(bits >> shift if shift >= 0 else bits << -shift & memory.mask)
         raise Unreadable(_UNKNOWN_FORM)

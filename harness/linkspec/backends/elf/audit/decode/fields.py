@@ -156,7 +156,7 @@ class Fields:
             self._check_upper_half(number)
         if base is _ZERO:
             return Value(number & memory.mask, FIXED)
-        origin = place if base is _PLACE else row.origin(place, self.got())
+        origin = row.origin(place, 0 if base is _PLACE else self.got(), number + addend)
         return Value(number + origin & memory.mask, memory.here)
 
     def _check_upper_half(self, number: int) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from linkmodel.arch.code import cpu_of
 from linkmodel.arch.conventions import conventions_of
+from linkmodel.arch.operations import Instruction
 from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
 from linkmodel.formats.elf.image import DynamicSymbol, Image
@@ -93,9 +94,19 @@ class LoadedImage:
             return
         for load in (load for load in image.loads if load.flags & PF.X):
             code = image.contents(load)
-            for home, veneer, size in find_veneers(code):
-                if self.read(load.vaddr + home, size) != code[home : home + size]:
-                    yield load.vaddr + veneer, load.vaddr + veneer + 2 * size
+            for home, veneer, size, original, _ in find_veneers(code, load.vaddr):
+                if self.read(load.vaddr + home, len(original)) == original:
+                    yield load.vaddr + veneer, load.vaddr + veneer + size
+
+    def plain(self, address: int) -> int:
+        """A code address without its state."""
+        return address & ~self.arch.state_bit
+
+    def instruction(self, address: int) -> Instruction | None:
+        """The one at a code address."""
+        if self.arch.state_bit and not address & 1 and address % self.cpu.code_align:
+            return None
+        return self.cpu.decoder(address)(self.read(self.plain(address), self.cpu.longest))
 
     def wrapped(self, value: Value) -> Value:
         """As a register of this CPU would hold it."""
@@ -289,12 +300,14 @@ def without_veneers(plan: Plan, image: Image) -> bytes:
     data, inputs = bytearray(image.data), None
     for load in image.loads:
         code = image.contents(load) if load.flags & PF.X else b""
-        for home, veneer, size in find_veneers(code):
+        for home, veneer, size, original, may_be_thunk in find_veneers(code, load.vaddr):
             inputs = inputs or b"".join(section.data for section in plan.live if section.is_code)
-            there, back = code[home : home + size], code[veneer + size : veneer + 2 * size]
-            if not _holds(inputs, there, veneer + size - home, back):
-                start = load.offset + home
-                data[start : start + size] = code[veneer : veneer + size]
+            if may_be_thunk and original not in inputs:
+                continue  # A relocation leads here, and is followed as through any thunk.
+            last = veneer + size - len(original)
+            there, back = code[home : home + len(original)], code[last : veneer + size]
+            if not _holds(inputs, there, last - home, back):
+                data[load.offset + home : load.offset + home + len(original)] = original
     return bytes(data)
 
 

@@ -28,7 +28,7 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
     memory, cpu = fields.memory, fields.memory.cpu
     is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
     is_descriptor = operand is Operand.TLS_DESCRIPTOR and not steps[-1].site.type.size
-    olds = [_decode(cpu, step.old, operand) for step in steps]
+    olds = [_decode(cpu, step, operand) for step in steps]
     machine = Evaluator(memory, steps[0].start)
     machine.filled_in = fields.anchors.filled_in
     base = olds[0][0].base
@@ -62,10 +62,11 @@ def _is_labelled(step: Step) -> bool:
     return step.site.type.operand is Operand.PAIRED
 
 
-def _decode(cpu: Cpu, code: bytes, operand: Operand) -> list[Instruction]:
+def _decode(cpu: Cpu, step: Step, operand: Operand) -> list[Instruction]:
+    code, decode = step.old, cpu.decoder(step.site.type.state)
     found: list[Instruction] = []
     while code:
-        instruction = cpu.decode(code[: cpu.longest])
+        instruction = decode(code[: cpu.longest])
         if instruction is None or (not found and instruction.is_unknown):
             raise Unreadable("a rewritten instruction that the audit cannot decode")
         found.append(instruction._replace(operations=_operations(instruction, operand)))
@@ -94,11 +95,12 @@ def _hand_on(machine: Evaluator, before: list[list[Instruction]], old: list[Inst
 
 def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int | None]) -> None:
     """A definite fault later in the code is reported even after an unreadable instruction."""
-    machine.address, has_called = step.start, False
+    state = step.site.type.state
+    machine.address, end, has_called = step.start + state, step.end + state, False
     unreadable: Unreadable | None = None
-    while machine.address < step.end:
+    while machine.address < end:
         instruction = machine.fetch()
-        if instruction is None or machine.address > step.end:
+        if instruction is None or machine.address > end:
             raise changed("the new bytes are not whole instructions")
         if has_called and instruction.operations != () and operand not in _CALLS_TLS_GET_ADDR:
             raise changed("the new code does more after its call")

@@ -34,7 +34,8 @@ def original(cpu: Cpu, reference: Reference) -> Instruction | None:
     """The instruction that holds the field, as the compiler left it."""
     section, window = reference.piece.section, reference.window
     start = window.start if window else reference.relocation.offset
-    return cpu.decode(section.data[start : start + cpu.longest]) if section else None
+    decode = cpu.decoder(reference.type.state)
+    return decode(section.data[start : start + cpu.longest]) if section else None
 
 
 class _Index:

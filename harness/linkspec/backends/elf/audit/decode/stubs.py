@@ -5,6 +5,7 @@ anything that a call passes on. A lazy slot first leads on to a jump to the load
 which is handed what the CPU's ABI says.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -28,8 +29,8 @@ class Stub(NamedTuple):
     """Code that only jumps through a slot."""
 
     slot: int
-    end: int
-    """Of its instructions."""
+    spans: tuple[Span, ...]
+    """Its instructions, and any word in which it keeps the slot's address."""
     is_understood: bool
     """False if on the way there is an instruction whose effect is not known."""
     needs_got: bool = False
@@ -78,7 +79,13 @@ class Stubs:
             whole = self.at(start, got)
             if whole and whole.slot == slot and whole.is_understood:
                 return None  # The address is in the middle of an entry.
-        return Stub(slot, machine.address, leaving.is_understood, got is not None)
+        return Stub(slot, self._spans(address, machine), leaving.is_understood, got is not None)
+
+    def _spans(self, start: int, machine: Evaluator, words: Iterable[int] = ()) -> tuple[Span, ...]:
+        """What has been run from a code address, and the words of data that belong to it."""
+        memory = self.memory
+        data = ((word, word + memory.word_size) for word in (*machine.literals, *words))
+        return (memory.plain(start), memory.plain(machine.address)), *data
 
     def _is_literal(self, address: int, code_end: int) -> bool:
         """A thunk may keep its destination beside its code, even code that runs from RAM."""
@@ -111,8 +118,7 @@ class Stubs:
         if machine.stack or destination.terms - self.memory.here:
             return None
         words = (key for unknown, key, _ in leaving.destination.terms if unknown is Unknown.WORD)
-        literals = ((word, word + self.memory.word_size) for word in words)
-        return Thunk(destination, leaving.is_indirect, ((address, machine.address), *literals))
+        return Thunk(destination, leaving.is_indirect, self._spans(address, machine, words))
 
     def descriptor_trampoline(self, address: int, slot: int, table: int) -> int | None:
         """The end of the code, if it hands a TLS descriptor on to the resolver in this slot.
@@ -169,14 +175,15 @@ class Stubs:
         leaving = self._run_to_jump(machine)
         loaded = (n for n, held in machine.registers.items() if leaving and held == leaving[0])
         machine.registers |= dict.fromkeys(loaded, first)
-        destination, spans, is_understood = first, [], True
+        destination, is_understood = first, True
+        spans: list[Span] = []
         is_in_stub = stub < first.number < machine.address
         for _ in range(_LONGEST_STUB):
             machine.address = destination.number
             leaving = self._run_to_jump(machine) if destination.terms == memory.here else None
             if leaving is None:
                 break
-            spans.append((destination.number, machine.address))
+            spans += self._spans(destination.number, machine)
             destination = leaving.destination
             is_understood &= leaving.is_understood
         path = f"its lazy slot first holds {first.number:#x}, from where control"

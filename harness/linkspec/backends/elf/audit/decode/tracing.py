@@ -113,7 +113,7 @@ class SiteTracer:
         raise Unreadable("the target is in no live, loaded section")
 
     def _past_thunks(self, reference: Reference, reading: Reading) -> Reading:
-        goal, addend = reference.goal, reference.relocation.addend
+        goal, addend = reference.goal, reference.relocation.addend + reference.type.ahead
         is_own = not reference.target.preemptible and not reference.is_to_ifunc
         for _ in range(_MOST_THUNKS):
             address = reading.value.shifted(addend)
@@ -130,7 +130,11 @@ class SiteTracer:
         return reading
 
     def _starts_like(self, goal: Piece, offset: int, address: Value, size: int = 8) -> bool:
-        return goal.pattern.matches_part(offset, self.memory.read(address.number, size))
+        memory = self.memory
+        if (offset ^ address.number) & memory.arch.state_bit and goal.align > 1:
+            return False
+        code = memory.read(memory.plain(address.number), size)
+        return goal.pattern.matches_part(memory.plain(offset), code)
 
     def _needs_loader(self, reference: Reference, reading: Reading) -> bool:
         """Whether the site must go through a dynamic symbol, or does so though it need not."""
@@ -287,6 +291,11 @@ class SiteTracer:
 
     def _constant(self, reference: Reference, reading: Reading, wanted: int) -> Trace:
         value, row, stub = reading.value, reference.type, None
+        if row.states:
+            kind = reference.target.definition.type
+            wanted = row.states.symbol(wanted, kind, reference.relocation.addend)
+            if row.ahead and kind != STT.FUNC:  # Linkers differ on the state of a bare number.
+                wanted = self.memory.plain(wanted) | value.number & 1
         wanted &= self.memory.mask  # An expression is worked out in 64 bits, even for ELF32.
         if reference.is_call and value != Value(wanted):
             value, stub = self._through_stub(reference, value)

@@ -245,6 +245,8 @@ class Inventory:
                 goal, distance = self.name(GOT), 0
             else:
                 goal, distance = goals.get(target) or self.goal(target, relocation.addend)
+            if row.states:
+                distance = row.states.symbol(distance, target.definition.type, relocation.addend)
             offset = relocation.offset - start if start else relocation.offset  # Shares the int.
             yield Reference(piece, relocation, row, target, offset, window, is_call, goal, distance)
 

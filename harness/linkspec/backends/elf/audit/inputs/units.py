@@ -177,6 +177,10 @@ class Units:
         """The unit that holds a site's target, if the site may refer to that directly."""
         self.distance = targets.value[self.symbol]
         """From the goal's start to the symbol."""
+        for kind, row in plan.arch.relocations.items() if plan.arch.state_bit else ():
+            if row.states and len(own := np.flatnonzero(self.type == kind)):
+                types = targets.type[self.symbol[own]]
+                self.distance[own] = row.states.symbol(self.distance[own], types, self.addend[own])
         merged = np.flatnonzero((is_own & is_merged[targets.section])[self.symbol])
         symbols = self.symbol[merged]
         # With a section's symbol, the addend picks the entry.

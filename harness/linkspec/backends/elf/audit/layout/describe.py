@@ -44,7 +44,8 @@ def aim(solver: PlacementSolver, reference: Reference) -> int:
         return 0
     is_from_end = reference.type.base is Base.PLACE and not reference.type.immediate
     span = _span(solver, reference) if is_from_end else None
-    return reference.relocation.addend + (span[1] - reference.offset if span else 0)
+    ahead = span[1] - reference.offset if span else reference.type.ahead
+    return reference.relocation.addend + ahead
 
 
 def target_name(solver: PlacementSolver, reference: Reference) -> str:
@@ -63,7 +64,8 @@ def instruction(
     start, end = (solver.address(reference.piece, offset) for offset in span)
     if start == end and span[0] != span[1]:
         return "(deleted)"
-    return solver.tracer.cpu.disassemble(solver.memory.read(start, end - start), start, name)
+    code = solver.memory.read(start, end - start)
+    return solver.tracer.cpu.disassemble(code, start + reference.type.state, name)
 
 
 def _span(solver: PlacementSolver, reference: Reference) -> Span | None:
@@ -77,7 +79,8 @@ def _span(solver: PlacementSolver, reference: Reference) -> Span | None:
         return offset, offset + reference.type.size
     before = _symbol_before(solver, reference.piece, offset - 1)
     start = max(before.value if before else 0, offset - _LONGEST_SWEEP)
-    return solver.tracer.cpu.instruction_span(section, start, offset)
+    start, end = solver.tracer.cpu.instruction_span(section, start, offset)
+    return (start, end) if start < end else None
 
 
 def _symbol_at(solver: PlacementSolver, piece: Piece, offset: int) -> str | None:

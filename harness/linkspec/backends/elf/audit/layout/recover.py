@@ -47,6 +47,9 @@ _FEW_SECTIONS = 32
 _UNMOVED = (Role.TABLE, Role.COPY, Role.FRAME)
 _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR)
 
+Voting = Callable[[PlacementSolver], None]
+"""Casts the votes of one of the output's tables, by what has been placed so far."""
+
 
 class Recovery:
     def __init__(
@@ -57,8 +60,10 @@ class Recovery:
         arrays: Arrays,
         confirmed: Confirmed | None,
         guide: "Callable[[Recovery], None] | None" = None,
+        vote: Voting | None = None,
     ) -> None:
         """`guide` places what a linker script gives the address of."""
+        self._vote = vote or (lambda solver: None)
         self.plan, self.memory, self.confirmed = plan, memory, confirmed
         self.inventory = Inventory(plan, arrays, confirmed)
         self.solver = PlacementSolver(self.inventory, SiteTracer(plan, memory))
@@ -104,6 +109,7 @@ class Recovery:
             self.solver.cast_votes(piece)
         self._follow_votes()
         self._each_lost(self._any_place)
+        self._vote(self.solver)
         self._count_lookalikes()
         self.frames.place()
         self._follow_votes()
@@ -169,6 +175,7 @@ class Recovery:
             self._follow_votes()
             if not self._mend():
                 self.frames.place()
+                self._vote(self.solver)
                 if not self.solver.pending:
                     return
 

@@ -76,7 +76,7 @@ def account_for_headers(linked: Linked) -> Faults:
     unread = [of_header[name] for name in ("shoff", "shentsize", "shnum", "shstrndx")]
     if plan.command.is_program:
         unread.append((EI_OSABI, len(header.ident) - EI_OSABI))
-    if not plan.arch.abi_flags:
+    if not (plan.arch.abi_flags or plan.arch.output_flags):
         unread.append(of_header["flags"])
     if plan.command.is_program or plan.command.entry:
         yield from _check_entry(linked, of_header["entry"])
@@ -88,7 +88,7 @@ def account_for_headers(linked: Linked) -> Faults:
         # A script's load addresses are checked against it.
         is_scripted = segment.type == PT.LOAD and plan.script.lays_out
         if not is_scripted:
-            spans = map(of_segment.__getitem__, _UNREAD.get(segment.type, ()))
+            spans = map(of_segment.__getitem__, _UNREAD.get(_kind(plan, segment), ()))
             unread += ((start + offset, size) for offset, size in spans)
         for name, why in _oddities(plan, image, segment):
             offset, size = of_segment[name]
@@ -129,9 +129,15 @@ def _readings(number: str) -> Iterator[int]:
         return
 
 
+def _kind(plan: Plan, segment: Segment) -> int:
+    """An unwind index is read as the search table is, for which it stands."""
+    index = plan.arch.unwind_index
+    return PT.GNU_EH_FRAME if index and segment.type == index.segment_type else segment.type
+
+
 def _oddities(plan: Plan, image: Image, segment: Segment) -> Iterator[tuple[str, str]]:
     """The fields whose values nothing explains, each with what is odd."""
-    kind = segment.type
+    kind = _kind(plan, segment)
     is_foreign = kind == _PT_RISCV_ATTRIBUTES and plan.arch.machine != EM.RISCV
     if kind in (PT.OPENBSD_WXNEEDED, PT.OPENBSD_NOBTCFI):
         is_foreign = not plan.command.requested(f"z:{PT(kind).name.partition('_')[2].lower()}")
@@ -164,7 +170,7 @@ def _oddities(plan: Plan, image: Image, segment: Segment) -> Iterator[tuple[str,
             yield "type", f"there are several PT_{PT(kind).name} segments, and loaders use only one"
     elif kind == PT.GNU_EH_FRAME:
         if segment.memsz != segment.filesz:
-            yield "memsz", "PT_GNU_EH_FRAME has a p_memsz other than its p_filesz"
+            yield "memsz", "the unwinder's table has a p_memsz other than its p_filesz"
     elif kind == PT.GNU_SFRAME and not any(s.name == SFRAME for s in plan.inputs.all_sections):
         yield "type", "there is a PT_GNU_SFRAME, but no input has .sframe"
 

@@ -134,6 +134,9 @@ def check_flags(plan: Plan, header: Header) -> Faults:
     """A loader and a later link refuse a file for another calling convention. Of a program's
     flags only tools take notice, as they do of its section headers."""
     rule = "table.sections" if plan.command.is_program else "structure.header"
+    if (right := plan.arch.output_flags) and header.flags not in right:
+        message = f"e_flags is {header.flags:#x}, but the objects' attributes ask for {right[0]:#x}"
+        yield Fault(rule, "e_flags", message)
     stated = [file.header.flags for file in plan.objects if has_code(file)]
     if not (stated and plan.arch.abi_flags):
         return

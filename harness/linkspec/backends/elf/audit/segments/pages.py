@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkmodel.arch.code import cpu_of
 from linkmodel.formats.elf.abi import ARRAY_TYPES, DT, PF, PT, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
@@ -157,7 +158,8 @@ def _check_relro(linked: Linked, page: int) -> Faults:
     slots = list(_constant_slots(linked))
     is_claimed = relro and any(slot.meets(relro.vaddr, relro.end) for slot in slots)
     is_asked = plan.command.relro and plan.command.bind_now
-    if slots and plan.arch.global_pointer and not (is_claimed or is_asked):
+    is_with_data = plan.arch.global_pointer or cpu_of(plan.arch).has_one_got
+    if slots and is_with_data and not (is_claimed or is_asked):
         message = "the GOT is kept with the data, outside RELRO, so its slots stay writable"
         yield Fault(_RELRO, "got", message).exempt("got-outside-relro")
         slots = []

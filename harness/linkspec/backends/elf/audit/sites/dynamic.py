@@ -122,7 +122,9 @@ def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> 
 def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
     """When it binds lazily, glibc refuses a file with any other type in DT_JMPREL."""
     image, arch = recovery.memory.image, recovery.plan.arch
-    allowed = (arch.dynamic.jump_slot, arch.dynamic.irelative, arch.dynamic.tls_descriptor)
+    allowed = [arch.dynamic.jump_slot, arch.dynamic.tls_descriptor]
+    if arch.loading.lazy_table_takes_ifuncs:
+        allowed.append(arch.dynamic.irelative)
     is_lazy = not image.binds_now and (image.interpreter or not recovery.memory.is_program)
     for patch in image.plt_relocations:
         if is_lazy and patch.type not in allowed:

@@ -41,7 +41,8 @@ def check_header_fields(recovery: Recovery) -> Faults:
 def check_made_names(recovery: Recovery) -> Faults:
     solver = recovery.solver
     for name, piece in list(recovery.inventory.names.items()):
-        bounds = _bounds(recovery, name) if solver.is_certain(piece) else None
+        usual = recovery.plan.arch.gnu_aliases.get(name, name)
+        bounds = _bounds(recovery, usual) if solver.is_certain(piece) else None
         if bounds and not bounds[0] <= solver.places[piece] <= bounds[1]:
             low, high = bounds
             wanted = f"{low:#x}" if low == high else f"between {low:#x} and {high:#x}"
@@ -94,7 +95,11 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
             return end_of(lambda s: s.name == ".data"), highest
         case "__bss_start":
             zeros = spans(lambda s: s.name == ".bss" and s.type == SHT.NOBITS)
-            return (lowest, min(zeros)[0]) if zeros else None
+            if not zeros:
+                return None
+            # Start-up code may clear everything from here on.
+            data = (end for _, end in spans(lambda s: s.name == ".data") if end <= min(zeros)[0])
+            return max(data, default=lowest), min(zeros)[0]
         case "end" | "_end":
             places, pieces = recovery.solver.places, recovery.inventory.commons.values()
             commons = (places[piece] + piece.size for piece in pieces if piece in places)

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from itertools import groupby
 
+from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, Effect, Operand
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.reading import Reading
@@ -126,7 +127,7 @@ class _Halves:
             if not _is_sure(self.solver, site):
                 raise Unreadable(_UNPLACED)
             raise Broken("", f"gives {part.value.number:#x} as its share, not {share.number:#x}")
-        if not row.fits(value):
+        if not row.fits(signed(value, 8 * self.solver.memory.word_size)):
             raise Broken("relocation.overflow", "holds only the low bits of its value")
         if wanted.terms != part.value.terms and not row.is_page_offset:
             if wanted.terms:

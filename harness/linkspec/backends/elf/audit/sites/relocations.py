@@ -91,12 +91,14 @@ def _may_be_thunk(solver: PlacementSolver, reference: Reference, trace: Trace) -
         return False
     place, reached = solver.address(reference.piece, reference.offset), trace.reading.value.number
     if goal and goal in solver.places and not reference.target.preemptible:
-        is_far = not row.fits(solver.address(goal, reference.distance) + addend - place)
+        distance = row.compute(solver.address(goal, reference.distance), addend, place, 0)
+        is_far = not (row.fits(distance) and row.is_aligned(distance))
     else:
         ends = (end for load in solver.memory.image.loads for end in (load.vaddr, load.end))
         is_far = not all(row.fits(end - place) for end in ends)
-    is_free = not solver.occupancy.within(reached + addend, 1)
-    return is_far and is_free and solver.tracer.stubs.may_be_thunk(reached + addend)
+    reached += addend + row.ahead
+    is_free = not solver.occupancy.within(reached, 1)
+    return is_far and is_free and solver.tracer.stubs.may_be_thunk(reached)
 
 
 def is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bool:
@@ -191,6 +193,9 @@ def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
     if isinstance(trace.trouble, Broken) and trace.trouble.rule:
         return trace.trouble.rule
     if goal and reading and (claim := solver.claimed(reference, trace)) is not None:
+        has_state = row.states and (row.ahead or reference.target.definition.type == STT.FUNC)
+        if has_state and goal in solver.places and abs(claim - solver.places[goal]) == 1:
+            return "relocation.interworking"
         is_narrow = row.size < solver.plan.arch.word_size and goal in solver.places
         if is_narrow and has_same_low_bits(reference, reading, claim - solver.places[goal]):
             return "relocation.overflow"

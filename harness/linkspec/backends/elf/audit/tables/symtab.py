@@ -38,8 +38,8 @@ _UNJUDGED = "the entries of .symtab that describe no input's definition, and the
 _MOST_NAMESAKES = 64
 _LOCAL = STB.LOCAL.value
 _NAMELESS = (STT.SECTION.value, STT.FILE.value)
-_MAPPING_NAME = re.compile(r"\$(?:[xd](?:\..*)?|xrv.*)")
-_MAPPED = {"x": "code", "d": "data"}
+_MAPPING_NAME = re.compile(r"\$(?:[xatd](?:\..*)?|xrv.*)")
+_MAPPED = {"x": "code", "a": "Arm code", "t": "Thumb code", "d": "data"}
 
 _Entry = tuple[str, int, int, int]
 """A name, a value, a size and a type."""
@@ -209,7 +209,7 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
 
 
 def _is_mapping_symbol(symbol: Symbol) -> bool:
-    """It tells a disassembler where code (`$x`) or data (`$d`) starts."""
+    """It tells a disassembler where code (`$x`, or Arm's `$a` and `$t`) or data (`$d`) starts."""
     is_named = symbol.name[:1] == "$" and _MAPPING_NAME.fullmatch(symbol.name) is not None
     return is_named and symbol.bind == symbol.type == 0  # STB_LOCAL and STT_NOTYPE
 

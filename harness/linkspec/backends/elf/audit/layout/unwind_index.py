@@ -1,0 +1,121 @@
+"""Reads the output's unwind index, which `linkmodel/link/unwind_index.py` explains.
+
+Linkers merge its entries and add their own, so its parts are not looked for as other sections are.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linkmodel.arch.immediate import signed
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.records import WORD, align_up
+from linkmodel.formats.elf.tables import is_among, wrapped
+from linkmodel.link.plan import Plan
+from linkmodel.link.unwind_index import (
+    ENTRY,
+    IS_INLINE,
+    Description,
+    index_entries,
+    index_parts,
+    is_self_contained,
+)
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.layout.solver import PlacementSolver
+
+_VOTER = "the unwind index"
+
+
+class Row(NamedTuple):
+    """An entry of the output."""
+
+    function: int
+    word: int
+    description: int | None
+    """Its address, unless the word says it all."""
+    address: int
+
+
+def without_index(plan: Plan) -> Plan:
+    parts = index_parts(plan.arch, plan.live)
+    return replace(plan, live={s: file for s, file in plan.live.items() if s not in parts})
+
+
+def start_of(solver: PlacementSolver, section: Section) -> int | None:
+    piece = solver.inventory.whole(section)
+    return solver.places.get(piece) if piece else None
+
+
+class UnwindTable:
+    def __init__(self, plan: Plan, memory: LoadedImage) -> None:
+        assert plan.arch.unwind_index
+        self.memory, self.index = memory, plan.arch.unwind_index
+        self.entries = index_entries(plan)
+        self.code = [s for s in plan.live if s.is_code and s.is_loaded and s.size]
+        self.segment = segment = memory.image.segment(self.index.segment_type)
+        self.is_scripted = plan.script.source.has_sections
+        self._listed: list[Row] = []
+        if segment and memory.stored(segment.vaddr, segment.filesz):
+            last = segment.vaddr + segment.filesz - ENTRY.size
+            self._listed = list(map(self._read, range(segment.vaddr, last + 1, ENTRY.size)))
+
+    def _read(self, address: int) -> Row:
+        def target(field: int, word: int) -> int:
+            return field + signed(word, 31) & self.memory.mask
+
+        first, second = ENTRY.unpack(self.memory.read(address, ENTRY.size))
+        description = None if is_self_contained(second) else target(address + WORD.size, second)
+        return Row(target(address, first), second, description, address)
+
+    def rows(self, solver: PlacementSolver) -> list[Row]:
+        """In order of their functions."""
+        others = self._unlisted(solver) if self.is_scripted and self.entries else ()
+        return sorted((*self._listed, *others), key=lambda row: (row.function, row.address))
+
+    def vote(self, solver: PlacementSolver) -> None:
+        """Only the index refers to the longer descriptions, so it says where they are."""
+        described = [
+            (code, offset, how)
+            for code, entries in self.entries.items()
+            for offset, how in entries
+            if isinstance(how, Description)
+        ]
+        found = {row.function: row.description for row in self.rows(solver)} if described else {}
+        for code, offset, (section, distance) in described:
+            start, goal = start_of(solver, code), solver.inventory.whole(section)
+            if goal is None or start is None or (address := found.get(start + offset)) is None:
+                continue
+            if goal not in solver.places or solver.inventory.whole(code) not in solver.guessed:
+                solver.vote(goal, address - distance, _VOTER, _VOTER)
+
+    def _unlisted(self, solver: PlacementSolver) -> Iterator[Row]:
+        """A script may put the entries anywhere, in several tables or under no program header.
+
+        Then they are known by the addresses that they start with, and by lying in no input."""
+        edges = [
+            start + offset
+            for code in self.code
+            if (start := start_of(solver, code)) is not None
+            for offset in (0, code.size, *(entry.offset for entry in self.entries.get(code, ())))
+        ]
+        free_from, segment = 0, self.segment
+        for address in self._words_leading_to(edges):
+            is_listed = segment and segment.vaddr <= address < segment.end
+            if address < free_from or is_listed or solver.occupancy.within(address, ENTRY.size):
+                continue
+            row = self._read(address)
+            if row.description is None or (row.word and self.memory.load_at(row.description)):
+                free_from = address + ENTRY.size
+                yield row
+
+    def _words_leading_to(self, targets: list[int]) -> Iterator[int]:
+        for load in sorted(self.memory.image.loads, key=lambda load: load.vaddr):
+            first = align_up(load.vaddr, WORD.size)
+            data = self.memory.read(first, max(load.vaddr + load.filesz - first, 0))
+            words = np.frombuffer(data, "<u4", len(data) // WORD.size).astype(np.int64)[:-1]
+            places = first + WORD.size * np.arange(len(words))
+            reached = places + signed(words, 31) & self.memory.mask
+            is_offset = (words != 0) & (words < IS_INLINE)
+            yield from places[is_offset & is_among(reached, wrapped(targets))].tolist()

@@ -1,0 +1,98 @@
+"""The relocation table for one link, which depends on the objects' attributes and on options.
+
+A call may become BLX only on a CPU that has BLX, and Thumb's BL reached less far before Thumb-2.
+TARGET1 and TARGET2 stand for other types, and the platform says for which.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from linkmodel.arch.arm import ARCH, EXCHANGES, HARD_FLOAT, SOFT_FLOAT, THUMB, R
+from linkmodel.arch.arm import immediates as field
+from linkmodel.arch.arm.attributes import (
+    IN_VFP_REGISTERS,
+    Profile,
+    float_conventions,
+    numbers,
+    profile_of,
+)
+from linkmodel.arch.table import Arch, LinkFacts, Operand
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+
+_VERSION_MASK, _VERSION_5 = 0xFF000000, 0x05000000
+"""In e_flags."""
+_TARGET2 = {"got-rel": R.GOT_PREL, "rel": R.REL32, "abs": R.ABS32}
+
+
+def variant(facts: LinkFacts) -> Arch:
+    stated = []
+    for file in facts.objects:
+        if file.header.flags & _VERSION_MASK not in (0, _VERSION_5):
+            raise UnsupportedFormat(f"{file.name} is not for version 5 of Arm's ABI")
+        for section in file.sections:
+            if section.name == ARCH.attributes:
+                with suppress(FormatError):  # The check of the attributes reports it.
+                    stated.append(numbers(file.name, section.data))
+    options = dict(
+        option.lstrip("-").replace("=", " ").partition(" ")[::2] for option in facts.options
+    )
+    profile = profile_of(stated)
+    if "use-blx" in options:
+        profile = profile._replace(has_bx=True, has_blx=True)
+    forms = [word for word in facts.options if "target1" in word]
+    target1 = R.REL32 if forms and forms[-1].endswith("rel") else R.ABS32
+    fixes_bx = "fix-v4bx" in options and not facts.is_partial
+    flags = _output_flags(facts, float_conventions(stated))
+    return _build(profile, target1, _target2(facts, options), fixes_bx, flags)
+
+
+def _target2(facts: LinkFacts, options: Mapping[str, str]) -> R:
+    """Linux has it go through the GOT. For bare metal, linkers have different defaults."""
+    if "target2" in options:
+        if options["target2"] not in _TARGET2:
+            raise UnsupportedFormat(f"the option --target2={options['target2']}")
+        return _TARGET2[options["target2"]]
+    if facts.emulation == ARCH.emulation or facts.is_partial:
+        return R.GOT_PREL
+    is_used = any((f.tables.relocations["type"] == R.TARGET2.value).any() for f in facts.objects)
+    return _TARGET2[facts.dialect("target2")] if is_used else R.GOT_PREL
+
+
+def _output_flags(facts: LinkFacts, conventions: set[int]) -> tuple[int, ...]:
+    """A loader refuses a file for the other convention. With neither flag, it is the soft one."""
+    if conventions == {IN_VFP_REGISTERS}:
+        allowed = [HARD_FLOAT, 0] if facts.is_partial else [HARD_FLOAT]
+    elif len(conventions) == 1:
+        allowed = [0, SOFT_FLOAT]
+    else:  # The code goes with either, and GNU ld takes that of a library.
+        allowed = [0, SOFT_FLOAT, HARD_FLOAT]
+    return tuple(_VERSION_5 | flag for flag in allowed)
+
+
+@cache
+def _build(
+    profile: Profile, target1: R, target2: R, fixes_bx: bool, flags: tuple[int, ...]
+) -> Arch:
+    rows = dict(ARCH.relocations)
+    kind: int
+    for kind, meant in ((R.TARGET1, target1), (R.TARGET2, target2)):
+        rows[kind] = rows[meant]._replace(name=rows[kind].name)
+    if fixes_bx:
+        rows[R.V4BX] = rows[R.V4BX]._replace(
+            size=4, operand=Operand.SYMBOL, immediate=field.MOV_FOR_BX
+        )
+    if not profile.has_blx:
+        rows[R.CALL] = rows[R.CALL]._replace(immediate=field.BRANCH)
+    for kind, may_exchange in (
+        (R.THM_CALL, profile.has_blx and profile.has_arm),
+        (R.THM_CALL | EXCHANGES, True),
+    ):
+        call = field.thumb_call(profile.has_long_calls, may_exchange)
+        rows[kind] = rows[kind]._replace(immediate=call)
+    if not profile.has_arm:  # Every function is Thumb code then, whatever its symbol says.
+        for kind in (R.THM_CALL, R.THM_JUMP24, R.THM_JUMP19):
+            states = rows[kind].states
+            rows[kind] = rows[kind]._replace(states=states and states._replace(of_function=THUMB))
+    return replace(ARCH, relocations=rows, profile=profile, output_flags=flags)
