@@ -85,7 +85,7 @@ def _compile_together(
     ]
     if [*map(list, commands)] != expected or any(map(_UNTRACKED_FLAG.match, shared)):
         return []
-    done = run_compiler([*shared, *sources, *_TRACING, "-pipe"], folder)
+    done = run_compiler([*shared, *sources, *_TRACING], folder)
     rules = re.split(r"(?m)^(?=x:)", os.fsdecode(done.stdout))[1:]
     made = (f"{folder}/{name}" for name in objects)
     is_made = all(os.path.isfile(path) and os.path.getsize(path) <= LARGEST_OBJECT for path in made)
