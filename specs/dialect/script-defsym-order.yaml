@@ -10,16 +10,22 @@ sources:
     SECTIONS {
       .text 0x400000 : { *(.text .text.*) }
       mark = DEFINED(late) ? 1 : 2;
+      seen = DEFINED(both) ? 1 : 2;
+      both = 3;
       /DISCARD/ : { *(.eh_frame) }
     }
 link:
-  app: -T app.ld --defsym late=5 main.o
+  app: -T app.ld --defsym late=5 --defsym both=6 main.o
 when:
   - dialect: {script-defsym-order: after}
     expect:
       app:
-        symbols: {mark: {value: 0x2}}
+        symbols: {mark: {value: 0x2}, seen: {value: 0x2}, both: {value: 0x6}}
   - dialect: {script-defsym-order: before}
     expect:
       app:
-        symbols: {mark: {value: 0x1}}
+        symbols: {mark: {value: 0x1}, seen: {value: 0x1}, both: {value: 0x6}}
+  - dialect: {script-defsym-order: before-if-unassigned}
+    expect:
+      app:
+        symbols: {mark: {value: 0x1}, seen: {value: 0x2}, both: {value: 0x6}}

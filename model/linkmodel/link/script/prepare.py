@@ -1,7 +1,7 @@
 """Joins what the scripts say with what the command line says, before any object is looked at."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from linkmodel.formats.elf.records import encode_name
@@ -29,7 +29,8 @@ _LAST_RANK = 10**9
 def take_defsyms(command: Command, script: Script, choices: Choices) -> tuple[Command, Script]:
     """`--defsym` is an assignment like any other. The plain ones need no script, unless a script
     has to do with their names."""
-    mentioned = {assignment.name for assignment in script.assignments}
+    assigned = {assignment.name for assignment in script.assignments}
+    mentioned = set(assigned)
     for statement, _ in script.flattened():
         mentioned.update(t if isinstance(t, str) else t.name for t in terms(statement))
     is_involved = any(mentioned.intersection(re.findall(r"[\w.$]+", d)) for d in command.defsym)
@@ -44,8 +45,11 @@ def take_defsyms(command: Command, script: Script, choices: Choices) -> tuple[Co
             read_script("--defsym", text, late if is_late else early, _no_file)
     statements = [*early.statements, *script.statements, *late.statements]
     if is_involved and late.statements:
-        first = [*early.statements, *late.statements, *script.statements]
-        statements = choices.choose("script-defsym-order", "--defsym", statements, first)
+        # One that is carried out early still has the last word.
+        unassigned = [each for each in late.assignments if each.name not in assigned]
+        orders: tuple[Sequence[Statement], ...] = ([], late.statements, unassigned)
+        ahead = choices.choose("script-defsym-order", "--defsym", *orders)
+        statements[len(early.statements) : len(early.statements)] = ahead
     extensions = script.extensions | {"an expression in --defsym": "--defsym"}
     if all(map(is_plain_defsym, command.defsym)):
         extensions = script.extensions

@@ -244,8 +244,8 @@ CHOICES: dict[str, Choice] = {
         ("dropped", "kept"),
     ),
     "script-defsym-order": Choice(
-        "Is a --defsym that follows -T carried out after the script, or before it?",
-        ("after", "before"),
+        "Is a --defsym that follows -T carried out after the script, or before it too?",
+        ("after", "before", "before-if-unassigned"),
     ),
 }
 
