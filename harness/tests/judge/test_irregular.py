@@ -321,3 +321,9 @@ def test_a_split_stack_may_be_extended_by_a_routine_at_a_fixed_address(shop):
     assemble(shop, text, start=".globl _start; _start:\n")
     routines = "--defsym __morestack=0x1000 --defsym __morestack_non_split=0x2000"
     assert judged(shop, LLD, f"{routines} a.o b.o").verdict == "pass"
+
+
+def test_a_library_may_be_believed_on_its_calling_convention(shop):
+    assemble(shop, ".variant_pcs f; bl f | .globl f; .type f, %function; f: ret", "aarch64")
+    shop.run(f"{LLD} -shared b.o -o b.so")
+    assert judged(shop, LLD, "--dynamic-linker /loader a.o b.so").verdict == "pass"

@@ -28,8 +28,8 @@ resolution:
   last-duplicate-wins:
     fault: Under --allow-multiple-definition the last strong definition wins.
     file: link/resolve/precedence.py
-    old: "    return first\n"
-    new: "    return first if first.bind == STB.WEAK else equals[-1]\n"
+    old: first = equals[0]
+    new: first = equals[0 if equals[0].bind == STB.WEAK else -1]
 archives:
   archive-searched-once:
     fault: An archive is searched in one pass, so a member that needs an earlier member is not served.

@@ -141,6 +141,9 @@ def _check_variant_calls(recovery: Recovery) -> Faults:
         return
     symbols = (symbol for file in plan.objects for symbol in global_symbols(file))
     marked = {s.name.partition("@")[0] for s in symbols if s.cpu_flags & variant.symbol_flag}
+    for library in plan.libraries if marked else ():  # A linker may believe the definition.
+        exports = (library.exports[name] for name in marked & library.exports.keys())
+        marked -= {each.name for each in exports if not each.cpu_flags & variant.symbol_flag}
     for patch in image.plt_relocations:
         symbol = image.symbols[patch.symbol]
         if patch.type != plan.arch.dynamic.jump_slot or symbol.name not in marked:
