@@ -233,6 +233,25 @@ def test_a_linker_can_be_called_again_after_the_build_has_removed_its_symbolic_l
     assert done.verdicts == {"app": "pass"}, done.text
 
 
+@pytest.mark.parametrize(
+    ("compiler", "verdict"), [(GCC, "partial"), pytest.param(CLANG, "pass", marks=NEEDS_CLANG)]
+)
+def test_a_call_within_ir_is_known_to_be_wrapped_only_if_the_compiler_was_told(
+    shop, link, compiler, verdict
+):
+    shop.write({"wrap.c": "int __wrap_from_member(void) { return 0; }"})
+    command = link(compiler, "wrap.c -Wl,--wrap=from_member").replace("libparts.a", "member.o")
+    done = audit(shop, f"-- {command}")
+    assert done.verdicts == {"app": verdict}, done.text
+
+
+def test_a_pattern_that_may_match_a_generated_object_is_not_judged(shop, link):
+    shop.write({"app.ld": "SECTIONS { .code : { *.o(.text .text.*) } } INSERT AFTER .text"})
+    done = audit(shop, f"-- {link(GCC, '-T app.ld')}")
+    assert done.verdicts == {"app": "partial"}
+    assert "the pattern *.o" in done.text
+
+
 def test_what_cannot_be_captured_is_partial(shop, link):
     shop.run(link(f"{GCC} -g -ffat-lto-objects -fcf-protection"))
     plugin = shop.run("gcc -print-file-name=liblto_plugin.so").stdout.strip()

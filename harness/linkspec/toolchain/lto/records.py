@@ -17,8 +17,12 @@ _GCC_RESOLUTIONS = {
     "RESOLVED_IR": Told.IN_OUTPUT,
     "RESOLVED_EXEC": Told.IN_OUTPUT,
 }
-# `r` says that the linker redefines the symbol, which keeps it as `x` does.
-_LLVM_LETTERS = {"p": Told.PREVAILS, "l": Told.IN_OUTPUT, "x": _VISIBLE, "r": _VISIBLE}
+_LLVM_LETTERS = {
+    "p": Told.PREVAILS,
+    "l": Told.IN_OUTPUT,
+    "x": _VISIBLE,
+    "r": _VISIBLE | Told.REDEFINED,
+}
 
 # How each names an archive's member.
 _GCC_MEMBER = re.compile(r"(?P<path>.*)@0x(?P<offset>[0-9a-f]+)")

@@ -10,7 +10,7 @@ code. A *slim* object has nothing else. A *fat* one has ordinary code too, for a
    report gives a wrong program, even if all that follows is done right (`resolutions`).
 3. The compiler generates ordinary objects. They take the place of the IR files, and may need
    names that the IR did not list, such as `memcpy`. So the archives are searched again
-   (`final_link`).
+   (`final_files`, `final_link`).
 
 The model runs no compiler. It is given what one was told and what it generated, as a `Compilation`.
 """

@@ -1,47 +1,34 @@
-"""The second part of an LTO link, in which generated objects take the place of the IR files."""
+"""The second part of an LTO link, in which generated objects take the place of the IR files.
+
+It is planned as any other link is. Linkers differ in how much of the first part outlasts it.
+"""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from linkmodel.arch.read import read_elf
-from linkmodel.formats.elf.abi import STB, STV
-from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.errors import (
     ErrorKind,
     LinkError,
-    PermittedError,
     Unknown,
     UnknownKind,
     Unsupported,
     ambiguous,
 )
-from linkmodel.link.inputs.archive import InputArchive
-from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.objects import defined_key, global_symbols
-from linkmodel.link.inputs.search import Found
-from linkmodel.link.lto.first_link import FirstLink, with_members
+from linkmodel.link.lto.final_files import FinalFiles
+from linkmodel.link.lto.first_link import FirstLink
 from linkmodel.link.lto.reports import Told
 from linkmodel.link.options.command import Command
-from linkmodel.link.plan import Member, Plan
+from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan
-from linkmodel.link.resolve.exports import excluded_files
-from linkmodel.link.resolve.extraction.collect import Collected, collect
-from linkmodel.link.resolve.liveness import discard_duplicate_groups
 from linkmodel.link.script.matching import matches_glob
 from linkmodel.link.symbols import Kind
-from linkmodel.link.variance.dialect import Dialect
 
-_MEMBER = "archive.needed-member"
-_OF_NAMES = (ErrorKind.DUPLICATE, ErrorKind.VERSION)
 # What linkers call the generated objects. lld may also use the name of the IR file.
-_GENERATED_NAMES = (
-    "/tmp/ccXXXXXX.ltrans0.ltrans.o",
-    "/tmp/lto-llvm-000000.o",
-    "lto.tmp",
-    "a.lto.o",
-)
+_GENERATED_NAMES = ("/tmp/cc000000.ltrans0.ltrans.o", "/tmp/lto-llvm-0.o", "lto.tmp", "a.lto.o")
 
 
 def read_generated(objects: Sequence[bytes]) -> list[ElfFile]:
@@ -53,187 +40,35 @@ def read_generated(objects: Sequence[bytes]) -> list[ElfFile]:
 
 
 def plan_final_link(command: Command, first: FirstLink, generated: Sequence[ElfFile]) -> Plan:
-    plan = make_plan(command, first.dialect, _FinalFiles(first, generated).gather)
-    # The audit looks for the code of members that are not in the link. IR has none to look for.
-    ir = {file.name for file in first.ir_files}
-    archives = {
-        name: {member: members[member] for member in members if member not in ir}
-        if ir.intersection(members)
-        else members
-        for name, members in plan.archives.items()
-    }
+    plan = make_plan(command, first.dialect, FinalFiles(first, generated).gather)
     # library.as-needed: a library may stay for a reference that the compiler has removed.
     optional = {each.name for each in (*plan.optional, *first.plan.needed, *first.plan.optional)}
     excused = [error for error in plan.errors if _was_met_earlier(first.plan, error)]
-    # A linker may have found these before the compiler removed their cause.
-    early = [e for e in (*first.plan.errors, *first.plan.permitted_errors) if e.kind in _OF_NAMES]
-    permitted = (*plan.permitted_errors, *(error.permitted() for error in (*excused, *early)))
+    permitted = (*excused, *_found_earlier(first.plan), *_met_only_late(first.plan, plan))
+    unknowns = (*_weakened_imports(first.plan, plan), *_file_patterns(first), *_wrapping(first))
     return replace(
         plan,
-        archives=archives,
+        archives=_without_ir_members(plan, first),
         optional=tuple(x for x in plan.libraries if x.name in optional and x not in plan.needed),
         errors=tuple(error for error in plan.errors if error not in excused),
-        permitted_errors=(*permitted, *_met_only_late(first.plan, plan)),
-        unknowns=(*plan.unknowns, *_weakened_imports(first.plan, plan), *_file_patterns(first)),
+        permitted_errors=(*plan.permitted_errors, *(error.permitted() for error in permitted)),
+        unknowns=(*plan.unknowns, *unknowns),
     )
 
 
-class _FinalFiles:
-    def __init__(self, first: FirstLink, generated: Sequence[ElfFile]) -> None:
-        self.first, self.generated = first, generated
-        self.members = {member.file: member for member in first.files.members}
-        self.position: dict[str, tuple[int, int]] = {}  # Of the input, and within its archive.
-        for at, (file, _) in enumerate(first.found):
-            for within, part in enumerate(
-                file.members if isinstance(file, InputArchive) else [file]
-            ):
-                self.position.setdefault(part.name, (at, within))
-
-        objects = first.files.objects
-        self.before_ir = objects[: objects.index(first.ir_files[0])]
-        self.up_to_object = self.before_ir
-        """The same, less the members at its end if the first IR file is a member too."""
-        self.start = self._input_of(first.ir_files[0])
-        """The input from which archives and libraries are searched again."""
-        if first.ir_files[0] in self.members:
-            while self.up_to_object and self.up_to_object[-1] in self.members:
-                self.up_to_object = self.up_to_object[:-1]
-            self.start = self._input_of(self.up_to_object[-1]) + 1 if self.up_to_object else 0
-
-    def _input_of(self, file: ElfFile) -> int:
-        return self.position[file.name][0]
-
-    def gather(self, command: Command, _: Sequence[Found], dialect: Dialect) -> Collected:
-        regular = [file for file in self.first.files.objects if not file.is_ir]
-        files = self._search_again(command, regular, dialect)
-        certain = [f for f in regular if f not in self.members or not self.members[f].symbol]
-        if certain != regular:
-            afresh = self._search_again(command, certain, dialect)
-            is_smaller = len(afresh.objects) < len(files.objects)
-            if is_smaller and dialect("lto-unused-member") == "dropped":
-                regular, files = certain, afresh
-
-        objects = self._in_order(regular, files.members, dialect)
-        others = [file for file in objects if file not in self.generated]
-        return files._replace(
-            objects=objects,
-            members=(*(self.members[f] for f in regular if f in self.members), *files.members),
-            # The compiler has left out what did not prevail, so what it has generated wins a tie.
-            by_precedence=(*self.generated, *others, self._visibilities(objects)),
-            discarded=self._lost_groups(others, dialect),
-        )
-
-    def _search_again(
-        self, command: Command, joined: Sequence[ElfFile], dialect: Dialect
-    ) -> Collected:
-        """Every object is in the link by now. An archive or a library serves them all, unless it
-        stands before the first IR file."""
-        gone = {file.name for file in (*joined, *self.first.ir_files)}
-        too_late: list[PermittedError] = []
-        while True:
-            files = collect(command, self._inputs(joined, gone), dialect, takes_ir=True)
-            ir = [member for member in files.members if member.file.is_ir]
-            if not ir:
-                return files._replace(errors=(*files.errors, *too_late))
-            # The compiler has finished, so a linker can only pass over such a member, or refuse.
-            gone.update(member.file.name for member in ir)
-            for member in ir:
-                message = f"only generated code uses {member.symbol}, and {member.file.name} is IR"
-                too_late.append(
-                    PermittedError(ErrorKind.UNDEFINED, _MEMBER, message, member.symbol)
-                )
-
-    def _inputs(self, joined: Sequence[ElfFile], gone: Collection[str]) -> list[Found]:
-        first = self.first
-        left = {
-            file: with_members(file, {m: m for m in file.members if m.name not in gone})
-            for file, _ in first.found
-            if isinstance(file, InputArchive)
-        }
-        by_input: dict[int, list[ElfFile]] = {}
-        for file in joined:
-            by_input.setdefault(min(self._input_of(file), self.start), []).append(file)
-        by_input.setdefault(self.start, []).extend(self.generated)
-        inputs: list[Found] = []
-        for at, (given, options) in enumerate(first.found):
-            inputs += (Found(file, options) for file in by_input.get(at, ()))
-            if isinstance(given, InputArchive):
-                inputs.append(Found(left[given], options))
-            elif isinstance(given, Library):
-                inputs.append(Found(given, options))
-        return inputs
-
-    def _in_order(
-        self, regular: Sequence[ElfFile], late: Sequence[Member], dialect: Dialect
-    ) -> tuple[ElfFile, ...]:
-        """The order shows in that of constructors, and of the pieces of a section."""
-        objects, new = list(regular), list(self.generated)
-        joins = dialect("lto-member-order") if late else None
-        if joins == "after":
-            new += (member.file for member in late)
-        elif joins == "before":  # Each is extracted while the object that needs it is being read.
-            turns = {file.name: number for number, file in enumerate(new)}
-            for member in late:
-                turns[member.file.name] = turns.get(member.wanted_by, 0)
-            new = sorted((*(m.file for m in late), *new), key=lambda file: turns[file.name])
-        elif joins == "archive":
-            for file in (member.file for member in late):
-                earlier = {f for f in objects if self._input_of(f) <= self._input_of(file)}
-                objects.insert(_after_last(objects, earlier), file)
-            if dialect("member-order") == "command-line":
-                objects.sort(key=lambda file: self.position[file.name])
-        before = {"after-object": self.up_to_object, "in-place": self.before_ir, "last": objects}
-        place = _after_last(objects, set(before[dialect("lto-object-order")]))
-        return (*objects[:place], *new, *objects[place:])
-
-    def _lost_groups(self, others: Sequence[ElfFile], dialect: Dialect) -> frozenset[Section]:
-        """A group that lost to IR's copy stays lost, though the compiler may dissolve its own."""
-        first, won = self.first, set()
-        for file in first.ir_files:
-            signatures = {group.sections[0]: group.signature for group in file.groups}
-            told = first.told.get(file.name, {})
-            for symbol in global_symbols(file):
-                section = file.section_of(symbol)
-                if section in signatures and Told.PREVAILS in told.get(symbol.name, Told.NOTHING):
-                    won.add(signatures[section])
-        early, late = _split(others, first.files.objects)
-        lost = [g.sections for f in early for g in f.groups if g.is_comdat and g.signature in won]
-        survivors = [
-            replace(file, groups=tuple(g for g in file.groups if g.signature not in won))
-            for file in early
-        ]
-        return discard_duplicate_groups([*survivors, *self.generated, *late], dialect).union(*lost)
-
-    def _visibilities(self, objects: Sequence[ElfFile]) -> ElfFile:
-        """What the IR files said of a name's visibility outlasts them, as does `--exclude-libs`.
-        An object of weak references says it again."""
-        plan, ir = self.first.plan, {file.name for file in self.first.ir_files}
-        excluded = ir & excluded_files(plan.command, plan.members)
-        defined = {defined_key(s.name) for f in objects for s in global_symbols(f) if s.shndx}
-        symbols = []
-        for key, target in plan.symbols.items():
-            visibility = STV.HIDDEN if target.definition.file in excluded else target.visibility
-            if (
-                visibility
-                and key in defined
-                and not ir.isdisjoint(
-                    (target.definition.file, *target.referrers, *(d.file for d in target.losers))
-                )
-            ):
-                symbols.append(Symbol(key, 0, 0, STB.WEAK, 0, visibility, 0))
-        return ElfFile("<LTO inputs>", self.first.ir_files[0].header, (), tuple(symbols), ())
+def _without_ir_members(plan: Plan, first: FirstLink) -> dict[str, Mapping[str, bytes]]:
+    """The members that were compiled are not among the plan's, but they were not left out."""
+    ir, archives = {file.name for file in first.ir_files}, dict(plan.archives)
+    for name, members in plan.archives.items():
+        if not ir.isdisjoint(members):
+            archives[name] = {member: members[member] for member in members if member not in ir}
+    return archives
 
 
-def _after_last(files: Sequence[ElfFile], chosen: Collection[ElfFile]) -> int:
-    return max((number + 1 for number, file in enumerate(files) if file in chosen), default=0)
-
-
-def _split(
-    files: Sequence[ElfFile], chosen: Collection[ElfFile]
-) -> tuple[list[ElfFile], list[ElfFile]]:
-    """Those that are among the chosen, and the rest."""
-    names = {file.name for file in chosen}
-    return [f for f in files if f.name in names], [f for f in files if f.name not in names]
+def _found_earlier(first: Plan) -> list[LinkError]:
+    """A linker may see these before the compiler has removed their cause."""
+    errors = (*first.errors, *first.permitted_errors)
+    return [error for error in errors if error.kind in (ErrorKind.DUPLICATE, ErrorKind.VERSION)]
 
 
 def _was_met_earlier(first: Plan, error: LinkError) -> bool:
@@ -246,23 +81,23 @@ def _was_met_earlier(first: Plan, error: LinkError) -> bool:
 
 def _file_patterns(first: FirstLink) -> Iterator[Unknown]:
     rules = (rule for output in first.plan.script.source.outputs for rule in output.input_rules)
-    patterns = {p for r in rules for each in r.patterns for p in (r.file, *each.excluded_files)} - {
-        "*"
-    }
-    names = (*_GENERATED_NAMES, *(f"a.lto.{os.path.basename(f.name)}" for f in first.ir_files))
-    for pattern in sorted(patterns):
+    patterns = {p for r in rules for each in r.patterns for p in (r.file, *each.excluded_files)}
+    names = list(_GENERATED_NAMES)
+    if first.compilation and first.compilation.compiler == "llvm":
+        names += (f"a.lto.{os.path.basename(file.name)}" for file in first.ir_files)
+    for pattern in sorted(patterns - {"*"}):
         if any(matches_glob(name, pattern.removeprefix(":")) for name in names):
             why = f"the pattern {pattern}, which may or may not match a generated object"
             yield Unknown(UnknownKind.SCRIPT, why, is_confined=False)
 
 
-def _met_only_late(first: Plan, final: Plan) -> Iterator[PermittedError]:
+def _met_only_late(first: Plan, final: Plan) -> Iterator[LinkError]:
     """A reference that came after its archive is met only if the linker searches again for it."""
     for member in final.members:
         target = first.symbols.get(member.symbol or "")
         if target and target.definition.kind is Kind.UNDEFINED and not target.weak_reference:
             message = f"{target.name} is used only after {member.archive}, which defines it"
-            yield PermittedError(ErrorKind.UNDEFINED, "archive.search-order", message, target.name)
+            yield LinkError(ErrorKind.UNDEFINED, "archive.search-order", message, target.name)
 
 
 def _weakened_imports(first: Plan, final: Plan) -> Iterator[Unknown]:
@@ -271,3 +106,17 @@ def _weakened_imports(first: Plan, final: Plan) -> Iterator[Unknown]:
         if target.weak_reference and earlier and earlier.referrers and not earlier.weak_reference:
             why = f"{target.name}, whose only strong reference the compiler has removed"
             yield ambiguous(why, target.name)
+
+
+def _wrapping(first: FirstLink) -> Iterator[Unknown]:
+    """A compiler that is not told of `--wrap` binds a call from one IR file to another itself."""
+    plan, ir = first.plan, {file.name for file in first.ir_files}
+    for name in plan.command.wrap:
+        target, wrapper = plan.symbols.get(name), plan.symbols.get(f"__wrap_{name}")
+        if not (target and wrapper and target.definition.file in ir):
+            continue
+        told = first.told.get(target.definition.file, {}).get(name, Told.NOTHING)
+        users = (file for file in first.ir_files if file.name in wrapper.referrers)
+        is_used = any(s.name == name and not s.shndx for file in users for s in file.symbols)
+        if is_used and Told.REDEFINED not in told:
+            yield ambiguous(f"a use of {name} in IR, which the compiler may hide from --wrap")

@@ -38,9 +38,11 @@ class FirstLink:
     told: dict[str, dict[str, Told]]
     """By their names, and those of their symbols. A linker may report on a file twice."""
 
+    library_calls: list[str]
+    """The names for which the linker has extracted a member in case generated code calls them."""
+
     def __init__(self, command: Command, dialect: Dialect, compilation: Compilation | None) -> None:
         self.dialect, self.compilation = dialect, compilation
-        self.library_calls: list[str] = []
         # IR has no relocations to go by, so nothing can be collected or folded yet.
         command = replace(command, gc_sections=False, icf="none", symbolic="none")
         try:
@@ -66,8 +68,8 @@ class FirstLink:
         return tuple(error for error in self.plan.errors if error.kind is ErrorKind.DUPLICATE)
 
     def _gather(self, command: Command, found: Sequence[Found], dialect: Dialect) -> Collected:
-        reports = match_reports(
-            command, found, self.compilation.reports if self.compilation else ()
+        reports = (
+            match_reports(command, found, self.compilation.reports) if self.compilation else []
         )
         reread: Callable[[ElfFile], ElfFile] = _as_it_is
         if self.compilation and not all(file_of(source).is_ir for source, _ in reports):
@@ -81,8 +83,7 @@ class FirstLink:
             for name, told in report.symbols.items():
                 symbols[name] = symbols.get(name, Told.NOTHING) | told
         self.files = collect(command, inputs, dialect, takes_ir=True)
-        if self.compilation and self.compilation.compiler == "llvm":
-            self.library_calls = self._foreseen_calls()
+        self.library_calls = self._foreseen_calls()
         if self.library_calls:
             command = replace(command, undefined=(*command.undefined, *self.library_calls))
             self.files = collect(command, inputs, dialect, takes_ir=True)
@@ -91,6 +92,8 @@ class FirstLink:
     def _foreseen_calls(self) -> list[str]:
         """An IR member cannot be extracted once the compiler has run. So a linker with lazy
         symbols may extract one beforehand for any function that generated code might call."""
+        if not (self.compilation and self.compilation.compiler == "llvm"):
+            return []
         calls = [
             name
             for file in self.needless

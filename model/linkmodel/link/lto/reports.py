@@ -23,6 +23,8 @@ class Told(Flag):
     USED_BY_OBJECTS = auto()
     """Something other than IR needs it in this link."""
     EXPORTED = auto()
+    REDEFINED = auto()
+    """The linker may lead references to it elsewhere. Only LLVM can be told so."""
     IN_OUTPUT = auto()
     """Whichever definition prevails, it is not a shared library's."""
 

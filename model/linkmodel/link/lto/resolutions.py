@@ -133,7 +133,7 @@ class _Needs:
         symbols = [symbol for file in generated for symbol in global_symbols(file)]
         self.kept = {defined_key(s.name): s.visibility for s in symbols if s.shndx}
 
-        asked = set(command.undefined).difference(first.library_calls)
+        asked = {*command.undefined, *command.require_defined}.difference(first.library_calls)
         self.named: Mapping[str | None, str] = {
             # The compiler does not know that --wrap will lead these references here.
             **{
@@ -144,9 +144,7 @@ class _Needs:
             },
             **dict.fromkeys(self.plan.script.symbols.before, "a linker script uses it"),
             **{parse_defsym(text).symbol: "--defsym uses it" for text in command.defsym},
-            **dict.fromkeys(
-                (*asked, *command.require_defined), "an option or a script asks for it"
-            ),
+            **dict.fromkeys(asked, "an option or a script asks for it"),
             command.entry_name: "it is the entry point",
         }
         if self.plan.is_dynamic:
@@ -177,7 +175,7 @@ class _Needs:
 
     def _use_later(self, target: ResolvedSymbol, entries: Sequence[_Entry]) -> str | None:
         if self.plan.command.output is Output.RELOCATABLE:
-            return None if self.kept.get(target.name) else "a later link may use it"
+            return None if target.name in self.kept else "a later link may use it"
         is_omissible = all(
             isinstance(file, IrObject) and symbol.name in file.omissible
             for file, symbol, _ in entries

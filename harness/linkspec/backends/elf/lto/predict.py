@@ -43,7 +43,7 @@ def plan_with_lto(request: Request, dialect: Dialect, capture: LtoCapture) -> Pl
 def _compilation(
     request: Request, command: Command, capture: LtoCapture
 ) -> tuple[Compilation | None, str]:
-    """None if the compiler was not run. Or else, the words say why that is not known."""
+    """The compilation, or None. Then the words say why it may have been missed, if it may."""
     if compilation := capture.prefix and read_gcc(capture.prefix):
         return compilation, ""
     if capture.has_control:

@@ -1,0 +1,167 @@
+"""Which files take part in the final link, in what order, and who wins a tie between them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from linkmodel.formats.elf.abi import STB, STV
+from linkmodel.formats.elf.file import ElfFile, Section, Symbol
+from linkmodel.link.errors import (
+    ErrorKind,
+    PermittedError,
+)
+from linkmodel.link.inputs.archive import InputArchive
+from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.objects import defined_key, global_symbols
+from linkmodel.link.inputs.search import Found
+from linkmodel.link.lto.first_link import FirstLink, with_members
+from linkmodel.link.lto.reports import Told
+from linkmodel.link.options.command import Command
+from linkmodel.link.plan import Member
+from linkmodel.link.resolve.exports import excluded_files
+from linkmodel.link.resolve.extraction.collect import Collected, collect
+from linkmodel.link.resolve.liveness import discard_duplicate_groups
+from linkmodel.link.variance.dialect import Dialect
+
+
+class FinalFiles:
+    def __init__(self, first: FirstLink, generated: Sequence[ElfFile]) -> None:
+        self.first, self.generated = first, generated
+        self.members = {member.file: member for member in first.files.members}
+        self.position: dict[str, tuple[int, int]] = {}  # Of the input, and within its archive.
+        for at, (file, _) in enumerate(first.found):
+            parts = file.members if isinstance(file, InputArchive) else [file]
+            for within, part in enumerate(parts):
+                self.position.setdefault(part.name, (at, within))
+
+        objects = first.files.objects
+        self.before_ir = objects[: objects.index(first.ir_files[0])]
+        """The objects that had joined the link before the first IR file."""
+        self.up_to_object = self.before_ir
+        """The same, less the members at its end if the first IR file is a member too."""
+        self.start = self._input_of(first.ir_files[0])
+        """The input from which archives and libraries are searched again."""
+        if first.ir_files[0] in self.members:
+            while self.up_to_object and self.up_to_object[-1] in self.members:
+                self.up_to_object = self.up_to_object[:-1]
+            self.start = self._input_of(self.up_to_object[-1]) + 1 if self.up_to_object else 0
+
+    def _input_of(self, file: ElfFile) -> int:
+        return self.position[file.name][0]
+
+    def gather(self, command: Command, _: Sequence[Found], dialect: Dialect) -> Collected:
+        regular = [file for file in self.first.files.objects if not file.is_ir]
+        files = self._search_again(command, regular, dialect)
+        certain = [f for f in regular if f not in self.members or not self.members[f].symbol]
+        if certain != regular:
+            afresh = self._search_again(command, certain, dialect)
+            is_smaller = len(afresh.objects) < len(files.objects)
+            if is_smaller and dialect("lto-unused-member") == "dropped":
+                regular, files = certain, afresh
+
+        objects = self._in_order(regular, files.members, dialect)
+        late = [member.file for member in files.members]
+        return files._replace(
+            objects=objects,
+            members=(*(self.members[f] for f in regular if f in self.members), *files.members),
+            # The compiler has left out what did not prevail, so what it has generated wins a tie.
+            by_precedence=(*self.generated, *regular, *late, self._visibilities(objects)),
+            discarded=self._lost_groups(regular, late, dialect),
+        )
+
+    def _search_again(
+        self, command: Command, joined: Sequence[ElfFile], dialect: Dialect
+    ) -> Collected:
+        """Every object is in the link by now. An archive or a library serves them all, unless it
+        stands before the first IR file."""
+        gone = {file.name for file in (*joined, *self.first.ir_files)}
+        too_late: list[PermittedError] = []
+        while True:
+            files = collect(command, self._inputs(joined, gone), dialect, takes_ir=True)
+            ir = [member for member in files.members if member.file.is_ir]
+            if not ir:
+                return files._replace(errors=(*files.errors, *too_late))
+            # The compiler has finished, so a linker can only pass over such a member, or refuse.
+            gone.update(member.file.name for member in ir)
+            for member in ir:
+                message = f"only generated code uses {member.symbol}, and {member.file.name} is IR"
+                rule = "archive.needed-member"
+                too_late.append(PermittedError(ErrorKind.UNDEFINED, rule, message, member.symbol))
+
+    def _inputs(self, joined: Sequence[ElfFile], gone: Collection[str]) -> list[Found]:
+        first = self.first
+        left = {
+            file: with_members(file, {m: m for m in file.members if m.name not in gone})
+            for file, _ in first.found
+            if isinstance(file, InputArchive)
+        }
+        by_input: dict[int, list[ElfFile]] = {}
+        for file in joined:
+            by_input.setdefault(min(self._input_of(file), self.start), []).append(file)
+        by_input.setdefault(self.start, []).extend(self.generated)
+        inputs: list[Found] = []
+        for at, (given, options) in enumerate(first.found):
+            inputs += (Found(file, options) for file in by_input.get(at, ()))
+            if isinstance(given, InputArchive):
+                inputs.append(Found(left[given], options))
+            elif isinstance(given, Library):
+                inputs.append(Found(given, options))
+        return inputs
+
+    def _in_order(
+        self, regular: Sequence[ElfFile], late: Sequence[Member], dialect: Dialect
+    ) -> tuple[ElfFile, ...]:
+        """The order shows in that of constructors, and of the pieces of a section."""
+        objects, new = list(regular), list(self.generated)
+        joins = dialect("lto-member-order") if late else None
+        if joins == "after":
+            new += (member.file for member in late)
+        elif joins == "before":  # Each is extracted while the object that needs it is being read.
+            turns = {file.name: number for number, file in enumerate(new)}
+            for member in late:
+                turns[member.file.name] = turns.get(member.wanted_by, 0)
+            new = sorted((*(m.file for m in late), *new), key=lambda file: turns[file.name])
+        elif joins == "archive":
+            for file in (member.file for member in late):
+                earlier = {f for f in objects if self._input_of(f) <= self._input_of(file)}
+                objects.insert(_after_last(objects, earlier), file)
+            if dialect("member-order") == "command-line":
+                objects.sort(key=lambda file: self.position[file.name])
+        before = {"after-object": self.up_to_object, "in-place": self.before_ir, "last": objects}
+        place = _after_last(objects, set(before[dialect("lto-object-order")]))
+        return (*objects[:place], *new, *objects[place:])
+
+    def _lost_groups(
+        self, early: Sequence[ElfFile], late: Sequence[ElfFile], dialect: Dialect
+    ) -> frozenset[Section]:
+        """A group that lost to IR's copy stays lost, though the compiler may dissolve its own."""
+        first, won = self.first, set()
+        for file in first.ir_files:
+            signatures = {group.sections[0]: group.signature for group in file.groups}
+            told = first.told.get(file.name, {})
+            for symbol in global_symbols(file):
+                section = file.section_of(symbol)
+                if section in signatures and Told.PREVAILS in told.get(symbol.name, Told.NOTHING):
+                    won.add(signatures[section])
+        lost = [g.sections for f in early for g in f.groups if g.is_comdat and g.signature in won]
+        survivors = [
+            replace(file, groups=tuple(g for g in file.groups if g.signature not in won))
+            for file in early
+        ]
+        return discard_duplicate_groups([*survivors, *self.generated, *late], dialect).union(*lost)
+
+    def _visibilities(self, objects: Sequence[ElfFile]) -> ElfFile:
+        """What the IR files said of a name's visibility outlasts them, as does `--exclude-libs`.
+        An object of weak references says it again."""
+        plan, ir = self.first.plan, {file.name for file in self.first.ir_files}
+        excluded = ir & excluded_files(plan.command, plan.members)
+        defined = {defined_key(s.name) for f in objects for s in global_symbols(f) if s.shndx}
+        symbols = []
+        for key, target in plan.symbols.items():
+            visibility = STV.HIDDEN if target.definition.file in excluded else target.visibility
+            if visibility and key in defined:
+                symbols.append(Symbol(key, 0, 0, STB.WEAK, 0, visibility, 0))
+        return ElfFile("<LTO inputs>", self.first.ir_files[0].header, (), tuple(symbols), ())
+
+
+def _after_last(files: Sequence[ElfFile], chosen: Collection[ElfFile]) -> int:
+    return max((number + 1 for number, file in enumerate(files) if file in chosen), default=0)
