@@ -445,7 +445,7 @@ faults:
     arch: x86_64
     cases:
       lto/partial-link:
-        - "lto.visible: the compiler was told that only IR uses level in level.o..."
+        - "lto.visible: the compiler was told that only IR uses level in level.o... | and 1 more like it"
 
   - reason: >
       LTO removes a function that only `-init` names, and `DT_INIT` does not call it.

@@ -41,6 +41,7 @@ _LEFT_OUT = re.compile(
 )
 # These reach outside the copy, and the objects could differ without them.
 _CANNOT_BE_REPEATED = re.compile(r"-+(plugin-opt[= ]dwo_dir=/|thinlto-distributor)")
+_SECONDS = 600  # It compiles the whole program. By default an audit may take 900 in all.
 _ONLY_RESOLUTIONS = "--save-temps=resolution"  # Since lld 15.
 
 
@@ -132,7 +133,8 @@ def _copied(request: Request, linker: Linker) -> Iterator[_Copy]:
         request = request._replace(arguments=[*request.arguments, "-o", "output"])
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as root:
         copy = write_copy(request, Path(root), _open_inputs)
-        yield _Copy(copy, linker, Path(root), any("obj-path=" in each for each in typed))
+        patient = replace(linker, seconds=_SECONDS)
+        yield _Copy(copy, patient, Path(root), any("obj-path=" in each for each in typed))
 
 
 def _repeat(copy: _Copy) -> Repeat:
