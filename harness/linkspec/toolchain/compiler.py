@@ -50,6 +50,7 @@ class Compiler:
 def run_compiler(command: Sequence[str], folder: Path) -> Finished:
     # Debug information records $PWD. This spelling of it is the same for every build folder.
     env = in_c_locale() | {b"PWD": b"/proc/self/cwd"}
+    env.setdefault(b"MALLOC_TOP_PAD_", b"4000000")  # glibc then grows the heap in fewer steps.
     return run_process(command, folder, seconds=SECONDS, env=env)
 
 

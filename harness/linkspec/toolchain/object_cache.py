@@ -27,6 +27,9 @@ LARGEST_OBJECT = 256 << 20
 _UNTRACKED_TEXT = re.compile(rb"\.(incbin|include)\b|__(DATE|TIME|TIMESTAMP)__", re.IGNORECASE)
 _UNTRACKED_FLAG = re.compile(r"@|-B|--?specs|-M|-Wp,|-f(plugin|profile|auto-profile)|.*=native$")
 _TRACING = ("-MD", "-MF", "-", "-MT", "x", "-Wp,-v")
+_PIPED_TRACING = ("-pipe", "-MD", "-MF", "/dev/stderr", "-MT", "x", "-Wp,-v")
+"""It spares a temporary file, but the compiler's standard output then leads to the assembler."""
+_RULE = re.compile(r"^x:(?:.*\\\n)*.*", re.MULTILINE)
 _PLAIN_C_FILE = re.compile(r"\w[\w-]*\.c")
 _SEARCHED = re.compile(r'^(?: (\S.*)|ignoring nonexistent directory "(.*)")$', re.MULTILINE)
 
@@ -85,8 +88,8 @@ def _compile_together(
     ]
     if [*map(list, commands)] != expected or any(map(_UNTRACKED_FLAG.match, shared)):
         return []
-    done = run_compiler([*shared, *sources, *_TRACING], folder)
-    rules = re.split(r"(?m)^(?=x:)", os.fsdecode(done.stdout))[1:]
+    done = run_compiler([*shared, *sources, *_PIPED_TRACING], folder)
+    rules = _RULE.findall(os.fsdecode(done.stderr))
     made = (f"{folder}/{name}" for name in objects)
     is_made = all(os.path.isfile(path) and os.path.getsize(path) <= LARGEST_OBJECT for path in made)
     if done.status != 0 or len(rules) != len(sources) or not is_made:

@@ -72,6 +72,12 @@ def test_only_the_changed_source_is_compiled_again(build, started):
 
 
 @pytest.mark.parametrize("cc", COMPILERS)
+def test_plain_sources_take_one_call(build, started, cc):
+    build("sources: {main.c: int a;, b.c: int b;}", cc)
+    assert len([command for command in started if "main.c" in command]) == 1
+
+
+@pytest.mark.parametrize("cc", COMPILERS)
 def test_sources_that_share_a_call_keep_their_own_headers(build, started, tmp_path, cc):
     header(tmp_path / "word.h", "first")
     text = includes("<word.h>", f"-I{tmp_path}", "b.c: int b;")

@@ -129,19 +129,18 @@ class InputColumns:
         is_wanted[[int.from_bytes(encode_name(name)[:2], "little") for name in names]] = True
         return is_wanted[self._initials]
 
-    @cached_property
     def name_table(self) -> tuple[bytes, Numbers]:
         """The string tables end to end, with a word of zeros, and where each symbol's name is."""
         tables = [file.tables for file in self.objects] or [Tables()]
-        strings = [each.symbol_names + b"\0" for each in tables]
-        starts, file = _starts(map(len, strings)), owners(self.first_symbol)
+        strings = [each.symbol_names for each in tables]
+        starts, file = _starts(len(each) + 1 for each in strings), owners(self.first_symbol)
         (offsets,) = _columns([each.symbols for each in tables], "name")
         offsets = np.minimum(starts[file] + offsets, starts[file + 1] - 1)
-        return b"".join((*strings, bytes(8))), offsets
+        return b"\0".join((*strings, bytes(8))), offsets
 
     @cached_property
     def _initials(self) -> Numbers:
-        initials = numbers_at(*self.name_table, 2)
+        initials = numbers_at(*self.name_table(), 2)
         return np.where(initials & 0xFF, initials, 0)  # An empty name has no second byte.
 
     @cached_property

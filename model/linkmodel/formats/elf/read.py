@@ -99,7 +99,7 @@ class _Reader:
     def read(self) -> ElfFile:
         h = self.headers
         listed, homes, strings = self._symbols()
-        symbols = symbols_of(listed, homes, strings)
+        symbols = symbols_of(listed, homes, text := bytes(strings))
         entries, counts = self._relocations(len(symbols))
         relocations = [NO_RELOCATIONS] * self.count
         first = 0
@@ -119,7 +119,7 @@ class _Reader:
 
         headers = section_table(self.elf, self.header_table)
         tables = Tables(headers, listed, entries, relocation_counts, homes, strings)
-        file = ElfFile(self.name, self.header, sections, symbols, (), tables, b"@" in strings)
+        file = ElfFile(self.name, self.header, sections, symbols, (), tables, b"@" in text)
         groups = tuple([self._group(file, number) for number in h.of_type(SHT.GROUP)])
         return replace(file, groups=groups) if groups else file
 
@@ -154,16 +154,16 @@ class _Reader:
             what = f"the alignment of section {min(map(h.addralign.index, odd))}"
             raise FormatError(f"{self.name}: {what} is not a power of two")
 
-    def _symbols(self) -> tuple[Table, Numbers, bytes]:
+    def _symbols(self) -> tuple[Table, Numbers, memoryview]:
         """The table, each symbol's section, and the table of their names."""
         number = next(self.headers.of_type(SHT.SYMTAB), None)
         if number is None:
-            return np.zeros(0, SYMBOL), np.zeros(0, np.int64), b""
+            return np.zeros(0, SYMBOL), np.zeros(0, np.int64), self.data[:0]
         data, names_index = self._contents(number), self.headers.link[number]
         if names_index >= self.count or len(data) % self.elf.sym.size:
             raise FormatError(f"{self.name} has a damaged symbol table")
         table = symbol_table(self.elf, data)
-        strings = bytes(self._contents(names_index))
+        strings = self._contents(names_index)
         table, homes = self._symbol_sections(number, table)
         if len(homes) and homes.max() >= self.count:
             (lost,) = names_at(strings, table["name"][homes >= self.count][:1].tolist())

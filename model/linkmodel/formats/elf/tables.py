@@ -186,5 +186,5 @@ class Tables(NamedTuple):
     """By the index of the patched section."""
     symbol_sections: Numbers = np.zeros(0, np.int64)
     """Each symbol's `section_number`, which the field `shndx` is too narrow to hold."""
-    symbol_names: bytes = b""
+    symbol_names: bytes | memoryview = b""
     """The string table."""

@@ -74,16 +74,16 @@ class RelaxedTrial(Trial):
         self._pair_by_label()
         self._sums = self._pair_terms()
         """The first terms of the distances that are only worked out forwards."""
-        self._followers = followers = np.flatnonzero(self._lead != NONE)
+        self._followers = np.flatnonzero(self._lead != NONE)
+        self._bundle_followers()
+
+    def _bundle_followers(self) -> None:
+        """Like halves, a site and its followers must agree, and go to the solver together."""
+        followers = self._followers
         self._follower[self._lead[followers]] = followers
         leads = np.flatnonzero(self._follower != NONE)
-        self.bundle = np.concatenate(
-            (
-                self.bundle,
-                len(self.halves) + np.arange(len(leads)),
-                len(self.halves) + leads.searchsorted(self._lead[followers]),
-            )
-        )
+        bundle = np.append(np.arange(len(leads)), leads.searchsorted(self._lead[followers]))
+        self.bundle = np.append(self.bundle, len(self.halves) + bundle)
         self.halves = np.concatenate((self.halves, leads, followers))
 
     def _leave_lone_halves(self) -> None:
@@ -180,7 +180,7 @@ class RelaxedTrial(Trial):
 
     def _retype(self, sites: Numbers) -> None:
         """A site that has lost bytes is not read, unless it has become a jump of a known type."""
-        units, shapes, rows = self.units, self.shapes, self.memory.arch.relocations
+        units, shapes = self.units, self.shapes
         sites = sites[shapes.may_shrink[units.unit[sites]]]
         self.kind[sites], self.variant[sites] = self._own_kind[sites], 0
         start = units.position[sites]
@@ -190,14 +190,16 @@ class RelaxedTrial(Trial):
         is_cut &= start < shapes.end[slacks]
         sites, slacks = sites[is_cut], slacks[is_cut]
         self.kind[sites] = self.kinds.unread
-
         is_alone = np.bincount(slacks)[slacks] == 1
         is_alone &= (units.position[sites] == shapes.start[slacks]) & self.is_whole[sites]
-        sites, slacks = sites[is_alone], slacks[is_alone]
+        self._find_jumps(sites[is_alone], slacks[is_alone])
+
+    def _find_jumps(self, sites: Numbers, slacks: Numbers) -> None:
+        """Sites are alike if their old code is, and the opcode and registers of their new code."""
+        units, shapes, rows = self.units, self.shapes, self.memory.arch.relocations
         data, lengths = self.memory.data, shapes.length[slacks]
         new = read_words(data, self.offsets(sites).clip(max=len(data) - 8), 8)
         old = read_words(units.data, shapes.start[slacks], 8)
-        # Sites are alike if their old code is, and the opcode and registers of their new code.
         while len(sites):
             slack, length, code = shapes.slacks[slacks[0]], int(lengths[0]), int(new[0])
             is_alike = (old == old[0]) & (lengths == length)
@@ -207,9 +209,8 @@ class RelaxedTrial(Trial):
                 is_alike &= new & form.mask == form.bits
             if form and form.type is not None and _is_all_of(rows[form.type], form.mask):
                 key = int(old[0]), int(units.type[sites[0]]), form
-                self.variant[sites[is_alike]] = self._variants.setdefault(
-                    key, len(self._variants) + 1
-                )
+                variant = self._variants.setdefault(key, len(self._variants) + 1)
+                self.variant[sites[is_alike]] = variant
                 self.kind[sites[is_alike]] = self.kinds.of_type[form.type]
             sites, slacks, lengths, old, new = (
                 column[~is_alike] for column in (sites, slacks, lengths, old, new)
@@ -254,10 +255,8 @@ class RelaxedTrial(Trial):
 
     def _have_all(self, flags: Flags) -> Flags:
         """For each of the sums, whether its unit and those of its labels have this flag."""
-        units, sums = self.units, self._sums
-        have: Flags = (
-            flags[units.unit[sums]] & flags[units.goal[sums]] & flags[units.goal[sums + 1]]
-        )
+        unit, goal, sums = self.units.unit, self.units.goal, self._sums
+        have: Flags = flags[unit[sums]] & flags[goal[sums]] & flags[goal[sums + 1]]
         return have
 
     def wrong_sums(self) -> Numbers:

@@ -23,7 +23,7 @@ def plain_locals(linked: Linked, rows: Numbers, output: ElfFile) -> Flags:
     size = layout.addresses(own.section[rows], own.value[rows] + own.size[rows]) - value
     old = value, size, own.type[rows]
     new = theirs.value, theirs.size, theirs.type
-    (old_text, old_start), (new_text, new_start) = inputs.name_table, listed.name_table
+    (old_text, old_start), (new_text, new_start) = inputs.name_table(), listed.name_table()
     old_key = mixed(*old, *_first_words(old_text, old_start[rows]))
     match = positions(mixed(*new, *_first_words(new_text, new_start)), old_key)
 
