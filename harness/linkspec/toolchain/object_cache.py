@@ -27,8 +27,9 @@ LARGEST_OBJECT = 256 << 20
 _UNTRACKED_TEXT = re.compile(rb"\.(incbin|include)\b|__(DATE|TIME|TIMESTAMP)__", re.IGNORECASE)
 _UNTRACKED_FLAG = re.compile(r"@|-B|--?specs|-M|-Wp,|-f(plugin|profile|auto-profile)|.*=native$")
 _TRACING = ("-MD", "-MF", "-", "-MT", "x", "-Wp,-v")
-_PIPED_TRACING = ("-pipe", "-MD", "-MF", "/dev/stderr", "-MT", "x", "-Wp,-v")
-"""It spares a temporary file, but the compiler's standard output then leads to the assembler."""
+_PIPED_TRACING = ("-pipe", "-MD", "-MF", "/proc/self/fd/2", "-MT", "x", "-Wp,-v")
+"""It spares a temporary file, but the compiler's standard output then leads to the assembler.
+clang removes the file of `-MF` if a header is missing, so that must not be /dev/stderr."""
 _RULE = re.compile(r"^x:(?:.*\\\n)*.*", re.MULTILINE)
 _PLAIN_C_FILE = re.compile(r"\w[\w-]*\.c")
 _SEARCHED = re.compile(r'^(?: (\S.*)|ignoring nonexistent directory "(.*)")$', re.MULTILINE)
