@@ -327,3 +327,9 @@ def test_a_library_may_be_believed_on_its_calling_convention(shop):
     assemble(shop, ".variant_pcs f; bl f | .globl f; .type f, %function; f: ret", "aarch64")
     shop.run(f"{LLD} -shared b.o -o b.so")
     assert judged(shop, LLD, "--dynamic-linker /loader a.o b.so").verdict == "pass"
+
+
+def test_a_blob_need_not_cost_the_output_its_features(shop):
+    shop.write({"a.c": "void _start(void) {}", "blob": "text"})
+    shop.run("clang-22 -c -fcf-protection a.c")
+    assert judged(shop, LLD, "a.o -b binary blob").verdict == "pass"

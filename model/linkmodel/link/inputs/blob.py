@@ -4,7 +4,7 @@ import re
 
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT, STV
-from linkmodel.formats.elf.file import Symbol
+from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.small_object import small_object
 
 _DATA = 1
@@ -21,3 +21,8 @@ def wrap_blob(arch: Arch, flags: int, path: str, data: bytes) -> bytes:
     ]
     part = ".data", SHT.PROGBITS, SHF.ALLOC | SHF.WRITE, 1, data
     return small_object(arch.elf, arch.machine, flags, [part], symbols)
+
+
+def is_blob(file: ElfFile) -> bool:
+    is_named = any(symbol.name.startswith("_binary_") for symbol in file.symbols)
+    return is_named and not any(section.is_code for section in file.sections)

@@ -17,7 +17,7 @@ def jump_length(cpu: Cpu, code: bytes) -> int | None:
     """The distance that the code's first instruction jumps, if that is all that it does."""
     instruction = cpu.decode(code)
     match instruction.operations if instruction else ():
-        case (Jump(Here(distance, False), None),):
+        case (Jump(Here(distance, 1), None),):
             return distance
     return None
 

@@ -257,8 +257,7 @@ class SiteTracer:
             return False
         if call.target.name == "__morestack":
             return diversions.split_function(self.plan, call) is not None
-        may_skip = self.plan.command.may_skip_jumps and not call.is_to_ifunc
-        return may_skip and diversions.is_to_jump(self.cpu, call)
+        return self.plan.command.may_skip_jumps and diversions.is_to_jump(self.cpu, call)
 
     def _claim_resolver(self, reference: Reference, reading: Reading) -> Trace:
         value, stub = self._through_stub(reference, reading.value)

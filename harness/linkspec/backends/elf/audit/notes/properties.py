@@ -158,7 +158,12 @@ def _check_false_claims(plan: Plan, claimed: Mapping[int, int]) -> Faults:
         elif extra := _beyond(machine, kind, value, allowed):
             who = "no object has" if rule in (Merge.OR, Merge.LARGEST) else "not every object has"
             message = f"the output claims {_describe(machine, kind, extra)}, which {who}"
-            file = first_without(plan.arch, plan.objects, kind, extra)
+            from linkmodel.link.inputs.blob import is_blob
+
+            counted = [file for file in plan.objects if not is_blob(file)]
+            file = first_without(plan.arch, counted, kind, extra)
+            if rule is Merge.AND and not file and len(counted) < len(plan.objects):
+                continue  # A file of `-b binary` has no code, so a linker need not count it.
             details = (f"{file.name} lacks it",) if file and rule is Merge.AND else ()
             yield Fault(_RULE, "false", message, details)
 
