@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 OUTPUT_LIMIT = 1 << 20
-_SECONDS_UNREAD = 0.1
+_SECONDS_UNREAD = 0.25
 """Most tools end sooner, with less output than a pipe holds. To wake for each line costs more."""
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
