@@ -466,6 +466,11 @@ layout.merged:
   says: a reference into a mergeable section reaches an equal string or constant.
   source: gABI, Section Flags
 
+layout.late-priority:
+  level: dialect
+  says: an entry of an init or fini array with a priority above 65535 may come before or after those with none.
+  source: GNU ld manual, Input Section Wildcard Patterns (SORT_BY_INIT_PRIORITY)
+
 layout.init-order:
   level: must
   says: the init and fini arrays hold every entry once, by priority and then in link order.
@@ -525,6 +530,11 @@ gc.groups:
   level: dialect
   says: a live member of a section group may or may not save the other members from --gc-sections.
   source: gABI, Section Groups
+
+gc.personality:
+  level: dialect
+  says: a personality routine that only dropped code uses may or may not be kept by --gc-sections.
+  source: GNU ld manual, Command-line Options (--gc-sections)
 
 gc.link-order:
   level: dialect

@@ -454,3 +454,13 @@ faults:
     cases:
       lto/init-function:
         - "lto.visible: the compiler was told that only IR uses prepare in main.o..."
+
+  - reason: >
+      A library with no SONAME that a script names with `-l` is needed under its path. ld's manual
+      treats that `-l` as the command line's, for which mold too records only the file's name.
+    versions: ">=1.10, <=2.40"
+    arch: x86_64
+    cases:
+      search/needed-name+script:
+        - "library.needed: app: DT_NEEDED lacks libpick.so | and 1 more like it"
+        - "structure.dynamic: app has DT_NEEDED lib/libpick.so, not libpick.so"

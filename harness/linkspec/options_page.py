@@ -29,6 +29,7 @@ Some options need a word more.
 | `--noinhibit-exec` | The linker may refuse or go on. A fault that may be an error which it reported makes the link `partial` |
 | `--symbol-ordering-file`, `--shuffle-sections` | The order within each output section. Constructors of one priority may move. Under `SECTIONS` they are unchecked |
 | `--sort-section` | The order under `SECTIONS`. Without a script, lld and mold ignore it, so any order passes |
+| `--sort-common` | Nothing more, as any order of COMMON names means the same. `ld.linkspec` sorts them |
 | `--gdb-index`, `--debug-names` | That there is one index, and that gdb's lists the right units. Not their names or addresses |
 | `--compress-debug-sections` | A section that would shrink to less than half must be compressed |
 | `-z pack-relative-relocs` | There is a `DT_RELR` exactly if one is asked for and there is something to pack |

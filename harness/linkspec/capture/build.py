@@ -10,11 +10,11 @@ import os
 import shlex
 import tempfile
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
-from linkspec.capture.redirect import LINKER_NAME, UNPRIVILEGED, redirect, shim_command
+from linkspec.capture.redirect import LINKER_NAME, redirect, shim_command
 from linkspec.capture.shim import LINKER_FILE, RECORDS, STARTS, VARIABLE, is_mold_run
 from linkspec.capture.shim_search import FOR_DRIVERS, FOR_PATH, MARK
 from linkspec.capture.snapshot import CaptureError
@@ -44,13 +44,6 @@ def start_build(
     return supervise(
         command, environment, folder, partial(redirect, folder) if intercepts else None
     )
-
-
-def denied_privileges(folder: Path) -> list[str]:
-    """The programs, such as sudo, that ran without their privileges because of the interception."""
-    with suppress(FileNotFoundError):
-        return sorted(set(os.fsdecode((folder / UNPRIVILEGED).read_bytes()).split("\0")[:-1]))
-    return []
 
 
 def _shims_on_path(folder: Path, with_ld: bool) -> dict[str, str]:

@@ -206,7 +206,7 @@ class Listener:
                 os._exit(0)
 
 
-def costs_privileges() -> bool:
+def needs_no_new_privileges() -> bool:
     """Without CAP_SYS_ADMIN, a filter may only be set on programs that cannot gain privileges."""
     return not int(Process(os.getpid()).status("CapEff"), 16) >> _CAP_SYS_ADMIN & 1
 
@@ -250,7 +250,7 @@ def _set_filter() -> int:
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
     program = struct.pack("HP", len(steps), ctypes.addressof(code))
     libc = ctypes.CDLL(None, use_errno=True)
-    if costs_privileges():
+    if needs_no_new_privileges():
         libc.prctl(_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     # Without _SPEC_ALLOW, older kernels would slow the build down with a Spectre mitigation.
     call = (_SYS_SECCOMP[HOST_ARCH], _SET_MODE_FILTER, _NEW_LISTENER | _SPEC_ALLOW)

@@ -5,23 +5,20 @@ import os
 import re
 import shutil
 import signal
-import stat
 import sys
 import time
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import linkspec
 from linkspec.capture import shim_files
-from linkspec.capture.intercept import HeldProcess, Process, costs_privileges
+from linkspec.capture.intercept import HeldProcess, Process
+from linkspec.capture.privileges import note_if_denied
 from linkspec.capture.shim import STARTS, VARIABLE, is_mold_run
 from linkspec.capture.shim_search import MARK
 
 LINKER_NAME = re.compile(r"(?!wasm-)([\w.]+-)*(ld(\.(?!so\b)\w+|-new)?|mold|wild)(-[\d.]+)?")
-UNPRIVILEGED = "unprivileged"
-"""In the audit's folder: the programs that were denied their privileges, each ending in a zero."""
 
 # Programs that are ELF linkers only with these first arguments.
 _MULTI_CALL = {
@@ -59,8 +56,7 @@ def redirect(folder: Path, process: HeldProcess) -> None:
             executable, started = process.executable, process.started_path()
         except OSError:  # It is not ours to inspect, but its arguments are public.
             executable = started = shutil.which(argv[0]) or argv[0]
-        if _is_privileged(executable):
-            _note_privileges(folder, process, executable)
+        note_if_denied(folder, executable)
         call = _linker_call(process, executable, started, argv)
         if call and not _is_part_of_a_link(folder, process):
             _start_shim(folder, process, call)
@@ -169,17 +165,3 @@ def _why_out_of_reach(folder: Path, process: Process) -> str:
     if is_shared and os.access(f"{root}{folder}", os.W_OK):
         return ""
     return "it ran in a sandbox that keeps linkspec's files from it"
-
-
-@cache
-def _is_privileged(program: str) -> bool:
-    with suppress(OSError):
-        is_set = os.stat(program).st_mode & (stat.S_ISUID | stat.S_ISGID)
-        return bool(is_set or os.getxattr(program, "security.capability"))
-    return False
-
-
-def _note_privileges(folder: Path, process: Process, program: str) -> None:
-    if costs_privileges() and int(process.status("Uid")) != os.stat(program).st_uid:
-        with (folder / UNPRIVILEGED).open("ab") as file:
-            file.write(os.fsencode(program) + b"\0")

@@ -109,7 +109,7 @@ def audit(
     if save:
         options.writable(save / "bundle" / "repro.sh")
     sources = _load_known(known, update) if known else ()
-    method, warnings = (None, []) if existing else _choose_capture(capture)
+    method, warnings = (None, []) if existing else _choose_capture(capture, command)
     terminal = Terminal(verbose)
     with (
         tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch,
@@ -127,6 +127,7 @@ def audit(
             results = _excuse(session, sources, known if update else None, terminal, problems)
         if save:
             results = [_saved(session, result, save, problems) for result in results]
+        warnings += _idle_patterns(session)
         if method == "intercept":
             warnings += _denied_privileges(session.scratch)
     status = audit_status(results, bool(problems), max_unchecked)
@@ -142,12 +143,20 @@ def audit(
     raise Exit(report.exit_status)
 
 
-def _choose_capture(wanted: str) -> tuple[Literal["intercept", "path"], list[str]]:
+def _choose_capture(
+    wanted: str, command: Sequence[str]
+) -> tuple[Literal["intercept", "path"], list[str]]:
     """With a warning if links may be missed."""
     from linkspec.capture.intercept import obstacle
+    from linkspec.capture.privileges import privileged_call
 
     if wanted == "path":
         return "path", [_MISSED.format("")]
+    if wanted == "auto" and (call := privileged_call(command)):
+        program, place = call
+        why = f", since {place} calls {program}, which would lose its privileges if intercepted"
+        advice = f" If this build does not run {program}, give --capture intercept."
+        return "path", [_MISSED.format(why) + advice]
     if not (why := obstacle()):
         return "intercept", []
     if wanted == "intercept":
@@ -156,10 +165,20 @@ def _choose_capture(wanted: str) -> tuple[Literal["intercept", "path"], list[str
 
 
 def _denied_privileges(scratch: Path) -> list[str]:
-    from linkspec.capture.build import denied_privileges
+    from linkspec.capture.privileges import denied_privileges
 
-    advice = "ran without its privileges. If the build needs them, give --capture path."
-    return [f"{program} {advice}" for program in denied_privileges(scratch)]
+    what = "ran without its privileges, because the build's programs were intercepted"
+    advice = "If the build needs them, give --capture path."
+    return [f"{program} {what}. {advice}" for program in denied_privileges(scratch)]
+
+
+def _idle_patterns(session: "Session") -> list[str]:
+    """A misspelt `--include` beside a right one would leave a link out in silence."""
+    from linkspec.capture.selection import any_matches
+
+    outputs = [*session.outputs.values(), *session.left_out]
+    idle = (pattern for pattern in session.selection.include if not any_matches(pattern, outputs))
+    return [f"No link matches --include {shlex.quote(pattern)}." for pattern in idle]
 
 
 def _show_progress(steps: "Iterator[Progress]", terminal: "Terminal") -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from linkspec.backends.auditor import REFUSED
 from linkspec.known.book import Book, Source, Toolchain, Tried, excuse, with_excuses
 from linkspec.known.update import update_known
 from linkspec.report.result import Result
@@ -17,6 +18,10 @@ from linkspec.toolchain.store import digest
 from linkspec.toolchain.temporaries import without_temporaries
 
 _UNJUDGED = (Verdict.SKIP, Verdict.ERROR)
+_WITHOUT_OUTPUT = (REFUSED, "link.ends-cleanly")
+_UNAUDITED = Reason(
+    Code.NO_PLAN, "its known failure kept the rest of the output from being audited"
+)
 
 
 def excuse_links(links: Sequence[Tried], sources: Sequence[Source]) -> list[Result]:
@@ -58,8 +63,16 @@ def _shared_out(whole: Result, results: Sequence[Result]) -> Iterator[Result]:
     for result in judged:
         own = range(first, first + len(result.findings))
         known = {at - first: why for at, why in whole.known.items() if at in own}
+        if result.findings and len(known) == len(result.findings) and _ended_early(result):
+            result = replace(result, reasons=(*result.reasons, _UNAUDITED))
         yield with_excuses(result, known, gone if result is judged[-1] else [])
         first = own.stop
+
+
+def _ended_early(result: Result) -> bool:
+    """The linker wrote an output, but a finding, such as a missing refusal, ended its audit."""
+    has_output = not any(finding.rule in _WITHOUT_OUTPUT for finding in result.findings)
+    return has_output and not result.bytes
 
 
 def _stable_finding(finding: Finding) -> Finding:

@@ -332,3 +332,13 @@ def test_an_erratum_that_is_left_is_a_finding(shop):
     for given, verdict in ((option, "pass"), ("", "fail")):
         shop.run(f"aarch64-linux-gnu-ld a.o -o app {given}")
         assert audit(shop, f"--existing -- a.o -o app {option}").verdicts == {"app": verdict}
+
+
+@pytest.mark.parametrize(("fault", "verdict"), [("", "pass"), ("-u spare", "partial")])
+@pytest.mark.parametrize("folder", ["", "$PWD/"])
+def test_a_large_archive_passes_unless_it_gives_too_much(built, folder, fault, verdict):
+    built.compile({"spare.c": "long spare = 0x1122334455667788;"})
+    script(built, "greedy", f'exec ld {fault} "$@"')
+    text = f"""for n in $(seq 101); do ln spare.o spare$n.o; done; ar rc lib.a level.o spare?*.o
+        ld start.o main.o {folder}lib.a -o app"""
+    assert build(built, text, "--linker ./greedy").verdicts == {"app": verdict}

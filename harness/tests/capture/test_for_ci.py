@@ -57,6 +57,7 @@ def test_links_are_chosen_by_their_outputs(faulty):
         ("--expect other", "-z execstack", 1, "There are links of app"),
         ("--expect app --exclude app", "", 2, "expected, but was left out"),
         ("--include other", "", 2, "Every link was left out"),
+        ("--include app --include ap", "", 0, "No link matches --include ap."),
         ("--update", "", 2, "--update needs --known"),
         ("--known absent.yaml", "", 2, "absent.yaml"),
         ("--save main.o", "", 2, "cannot write"),
@@ -92,8 +93,10 @@ def test_a_new_site_does_not_pass_for_a_known_one_that_it_replaces(faulty):
         faulty.compile({f"{n}.s": f".globl {n}; {n}: ret\n" for n in names})
         return f"FAULT='-z muldefs' ld {SOUND} " + " ".join(f"{n}.o {n}.o" for n in names)
 
-    assert build(faulty, link("a", "b"), f"{KNOWN} --update").status == 0
-    assert build(faulty, link("a", "b"), KNOWN).status == 0
+    assert build(faulty, link("a", "b"), f"{KNOWN} --update").verdicts == {"app": "xfail"}
+    done = build(faulty, link("a", "b"), KNOWN)
+    # A link that should have been refused has no further audit, so it is not wholly checked.
+    assert (done.status, "kept the rest of the output from" in done.text) == (3, True)
     assert build(faulty, link("a", "c"), KNOWN).status == 1
 
 
@@ -103,11 +106,11 @@ def test_known_failures_hold_in_another_checkout_with_other_temporary_names(
     faulty.write({"twice.s": '.globl level; level: ret; .section .note.GNU-stack,""\n'})
     text = """t=$(mktemp -d); trap 'rm -r $t' EXIT
         FAULT='-z muldefs' gcc -nostdlib -static start.o main.o $PWD/level.o twice.s -o $t/app"""
-    assert build(faulty, text, f"{KNOWN} --update").status == 0
+    assert build(faulty, text, f"{KNOWN} --update").status == 3
     written = (faulty / "known.yaml").read_text()
     other = Workshop(Path(shutil.copytree(faulty.folder, tmp_path_factory.mktemp("a") / "b")))
     done = build(other, text, f"{KNOWN} --update")
-    assert (done.status, list(done.verdicts.values())) == (0, ["xfail"])
+    assert (done.status, list(done.verdicts.values())) == (3, ["xfail"])
     assert (other / "known.yaml").read_text() == written
 
 

@@ -210,17 +210,36 @@ def test_an_audit_within_an_audit_says_what_it_may_miss(built):
     assert (built / "refused").read_text().endswith("busy\n2\n")
 
 
-@pytest.mark.needs("setpriv")
-def test_without_privileges_links_are_seen_and_a_setuid_program_is_named(built):
-    program = shutil.which("su")
-    if os.getuid() == 0:
-        program = shutil.copy(shutil.which("true"), built / "privileged")
-        os.chown(program, 1, 1)
-        os.chmod(program, 0o4755)
-    command = ["sh", "-c", f"{LD} {SOUND}; {program} --help"]
+@pytest.mark.needs("setpriv", "make")
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a program to another user")
+@pytest.mark.parametrize(
+    ("command", "user", "words"),
+    [
+        (["sh", "-c", f"ld {SOUND} && ./as-other -u"], "1", "the command calls ./as-other"),
+        (["make", "-s"], "1", "Makefile calls ./as-other"),
+        (["./outer"], "0", "as-other ran without its privileges"),
+    ],
+)
+def test_a_setuid_program_keeps_its_privileges_or_is_named(built, command, user, words):
+    program = shutil.copy(shutil.which("id"), built / "as-other")
+    os.chown(program, 1, 1)
+    os.chmod(program, 0o4755)
+    if built.run(["./as-other", "-u"]).stdout != "1\n":
+        pytest.skip("setuid programs have no effect here")
+    built.write({"Makefile": f"all:\n\tld {SOUND}\n\t@./as-other -u\n"})
+    script(built, "outer", f"{LD} {SOUND}; ./inner # ./as-other\necho try ./as-other")
+    script(built, "inner", "./as-other -u")
     done = built.run([*WITHOUT_CAPABILITIES, *LINKSPEC, "audit", "--", *command])
-    assert "1 passed" in done.stdout
-    assert f"{os.path.realpath(program)} ran without its privileges" in done.stdout
+    assert done.stdout.startswith(f"{user}\n")
+    assert (words in done.stdout, "1 passed" in done.stdout) == (True, True), done.stdout
+
+
+@pytest.mark.needs("setpriv")
+def test_links_are_seen_without_privileges(built):
+    command = ["sh", "-c", f"{LD} {SOUND}"]
+    assert (
+        "1 passed" in built.run([*WITHOUT_CAPABILITIES, *LINKSPEC, "audit", "--", *command]).stdout
+    )
 
 
 def test_the_call_of_execve_for_aarch64():

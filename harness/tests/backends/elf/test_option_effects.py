@@ -277,6 +277,7 @@ WRONG_LINKS = [
     (BFD, "-shared data.o", "-shared data.o -z pack-relative-relocs", "structure.dynamic-tags"),
     (BFD, "start.o main.o -R rom", APP, None),
     (BFD, f"{SLOT} -z dynamic-undefined-weak", f"{SLOT} -z nodynamic-undefined-weak", None),
+    (BFD, "-shared slot.o -z nodynamic-undefined-weak", "-shared slot.o", None),
     (BFD, LIB, f"{LIB} -f liba.so", "structure.dynamic-tags"),
     (BFD, f"{APP} -z cet-report=error", APP, "structure.properties"),
     (LLD, "-shared weak.o -Bsymbolic-non-weak", "-shared weak.o -Bsymbolic", "export.preemptible"),

@@ -8,8 +8,8 @@ init:
   no-priority-runs-first:
     fault: Constructors without a priority run before those that have one.
     file: link/resolve/init_arrays.py
-    old: _NO_PRIORITY = 65536
-    new: _NO_PRIORITY = -1
+    old: return _NO_PRIORITY
+    new: return -1
   ctors-not-reversed:
     fault: The entries of one .ctors section join .init_array without being reversed.
     file: link/emit/contents/copy.py

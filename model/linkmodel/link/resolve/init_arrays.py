@@ -30,7 +30,17 @@ def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
     sections = [section for section in sections if section not in plan.script.homes]
     if any(map(is_reversed, sections)) and plan.dialect("ctors") == "ignored":
         sections = [section for section in sections if not is_reversed(section)]
-    return sorted(sections, key=priority)
+    sections = sorted(sections, key=priority)
+    # Compilers stop at 65535, but AddressSanitizer's library has `.init_array.65537`.
+    is_late = sections and priority(sections[-1]) > _NO_PRIORITY
+    if is_late and plan.dialect("late-priority") == "before":
+        sections.sort(key=lambda section: priority(section) == _NO_PRIORITY)
+    return sections
+
+
+def must_follow(section: Section, other: Section) -> bool:
+    """Whether their priorities put the section after the other, in any dialect."""
+    return min(priority(section), _NO_PRIORITY) > priority(other)
 
 
 def is_reversed(section: Section) -> bool:

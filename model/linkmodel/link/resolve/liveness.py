@@ -14,7 +14,7 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.tables import Flags, Numbers
 from linkmodel.link.columns import NONE, InputColumns, TargetColumns
 from linkmodel.link.options.command import Command, Output
-from linkmodel.link.records import frame_columns
+from linkmodel.link.records import FrameColumns, frame_columns
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
@@ -130,6 +130,8 @@ def collect_garbage(
                         work.append(follower)
         if not work:
             work += _rest_of_groups(groups, sections, live, dialect)
+        if not work and (idle := references.idle_personalities()):  # gc.personality
+            work += idle if dialect("personality-gc") == "kept" else ()
     live.update(_companions(sections, live))
     return {section: file for section, file in sections.items() if section in live}, reached
 
@@ -142,18 +144,29 @@ class _References:
         self._items: list[Section | ResolvedSymbol] = [*inputs.all_sections, *targets.names]
         self._seen = {NONE}
         sites = inputs.sites_of((among & inputs.is_loaded).nonzero()[0])
-        functions, unwinding = _unwind_references(inputs, among)
+        frames = frame_columns(inputs, among)
+        functions, unwinding = _unwind_references(frames)
         user = np.concatenate((inputs.sites.section[sites], functions))
         order = user.argsort(kind="stable")
         symbol = inputs.sites.symbol[np.concatenate((sites, unwinding))[order]]
         name = np.where(targets.name == NONE, NONE, targets.name + len(among))
-        self._kept = np.where(targets.section == NONE, name, targets.section)[symbol].tolist()
+        kept_by_symbol = np.where(targets.section == NONE, name, targets.section)
+        self._kept = kept_by_symbol[symbol].tolist()
+        of_cies = frames.sites_of((frames.cie == NONE).nonzero()[0])
+        self._personalities = kept_by_symbol[inputs.sites.symbol[of_cies]].tolist()
         self._starts = user[order].searchsorted(np.arange(len(among) + 1)).tolist()
 
     def first_made_by(self, section: Section) -> Iterable[Section | ResolvedSymbol]:
         """Those that no earlier call has given."""
         number = self._number_of[section]
-        new = set(self._kept[self._starts[number] : self._starts[number + 1]]) - self._seen
+        return self._new(self._kept[self._starts[number] : self._starts[number + 1]])
+
+    def idle_personalities(self) -> list[Section | ResolvedSymbol]:
+        """What the CIEs refer to, likewise. Only code that is dropped has a use for it."""
+        return list(self._new(self._personalities))
+
+    def _new(self, numbers: list[int]) -> Iterable[Section | ResolvedSymbol]:
+        new = set(numbers) - self._seen
         self._seen |= new
         return map(self._items.__getitem__, new)
 
@@ -193,11 +206,10 @@ def _bounds_keep(command: Command, name: str, dialect: Dialect) -> bool:
     return name.startswith("__libc_") or dialect("start-stop-gc") == "kept"
 
 
-def _unwind_references(inputs: InputColumns, among: Flags) -> tuple[Numbers, Numbers]:
+def _unwind_references(frames: FrameColumns) -> tuple[Numbers, Numbers]:
     """An FDE does not keep its function. The function keeps its FDE's tables and personality.
 
     These are the functions' sections, and beside each a site whose target it keeps."""
-    frames = frame_columns(inputs, among)
     fdes = (frames.code != NONE).nonzero()[0]
     records = np.concatenate((fdes, frames.cie[fdes]))
     counts = frames.first_site[records + 1] - frames.first_site[records]

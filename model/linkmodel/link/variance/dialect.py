@@ -104,6 +104,10 @@ CHOICES: dict[str, Choice] = {
         "Does --gc-sections keep a section group whole if only some of it is referred to?",
         ("whole", "apart"),
     ),
+    "personality-gc": Choice(
+        "Does --gc-sections keep a personality routine if it drops all the code that uses it?",
+        ("dropped", "kept"),
+    ),
     "symbolic-untyped": Choice(
         "Does -Bsymbolic-functions bind a name that has no type?", ("bound", "preemptible")
     ),
@@ -127,6 +131,10 @@ CHOICES: dict[str, Choice] = {
         ("left", "taken"),
     ),
     "ctors": Choice("Do the entries of .ctors and .dtors run?", ("run", "ignored")),
+    "late-priority": Choice(
+        "Does a constructor with a priority above 65535 run before or after those with none?",
+        ("before", "after"),
+    ),
     "undefined-weak": Choice(
         "A program with libraries loads a weak, undefined name from the GOT. Who fills the slot?",
         ("loader", "zero"),

@@ -119,7 +119,8 @@ def check_archives(plan: Plan) -> Irregularities:
         for member in (m for m in archive.members if not is_bitcode(m.part.read(0, 4))):
             try:
                 header = read_header(member.name, member.part.read(0, LARGEST_HEADER))
-                if header.type != ET.REL or arch_for(header) is not plan.arch:
+                arch = arch_for(header)  # The plan's may be a variant of it.
+                if header.type != ET.REL or not arch or arch.name != plan.arch.name:
                     yield refusable(f"{member.name} is not an object for {plan.arch.name}")
             except FormatError as error:
                 yield refusable(str(error))

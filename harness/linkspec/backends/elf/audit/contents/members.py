@@ -13,11 +13,10 @@ from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.link.inputs.objects import global_symbols
 from linkspec.backends.elf.audit.inputs.inventory import local_targets
 from linkspec.backends.elf.audit.inputs.pieces import Piece
-from linkspec.backends.elf.audit.layout.losing_definitions import MOST_MEMBERS, LosingDefinitions
+from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Reason
 
 _MOST_PLACES = 16
 _ALLOC, _ALLOC_OR_GROUP = SHF.ALLOC.value, SHF.ALLOC | SHF.GROUP
@@ -46,11 +45,8 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
 
 
 def check_left_out(losers: LosingDefinitions) -> Faults:
+    """A large archive is passed over. If it gave too much, those bytes have no owner."""
     losers.recovery.finder.refresh()
-    for archive, members in losers.untaken.items():
-        if len(members) > MOST_MEMBERS and not archive.startswith("/"):
-            message = f"the members that {archive} should not give were not looked for"
-            yield Reason(Code.UNCHECKED_SECTION, message, archive)
     for file in losers.left_out:
         with suppress(TooCostly):
             if proof := _proof_of_presence(losers, file):

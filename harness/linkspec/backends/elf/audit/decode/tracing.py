@@ -322,6 +322,10 @@ class SiteTracer:
         if reference.is_call:
             value, stub = self._through_stub(reference, value)
         is_left_to_loader = self._is_imported(reference, value) and target.visibility == STV.DEFAULT
+        must_be_zero = target.weak_reference and self.plan.command.dynamic_undefined_weak is False
+        if is_left_to_loader and must_be_zero:
+            why = "is left to the loader, despite -z nodynamic-undefined-weak"
+            return Trace(None, reading, stub, Broken("resolution.weak-undefined-is-zero", why))
         if stub is not None and value == Value(0) and target.name in self._looked_up:
             why = "goes through a slot that stays zero, though the loader may find the name"
             return Trace(None, reading, stub, Broken("plt.call", why))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_up
-from linkmodel.link.resolve.init_arrays import priority
+from linkmodel.link.resolve.init_arrays import must_follow
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.resolve.section_order import movable_constructors
 from linkmodel.link.symbols import ResolvedSymbol
@@ -131,7 +131,7 @@ def _check_order(run: Run, laid: list[Piece], align: int, solver: PlacementSolve
                 yield Fault(run.rule, run.name, message)
         for first, second in pairwise(laid):
             low, high = first.section, second.section
-            if low and high and priority(low) > priority(high):
+            if low and high and must_follow(low, high):
                 message = f"in {run.name}, {first} comes before {second}, against their priorities"
                 yield Fault(run.rule, run.name, message)
     for first, second in pairwise(laid):
