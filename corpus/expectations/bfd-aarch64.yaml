@@ -1,5 +1,6 @@
 format: 1
 linker: GNU ld
+tried: ["2.40"]
 faults:
   - reason: >
       A COMMON variable gives way to a smaller one that a library initialises, and the program

@@ -1,5 +1,6 @@
 format: 1
 linker: GNU ld
+tried: ["2.40"]
 faults:
   - reason: >
       The linker dies of SIGSEGV on a GOT load of a hidden absolute symbol in a library.

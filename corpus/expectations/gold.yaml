@@ -1,5 +1,6 @@
 format: 1
 linker: GNU gold
+tried: ["1.16"]
 faults:
   - reason: >
       A GOT load of an absolute symbol has the load base added to it.

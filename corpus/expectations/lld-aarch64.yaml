@@ -1,5 +1,6 @@
 format: 1
 linker: LLD
+tried: ["14", "22"]
 faults:
   - reason: >
       `R_AARCH64_GOT_LD_PREL19`, which gcc emits for the tiny code model, is refused as unknown.

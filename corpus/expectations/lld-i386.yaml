@@ -1,5 +1,6 @@
 format: 1
 linker: LLD
+tried: ["14", "22"]
 faults:
   - reason: >
       `DT_HASH` takes a name's bytes as signed, so the loader cannot find a name that is not ASCII.

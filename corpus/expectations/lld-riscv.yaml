@@ -1,5 +1,6 @@
 format: 1
 linker: LLD
+tried: ["14", "19", "22"]
 faults:
   - reason: >
       `R_RISCV_ALIGN`, which the start files of glibc have, is refused as unimplemented.

@@ -1,5 +1,6 @@
 format: 1
 linker: LLD
+tried: ["14", "19", "22"]
 faults:
   - reason: >
       `R_X86_64_32` against a library's variable is accepted in a PIE. The field holds the

@@ -1,5 +1,6 @@
 format: 1
 linker: mold
+tried: ["1.10", "2.40"]
 faults:
   - reason: >
       A weak definition is chosen over a COMMON symbol, and is even taken from an archive for it.

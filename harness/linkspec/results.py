@@ -88,8 +88,10 @@ class Code(StrEnum):
 
     KNOWN_FAILURE = "known-failure"
     NO_LONGER_FOUND = "no-longer-found"
+    FIXED = "fixed"
 
     OTHER_CPU = "other-cpu"
+    OTHER_FORMAT = "other-format"
     MISSING_TOOL = "missing-tool"
     MISSING_OPTION = "missing-option"
     PERMITTED_REFUSAL = "permitted-refusal"
@@ -125,7 +127,7 @@ CODES: Mapping[Verdict, tuple[Code, ...]] = {
     Verdict.XPASS: (Code.NO_LONGER_FOUND,),
     Verdict.XFAIL: (Code.KNOWN_FAILURE,),
     Verdict.SKIP: (
-        *(Code.OTHER_CPU, Code.MISSING_TOOL, Code.MISSING_OPTION),
+        *(Code.OTHER_CPU, Code.OTHER_FORMAT, Code.MISSING_TOOL, Code.MISSING_OPTION),
         *(Code.PERMITTED_REFUSAL, Code.NOT_JUDGED, *FACT_CODES),
     ),
     Verdict.PARTIAL: (

@@ -1,4 +1,5 @@
 linker: GNU ld
+tried: ["2.40"]
 versions: "2.40"
 arch: x86_64
 bugs:

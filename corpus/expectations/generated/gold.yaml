@@ -1,4 +1,5 @@
 linker: GNU gold
+tried: ["1.16"]
 versions: "1.16"
 arch: x86_64
 bugs:

@@ -1,4 +1,5 @@
 linker: LLD
+tried: ["22"]
 versions: "22"
 arch: x86_64
 bugs:

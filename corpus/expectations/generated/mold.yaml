@@ -1,4 +1,5 @@
 linker: mold
+tried: ["1.10"]
 versions: "1.10"
 arch: x86_64
 bugs:

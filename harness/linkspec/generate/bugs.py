@@ -15,14 +15,14 @@ from pydantic import AfterValidator, BeforeValidator
 from linkspec.backends.auditor import REFUSED
 from linkspec.generate.circumstances import WRONG_REFUSAL, Circumstances, Properties
 from linkspec.known.book import EXPECTATIONS, Toolchain
-from linkspec.known.format import Cpus
+from linkspec.known.format import Cpus, Numbers
 from linkspec.report.signature import ANY, fits
 from linkspec.results import Finding
 from linkspec.rules import RULES
 from linkspec.spec.document import read_document
 from linkspec.spec.load import read_text, validate
 from linkspec.spec.values import NOT_EMPTY, Name, Record, one_or_more, unknown
-from linkspec.toolchain.versions import check_range, in_range, is_called, name_and_version
+from linkspec.toolchain.versions import check_range, is_called, may_have, name_and_version
 
 FOLDER = EXPECTATIONS / "generated"
 _ANYWHERE = "anywhere"
@@ -71,6 +71,8 @@ class Bug(Record):
 
 class BugFile(Record):
     linker: Name
+    tried: Numbers
+    """As in a file of known failures."""
     versions: Versions
     arch: Cpus
     bugs: dict[Name, Bug]
@@ -93,7 +95,7 @@ def bugs_of(toolchain: Toolchain) -> Bugs:
         for file in map(load_bugs, sorted(FOLDER.glob("*.yaml")))
         if is_called(name, file.linker) and toolchain.arch in file.arch
         for title, bug in file.bugs.items()
-        if in_range(version, bug.versions or file.versions)
+        if may_have(version, bug.versions or file.versions, file.tried)
     }
 
 

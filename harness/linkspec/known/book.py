@@ -23,7 +23,7 @@ from linkspec.spec.address import JOIN, split_address
 from linkspec.spec.discover import CATALOGUE, SpecFile
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, find_linker
-from linkspec.toolchain.versions import in_range, is_called, name_and_version
+from linkspec.toolchain.versions import is_called, is_untried, may_have, name_and_version
 
 EXPECTATIONS = CORPUS / "expectations"
 
@@ -61,6 +61,8 @@ class Entry(NamedTuple):
     case: str
     reason: str
     findings: tuple[str, ...]
+    may_be_fixed: bool = False
+    """This version of the linker was not tried, so the findings are excused but not demanded."""
 
 
 @dataclass(frozen=True)
@@ -116,13 +118,17 @@ def excuse(result: Result, entries: Sequence[Entry]) -> Result:
     known = {line: expected[index][1].reason for line, index in sorted(pairs.items())}
     gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
     gone = [] if result.may_hide_findings else gone
-    messages = [f"no longer found: {pattern}" for pattern, _ in gone]
-    messages += [f"it was known as: {entry.reason}" for _, entry in gone]
-    return with_excuses(result, known, [Reason(Code.NO_LONGER_FOUND, text) for text in messages])
+    missed = [(pattern, entry) for pattern, entry in gone if not entry.may_be_fixed]
+    messages = [f"no longer found: {pattern}" for pattern, _ in missed]
+    messages += [f"it was known as: {entry.reason}" for _, entry in missed]
+    reasons = [Reason(Code.NO_LONGER_FOUND, text) for text in messages]
+    fixed = (e.reason for _, e in gone if e.may_be_fixed and e.reason not in known.values())
+    reasons += (Reason(Code.FIXED, f"fixed in this version: {why}") for why in fixed)
+    return with_excuses(result, known, reasons)
 
 
 def with_excuses(result: Result, known: Mapping[int, str], gone: Sequence[Reason]) -> Result:
-    own = (Code.KNOWN_FAILURE, Code.NO_LONGER_FOUND)
+    own = (Code.KNOWN_FAILURE, Code.NO_LONGER_FOUND, Code.FIXED)
     reasons = [reason for reason in result.reasons if reason.code not in own]
     if len(known) == len(result.findings):
         reasons += [*gone, *(Reason(Code.KNOWN_FAILURE, f"known: {why}") for why in known.values())]
@@ -140,14 +146,22 @@ def _covers(case: str, name: str) -> bool:
 
 
 def _entries(source: Source, toolchain: Toolchain) -> Iterator[Entry]:
+    _, version = name_and_version(toolchain.version)
     for number, fault in enumerate(source.known.faults):
         if not applies(fault, source.known, toolchain):
             continue
+        reason = " ".join(fault.reason.split())
+        may_be_fixed = is_untried(version, _tried(fault, source.known))
         for case, findings in fault.cases.items():
             is_one = is_exact(fault, toolchain) and "*" not in case
             standing = Standing.EXACT if is_one else Standing.OWN
             standing = standing if source.folder else Standing.SHIPPED
-            yield Entry(standing, number, case, " ".join(fault.reason.split()), findings)
+            yield Entry(standing, number, case, reason, findings, may_be_fixed)
+
+
+def _tried(fault: Fault, known: KnownFile) -> Sequence[str]:
+    """A file's `tried` is about the file's linker, and not about one that a fault names."""
+    return () if fault.linker or fault.command else known.tried
 
 
 def is_exact(fault: Fault, toolchain: Toolchain) -> bool:
@@ -160,7 +174,7 @@ def applies(fault: Fault, known: KnownFile, toolchain: Toolchain) -> bool:
     wanted = fault.linker or (None if fault.command else known.linker)
     return (
         (wanted is None or is_called(name, wanted))
-        and (fault.versions is None or in_range(version, fault.versions))
+        and (fault.versions is None or may_have(version, fault.versions, _tried(fault, known)))
         and (fault.arch is None or toolchain.arch in fault.arch)
         and fault.compiler in (None, toolchain.compiler)
         and (fault.command is None or _is_command(fault.command, toolchain))

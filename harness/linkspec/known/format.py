@@ -12,7 +12,7 @@ from linkspec.spec.document import read_document
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text, validate
 from linkspec.spec.values import NOT_EMPTY, Misstated, Name, Record, one_of, one_or_more, unknown
-from linkspec.toolchain.versions import check_range
+from linkspec.toolchain.versions import check_number, check_range
 
 FORMAT = "1"
 
@@ -32,6 +32,9 @@ Findings = Annotated[
 Cpus = Annotated[
     tuple[Annotated[Name, one_of("CPU", ARCHES)], ...], NOT_EMPTY, BeforeValidator(one_or_more)
 ]
+Numbers = Annotated[
+    tuple[Annotated[Name, AfterValidator(check_number)], ...], BeforeValidator(one_or_more)
+]
 
 
 class Fault(Record):
@@ -49,6 +52,8 @@ class Fault(Record):
 class KnownFile(Record):
     format: Literal["1"]
     linker: Name | None = None
+    tried: Numbers = ()
+    """The versions of that linker for which the file is complete."""
     faults: tuple[Fault, ...]
 
     @model_validator(mode="after")

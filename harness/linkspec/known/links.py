@@ -59,7 +59,8 @@ def _as_one(results: Sequence[Result]) -> Result:
 def _shared_out(whole: Result, results: Sequence[Result]) -> Iterator[Result]:
     """A known failure that none of the links has is told of the last."""
     judged = [result for result in results if result.verdict not in _UNJUDGED]
-    gone, first = [reason for reason in whole.reasons if reason.code is Code.NO_LONGER_FOUND], 0
+    gone = [each for each in whole.reasons if each.code in (Code.NO_LONGER_FOUND, Code.FIXED)]
+    first = 0
     for result in judged:
         own = range(first, first + len(result.findings))
         known = {at - first: why for at, why in whole.known.items() if at in own}

@@ -60,7 +60,7 @@ class CaseRow:
 
 def as_html(report: Report) -> str:
     linkers = report.linker_names
-    shown = [result for result in report.results if not result.is_for_other_cpus]
+    shown = [result for result in report.results if not result.is_for_other_targets]
     cases = _cases(shown)
     script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in _DRAWING)
     dialects = {linker: report.dialect(linker) for linker in linkers}

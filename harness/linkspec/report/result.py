@@ -81,9 +81,9 @@ class Result:
         return sorted({reason.subject for reason in self.reasons if reason.code is Code.EXEMPTION})
 
     @property
-    def is_for_other_cpus(self) -> bool:
+    def is_for_other_targets(self) -> bool:
         """Nothing is missing, so it is counted apart from the skips that a user could mend."""
-        return self.has(Code.OTHER_CPU)
+        return self.has(Code.OTHER_CPU, Code.OTHER_FORMAT)
 
     @property
     def link_line(self) -> str:

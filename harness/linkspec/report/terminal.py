@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from linkspec.report.result import Report, Result, exit_status, idle_linkers
 from linkspec.report.text import abridged, body, byte_lines, headline, printable, tally
-from linkspec.results import Verdict
+from linkspec.results import Code, Verdict
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -88,9 +88,10 @@ class Terminal:
 
     def summarise(self, results: Sequence[Result]) -> None:
         idle = idle_linkers(results)
-        listed = [r for r in results if not r.is_for_other_cpus or r.linker in idle]
+        listed = [r for r in results if not r.is_for_other_targets or r.linker in idle]
         for verdict in (Verdict.XFAIL, Verdict.SKIP, Verdict.PARTIAL):
             self._list_by_reason([result for result in listed if result.verdict is verdict])
+        self._list_fixed(results)
         self.count(results)
 
     def count(self, results: Sequence[Result]) -> None:
@@ -113,6 +114,14 @@ class Terminal:
                 cases.setdefault(f"{result.linker}: {reason}", []).append(result.label)
         for reason, names in cases.items():
             self.say(f"{results[0].verdict.upper()} {abridged(names)}   {reason}", "yellow")
+
+    def _list_fixed(self, results: Sequence[Result]) -> None:
+        cases: dict[str, list[str]] = {}
+        for result in results:
+            for reason in (each for each in result.reasons if each.code is Code.FIXED):
+                cases.setdefault(f"{result.linker}: {reason}", []).append(result.label)
+        for text, names in cases.items():
+            self.say(f"FIXED {abridged(names)}   {text}", "green")
 
     def warn_of_foreign_marks(self, report: Report) -> None:
         for name, linker in report.linkers.items():

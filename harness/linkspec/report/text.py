@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from linkspec.report.result import Result
-from linkspec.results import Verdict
+from linkspec.results import Code, Verdict
 
 
 def printable(text: str) -> str:
@@ -65,7 +65,7 @@ def describe(result: Result) -> str:
 
 
 def tally(results: Sequence[Result]) -> str:
-    counts = Counter(result.verdict for result in results if not result.is_for_other_cpus)
+    counts = Counter(result.verdict for result in results if not result.is_for_other_targets)
     words = {
         Verdict.PASS: "passed",
         Verdict.PARTIAL: "partial",
@@ -77,5 +77,7 @@ def tally(results: Sequence[Result]) -> str:
     }
     always = (Verdict.PASS, Verdict.FAIL)
     parts = [f"{counts[v]} {word}" for v, word in words.items() if counts[v] or v in always]
-    elsewhere = len(results) - counts.total()
-    return ", ".join([*parts, f"{elsewhere} for other CPUs"] if elsewhere else parts)
+    for code, word in ((Code.OTHER_CPU, "CPUs"), (Code.OTHER_FORMAT, "formats")):
+        if count := sum(result.has(code) for result in results):
+            parts.append(f"{count} for other {word}")
+    return ", ".join(parts)

@@ -21,7 +21,7 @@ from linkspec.spec.discover import Job, SpecFile
 from linkspec.spec.format import Spec
 from linkspec.spec.load import SpecError, foreign_spec, may_need_lief, parse_spec, read_text
 from linkspec.suite.result_cache import ResultCache, own_state
-from linkspec.suite.toolchains import ToolFinder, Tools, Unusable
+from linkspec.suite.toolchains import OtherFormat, ToolFinder, Tools, Unusable
 from linkspec.suite.workers import Item, Lost, Value, Workers
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.consulted import recording
@@ -183,7 +183,8 @@ class Suite:
         if case.spec.format == "elf" and found and judgement.findings:
             is_refusal = all(link.was_refused and not link.output for link in found.links.values())
             if is_refusal and (other := self.finder.only_format(case.linker, self.arch)):
-                return CaseJudgement.because(Code.NOT_JUDGED, f"the linker makes {other}, not ELF")
+                why = f"the linker makes {other}, not ELF"
+                return CaseJudgement.because(Code.OTHER_FORMAT, why)
         return judgement
 
     def _run(self, job: Job) -> Result:
@@ -198,10 +199,17 @@ class Suite:
         is_thorough = self.settings.is_thorough
         case = self.case(job, spec, lambda finding: is_thorough or is_known(entries, finding))
         if not isinstance(case, Case):
-            skip = CaseJudgement.because(Code.MISSING_TOOL, str(case))
-            return self.report(job, skip, spec)
+            code = Code.OTHER_FORMAT if self._is_other_format(job, case) else Code.MISSING_TOOL
+            return self.report(job, CaseJudgement.because(code, str(case)), spec)
         question = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
         return excuse(self._try(job, case, ResultCache(case, question)), entries)
+
+    def _is_other_format(self, job: Job, problem: Unusable) -> bool:
+        """An ELF linker does not skip a case of Mach-O or PE, whichever tool that case lacks."""
+        if job.format == "elf" or not self.settings.linkers:
+            return isinstance(problem, OtherFormat)
+        probes = self.probes.get(job.linker)
+        return probes is not None and self.finder.makes_elf(probes.linker, self.arch)
 
     def _try(self, job: Job, given: Case, results: ResultCache) -> Result:
         asked: dict[str, str | None] = {}

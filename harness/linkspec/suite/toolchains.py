@@ -37,6 +37,7 @@ class ToolFinder:
     def __init__(self, cc: str, seconds: float) -> None:
         self.cc, self.seconds = cc, seconds
         self.find = cache(self._search)
+        self.makes_elf = cache(_makes_elf)
 
     def _search(self, format_name: str, linker: str | None, cpu: str) -> Tools | Unusable:
         """With no linker named, it is the first for which there is a compiler too."""
@@ -53,13 +54,17 @@ class ToolFinder:
 
     def only_format(self, linker: Linker, cpu: str) -> str | None:
         """The format of a linker that makes no ELF, if it makes another."""
-        if OptionControl(linker.link, ARCHES[cpu], Command()).works():
+        if self.makes_elf(linker, cpu):
             return None
         for name in FORMATS[1:]:
             cpus = spec_record(name).model_fields["arch"].default
             if any(isinstance(self.find(name, linker.name, each), Tools) for each in cpus):
                 return backend_of(name).title
         return None
+
+
+def _makes_elf(linker: Linker, cpu: str) -> bool:
+    return OptionControl(linker.link, ARCHES[cpu], Command()).works()
 
 
 def _fitting_compiler(backend: Backend[Any, Any], linker: Linker, cc: str, cpu: str) -> Compiler:

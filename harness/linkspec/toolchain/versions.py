@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Sequence
 
 Version = tuple[int, ...]
 
@@ -45,6 +46,26 @@ def in_range(version: Version, text: str) -> bool:
         limit = _numbers(found[2])
         holds &= _COMPARISONS[found[1]]((*version, *[0] * len(limit))[: len(limit)], limit)
     return holds
+
+
+def check_number(text: str) -> str:
+    if not re.fullmatch(_NUMBER, text, re.ASCII):
+        raise ValueError(f"`{text}` is not a version such as `14` or `2.40`")
+    return text
+
+
+def is_untried(version: Version, tried: Sequence[str]) -> bool:
+    return bool(tried) and not any(in_range(version, each) for each in tried)
+
+
+def may_have(version: Version, faulty: str, tried: Sequence[str]) -> bool:
+    """Whether a fault of the range `faulty` is to be expected in this version.
+
+    A version that was not tried is taken to have the faults of the last one before it that was."""
+    if in_range(version, faulty):
+        return True
+    earlier = [_numbers(each) for each in tried if in_range(version, f">{each}")]
+    return is_untried(version, tried) and bool(earlier) and in_range(max(earlier), faulty)
 
 
 def _numbers(text: str) -> Version:

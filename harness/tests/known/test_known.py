@@ -212,6 +212,46 @@ def test_shipped_files_apply_to_shipped_specs_alone(shop, monkeypatch):
     assert status(shop / "specs") == 1
 
 
+@pytest.mark.parametrize(
+    ("version", "body", "verdict", "is_fixed"),
+    [
+        ("2.9", "echo no; exit 1", "fail", False),
+        ("3.1.4", "echo no; exit 1", "xfail", False),
+        ("3.1.4", SOUND, "xpass", False),
+        ("4.0", "echo no; exit 1", "xfail", False),
+        ("4.0", SOUND, "pass", True),
+        ("4.0", "echo something new; exit 1", "fail", False),
+        ("5.2", "echo no; exit 1", "fail", False),
+        ("6.0", "echo no; exit 1", "fail", False),
+        ("6.0", SOUND, "pass", False),
+    ],
+)
+def test_a_fault_applies_to_later_versions_until_one_is_known_to_lack_it(
+    shop, run, version, body, verdict, is_fixed
+):
+    refusal = "'link.sound-link-succeeds: ... refused... | it said: no'"
+    faults = f"faults: [{{reason: It refuses., versions: 3.1, cases: {{./specs/case: {refusal}}}}}]"
+    shop.write({"k.yaml": f"format: 1\nlinker: Acme\ntried: [3.1, 5]\n{faults}"})
+    linker = f'[ "$1" = --version ] && echo "Acme {version}" && exit; {body}'
+    ran = run(linker)
+    assert (ran.verdicts, ran.status) == ([verdict], int(verdict in ("fail", "xpass")))
+    assert bool(re.search("FIXED case .* It refuses", ran.text)) == is_fixed
+    if (version, verdict) == ("4.0", "xfail"):
+        shop.write({"k.yaml": f"format: 1\nlinker: Acme\n{faults}"})
+        assert run(linker).verdicts == ["fail"]
+
+
+def test_every_shipped_file_says_which_versions_were_tried():
+    assert all(source.known.tried for source in book.load_sources(None))
+
+
+def test_other_formats_are_no_skips_of_an_elf_linker():
+    cases = [next((SPECS / folder).glob("*.yaml")) for folder in ("macho", "pe")]
+    done = invoke("run", SPECS / "common/after-weak.yaml", *cases, "--linker", "ld", "-j1")
+    assert re.search(r"1 passed, 0 failed, \d+ for other formats", done.output), done.output
+    assert (done.exit_code, "SKIP" in done.output) == (0, False)
+
+
 @pytest.mark.needs("ld.mold")
 def test_mold_is_green_and_strict_shows_the_truth():
     arguments = ["run", SPECS / "common/after-weak.yaml", "--linker", "mold"]
