@@ -5,13 +5,17 @@ cflags: -Wa,--noexecstack
 sources:
   main.c: |
     int loose(void), strict(void);
-    int main(void) { int (*volatile p)(void) = strict; return (unsigned long)p % 64 ? 1 : loose() + p(); }
+    /* The address of Thumb code has 1 added. */
+    int main(void) { int (*volatile p)(void) = strict; return (unsigned long)p % 64 > 1 ? 1 : loose() + p(); }
   twins.S: |
     #include "linkspec-cpu.h"
     .globl gap, loose, strict
+    .type loose, %function
+    .type strict, %function
     .section .text.gap, "ax", %progbits
     .balign 64
     gap: ret
+      ret
     .section .text.loose, "ax", %progbits
     loose: result 21
       ret

@@ -1,5 +1,7 @@
 title: Relocations in CREL sections are applied like any others
 rule: relocation.value
+# On Arm, clang 22 writes a branch's addend without the 8 bytes by which the pc is ahead.
+arch: [x86_64, i386, aarch64, riscv32, riscv64]
 needs_cflags: -Wa,--crel,--allow-experimental-crel
 sources:
   main.c: |

@@ -5,11 +5,11 @@ sources:
   sections.ld: {file: probes/sections.ld}
   main.c: |
     extern const struct __attribute__((packed)) {
-      char tag, version; short flags; int size; int (*start)(void);
+      char tag, version; short flags; int size; const int *start;
     } header;
     __attribute__((section(".tag"))) const char tag = 0x7e;
-    int start(void) { return 26; }
-    int main(void) { return header.start() + header.size; }
+    int start = 26;
+    int main(void) { return *header.start + header.size; }
   app.ld: |
     ENTRY(_start)
     SECTIONS {

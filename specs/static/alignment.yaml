@@ -11,6 +11,7 @@ sources:
     extern char data[], zeros[];
     void code(void);
     int fits(void *address, int alignment) { return !((unsigned long)address & (alignment - 1)); }
-    int main(void) { return fits(data, 256) + 2 * fits(zeros, 1024) + 4 * fits(code, 128); }
+    void *start_of(void *function) { return (void *)((unsigned long)function & ~1); } /* Thumb's bit. */
+    int main(void) { return fits(data, 256) + 2 * fits(zeros, 1024) + 4 * fits(start_of(code), 128); }
 run:
   exit: 7

@@ -53,7 +53,7 @@ def possible_tables(plan: Plan, needed: list[str]) -> list[str]:
         ".note.package": command.package_metadata,
         ".relro_padding": needed or any(name.startswith(".") for name in names if "_array" in name),
         SFRAME: SFRAME in names,
-        **dict.fromkeys(_ARM, plan.arch.name == "arm"),
+        **dict.fromkeys(_ARM, plan.arch.unwind_index),
     }
     beside = _BESIDE_DYNAMIC if ".dynamic" in needed else ()
     return [*needed, *beside, *(name for name in asked if asked[name]), *UNLOADED]

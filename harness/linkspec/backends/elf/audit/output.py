@@ -174,7 +174,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
     if plan.script.is_present or not plan.command.is_paged:
         from linkspec.backends.elf.audit.script.check import ScriptCheck
 
-        script = ScriptCheck(losers)
+        script = ScriptCheck(losers, index.span if index else range(0))
     taken = identity.function_addresses(recovery)
     faults = chain(
         filter(None, lost.values()),

@@ -23,6 +23,7 @@ from linkmodel.link.unwind_index import (
     is_self_contained,
 )
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
 _VOTER = "the unwind index"
@@ -56,10 +57,23 @@ class UnwindTable:
         self.code = [s for s in plan.live if s.is_code and s.is_loaded and s.size]
         self.segment = segment = memory.image.segment(self.index.segment_type)
         self.is_scripted = plan.script.source.has_sections
-        self._listed: list[Row] = []
-        if segment and memory.stored(segment.vaddr, segment.filesz):
-            last = segment.vaddr + segment.filesz - ENTRY.size
-            self._listed = list(map(self._read, range(segment.vaddr, last + 1, ENTRY.size)))
+        self.span = self._span_of(segment.vaddr, segment.filesz) if segment else range(0)
+        """The addresses of the entries that a header describes."""
+        if self.is_scripted and not segment:  # GNU ld makes that only for the usual name.
+            headers = [s for s in Hints(memory.image).sections if s.type == self.index.section_type]
+            if len(headers) == 1:
+                self.span = self._span_of(headers[0].address, headers[0].size)
+        self._listed = list(map(self._read, self.span[: len(self.span) & -ENTRY.size : ENTRY.size]))
+
+    def _span_of(self, start: int, size: int) -> range:
+        """A header covers a whole output section, which a script may pad. No word of an entry
+        is zero."""
+        data = self.memory.stored(start, size) or b""
+        if self.is_scripted:
+            padding = len(data) - len(data.lstrip(b"\0")) & -WORD.size
+            size = align_up(len(data[padding:].rstrip(b"\0")), WORD.size)
+            return range(start + padding, start + min(padding + size, len(data)))
+        return range(start, start + len(data))
 
     def _read(self, address: int) -> Row:
         def target(field: int, word: int) -> int:
@@ -100,9 +114,9 @@ class UnwindTable:
             if (start := start_of(solver, code)) is not None
             for offset in (0, code.size, *(entry.offset for entry in self.entries.get(code, ())))
         ]
-        free_from, segment = 0, self.segment
+        free_from = 0
         for address in self._words_leading_to(edges):
-            is_listed = segment and segment.vaddr <= address < segment.end
+            is_listed = address in self.span
             if address < free_from or is_listed or solver.occupancy.within(address, ENTRY.size):
                 continue
             row = self._read(address)

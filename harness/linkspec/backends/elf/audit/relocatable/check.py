@@ -29,6 +29,7 @@ from linkspec.backends.elf.audit.relocatable.attributes import check_attributes,
 from linkspec.backends.elf.audit.relocatable.frames import check_frames
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader
 from linkspec.backends.elf.audit.relocatable.symbols import check_groups, check_symbols
+from linkspec.backends.elf.audit.relocatable.unwind_index import own_end_marks
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import OUTPUT, check_flags, check_header
 from linkspec.backends.elf.audit.tables.sections import check_links
@@ -121,6 +122,7 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     yield from faults
     yield from own_padding(search)
     yield from own_merged_entries(plan, search)
+    yield from own_end_marks(plan, output, search)
 
 
 def _check_tables(plan: Plan, output: ElfFile) -> Faults:

@@ -33,10 +33,11 @@ def follow_script(recovery: Recovery) -> None:
 
 
 class ScriptCheck:
-    def __init__(self, losers: LosingDefinitions) -> None:
+    def __init__(self, losers: LosingDefinitions, unwind_index: range) -> None:
         image = losers.solver.memory.image
         self._losers = losers
         self._observed = ObservedImage(losers.recovery, read_image(image.name, image.data).segments)
+        self._observed.unwind_index = unwind_index
         self._walked = Walked(self._observed)
 
     def check(self) -> Faults:

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.records import align_up
+from linkmodel.formats.elf.records import WORD, align_up
 from linkmodel.formats.script.syntax import Assignment, Data, InputRule, Insertion, OutputRule
 from linkmodel.link.script.layout_provider import Extent, Room, Shape, room_of
 from linkmodel.link.script.matching import name_of
@@ -204,6 +204,10 @@ class Comparison(Sketch):
         observed, contents = self.observed, self.script.contents[rule]
         members = [m for m in contents.candidates if m in self.script.homes or observed.may_keep(m)]
         self._note_fill(fill)
+        if (span := observed.unwind_index) and self._is_whole_index(contents.members):
+            implied = apply("ALIGN", dot, WORD.size)
+            self._compare("unwind.index", rule.where, "the unwind index", span.start, implied)
+            return span.stop
         loose: list[Member] = []
         if not contents.is_ordered:
             places = {m: at for m in members if m.size and (at := observed.place(m)) is not None}
@@ -220,6 +224,16 @@ class Comparison(Sketch):
         end = widened(end, spare)
         self.addresses |= dict.fromkeys(loose, between(low(dot), high(end)))
         return between(least, high(end)) if low(end) < least <= high(end) else end
+
+    def _is_whole_index(self, members: tuple[Member, ...]) -> bool:
+        """These are the parts of the unwind index, and the output section takes nothing else."""
+        index = self.plan.arch.unwind_index
+        parts = {
+            m
+            for m in self.script.homes
+            if isinstance(m, Section) and index and m.type == index.section_type
+        }
+        return bool(parts) and set(members) == set(self.script.members(self._output)) == parts
 
     def _has_code(self, members: tuple[Member, ...] | list[Member]) -> bool:
         """Among which the linker may have put thunks."""

@@ -26,6 +26,8 @@ class Observed:
     """What the section headers and the symbol table show. The two subclasses add the inputs."""
 
     may_have_thunks = False
+    unwind_index = range(0)
+    """The addresses of its entries, if they are known."""
 
     def __init__(self, plan: Plan, file: ElfFile | None) -> None:
         self.plan, self.file = plan, file

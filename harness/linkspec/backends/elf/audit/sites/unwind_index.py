@@ -126,14 +126,14 @@ def _say(solver: PlacementSolver, meaning: _Meaning, start: int) -> str:
 
 def _check_segment(solver: PlacementSolver, table: UnwindTable) -> Faults:
     """glibc's unwinder finds the table by its program header, even in a static program."""
-    name, segment = f"program header for {table.index.name}", table.segment
+    name, segment, span = f"program header for {table.index.name}", table.segment, table.span
     if segment is None:
         hows = {entry.how for entries in table.entries.values() for entry in entries}
         if hows - {CANNOT_UNWIND} and not table.is_scripted:
             yield Fault(_RULE, "absent", f"there is no {name}")
     elif segment.filesz and not is_loaded(solver.memory.image, segment):
         yield Fault(_RULE, "segment", f"the {name} is not loaded from its offset")
-    elif segment.memsz != segment.filesz or segment.memsz % ENTRY.size or segment.vaddr % WORD.size:
+    elif segment.memsz != segment.filesz or len(span) % ENTRY.size or span.start % WORD.size:
         yield Fault(_RULE, "segment", f"the {name} does not describe whole, aligned entries")
     elif segment.memsz:
         others = filter(solver.is_certain, solver.occupancy.within(segment.vaddr, segment.memsz))
@@ -164,8 +164,8 @@ def _check_bounds(solver: PlacementSolver, table: UnwindTable) -> Faults:
     pieces = map(solver.inventory.names.get, table.index.bounds)
     known = {piece.name: piece for piece in pieces if piece and solver.is_certain(piece)}
     edges = [solver.places[piece] for piece in known.values()][:1] * 2  # An empty table's.
-    if table.segment and table.segment.memsz:
-        edges = [table.segment.vaddr, table.segment.end]
+    if table.span:
+        edges = [table.span.start, table.span.stop]
     for name, edge in zip(table.index.bounds, edges, strict=False):
         if name in known and (address := solver.places[known[name]]) != edge:
             message = f"{name} is {address:#x}, and should be {edge:#x}"
