@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 
+from linkmodel.arch import ARCHES
 from linkmodel.arch.x86_64 import X86_64
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
@@ -122,8 +123,13 @@ def build_sampler(shop, kind, flags=""):
 @cache
 def dialect_of(linker):
     """GNU ld's answer stands in where a probe cannot tell."""
-    probes = Probes(find_linker(linker), find_compiler("gcc", X86_64))
-    return lambda choice: probes.answer(choice).value or CHOICES[choice].answers[0]
+
+    @cache
+    def probes(cpu):
+        arch = ARCHES[cpu] if cpu else X86_64
+        return Probes(find_linker(linker, arch=arch), find_compiler("gcc", arch))
+
+    return lambda name: probes(CHOICES[name].arch).answer(name).value or CHOICES[name].answers[0]
 
 
 def link(shop, linker, arguments):

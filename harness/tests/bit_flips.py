@@ -18,6 +18,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import firmware
 from audited import dialect_of
 from crossing import WITH_LIBC, compile_for, tool
 from linkmodel.arch import ARCHES
@@ -49,7 +50,8 @@ _SECONDS = 20
 class Subject(NamedTuple):
     cpu: str
     library: str
-    """glibc or musl, whose loader runs it. With `none`, the model's loader does."""
+    """glibc or musl, whose loader runs it. With `none`, the model's loader does. With newlib it is
+    firmware, and its kind is the core that runs it."""
     language: str
     kind: str
     linker: str
@@ -61,6 +63,8 @@ class Subject(NamedTuple):
     def driver(self):
         if self.library == "musl":
             return "musl-gcc"
+        if self.library == "newlib":
+            return firmware.GCC
         return tool(self.cpu, "gcc" if self.language == "c" else "g++")
 
     @property
@@ -68,6 +72,8 @@ class Subject(NamedTuple):
         """The linker's."""
         if self.linker == "model":
             return str(Path(sys.executable).with_name("ld.linkspec"))
+        if self.library == "newlib":
+            return firmware.PROGRAMS.get(self.linker, self.linker)
         # Debian's mold makes a weak import of musl strong, and has wrong sizes on RISC-V.
         if self.linker == "ld.mold" and (self.library == "musl" or self.cpu.startswith("riscv")):
             return "ld.mold-2.40"
@@ -79,7 +85,7 @@ class Subject(NamedTuple):
 
     @property
     def emulator(self):
-        if self.cpu == HOST_ARCH:
+        if self.cpu == HOST_ARCH or self.library == "newlib":
             return []
         return [f"qemu-{self.cpu}", "-L", f"/usr/{self.driver.rpartition('-')[0]}"]
 
@@ -102,6 +108,10 @@ SUBJECTS += [
     for kind, linker in product(KINDS, LINKERS)
     if linker != "ld.gold"
 ]
+SUBJECTS += [
+    Subject("arm", "newlib", "c", core, linker)
+    for core, linker in product(firmware.CORES, ("ld", "ld.lld-22", "model"))
+]
 
 
 class Trial:
@@ -110,7 +120,8 @@ class Trial:
     def __init__(self, subject, folder):
         self.subject, self.folder = subject, folder
         self.path = folder / ("libwork.so" if subject.kind == "shared" else "app")
-        words = self._link_bare() if subject.library == "none" else self._link_with_libc()
+        own = {"none": self._link_bare, "newlib": self._link_firmware}
+        words = own.get(subject.library, self._link_with_libc)()
         self.plan = make_plan(parse_command(words, folder), dialect_of(subject.dialect))
         self.data = self.path.read_bytes()
         self.right = self.run(self.data)
@@ -139,6 +150,11 @@ class Trial:
         if kind == "shared":
             shop.run(f"{gnu} -pie {program} libwork.so -rpath-link . -o app")
         return words
+
+    def _link_firmware(self):
+        *_, core, linker = self.subject
+        arguments = f"{firmware.SCRIPTED} --specs=nano.specs -Wl,--gc-sections,--strip-debug"
+        return firmware.link_firmware(Workshop(self.folder), core, linker, arguments)
 
     def _link_with_libc(self):
         """Returns the linker's arguments."""
@@ -176,6 +192,8 @@ class Trial:
 
     def run(self, data):
         self.path.write_bytes(data)
+        if self.subject.library == "newlib":
+            return firmware.run_firmware(self.folder, self.subject.kind) or (15,)
         command, environment = [*self.subject.emulator, "./app"], {"LD_LIBRARY_PATH": "."}
         if self.subject.library == "none" and self.subject.kind != "static":
             launch = Launch(self.folder.resolve(), "app", environment)

@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
+from crossing import tool
 from linkspec.results import Verdict
 from linkspec.shipped import SPECS
 from linkspec.toolchain.linker import ModelLinker
 from mutants import FOLDER, MUTANTS
-from mutants.hunting import Hunter, recorded, shipped
+from mutants.hunting import Hunter, cpu_for, recorded, shipped
 from mutants.planting import CannotPlant, Edit, PlantedLinker, plant
 from mutants.wrapping import Tampering
 
@@ -24,8 +25,9 @@ def hunter(tmp_path_factory):
 
 
 def with_tools(name):
-    spec = shipped(CAUGHT_BY.get(name, PLAIN_CASE))
-    tools = ["g++"] * any(source.endswith(".cc") for source in spec.sources)
+    spec = shipped(case := CAUGHT_BY.get(name, PLAIN_CASE))
+    has_cxx = any(source.endswith(".cc") for source in spec.sources)
+    tools = [tool(cpu_for(case), "g++" if has_cxx else "gcc")]
     tools += ["musl-gcc"] * (spec.loader == "musl")
     return pytest.param(name, marks=pytest.mark.needs(*tools))
 

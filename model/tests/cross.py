@@ -6,12 +6,13 @@ import pytest
 
 from linkmodel.arch import ARCHES
 
-NAMES = ("i386", "aarch64", "riscv64")
+NAMES = ("i386", "aarch64", "arm", "riscv64")
 
 # Each calls main, and exits with its value.
 _START = {
     "i386": "call main@PLT; mov %eax, %ebx; mov $252, %eax; int $0x80",
     "aarch64": "bl main; mov x8, 94; svc 0",
+    "arm": "bl main; mov r7, #248; svc 0",
     "riscv64": "call main; li a7, 94; ecall",
 }
 

@@ -14,7 +14,7 @@ sources:
     main: open_frame
       ADDRESS; mov r5, r0; and r0, 3; digit
       patched_address label; and r0, 3; digit
-      mov r0, r5; call_result; digit
+      bic r0, r5, 3; orr r0, 1; call_result; digit
       close_frame
     .section .note.GNU-stack, "", %progbits
   function.S: |

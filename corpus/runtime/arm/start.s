@@ -17,4 +17,9 @@ _start:
 	movs	r7, #248		@ exit_group
 	svc	#0
 	.size	_start, . - _start
+@ Every object with unwind entries asks for one of these routines. Nothing here unwinds.
+	.weak	__aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1
+__aeabi_unwind_cpp_pr0:
+__aeabi_unwind_cpp_pr1:
+	udf	#0
 	.section .note.GNU-stack, "", %progbits

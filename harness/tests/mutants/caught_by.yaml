@@ -139,6 +139,11 @@ local-initial-exec-at-zero: reach/thread-local+initial-exec+shared+hidden
 models-share-a-slot: tls/two-models-in-a-library+general-first
 interposed-offset-bound-early: relocations/thread-local-in-a-library
 descriptor-loses-high-register: tls/descriptor-in-any-register+high+own
+jump-keeps-its-state: arm/conditional-veneer+arm
+veneer-loses-thumb-bit: arm/conditional-veneer+thumb
+thumb-2-veneer-on-cortex-m0: arm/cortex-m-veneers+m0+absolute
+index-in-link-order: arm/unwind-index+plain
+no-cantunwind-entries: arm/unwind-index+plain
 keep-ignored: scripts/keep
 provide-overrides: scripts/provide
 sort-ignored: scripts/sort-by-init-priority

@@ -24,7 +24,7 @@ from linkspec.spec.discover import cases_in, find_specs
 from linkspec.spec.format import Spec
 from linkspec.spec.load import load_spec
 from linkspec.toolchain.build import Build, prepare
-from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.compiler import Compiler, find_compiler
 from linkspec.toolchain.errors import MissingTool
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import make_links
@@ -51,18 +51,27 @@ def shipped(case: str) -> Spec:
     return load_spec(found.path)
 
 
+def cpu_for(case: str) -> str:
+    cpus = shipped(case).arch
+    return "x86_64" if "x86_64" in cpus else cpus[0]
+
+
+def compiler_for(case: str) -> Compiler:
+    return find_compiler("gcc", ARCHES[cpu_for(case)])
+
+
 class Hunter:
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
-        self.compiler = find_compiler("gcc", ARCHES["x86_64"])
-        self._probes: dict[Linker, Probes] = {}
+        self._probes: dict[tuple[Linker, str], Probes] = {}
         self._passes: dict[tuple[Linker, str], bool] = {}
         self._builds: dict[str, Build] = {}
         self._sound_links: dict[tuple[Linker, str], int] = {}
 
     def judge(self, linker: Linker, case: str) -> Judgement:
-        probes = self._probes.setdefault(linker, Probes(linker, self.compiler))
-        trial = Case(shipped(case), linker, self.compiler, lambda c: probes.answer(c).value)
+        compiler = compiler_for(case)
+        probes = self._probes.setdefault((linker, compiler.arch_name), Probes(linker, compiler))
+        trial = Case(shipped(case), linker, compiler, lambda c: probes.answer(c).value)
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             return judge(trial, Path(folder))
 
@@ -111,7 +120,7 @@ class Hunter:
     def _fingerprint(self, linker: Linker, case: str) -> int:
         if case not in self._builds:
             folder = Path(tempfile.mkdtemp(dir=self.scratch), "build")
-            self._builds[case] = prepare(shipped(case), folder, self.compiler)
+            self._builds[case] = prepare(shipped(case), folder, compiler_for(case))
         links = make_links(self._builds[case], linker).values()
         return hash(tuple((link.finished, link.output) for link in links))
 

@@ -189,4 +189,5 @@ class Loader:
         return int.from_bytes(self.machine.read(address, self.word), "little")
 
     def _store(self, address: int, *words: int) -> None:
-        self.machine.write(address, b"".join(map(self.scope.arch.elf.addr.pack, words)))
+        elf = self.scope.arch.elf  # A module that is loaded below its own addresses has a base < 0.
+        self.machine.write(address, b"".join(elf.addr.pack(elf.wrap(word)) for word in words))

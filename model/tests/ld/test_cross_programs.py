@@ -85,12 +85,13 @@ def test_exceptions_in_two_threads(shop, name, flags):
 def test_a_program_and_its_library(shop, name):
     """Every TLS model, IFUNC, a copy, one address for a function, and a weak name."""
     cpu = Cross(shop, name)
-    dialects = {"i386": "-mtls-dialect=gnu2", "aarch64": "-mtls-dialect=trad", "riscv64": ""}
+    dialects = {"i386": "-mtls-dialect=gnu2", "aarch64": "-mtls-dialect=trad"}
+    dialect = dialects.get(name, "")
     for library_flags, flags, options in (
         ("", "-fno-pic", "-no-pie"),
         ("-ftls-model=initial-exec", "-fPIE", "-pie -Wl,-z,now,-z,pack-relative-relocs"),
         ("-fno-plt", "-fPIC -fno-plt", "-pie -Wl,--hash-style=sysv"),
-        (dialects[name], f"-fPIC {dialects[name]}", "-no-pie"),
+        (dialect, f"-fPIC {dialect}", "-no-pie"),
         ("", "-fPIC -ffunction-sections", "-pie -Wl,--gc-sections,--icf=safe"),
     ):
         cpu.compile({"library.c": LIBRARY}, f"-O2 -fPIC {library_flags}")
@@ -104,7 +105,7 @@ def test_a_program_and_its_library(shop, name):
     ("name", "kind"),
     [
         *(pytest.param(name, "-static", marks=tools(name)) for name in NAMES),
-        # RISC-V's glibc has no start file for a static PIE.
+        # For Arm and RISC-V, glibc has no start file for a static PIE.
         *(pytest.param(name, "-static-pie", marks=tools(name)) for name in NAMES[:2]),
     ],
 )
@@ -122,7 +123,7 @@ def test_gnu_ld_finishes_a_partial_link(shop, name):
     link(shop, "-r main.o library.o -o both.o")
     cpu.tool("gcc both.o")
     assert printed(cpu) == PRINTED
-    assert cpu.address("function") % 32 == 0
+    assert cpu.address("function") % 32 == cpu.arch.state_bit
     assert source_line(cpu, "call_back") == "library.c:9"
 
 

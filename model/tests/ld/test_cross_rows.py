@@ -9,7 +9,6 @@ import re
 
 import pytest
 
-from cross import NAMES
 from linkmodel.arch import ARCHES
 from linkmodel.arch.aarch64 import R as AARCH64
 from linkmodel.arch.riscv64 import R as RISCV
@@ -17,6 +16,7 @@ from linkmodel.arch.table import Base, BranchStub, Effect, Operand, Range
 from model_linker import refusal, section
 from relocation_bench import Bench, Site, retype
 
+NAMES = ("i386", "aarch64", "riscv64")
 # Types that a linker does not know, or gets wrong. Each is known to the other.
 UNKNOWN = {
     "bfd": r"AARCH64_(PLT32|GOTPCREL32|TLSLE_LDST128|TLSLE_MOVW_TPREL_G2)"

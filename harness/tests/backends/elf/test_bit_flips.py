@@ -15,6 +15,8 @@ IN_CI = {
     "x86_64 musl c static ld.gold": 100,
     "x86_64 musl c pie model": 200,
     "i386 glibc c shared ld": 60,
+    "arm glibc cc pie ld": 60,
+    "arm newlib c cortex-m0 ld.lld-22": 20,
     "aarch64 glibc c pie ld.lld-22": 60,
     "riscv64 glibc c pie ld": 60,
     "riscv32 none c static ld.lld-22": 40,
@@ -26,6 +28,8 @@ def share_of(subject):
     """The campaign's changes go mostly to the outputs that are quick to audit and to run."""
     if subject.library == "none":
         return 400
+    if subject.library == "newlib":
+        return 100
     if subject.kind == "static":
         return 300 if subject.library == "musl" else 12 if subject.language == "c" else 3
     return 2000 if subject.cpu == HOST_ARCH else 120

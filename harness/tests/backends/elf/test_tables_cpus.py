@@ -192,9 +192,7 @@ def test_the_bits_round_an_immediate_are_checked(shop, cpu, right, wrong, argume
 
 @pytest.mark.parametrize(("cpu", "linker"), pairs("ld", "ld.gold", "ld.lld-22"))
 def test_right_links_with_compressed_debug_sections(shop, cpu, linker):
-    personality = "void __aeabi_unwind_cpp_pr0(void) {}"  # Arm's unwind index refers to it.
-    sources = SOURCES | {"other.c": SOURCES["other.c"] + personality}
-    compile_for(shop, cpu, sources, "-O1 -g -gz -fPIC -funwind-tables")
+    compile_for(shop, cpu, SOURCES, "-O1 -g -gz -fPIC -funwind-tables")
     for name, arguments in LINKS.items():
         result = audit_for(shop, cpu, linker, arguments)
         assert (name, text(result), result.unchecked) == (name, "", {})

@@ -180,3 +180,29 @@ tls:
     file: arch/x86_64/rewrites.py
     old: ("4c", "49")
     new: ("4c", "4c")
+arm:
+  jump-keeps-its-state:
+    fault: A branch that cannot change state gets no veneer unless its target is also too far.
+    file: link/emit/contents/thunks.py
+    old: is_far |= ~row.is_aligned(distances)
+    new: pass
+  veneer-loses-thumb-bit:
+    fault: A veneer jumps to a Thumb function's address without its low bit.
+    file: arch/arm/plt.py
+    old: return code + _arm(target if is_fixed else target - (start + 12))
+    new: return code + _arm((target if is_fixed else target - (start + 12)) & ~1)
+  thumb-2-veneer-on-cortex-m0:
+    fault: A veneer for Armv6-M uses a load that only Thumb-2 has.
+    file: arch/arm/plt.py
+    old: "if profile.has_thumb2:  #"
+    new: "if True:  #"
+  index-in-link-order:
+    fault: The unwind index is in the order of the inputs, not of their addresses.
+    file: link/emit/contents/unwind_index.py
+    old: "code.sort(key=lambda section: link.placements[section].first.value)"
+    new: pass
+  no-cantunwind-entries:
+    fault: Code that has no unwind entry gets none, and so is unwound as the function before it.
+    file: link/emit/contents/unwind_index.py
+    old: entries.get(section) or [Entry(0, CANNOT_UNWIND)]
+    new: entries.get(section, ())

@@ -95,4 +95,6 @@ def _build(
         for kind in (R.THM_CALL, R.THM_JUMP24, R.THM_JUMP19):
             states = rows[kind].states
             rows[kind] = rows[kind]._replace(states=states and states._replace(of_function=THUMB))
-    return replace(ARCH, relocations=rows, profile=profile, output_flags=flags)
+    # Before Thumb-2 there is no such branch, and lld has no veneer for one.
+    rare = ARCH.recent_types.union(() if profile.has_long_calls else (R.THM_JUMP24, R.THM_JUMP19))
+    return replace(ARCH, relocations=rows, profile=profile, output_flags=flags, recent_types=rare)

@@ -229,7 +229,8 @@ class Cutter:
             return None
         if window.if_undefined and section in self.plan.live:
             target = self.plan.targets[self.plan.live[section]][relocations[index].symbol]
-            return window if target.definition.kind is Kind.UNDEFINED else None
+            may_be_zero = target.weak_reference or not target.preemptible
+            return window if target.definition.kind is Kind.UNDEFINED and may_be_zero else None
         return window
 
     def slacks(self, section: Section) -> list[Slack]:

@@ -171,6 +171,8 @@ class ObservedImage(Observed):
         reaches = [1 << row.width - 1 for row in rows if row.branch_stub is BranchStub.THUNK]
         if not reaches:
             return False
+        if self._mixes_states:
+            return True
         code = (load for load in self.solver.memory.image.loads if load.flags & PF.X)
         places = [edge for load in code for edge in (load.vaddr, load.end)]
         calls = (u for u in distinct_uses(plan).examples if u.row.branch_stub is BranchStub.THUNK)
@@ -178,6 +180,17 @@ class ObservedImage(Observed):
         places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
         is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
         return is_spread or any("-fix-" in word for word in plan.command.layout_options)
+
+    @property
+    def _mixes_states(self) -> bool:
+        """Then a branch may need a thunk however near its target is. A PLT may be in either."""
+        plan, symbols = self.plan, self.plan.inputs.symbols
+        if not (bit := plan.arch.state_bit):
+            return False
+        functions = symbols.value[(symbols.type == STT.FUNC.value) & (symbols.shndx != 0)]
+        states = {use.row.state for use in distinct_uses(plan).examples if use.row.ahead}
+        has_plt = plan.is_dynamic or (symbols.type == STT.GNU_IFUNC.value).any()
+        return bool(has_plt) or len(states.union((functions & bit).tolist())) > 1
 
     def piece(self, member: Member) -> Piece | None:
         """None for what is not loaded in one piece."""

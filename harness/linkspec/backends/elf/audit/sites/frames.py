@@ -76,6 +76,9 @@ def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:
 def _check_registration(recovery: Recovery) -> Faults:
     """A static program registers the records from the start of one object's `.eh_frame` onwards."""
     solver, plan = recovery.solver, recovery.plan
+    registrar = plan.symbols.get("__register_frame_info")
+    if registrar and registrar.is_constant:  # The start file's weak reference is left at zero.
+        return
     for section, start in list(recovery.inventory.frame_starts.items()):
         if not solver.is_certain(start) or section not in plan.live:
             continue

@@ -1,0 +1,170 @@
+"""What only Arm has: two states, veneers between them, an unwind index, and newlib firmware."""
+
+import pytest
+
+from audited import dialect_of, patched, rules, text
+from crossing import audit_for, compile_for, link_for, on
+from firmware import CORES, GCC, SCRIPTED, link_firmware, run_firmware
+from linkmodel.arch.read import read_elf, read_image
+from linkmodel.link.options.parse import parse_command
+from linkmodel.link.planner import make_plan
+from linkspec.backends.elf.audit.output import audit_output
+from linkspec.results import Verdict, decide
+from patching import Patch, assert_found, plus
+from real_programs import SOURCES
+
+CPU, INDEX, PT_ARM_EXIDX = "arm", ".ARM.exidx", 0x7000_0001
+LLD = pytest.param("ld.lld-22", marks=pytest.mark.needs("ld.lld-22"))
+pytestmark = on(CPU)
+
+STATES = """
+    .syntax unified; .arch armv7-a
+    .macro function name; .globl \\name; .type \\name, %function; \\name:
+    .endm
+    .thumb
+    function main; movw r1, 0x123
+    call: bl in_arm
+    jump: b.w in_arm
+    .section .text.arm, "ax"; .arm
+    function in_arm; movw r1, 0x456; bx lr
+    .data
+    .word 0x11223344
+    pointer: .word main
+"""
+FRAMES = """
+    .syntax unified; .thumb
+    .macro function name, number
+      .section .text.\\name, "ax"; .balign 4; .globl \\name; .type \\name, %function
+      \\name: .fnstart; movw r1, \\number
+    .endm
+    function main, 0x123; .save {r4, lr}; bl bare; bl long; bl last; .fnend
+    function bare, 0x234; bx lr; .cantunwind; .fnend
+    function long, 0x345; .personality main; .save {r5, lr}; bx lr
+      .handlerdata; .word 0x55667788; .fnend
+    function last, 0x456; .save {r6, lr}; bx lr; .fnend
+    .data
+    .word 0x11223344, __exidx_start, __exidx_end
+"""
+
+
+def verdict(result):
+    seen = result.observations()
+    return decide(seen.findings, seen.reasons)
+
+
+@pytest.mark.usefixtures("both_ways")
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_each_arrival_in_the_wrong_state_is_found(shop, linker):
+    compile_for(shop, CPU, {"main.s": STATES})
+    plan, data = link_for(shop, CPU, linker, "start.o main.o")
+    image, at = read_image("app", data), {s.name: s.value for s in read_elf("app", data).symbols}
+    assert verdict(audit_output(plan, data)) is Verdict.PASS
+
+    def changed(address, code):
+        return audit_output(plan, patched(image, address, code))
+
+    def flipped(address, bits):
+        return changed(address, bytes([image.read(address, 1)[0] ^ bits]))
+
+    distance = at["in_arm"] - at["jump"] - 4
+    assert 0 <= distance < 0x200
+    past_the_veneer = b"\x00\xf0" + bytes([distance // 2, 0xB8])
+    for result in (
+        flipped(at["call"] + 3, 0x10),  # BL for BLX.
+        flipped(at["pointer"], 1),
+        changed(at["jump"], past_the_veneer),
+    ):
+        assert verdict(result) is Verdict.FAIL, text(result)
+    assert "relocation.interworking" in rules(changed(at["jump"], past_the_veneer))
+    assert audit_output(plan, bytes(Patch(data).header(entry=plus(-1)).data)).findings
+
+
+def test_a_core_with_no_arm_state_gets_no_veneer_in_it(shop):
+    code = ".syntax unified; .arch {}; .thumb; .globl _start, far; .type _start, %function\n"
+    code += '_start: movs r0, 7; bl far; .section .far, "ax"; .type far, %function; far: bx lr\n'
+    shop.write({"v6m.s": code.format("armv6-m"), "v5.s": code.format("armv5t")})
+    compile_for(shop, CPU, {}, "v6m.s v5.s -mfloat-abi=soft")
+    link = "v6m.o --section-start=.far=0x20000000"
+    assert verdict(audit_for(shop, CPU, "ld", link)) is Verdict.PASS
+    assert audit_for(shop, CPU, "ld", link, linked_as=link.replace("v6m", "v5")).findings
+
+
+def entry_of(patch, name):
+    """Its offset in the index."""
+    index = patch.named(INDEX)
+    wanted = next(symbol.value for symbol in patch.elf.symbols if symbol.name == name) - 1
+    return next(
+        at
+        for at in range(0, index.size, 8)
+        if (index.address + at + int.from_bytes(index.data[at : at + 4], "little")) % 2**31
+        == wanted
+    )
+
+
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_each_fault_of_the_unwind_index_is_found(shop, linker):
+    compile_for(shop, CPU, {"main.s": FRAMES})
+    plan, data = link_for(shop, CPU, linker, "start.o main.o")
+    assert verdict(audit_output(plan, data)) is Verdict.PASS
+    right = Patch(data)
+    header = next(segment for segment in right.image.segments if segment.type == PT_ARM_EXIDX)
+    main, bare, last = (entry_of(right, name) for name in ("main", "bare", "last"))
+
+    def with_header(patch, **fields):
+        patch.find = lambda _: header
+        return patch.segment(None, **fields)
+
+    for words, change in (
+        ("is wrong for", lambda p: p.poke(INDEX, main + 4, plus(0x10000))),
+        ("is wrong for", lambda p: p.poke(INDEX, bare, plus(4))),
+        ("not sorted", lambda p: p.poke(INDEX, last, plus(-0x20))),
+        ("bit 31", lambda p: p.poke(INDEX, last, plus(1 << 31))),
+        ("there is no program header", lambda p: with_header(p, type=0)),
+        ("whole, aligned entries", lambda p: with_header(p, filesz=plus(-4), memsz=plus(-4))),
+    ):
+        assert_found(
+            audit_output(plan, bytes(change(Patch(data)).data)).findings, "unwind.index", words
+        )
+    description = Patch(data).poke(INDEX, entry_of(right, "long") + 4, plus(4))
+    for patch in (description, Patch(data).poke(".data", 8, plus(-8))):
+        assert audit_output(plan, bytes(patch.data)).findings
+
+
+def firmware(core, linker, arguments, *marks):
+    needs = pytest.mark.needs(GCC, *[linker] * ("lld" in linker))
+    return pytest.param(core, linker, arguments, marks=[needs, *marks])
+
+
+SMALL = "--specs=nano.specs -Wl,--gc-sections"
+IN_CI = [("cortex-m0", "ld", SMALL), ("cortex-m4", "model", SMALL), ("cortex-m7", "ld.lld-22", "")]
+EVERY = [
+    firmware(
+        core, linker, options, *[pytest.mark.campaign] * ((core, linker, options) not in IN_CI)
+    )
+    for core in CORES
+    for linker in ("ld", "ld.lld-22", "model")
+    for options in ("", "--specs=nano.specs", "-Wl,--gc-sections", SMALL)
+]
+
+
+def audited_firmware(shop, core, linker, arguments):
+    words = link_firmware(shop, core, linker, arguments)
+    plan = make_plan(parse_command(words, shop.folder), dialect_of(linker))
+    result = audit_output(plan, (shop / "app").read_bytes())
+    assert (text(result), verdict(result)) == ("", Verdict.PASS), result.reasons
+    return plan
+
+
+@pytest.mark.parametrize(("core", "linker", "options"), EVERY)
+def test_firmware_under_a_vendors_script_passes_and_runs(shop, core, linker, options):
+    plan = audited_firmware(shop, core, linker, f"{SCRIPTED} {options}")
+    assert run_firmware(shop.folder, core) == []
+    short = Patch((shop / "app").read_bytes()).symbol("__exidx_end", ".symtab", value=plus(-8))
+    assert "__exidx_end" in text(audit_output(plan, bytes(short.data)))
+
+
+@pytest.mark.parametrize(("core", "linker", "options"), EVERY)
+def test_firmware_without_a_script_passes(shop, core, linker, options):
+    # newlib's start-up code uses names that only GNU ld's built-in script defines.
+    names = "-Wl,--defsym=__bss_start__=__bss_start,--defsym=__bss_end__=_end" * ("lld" in linker)
+    audited_firmware(shop, core, linker, f"{SOURCES}/hello.c {options} {names}")
