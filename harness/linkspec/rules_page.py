@@ -9,7 +9,7 @@ from collections import defaultdict
 from itertools import groupby
 from typing import Any
 
-from linkspec.rules import RULES
+from linkspec.rules import RULES, Rule, documents
 from linkspec.shipped import SPECS
 from linkspec.spec.address import split_address
 from linkspec.spec.discover import find_specs
@@ -24,11 +24,16 @@ from [`specs/rules.yaml`](../specs/rules.yaml) and the specs by
 
 | Level | Meaning |
 |---|---|
-| must | A standard demands it, or a program silently goes wrong without it. Each has a spec |
+| must | An ABI or a manual demands it, or programs depend on a common practice. Each has a spec |
 | dialect | Sound linkers differ, and programs can tell; see [dialects](dialects.md) |
 | free | Only the meaning counts |
 
 A rule's specs are those that are about it. The audit holds every output against all the rules.
+
+A rule's source is the sections of the [documents](#documents) that state it. What no section states
+is marked as *practice*, with the linkers or loaders that follow it. That is known from their
+sources or from the suite's results. It holds for their newest versions, apart from their listed
+[faults](faults.md). The reading of the documents is model-made.
 """
 _EXEMPTIONS_HEAD = """\
 # Exemptions
@@ -76,10 +81,20 @@ def rules_page(specs: dict[str | None, list[str]]) -> str:
         lines += [f"## {area}\n", "| Rule | Level | Says | Source | Specs |\n|---|---|---|---|---|"]
         for rule in (RULES[name] for name in names):
             links = ", ".join(f"[{name}](../specs/{name}.yaml)" for name in specs.get(rule.id, ()))
-            says, source = _plain(rule.says), _plain(rule.source)
+            says, source = _plain(rule.says), _linked_source(rule)
             lines.append(f"| `{rule.id}` | {rule.level} | {says} | {source} | {links} |")
         lines.append("")
-    return "\n".join(lines)
+    lines += ["## Documents\n", "| Cited as | Document | Edition that was read |\n|---|---|---|"]
+    for each in documents().values():
+        lines.append(f"| {each['name']} | [{each['title']}]({each['url']}) | {each['edition']} |")
+    return "\n".join(lines) + "\n"
+
+
+def _linked_source(rule: Rule) -> str:
+    parts = [f"[{_plain(str(citation))}]({citation.url})" for citation in rule.cites]
+    if rule.practice:
+        parts.append(_plain(str(rule.practice)))
+    return ". ".join(parts)
 
 
 def _area(rule: str) -> str:

@@ -29,6 +29,7 @@ def tell_story(
     lines = prose(result.title)
     if result.rule:
         lines += prose(f"rule {result.rule}: {RULES[result.rule].says}")
+        lines += prose(f"source: {RULES[result.rule].source}")
     if found:
         lines += preface
     chapters = [*_chapters_of(found.spec.format).tell(found, linker)] if found else []

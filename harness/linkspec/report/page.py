@@ -18,6 +18,7 @@ from linkspec.report.pictures import GotHistory, MemoryMap, Span
 from linkspec.report.result import Report, Result
 from linkspec.report.text import printable, says, tally
 from linkspec.results import ByteAccount, Verdict
+from linkspec.rules import RULES
 from linkspec.toolchain.versions import name_and_version
 
 NO_RULE = "(none)"
@@ -83,6 +84,7 @@ def as_html(report: Report) -> str:
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         says=says,
+        rules=RULES,
         tally=tally,
         join=shlex.join,
     )

@@ -2,9 +2,25 @@ import ast
 import re
 from pathlib import Path
 
+import yaml
+
 import linkmodel
 import linkspec
-from linkspec.rules import RULES
+from linkspec.rules import RULES, documents
+from linkspec.shipped import SPECS
+
+FOLLOWERS = {
+    "GNU ld",
+    "gold",
+    "lld",
+    "mold",
+    "lld-link",
+    "ld64",
+    "ld64.lld",
+    "Linux",
+    "glibc",
+    "musl",
+}
 
 
 def test_every_rule_that_the_code_cites_is_in_the_catalogue():
@@ -21,8 +37,37 @@ def test_every_rule_that_the_code_cites_is_in_the_catalogue():
     assert cited - set(RULES) == {"link.exe"}
 
 
-def test_every_rule_has_a_level_a_sentence_and_a_source():
+def test_every_rule_has_a_level_a_sentence_and_no_other_keys():
+    for name, fields in yaml.load((SPECS / "rules.yaml").read_bytes(), yaml.CSafeLoader).items():
+        assert set(fields) <= {"level", "says", "cites", "practice"}, name
+        assert set(fields.get("practice", ())) <= {"by", "part"}, name
+        assert fields["level"] in ("must", "dialect", "free"), name
+        assert fields["says"].endswith("."), name
+
+
+def test_every_rule_cites_a_section_or_names_those_whose_practice_it_is():
     for rule in RULES.values():
-        assert rule.level in ("must", "dialect", "free")
-        assert rule.says.endswith(".")
-        assert ", " in rule.source
+        assert rule.cites or rule.practice, rule.id
+        if rule.practice:
+            assert set() < set(rule.practice.by) <= FOLLOWERS, rule.id
+            # Beside citations, it must say which part of the rule they leave out.
+            assert bool(rule.practice.part) == bool(rule.cites), rule.id
+
+
+def test_the_cited_sections_are_the_listed_ones_and_each_has_a_heading_and_a_url():
+    citations = {citation for rule in RULES.values() for citation in rule.cites}
+    listed = {(key, section) for key, each in documents().items() for section in each["sections"]}
+    assert {(citation.document, citation.section) for citation in citations} == listed
+    for citation in citations:
+        assert documents()[citation.document]["sections"][citation.section][0]
+        assert re.fullmatch(r"https://[a-z0-9.-]+/\S+", citation.url)
+
+
+def test_a_source_gives_the_section_and_sets_practice_apart():
+    rule = RULES["link.static-takes-no-library"]
+    assert rule.source == (
+        "GNU ld, Command-line Options (-static); "
+        "Refusing a library that is given by its path: the practice of GNU ld, gold, lld"
+    )
+    assert rule.cites[0].url == "https://sourceware.org/binutils/docs/ld/Options.html"
+    assert RULES["archive.index"].source == "Common practice: GNU ld, gold"
