@@ -34,7 +34,7 @@ def test_every_rule_that_the_code_cites_is_in_the_catalogue():
         and re.fullmatch(rf"({areas})\.[a-z-]{{3,}}", str(node.value))
     }
     assert len(cited) > 80
-    assert cited - set(RULES) == {"link.exe"}
+    assert cited - set(RULES) == {"link.exe", "lto.tmp"}  # These are names of files.
 
 
 def test_every_rule_has_a_level_a_sentence_and_no_other_keys():
