@@ -60,8 +60,9 @@ def read_archive(
         elif label == _LONG_NAMES:
             long_names = body.read()
         else:
-            if label.startswith(b"/") and label[1:].isdigit():
-                label = _long_name(long_names, int(label[1:]))
+            # In a thin archive GNU ar may leave the slash that ended a name of 15 characters.
+            if label.startswith(b"/") and (digits := label[1:].rstrip(b"/ ")).isdigit():
+                label = _long_name(long_names, int(digits))
             member = decode_name(label.removesuffix(b"/"))
             positions[offset] = len(members)
             if read_thin_member and data.startswith(THIN_MAGIC):

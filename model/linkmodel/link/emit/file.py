@@ -129,7 +129,7 @@ def _entry(link: Link) -> int:
     try:
         return int(name, 8 if name.isdigit() and name.startswith("0") else 0)
     except ValueError:
-        if not command.is_program and command.entry is None:
+        if not (command.is_program or command.has("e", "entry")):
             return 0
     text = link.section_named(".text")
     address = text.address if text else 0

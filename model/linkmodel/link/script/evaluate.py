@@ -12,7 +12,7 @@ from linkmodel.arch.immediate import signed
 from linkmodel.formats.script.syntax import DOT, Expression, Operation, Query, Script
 from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
 from linkmodel.link.script.choices import Choices
-from linkmodel.link.script.ranges import ANY, COMPARISONS, LARGEST, Number, apply, truth
+from linkmodel.link.script.ranges import ANY, COMPARISONS, LARGEST, Number, any_of, apply, truth
 
 
 class Base(NamedTuple):
@@ -76,6 +76,8 @@ class Evaluator:
             return by_offset
         self._uses_offsets = False
         flat = by_offset._replace(number=self._evaluate(expression).number)
+        if not (isinstance(flat.number, int) and isinstance(by_offset.number, int)):
+            return flat._replace(number=any_of(flat.number, by_offset.number))
         return self.choices.choose("script-address-arithmetic", self.where, by_offset, flat)
 
     def assigned(self, name: str, expression: Expression) -> Value:

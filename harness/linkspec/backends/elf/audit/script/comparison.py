@@ -30,7 +30,7 @@ from linkmodel.link.script.ranges import (
 from linkmodel.link.script.sketch import Sketch, is_rewritten, most_room
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.script.observed import Observed, ObservedImage
+from linkspec.backends.elf.audit.script.observed import GuidedImage, Observed, ObservedImage
 from linkspec.backends.elf.audit.tally import Fault
 
 _KINDS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
@@ -210,6 +210,7 @@ class Comparison(Sketch):
             return span.stop
         loose: list[Member] = []
         if not contents.is_ordered:
+            self._suggest_in_order(members, dot)
             places = {m: at for m in members if m.size and (at := observed.place(m)) is not None}
             self._check_order(rule, [(places[m], m) for m in contents.in_order if m in places])
             loose = [member for member in members if member not in places]
@@ -234,6 +235,16 @@ class Comparison(Sketch):
             if isinstance(m, Section) and index and m.type == index.section_type
         }
         return bool(parts) and set(members) == set(self.script.members(self._output)) == parts
+
+    def _suggest_in_order(self, members: list[Member], dot: Number) -> None:
+        """Where the order is open, most linkers still take the model's."""
+        observed = self.observed
+        for member in members if isinstance(observed, GuidedImage) else ():
+            if isinstance(start := self.start_of(member, dot), int) and member.size:
+                observed.suggest(member, start, is_demanded=False)
+            place = observed.place(member) if member.size else None
+            size = None if place is None else observed.size(member, place)
+            dot = self.lay_member(member, dot) if place is None or size is None else place + size
 
     def _has_code(self, members: tuple[Member, ...] | list[Member]) -> bool:
         """Among which the linker may have put thunks."""
@@ -271,7 +282,7 @@ class Comparison(Sketch):
             end = self.lay_member(member, dot)
             return widened(end, self._most_room(member)) if is_rewritten(member) else end
         name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
-        start = low(self._compare(name, rule.where, _label(member), found, implied, is_noted=False))
+        start = low(self._compare(name, rule.where, _label(member), found, implied))
         size = observed.size(member, start)
         if size is None and found is None:
             self._fault(name, rule.where, f"{_label(member)} is not at {start:#x}")
@@ -344,8 +355,7 @@ class Comparison(Sketch):
             self.inexact.append(f"the value of {name}")
         for source, found in self.observed.values(assignment).items():
             seen = self._compare(
-                target.rule, assignment.where, f"{name}, {source},", found, value, False
-            )
+                target.rule, assignment.where, f"{name}, {source},", found, value)
             value = value if isinstance(value, int) else seen
         return value
 
@@ -356,7 +366,6 @@ class Comparison(Sketch):
         what: str,
         found: int | None,
         implied: Number,
-        is_noted: bool = True,
     ) -> Number:
         if found is None or (isinstance(implied, int) and implied & self._mask == found):
             return implied
@@ -366,8 +375,7 @@ class Comparison(Sketch):
             self._fault(
                 rule, where, f"{what} is at {found:#x}, and should be at {spelled(implied)}"
             )
-        elif is_noted:
-            self.inexact.append(what)
+        
         return found
 
     def _fault(self, rule: str, where: str, message: str) -> None:

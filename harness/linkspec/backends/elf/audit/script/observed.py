@@ -19,6 +19,7 @@ from linkmodel.link.script_plan import Member, anchor_of
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.recover import Recovery
+from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.offsets.hosts import Place
 
 
@@ -73,8 +74,8 @@ class Observed:
     def address_of(self, target: ResolvedSymbol) -> int | None:
         return None
 
-    def suggest(self, member: Member, address: int) -> None:
-        """The script implies this place for an input that has none yet."""
+    def suggest(self, member: Member, address: int, is_demanded: bool = True) -> None:
+        """The script implies this place for an input, or at least makes it likely."""
 
     def _header_of(self, output: OutputRule) -> Section | None:
         """A name may be described twice, or be that of one of the linker's own sections too."""
@@ -247,9 +248,10 @@ class ObservedImage(Observed):
 class GuidedImage(ObservedImage):
     """Gives the solver the places that the script implies, where nothing speaks against them."""
 
-    def suggest(self, member: Member, address: int) -> None:
+    def suggest(self, member: Member, address: int, is_demanded: bool = True) -> None:
         piece, solver = self.piece(member), self.solver
-        if piece and piece not in solver.places and solver.fits(piece, address):
-            is_unopposed = not solver.votes.get(piece, {}).keys() - {address}
-            if is_unopposed and not solver.cost(piece, address, 1):
-                solver.put(piece, address)
+        if piece is None or piece in solver.places or not solver.fits(piece, address):
+            return
+        is_telling = piece.references or piece.pattern.weight >= TELLING_BYTES
+        if (is_demanded or is_telling) and not solver.cost(piece, address, 1):
+            solver.put(piece, address)

@@ -26,7 +26,8 @@ def check_header_fields(recovery: Recovery) -> Faults:
         goal, distance = recovery.inventory.goal(target)
         if goal is None or goal not in solver.places:
             continue
-        address = solver.address(goal, distance)
+        address = solver.address(goal, distance) & solver.memory.mask
+
         start = solver.start_of(goal, distance, holds) if holds and goal in solver.guessed else None
         if holds == address or (start is not None and solver.fits(goal, start)):
             continue
