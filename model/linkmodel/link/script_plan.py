@@ -95,10 +95,10 @@ class ScriptPlan:
     """The names of the output sections that hold it."""
     segments: Mapping[OutputRule, tuple[str, ...]] = field(default_factory=dict)
     """Under `PHDRS`. A section is missing if neither it nor an earlier one names any."""
-    blobs: frozenset[str] = frozenset()
-    """The files of `-b binary`."""
-    unforced_aligns: Mapping[OutputRule, int] = field(default_factory=dict)
-    """The alignment that the inputs had before `SUBALIGN` lowered it."""
+    other_aligns: Mapping[Member, int] = field(default_factory=dict)
+    """What some linkers align a file of `-b binary` to, or COMMON or an orphan under `SUBALIGN`."""
+    own_aligns: Mapping[Member, int] = field(default_factory=dict)
+    """What each input asked for, where `SUBALIGN` has replaced that."""
     choices: Mapping[str, str] = field(default_factory=dict)
     """The dialect choices that have mattered so far, each with a place."""
 

@@ -198,7 +198,7 @@ scripts:
   sort-none-ignored:
     fault: --sort-section sorts a pattern despite SORT_NONE.
     file: link/script/ordering.py
-    old: 'return pattern.sorts[: pattern.sorts.index("none")]'
+    old: 'return own[: own.index("none")]'
     new: return (default,)
   reverse-ignored:
     fault: REVERSE sorts upwards.

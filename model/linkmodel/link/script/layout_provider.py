@@ -121,5 +121,6 @@ class LayoutProvider(Protocol):
         """The location counter leaves a gap in a section."""
         return
 
-    def store(self, data: Data, address: Number, value: Number) -> None:
-        return None
+    def store(self, data: Data, address: Number, value: Number) -> Number:
+        """Returns the address to go on with."""
+        return address

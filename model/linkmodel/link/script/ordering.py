@@ -4,25 +4,82 @@ It is the order of the link, unless the rule sorts them. Some of it is left to t
 COMMON variables go, and in which order it has taken the members of an archive.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from functools import cmp_to_key
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from linkmodel.formats.elf.abi import SHF
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import InputRule, SectionPattern
 from linkmodel.link.resolve.init_arrays import priority
 from linkmodel.link.script.choices import Choices
-from linkmodel.link.script.matching import archive_and_name, flags_of, name_of
+from linkmodel.link.script.matching import archive_and_name, name_of
 from linkmodel.link.script_plan import Match, Member
 
-_Key = Callable[[Member], Any]
-_KEYS: dict[str, _Key] = {
-    "name": name_of,
-    "alignment": lambda member: -member.align,
-    "priority": lambda member: priority(member) if isinstance(member, Section) else 0,
-}
+_SORTS = ("name", "alignment")
+"""Those that `--sort-section` can ask for."""
+
+
+class Order(NamedTuple):
+    matches: Mapping[Member, Match]
+    loose_files: Collection[str]
+    """Those whose place in the link is open."""
+    own_aligns: Mapping[Member, int]
+    default_sort: str | None
+    choices: Choices
+
+    def of(self, rule: InputRule, members: list[Member]) -> tuple[list[Member], list[Member]]:
+        """All in the model's order, and those of them that every linker must keep in that order."""
+        patterns = {member: self.matches[member].pattern for member in members}
+        sorts = {pattern: self._sorts(pattern) for pattern in set(patterns.values())}
+        groups, is_mixed = _groups(rule), len(set(sorts.values())) > 1
+
+        def together(member: Member) -> Any:
+            file = archive_and_name(member.file) if rule.sorts_files else ()
+            return [part for part in file if part], self._key(member, sorts[patterns[member]])
+
+        def apart(member: Member) -> Any:
+            return groups[patterns[member]], together(member)
+
+        is_same = not is_mixed and sorted(members, key=together) == sorted(members, key=apart)
+        is_together = self.choices.choose("script-sort-patterns", rule.where, not is_same, False)
+        if is_together and is_mixed:  # GNU ld then sorts some into a list that is not sorted.
+            return sorted(members, key=apart), []
+        key = together if is_together else apart
+        ordered = sorted(members, key=key)
+        fixed: list[Member] = []
+        for _, group in groupby(ordered, key):
+            equals = [m for m in group if isinstance(m, Section) and not m.flags & SHF.LINK_ORDER]
+            if (
+                any("priority" in each for each in sorts.values())
+                and len({m.name for m in equals}) > 1
+            ):
+                continue  # GNU ld sorts these by name.
+            is_one_file = len({member.file for member in equals}) == 1
+            fixed += (m for m in equals if is_one_file or m.file not in self.loose_files)
+        return ordered, fixed
+
+    def _sorts(self, pattern: SectionPattern) -> tuple[str, ...]:
+        """`--sort-section` orders what the pattern's own sort leaves equal."""
+        own, default = pattern.sorts, self.default_sort or ""
+        if "none" in own:
+            return own[: own.index("none")]
+        is_open = own in ((), ("name",), ("alignment",)) and default not in own
+        if is_open and default in _SORTS and pattern.name not in (".init", ".fini"):
+            return (*own, default)
+        return own
+
+    def _key(self, member: Member, sorts: tuple[str, ...]) -> Any:
+        keys: list[int | str] = []
+        for sort in sorts:
+            if sort == "name" or sorts == ("reverse",):
+                keys.append(name_of(member))
+            elif sort == "alignment":
+                keys.append(-self.own_aligns.get(member, member.align))
+            elif sort == "priority":
+                keys.append(priority(member) if isinstance(member, Section) else 0)
+        return _reversed(keys) if "reverse" in sorts else keys
 
 
 @cmp_to_key
@@ -30,72 +87,8 @@ def _reversed(one: Any, other: Any) -> int:
     return int(one < other) - int(one > other)
 
 
-def order_members(
-    rule: InputRule,
-    members: list[Member],
-    matches: Mapping[Member, Match],
-    loose_files: Collection[str],
-    default_sort: str | None,
-    choices: Choices,
-) -> tuple[list[Member], list[Member]]:
-    """All in the model's order, and those of them that every linker must keep in that order.
-
-    `loose_files` are those whose place in the link is open. `--sort-section` gives a default."""
-    patterns = {matches[member].pattern for member in members}
-    sorts = {pattern: _sorts(pattern, default_sort) for pattern in patterns}
-    groups = _groups(rule)
-
-    def together(member: Member) -> Any:
-        file = archive_and_name(member.file) if rule.sorts_files else ()
-        return [part for part in file if part], _key(member, sorts[matches[member].pattern])
-
-    def apart(member: Member) -> Any:
-        return groups[matches[member].pattern], together(member)
-
-    key = apart
-    if len(set(sorts.values())) == 1:
-        orders = sorted(members, key=together), sorted(members, key=apart)
-        key = (
-            together
-            if choices.choose("script-sort-patterns", rule.where, *orders) is orders[0]
-            else apart
-        )
-    ordered = sorted(members, key=key)
-    if len(set(sorts.values())) > 1 and choices.choose(
-        "script-sort-patterns", rule.where, True, False
-    ):
-        return ordered, []  # GNU ld sorts some into a list that is not sorted.
-
-    fixed: list[Member] = []
-    for _, group in groupby(ordered, key):
-        equals = [m for m in group if isinstance(m, Section) and not flags_of(m) & SHF.LINK_ORDER]
-        if (
-            any("priority" in each for each in sorts.values())
-            and len(set(map(name_of, equals))) > 1
-        ):
-            continue  # GNU ld sorts these by name.
-        is_one_file = len({member.file for member in equals}) == 1
-        fixed += (m for m in equals if is_one_file or m.file not in loose_files)
-    return ordered, fixed
-
-
-def _sorts(pattern: SectionPattern, default: str | None) -> tuple[str, ...]:
-    """The default orders what the pattern's own sort leaves equal."""
-    if "none" in pattern.sorts:
-        return pattern.sorts[: pattern.sorts.index("none")]
-    is_open = pattern.sorts in ((), ("name",), ("alignment",)) and default not in pattern.sorts
-    if is_open and default in _KEYS and pattern.name not in (".init", ".fini"):
-        return (*pattern.sorts, default)
-    return pattern.sorts
-
-
 def _groups(rule: InputRule) -> dict[SectionPattern, int]:
     """Each `SORT` is a group, and so is each run of patterns between two."""
     runs = groupby(rule.patterns, lambda pattern: pattern.group)
     numbered = [(pattern, n) for n, (_, run) in enumerate(runs) for pattern in run]
     return dict(reversed(numbered))
-
-
-def _key(member: Member, sorts: tuple[str, ...]) -> Any:
-    keys = [_KEYS[sort](member) for sort in sorts if sort != "reverse"]
-    return _reversed(keys or [name_of(member)]) if "reverse" in sorts else keys

@@ -33,8 +33,9 @@ from linkmodel.link.script.adapt import changed_object, changes
 from linkmodel.link.script.choices import Choices
 from linkmodel.link.script.limits import find_unknowns
 from linkmodel.link.script.matching import Matcher, flags_of, name_of
-from linkmodel.link.script.ordering import order_members
+from linkmodel.link.script.ordering import Order
 from linkmodel.link.script.precheck import check_layout, check_uses
+from linkmodel.link.script.ranges import low
 from linkmodel.link.script.symbols import Constants, define_symbols, wanted_names
 from linkmodel.link.script.tables import UNLOADED, needed_tables, possible_tables
 from linkmodel.link.script_plan import Contents, Match, Member, ScriptPlan, ScriptSymbols
@@ -46,6 +47,8 @@ _CUSTOMARY = re.compile(
     r"|comment|debug|gnu|ARM|interp|got|plt|dyn|note\.gnu)([._1].*)?"
 )
 """The inputs that GNU ld's built-in script takes."""
+_BLOB_ALIGN = 8
+"""lld aligns a file of `-b binary` so, and GNU ld not at all."""
 # Discarding one of these tables undoes the option that asks for it.
 _UNASKED: dict[str, dict[str, object]] = {
     ".eh_frame_hdr": {"eh_frame_hdr": False},
@@ -84,7 +87,7 @@ class ScriptPlanner:
         self._matches: dict[Member, Match] = {}
         self._candidates: list[Section] = []
         self._discarded: frozenset[Section] = frozenset()
-        self._symbols, self._unforced_aligns = ScriptSymbols(), dict[OutputRule, int]()
+        self._symbols, self._own_aligns = ScriptSymbols(), dict[Member, int]()
         for name, settings in _UNASKED.items():
             if (match := self._table_home(name)) and match.output.discards:
                 self.command = replace(self.command, **settings)  # type: ignore[arg-type]
@@ -109,11 +112,6 @@ class ScriptPlanner:
             raise Unsupported("SECTIONS that is not given with -T, for what the built-in one takes")
 
         changed = dict(changes(matches, Constants(self._script, self._choices, {})))
-        for section in (
-            section for section, (_, align) in changed.items() if align < section.align
-        ):
-            output = matches[section].output
-            self._unforced_aligns[output] = max(section.align, self._unforced_aligns.get(output, 1))
         if any(section.relocations and not section.is_loaded for section in changed):
             self._script.extensions["relocations in a section that only the script loads"] = (
                 "SECTIONS"
@@ -126,6 +124,7 @@ class ScriptPlanner:
         self._matches = {
             same[section]: matches[section] for section in candidates if section in matches
         }
+        self._own_aligns = {same[s]: s.align for s in changed if s.align != same[s].align}
         return files._replace(
             objects=tuple(new.values()),
             members=tuple(
@@ -225,6 +224,7 @@ class ScriptPlanner:
         ]
         orphans = [member for member in placeable if member not in matches]
         orphans += (c for c in self._all_commons(plan) if c not in commons)
+        joiners = _joiners(script, orphans)
         waits = (plan.symbols[name].definition.kind is Kind.LINKER for name in self._symbols.final)
         has_work = script.has_sections or any(waits)
         has_work |= not all(isinstance(each, Assignment) for each in script.statements)
@@ -237,7 +237,7 @@ class ScriptPlanner:
             contents=dict(self._contents(plan, matches, homes, possible)),
             homes=homes,
             orphans=tuple(orphans),
-            joiners=_joiners(script, orphans),
+            joiners=joiners,
             tables=tables,
             orphan_tables=tuple(n for n in possible if n not in tables and n not in UNLOADED),
             lost_tables=tuple(lost),
@@ -245,8 +245,10 @@ class ScriptPlanner:
             unmapped=frozenset(m for m, home in homes.items() if home in unmapped),
             unmapped_outputs=frozenset(output.name for output in unmapped),
             segments=_segments_of(script),
-            blobs=frozenset(self._inputs.blobs),
-            unforced_aligns=self._unforced_aligns,
+            other_aligns=dict(
+                self._other_aligns(homes | {m: o for o in joiners for m in joiners[o]})
+            ),
+            own_aligns=self._own_aligns,
             choices=self._choices.made,
         )
         plan = replace(plan, script=arranged)
@@ -257,6 +259,14 @@ class ScriptPlanner:
         """The errors, and a bound that no address and no script's symbol exceeds."""
         errors, end = check_layout(plan)
         return [*errors, *(check_uses(plan, uses) if uses is not None else ())], end
+
+    def _other_aligns(self, homes: Mapping[Member, OutputRule]) -> Iterator[tuple[Member, int]]:
+        known = Constants(self._script, self._choices, {})
+        for member, home in homes.items():
+            if home.subalign is not None and member not in self._matches:
+                yield member, low(known.number(home.subalign))
+            elif member.file in self._inputs.blobs and home.subalign is None:
+                yield member, _BLOB_ALIGN
 
     def _all_commons(self, plan: Plan) -> list[Member]:
         if self.command.output is Output.RELOCATABLE and not self.command.define_common:
@@ -294,10 +304,9 @@ class ScriptPlanner:
         is_shuffled |= any(s.name == ".llvm.call-graph-profile" for s in plan.inputs.all_sections)
         ranks: dict[Member, int] = dict(listed_ranks(plan).items())
         is_shuffled |= bool(ranks or plan.command.requested("shuffle-sections"))
+        order = Order(matches, loose, self._own_aligns, plan.command.sort_section, self._choices)
         for rule in (rule for output in self._script.outputs for rule in output.input_rules):
-            ordered, fixed = order_members(
-                rule, matched[rule], matches, loose, plan.command.sort_section, self._choices
-            )
+            ordered, fixed = order.of(rule, matched[rule])
             ordered.sort(key=lambda member: ranks.get(member, inf))
             members = tuple(member for member in ordered if member in live)
             fixed = [] if is_shuffled else fixed

@@ -22,8 +22,7 @@ class Range(NamedTuple):
     def __str__(self) -> str:
         if self.low + self.step == self.high:
             return f"{self.low:#x} or {self.high:#x}"
-        is_open = self.high + self.step > LARGEST
-        bounds = f"{self.low:#x} or later" if is_open else f"{self.low:#x} to {self.high:#x}"
+        bounds = f"{self.low:#x} or later" if _is_open(self) else f"{self.low:#x} to {self.high:#x}"
         return f"{bounds}, in steps of {self.step:#x}" if self.step > 1 else bounds
 
 
@@ -78,6 +77,11 @@ def truth(number: Number) -> bool | None:
 
 def spelled(number: Number) -> str:
     return f"{number:#x}" if isinstance(number, int) else str(number)
+
+
+def _is_open(number: Number) -> bool:
+    """It stands for a number with no upper bound."""
+    return isinstance(number, Range) and number.high + number.step > LARGEST
 
 
 def _step(number: Number) -> int:
@@ -140,7 +144,8 @@ def _bound(sign: str, a: Number, b: Number) -> Number:
             # A range with no upper bound keeps its lower one, unless a negative number is added.
             is_negative = any(isinstance(each, int) and each >> 63 for each in (a, b))
             first, last = low(a) + low(b), high(a) + high(b)
-            return _wrapped(first, last if is_negative else min(last, max(first, LARGEST)), step)
+            is_open = (_is_open(a) or _is_open(b)) and first <= LARGEST and not is_negative
+            return _wrapped(first, min(last, LARGEST) if is_open else last, step)
         case "-":
             return _wrapped(low(a) - high(b), high(a) - low(b), step)
         case "ALIGN":

@@ -19,8 +19,6 @@ from linkmodel.link.symbols import ResolvedSymbol
 
 _TABLE_ROOM, _ROOM_PER_ENTRY = 0x400, 0x80
 _TABLE_ALIGN = 0x40
-_BLOB_ALIGN = 8
-"""lld aligns a file of `-b binary` so, and GNU ld not at all."""
 _MOST_SEGMENTS = 32
 
 
@@ -87,8 +85,9 @@ class Sketch(LayoutProvider):
 
         aligns = [max((member.align for member in each), default=1) for each in (sure, possible)]
         aligns += [_TABLE_ALIGN] if has_tables else []
-        aligns += [_BLOB_ALIGN] if any(member.file in script.blobs for member in members) else []
-        aligns += [script.unforced_aligns.get(output, aligns[0])]
+        aligns += (
+            each.get(m, 1) for each in (script.other_aligns, script.own_aligns) for m in members
+        )
         flags = reduce(or_, map(flags_of, members), 0)
         if flags & SHF.TLS:  # Rule structure.tls: the first is aligned for them all.
             aligns.append(self.tls_align)
@@ -128,26 +127,29 @@ class Sketch(LayoutProvider):
         """Returns its end."""
         self.addresses[member] = start = self.start_of(member, dot)
         if not self.is_sure(member):
-            return widened(dot, most_room(member))
+            return widened(dot, self.most_room(member))
         if not member.size:  # Not every linker aligns what is empty.
             return any_of(dot, start)
         return apply("+", start, between(0, member.size) if _may_shrink(member) else member.size)
 
     def start_of(self, member: Member, dot: Number) -> Number:
         start = apply("ALIGN", dot, member.align)
-        is_blob = member.file in self.script.blobs
-        return any_of(start, apply("ALIGN", dot, _BLOB_ALIGN)) if is_blob else start
+        other = self.script.other_aligns.get(member)
+        return any_of(start, apply("ALIGN", dot, other)) if other else start
+
+    def most_room(self, member: Member) -> int:
+        return most_room(member) + self.script.other_aligns.get(member, 0)
 
     def lay_loose(self, members: Iterable[Member], dot: Number) -> Number:
         """In any order."""
         for member in members:
             least = member.size if self.is_sure(member) and not _may_shrink(member) else 0
-            dot = apply("+", dot, between(least, most_room(member)))
+            dot = apply("+", dot, between(least, self.most_room(member)))
         return dot
 
     def end(self, output: OutputRule, implied: Number, fill: bytes | None) -> Number:
         script = self.script
-        slack = sum(map(most_room, script.joiners.get(output, ())))
+        slack = sum(map(self.most_room, script.joiners.get(output, ())))
         slack += self.table_room if script.joining_tables(output) else 0
         is_tls = any(flags_of(member) & SHF.TLS for member in script.members(output))
         return widened(implied, slack + (self.tls_align - 1 if is_tls else 0))

@@ -232,8 +232,8 @@ class _Pass(Evaluator):
         if isinstance(statement, InputRule):
             self.dot = self.provider.lay(statement, before, self._fill)
         elif isinstance(statement, Data):  # Rule script.data.
-            self.provider.store(statement, before, self.number(statement.value))
-            self.dot = apply("+", before, statement.size)
+            address = self.provider.store(statement, before, self.number(statement.value))
+            self.dot = apply("+", address, statement.size)
         elif isinstance(statement, Fill):
             self._fill = self._pattern(statement)
         else:
@@ -353,6 +353,8 @@ class _Pass(Evaluator):
             return Value(extent.start, Base(name, extent.start))
         if function == "LOADADDR":
             return Value(extent.load_address, ABSOLUTE)
+        if function == "SIZEOF" and name == self.section.section:  # To lld, its size so far.
+            return Value(provider.either(extent.size, distance(self.section.start, self.dot)))
         return Value(extent.size if function == "SIZEOF" else extent.align)
 
     def _constant(self, name: str) -> Number:

@@ -46,7 +46,6 @@ class Freedom(StrEnum):
     BUILD_ID = "the value of the build id"
     CODE_FILL = "no-ops or traps between pieces of code"
     ALIGNMENT_GAP = "padding that only aligns the next section, and that no code runs into"
-    SCRIPT_FILL = "the fill of a script, in a gap whose size is the linker's choice"
     OVERWRITTEN = "a word that a dynamic relocation overwrites"
     COPIED = "room for a variable that the loader copies from a library"
     RESERVED_WORD = "a reserved word of the GOT, which the loader sets or ignores"

@@ -158,9 +158,10 @@ class LinkLayout(LayoutProvider):
             check_file_size(size, self._output.name)
             self._store(low(start), (fill * (size // len(fill) + 1))[:size])
 
-    def store(self, data: Data, address: Number, value: Number) -> None:
+    def store(self, data: Data, address: Number, value: Number) -> Number:
         """Rule script.data."""
         self._store(low(address), low(value).to_bytes(8, "little")[: data.size])
+        return address
 
     def _store(self, address: int, data: bytes) -> None:
         part = OutputSection("", address)

@@ -1,13 +1,12 @@
 """Holds an output against its linker script."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import DT, SHF
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
-from linkmodel.formats.elf.tables import Flags, Numbers
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import init_sections
 from linkmodel.link.script.layout_provider import Outcome
@@ -19,12 +18,11 @@ from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.offsets.search import Search
-from linkspec.backends.elf.audit.ownership import Explainer, Freedom, free
 from linkspec.backends.elf.audit.script import segments
 from linkspec.backends.elf.audit.script.observed import GuidedImage, ObservedImage, ObservedObject
 from linkspec.backends.elf.audit.script.statements import Walked, listed
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Owned, Reason
+from linkspec.results import Code, Reason
 
 
 def follow_script(recovery: Recovery) -> None:
@@ -58,23 +56,6 @@ class ScriptCheck:
         if not observed.has_headers:
             message = "script: without section headers, the output sections' names are unchecked"
             yield Reason(Code.NOTE, message)
-
-    def with_fills(self, explain: Explainer) -> Explainer:
-        """A gap whose bounds are left to the linker may hold the fill of its section."""
-        data, fills = self._observed.solver.memory.data, self._walked.comparison.fills
-        filled = [(h, allowed) for o, allowed in fills.items() if (h := self._observed.header(o))]
-
-        def explain_fills(starts: Numbers, ends: Numbers, is_zeros: Flags) -> Iterator[Owned]:
-            yield from explain(starts, ends, is_zeros)
-            for header, allowed in filled:
-                is_inside = (starts >= header.offset) & (ends <= header.offset + len(header.data))
-                for start, end in zip(
-                    starts[is_inside].tolist(), ends[is_inside].tolist(), strict=True
-                ):
-                    if allowed.issuperset(data[start:end]):
-                        yield free(Freedom.SCRIPT_FILL, start, end - start, in_file=True)
-
-        return explain_fills
 
 
 def check_partial_script(plan: Plan, output: ElfFile, search: Search) -> Faults:

@@ -35,6 +35,7 @@ from linkspec.backends.elf.audit.tally import Fault
 
 _KINDS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
 _TABLES = (SHT.SYMTAB, SHT.STRTAB)
+_WIDEST_SEARCH = 1 << 16
 _LONGEST_QUOTE = _MOST_UNLOADED = 16
 
 
@@ -255,7 +256,7 @@ class Comparison(Sketch):
 
     def _most_room(self, member: Member) -> int:
         """The entries of a whole output section may be merged into the place of any one input."""
-        return self._merged_room(self._output) if is_rewritten(member) else most_room(member)
+        return self._merged_room(self._output) if is_rewritten(member) else self.most_room(member)
 
     def _merged_room(self, output: OutputRule) -> int:
         if output not in self._merged:
@@ -310,7 +311,8 @@ class Comparison(Sketch):
         self._note_fill(fill)
         if not (fill and isinstance(start, int) and isinstance(end, int) and start < end):
             return
-        if (read := self.observed.read(self._output, start, end - start)) is None:
+        read = self.observed.read(self._output, start, end - start)
+        if read is None or read[1] < 0:  # A section of zeros has no bytes to fill.
             return
         (stored, offset), since = read, self._gap_start
         phases = {0, (start - since) % len(fill)} if isinstance(since, int) else range(len(fill))
@@ -322,26 +324,35 @@ class Comparison(Sketch):
 
     def _note_fill(self, fill: bytes | None) -> None:
         if fill:
-            self.fills.setdefault(self._output, {0}).update(fill)
+            self.fills.setdefault(self._output, set()).update(fill)
 
-    def store(self, data: Data, address: Number, value: Number) -> None:
-        output = self._output
+    def store(self, data: Data, address: Number, value: Number) -> Number:
+        """If its address is a range, the bytes tell where in the range it is."""
+        output, modulus = self._output, 256**data.size
         if output.kind == "noload" or output.type == SHT.NOBITS:
-            return
-        if not isinstance(address, int):
-            self.unseen.append(data.where)
-            return
-        stored, offset = self.observed.read(output, address, data.size) or (b"", 0)
-        found, modulus = int.from_bytes(stored, "little"), 256**data.size
+            return address
         wanted = apply("&", value, modulus - 1) if high(value) >= modulus else value
-        self.compared.append((offset, len(stored)))
-        if len(stored) < data.size or not admits(wanted, found):
-            holds = f"{found:#x}" if len(stored) == data.size else "nothing"
-            self._fault(
-                "script.data", data.where, f"{address:#x} holds {holds}, not {spelled(wanted)}"
-            )
-        elif not isinstance(wanted, int):
+        first, span = low(address), min(high(address) - low(address), _WIDEST_SEARCH)
+        stored, offset = self.observed.read(output, first, span + data.size) or (b"", 0)
+        held = {
+            first + at: int.from_bytes(stored[at : at + data.size], "little")
+            for at in range(len(stored) - data.size + 1)
+            if admits(address, first + at)
+        }
+        found = [at for at in held if admits(wanted, held[at])]
+        is_searched = self.observed.has_headers and len(stored) < _WIDEST_SEARCH
+        if span and not (is_searched and isinstance(wanted, int)):
+            self.unseen.append(data.where)
+            return address
+        if not found:
+            holds = f"{held[first]:#x}" if first in held else "nothing"
+            message = f"{spelled(address)} holds {holds}, not {spelled(wanted)}"
+            self._fault("script.data", data.where, message)
+            return address
+        self.compared += ((offset + at - first, data.size) for at in found)
+        if not isinstance(wanted, int):
             self.inexact.append(f"the data of {data.where}")
+        return any_of(*found)
 
     def symbol(self, assignment: Assignment, implied: Number) -> Number:
         name, target = assignment.name, self.plan.symbols[assignment.name]
@@ -354,8 +365,7 @@ class Comparison(Sketch):
         if not isinstance(implied, int):
             self.inexact.append(f"the value of {name}")
         for source, found in self.observed.values(assignment).items():
-            seen = self._compare(
-                target.rule, assignment.where, f"{name}, {source},", found, value)
+            seen = self._compare(target.rule, assignment.where, f"{name}, {source},", found, value)
             value = value if isinstance(value, int) else seen
         return value
 
@@ -375,7 +385,7 @@ class Comparison(Sketch):
             self._fault(
                 rule, where, f"{what} is at {found:#x}, and should be at {spelled(implied)}"
             )
-        
+
         return found
 
     def _fault(self, rule: str, where: str, message: str) -> None:

@@ -59,12 +59,12 @@ class Observed:
         return header.address
 
     def read(self, output: OutputRule, address: int, size: int) -> tuple[bytes, int] | None:
-        """The bytes there, and their offset in the file."""
+        """The bytes there, and their offset in the file. It is negative for zeros that it lacks."""
         header = self.header(output)
         if header is None or header.is_compressed:
             return None
         if header.type == SHT.NOBITS:
-            return bytes(size), -size
+            return bytes(min(size, header.size)), -header.size - size
         at = address - self.start(header)
         return header.data[max(at, 0) : max(at + size, 0)], header.offset + at
 

@@ -1,5 +1,7 @@
 """What holds of a script in any kind of output, with or without addresses."""
 
+import numpy as np
+
 from linkmodel.formats.elf.abi import SHF, STB
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import Insertion, OutputRule
@@ -49,6 +51,11 @@ class Walked:
         for output in outcome.sections:
             if header := observed.header(output):
                 yield from _check_header(observed, output, header)
+        for output, fill in comparison.fills.items():
+            # Where a gap's bounds are left to the linker, its bytes show it.
+            if header := observed.header(output):
+                is_fill = np.isin(np.frombuffer(header.data, np.uint8), list(fill))
+                yield checked(header.offset + is_fill.nonzero()[0], 1, in_file=True)
         yield from _check_insertions(observed)
         yield from _check_defined(observed)
         yield from listed(Code.NOTE, "the linker's choice within bounds", comparison.inexact)
