@@ -311,5 +311,5 @@ class _Drawing:
             tuple(dict.fromkeys(options)),
             tuple(versions),
             tuple(self.some(names, 1, 2)) if self.one_in(3, "exports") else (),
-            tuple(self.some(list(CLAUSES), 1, 4)) if is_last and "script" in self.themes else (),
+            tuple(self.some(list(CLAUSES), 1, 6)) if is_last and "script" in self.themes else (),
         )

@@ -79,6 +79,8 @@ class ScriptPlan:
     contents: Mapping[InputRule, Contents] = field(default_factory=dict)
     homes: Mapping[Member, OutputRule] = field(default_factory=dict)
     """Of what is live."""
+    spills: Mapping[Member, tuple[OutputRule, ...]] = field(default_factory=dict)
+    """The output sections among which the linker chooses, for an input that may spill."""
     orphans: tuple[Member, ...] = ()
     """What no rule takes, live or not."""
     joiners: Mapping[OutputRule, tuple[Member, ...]] = field(default_factory=dict)

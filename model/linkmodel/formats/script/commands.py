@@ -8,8 +8,18 @@ from linkmodel.formats.script.sections import read_overwrites, read_sections
 from linkmodel.formats.script.syntax import CrossReferences, Expression, MemoryRegion, SegmentRule
 from linkmodel.formats.script.tokens import PATH, ScriptTokens
 
-_SETTINGS = ("ENTRY", "OUTPUT", "OUTPUT_ARCH", "STARTUP", "TARGET", "LD_FEATURE")
+_SETTINGS = ("ENTRY", "OUTPUT", "STARTUP", "TARGET", "LD_FEATURE")
 _SWITCHES = ("FORCE_COMMON_ALLOCATION", "INHIBIT_COMMON_ALLOCATION", "FORCE_GROUP_ALLOCATION")
+_SEGMENT_TYPES: dict[str, int] = {
+    **PT.__members__,
+    "SHLIB": 5,
+    "OPENBSD_MUTABLE": 0x65A3DBE5,
+    "OPENBSD_RANDOMIZE": 0x65A3DBE6,
+    "OPENBSD_WXNEEDED": 0x65A3DBE7,
+    "OPENBSD_NOBTCFI": 0x65A3DBE8,
+    "OPENBSD_SYSCALLS": 0x65A3DBE9,
+    "OPENBSD_BOOTDATA": 0x65A41BE6,
+}
 _NOT_EVERYWHERE = {
     *("OUTPUT", "STARTUP", "TARGET", "LD_FEATURE", "REGION_ALIAS", "VERSION", "OVERWRITE_SECTIONS"),
     *("NOCROSSREFS", "NOCROSSREFS_TO", *_SWITCHES),
@@ -36,6 +46,8 @@ def read_command(tokens: ScriptTokens) -> None:
             script.versions.append((where, encode_name(tokens.take_block())))
         case "SEARCH_DIR":
             script.library_paths.append(tokens.take_argument(PATH))
+        case "OUTPUT_ARCH":  # The objects tell the CPU.
+            tokens.take_arguments()
         case "EXTERN":
             script.externs += tokens.take_arguments()
         case "REGION_ALIAS":
@@ -98,7 +110,7 @@ def _segments(tokens: ScriptTokens) -> None:
     while tokens.goes_on_before("}"):
         where, name, kind = tokens.where, tokens.take_name(), read_expression(tokens)
         if isinstance(kind, str) and kind.startswith("PT_"):
-            kind = PT.__members__.get(kind.removeprefix("PT_"), kind)
+            kind = _SEGMENT_TYPES.get(kind.removeprefix("PT_"), kind)
         if not isinstance(kind, int):
             raise tokens.unsupported(f"the segment type {kind}")
         if kind > PT.TLS:

@@ -124,8 +124,8 @@ def _primary(tokens: ScriptTokens) -> Expression:
         return Operation(tokens.take(), (_primary(tokens),))
     if word[:1].isdigit():
         return _number(tokens)
-    if tokens.accept("SIZEOF_HEADERS"):
-        return Query(word)
+    if word in ("SIZEOF_HEADERS", "sizeof_headers"):
+        return Query(tokens.take().upper())
     if word in (*_QUERIES, *_ARGUMENTS) and tokens.peek(1) == "(":
         return _call(tokens)
     if not re.fullmatch(rf'"[^"]+"|{SYMBOL}', word):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import count
 
+from linkmodel.formats.errors import FormatError
 from linkmodel.formats.script.syntax import InputRule, SectionPattern
 from linkmodel.formats.script.tokens import ScriptTokens
 
@@ -41,14 +42,17 @@ def read_input_rules(tokens: ScriptTokens) -> list[InputRule]:
         return rules
     if tokens.accept("INPUT_SECTION_FLAGS"):
         wanted, unwanted = _flags(tokens)
-        if tokens.peek() == "CLASS":
-            raise tokens.unsupported("a part of a CLASS")
+
         rules = read_input_rules(tokens)
-        return [replace(rule, with_flags=wanted, without_flags=unwanted) for rule in rules]
+        return [
+            replace(r, with_flags=r.with_flags | wanted, without_flags=r.without_flags | unwanted)
+            for r in rules
+        ]
     if tokens.accept("CLASS"):
         if (name := tokens.take_argument()) not in tokens.classes:
-            raise tokens.unsupported(f"CLASS({name}), if it is undefined or may spill,")
-        return tokens.classes.pop(name)
+            raise FormatError(f"{tokens.where}: the class {name} is not defined")
+        tokens.unplaced_classes.discard(name)
+        return [replace(rule) for rule in tokens.classes[name]]
 
     where, excluded = tokens.where, _excluded_files(tokens)
     if excluded:

@@ -4,9 +4,9 @@ The grammar is that of GNU ld's manual, with lld's own keywords. What some linke
 `Script.extensions`. Nearly every link reads `libc.so`, so this module has just what that needs.
 """
 
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import FormatError
 from linkmodel.formats.script.syntax import InputList, Script, ScriptInput
-from linkmodel.formats.script.tokens import PATH, Includer, ScriptTokens, UnexpectedWord
+from linkmodel.formats.script.tokens import PATH, Includer, ScriptTokens
 
 
 def read_script(name: str, data: bytes, script: Script, includer: Includer) -> list[InputList]:
@@ -24,10 +24,10 @@ def read_script(name: str, data: bytes, script: Script, includer: Includer) -> l
                 from linkmodel.formats.script.commands import read_command
 
                 read_command(tokens)
-    except UnexpectedWord as error:  # Another linker's grammar may well take it.
-        raise UnsupportedFormat(f"a linker script's syntax ({error})") from None
     except RecursionError:
         raise tokens.unsupported("an expression this deep") from None
+    if tokens.unplaced_classes:
+        raise tokens.unsupported("a CLASS that is not placed")
     return lists
 
 

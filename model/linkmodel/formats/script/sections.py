@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.errors import FormatError
 from linkmodel.formats.script.expressions import read_expression, read_parenthesised, read_statement
 from linkmodel.formats.script.patterns import read_input_rules
 from linkmodel.formats.script.syntax import (
@@ -50,8 +51,7 @@ def read_sections(tokens: ScriptTokens) -> None:
             _class(tokens)
         else:
             statements.append(read_statement(tokens) or _output_rule(tokens))
-    if tokens.classes:
-        raise tokens.unsupported("a CLASS that is not placed")
+
     script.has_sections = True
     if tokens.accept("INSERT"):
         tokens.note_extension("INSERT")
@@ -80,9 +80,12 @@ def _class(tokens: ScriptTokens) -> None:
     name, rules = tokens.take_argument(), []
     tokens.expect("{")
     while tokens.goes_on_before("}"):
+        if tokens.peek() == "CLASS":
+            raise FormatError(f"{tokens.where}: one class cannot refer to another")
         rules += read_input_rules(tokens)
     if tokens.classes.setdefault(name, rules) is not rules:
-        raise tokens.unsupported(f"a second CLASS({name})")
+        raise FormatError(f"{tokens.where}: the class {name} is defined twice")
+    tokens.unplaced_classes.add(name)
 
 
 def _output_rule(tokens: ScriptTokens) -> OutputRule:
@@ -143,8 +146,8 @@ def _body(tokens: ScriptTokens) -> tuple[Content, ...]:
             tokens.expect("(")
             body.append(_fill(tokens))
             tokens.expect(")")
-        elif tokens.accept("LINKER_VERSION"):  # It stores nothing unless an option asks.
-            tokens.note_extension(keyword)
+        elif keyword in ("LINKER_VERSION", ","):  # The first stores nothing unless an option asks.
+            tokens.note_extension(f"{tokens.take()} in a section")
         else:
             body += read_input_rules(tokens)
     return tuple(body)

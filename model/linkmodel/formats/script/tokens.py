@@ -12,14 +12,10 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.syntax import InputRule, Script
 
 _BLANKS = re.compile(r"(?:\s+|/\*.*?\*/|#[^\n]*)*", re.DOTALL)
-_MOST_INCLUDED = 1000
+_MOST_INCLUDED, _NEAR = 1000, 200
 
 Includer = Callable[[str], tuple[str, bytes]]
 """Finds a file that a script includes, and gives its path and its text."""
-
-
-class UnexpectedWord(FormatError):
-    """The text goes on, but not as the reader expects."""
 
 
 def run_of(character: str) -> str:
@@ -64,8 +60,8 @@ class Tokens:
             if not self.accept(token):
                 raise self.unexpected(repr(token))
 
-    def unexpected(self, wanted: str) -> UnexpectedWord:
-        return UnexpectedWord(f"{self.where}: expected {wanted} before {self.take()!r}")
+    def unexpected(self, wanted: str) -> Exception:
+        return FormatError(f"{self.where}: expected {wanted} before {self.take()!r}")
 
     def _skip_blanks(self, at: int) -> int:
         blanks = _BLANKS.match(self._text, at)
@@ -86,7 +82,8 @@ class ScriptTokens(Tokens):
         super().__init__(name, data, _WORD)
         self.script, self._includer = script, includer
         self.classes: dict[str, list[InputRule]] = {}
-        """The rules of each `CLASS` that is yet to be placed."""
+        """The rules of each `CLASS`."""
+        self.unplaced_classes: set[str] = set()
         self._waiting: list[tuple[str, str, int]] = []
         """The files to go back to, after those that they include."""
         self._included = 0
@@ -139,6 +136,13 @@ class ScriptTokens(Tokens):
             if self.take() == "INCLUDE":
                 self._include(self.take_name(PATH))
         return not self.accept(end) if end else bool(self.peek())
+
+    def unexpected(self, wanted: str) -> Exception:
+        """Next to a word in capitals, it may be the syntax of a linker that is yet to come."""
+        near = re.findall(r"\w+|\S", self._text[max(self._at - _NEAR, 0) : self._at])[-2:]
+        is_keyword = any(re.fullmatch("[A-Z][A-Z_0-9]{2,}", word) for word in (*near, self.peek()))
+        error = super().unexpected(wanted)
+        return UnsupportedFormat(f"a linker script's syntax ({error})") if is_keyword else error
 
     def note_extension(self, what: str) -> None:
         self.script.extensions.setdefault(what, self.where)

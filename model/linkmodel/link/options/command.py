@@ -137,6 +137,7 @@ class Command:
     """`-z` words that only set a bit of DT_FLAGS_1, such as `nodelete`."""
 
     # Layout
+    non_contiguous_regions: bool = False
     check_sections: bool = True
     default_script: str | None = None
     orphan_handling: Literal["place", "warn", "error", "discard"] = "place"

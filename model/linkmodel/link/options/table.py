@@ -396,7 +396,10 @@ _LAYOUT = (
         "orphan-handling=", "Says what to do with sections that a script does not place",
         orphan_handling=one_of("place", "warn", "error", "discard"),
     ),
-    unchecked("enable-non-contiguous-regions", "Lets sections spill into a later region"),
+    modelled(
+        "enable-non-contiguous-regions", "Lets sections spill into a later region",
+        non_contiguous_regions=True,
+    ),
     *switch("check-sections", "no-check-sections", "Refuses an overlap", "check_sections"),
     unchecked("section-ordering-file= section-order=", "Orders sections as listed"),
     unchecked("unique[?]", "Gives input sections output sections of their own"),

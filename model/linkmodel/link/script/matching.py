@@ -71,6 +71,9 @@ class Matcher:
                 matches |= self.match_all(own)
 
     def first(self, member: Member) -> Match | None:
+        return next(self.every(member), None)
+
+    def every(self, member: Member) -> Iterator[Match]:
         flags, file = flags_of(member), member.file
         for match in self._by_name(name_of(member)):
             output, rule, pattern = match
@@ -83,8 +86,7 @@ class Matcher:
                     for excluded in (pattern.excluded_files, pattern.excluded_before)
                 )
                 if not self._choices.choose("script-exclude-scope", rule.where, own, own or shared):
-                    return match
-        return None
+                    yield match
 
     def for_table(self, name: str) -> Iterator[Match]:
         """Where a table may go. Some linkers count it to one of the objects, and some to none."""

@@ -15,23 +15,26 @@ from linkmodel.formats.script.syntax import InputRule, SectionPattern
 from linkmodel.link.resolve.init_arrays import priority
 from linkmodel.link.script.choices import Choices
 from linkmodel.link.script.matching import archive_and_name, name_of
-from linkmodel.link.script_plan import Match, Member
+from linkmodel.link.script_plan import Member
 
 _SORTS = ("name", "alignment")
 """Those that `--sort-section` can ask for."""
 
 
 class Order(NamedTuple):
-    matches: Mapping[Member, Match]
     loose_files: Collection[str]
     """Those whose place in the link is open."""
     own_aligns: Mapping[Member, int]
     default_sort: str | None
     choices: Choices
 
-    def of(self, rule: InputRule, members: list[Member]) -> tuple[list[Member], list[Member]]:
-        """All in the model's order, and those of them that every linker must keep in that order."""
-        patterns = {member: self.matches[member].pattern for member in members}
+    def of(
+        self, rule: InputRule, patterns: Mapping[Member, SectionPattern]
+    ) -> tuple[list[Member], list[Member]]:
+        """All in the model's order, and those of them that every linker must keep in that order.
+
+        `patterns` has the rule's members, each with the pattern that it matches."""
+        members = list(patterns)
         sorts = {pattern: self._sorts(pattern) for pattern in set(patterns.values())}
         groups, is_mixed = _groups(rule), len(set(sorts.values())) > 1
 

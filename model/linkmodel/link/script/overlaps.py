@@ -33,17 +33,14 @@ def check_overlaps(plan: Plan, outcome: Outcome) -> Iterator[LinkError]:
         message = f"the load addresses of {first.name} and {second.name} overlap"
         error = LinkError(ErrorKind.OVERFLOW, "script.load-address", message)
         yield error if is_sure and not plan.script.source.segments else error.permitted()
-    for start, size, output in (*running, *loaded):
-        if low(start) + low(size) > 1 << 8 * plan.arch.word_size:
-            message = f"{output.name} does not fit in the address space"
-            yield LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message).permitted()
 
 
 def _overlapping(spans: list[_Span]) -> Iterator[tuple[OutputRule, OutputRule, bool]]:
     """With whether it is sure. A section whose start is a range follows another, and so may
-    only run into one whose start is fixed."""
+    only run into one whose start is stated."""
     spans = sorted(spans, key=lambda span: low(span[0]))
     for (start, size, first), (other, length, second) in pairwise(spans):
         is_sure = high(other) < low(start) + low(size) and high(start) < low(other) + low(length)
-        if is_sure or (isinstance(other, int) and other < high(start) + high(size)):
+        is_stated = isinstance(other, int) or second.address or second.load_address
+        if is_sure or (is_stated and low(other) < high(start) + high(size)):
             yield first, second, is_sure

@@ -15,6 +15,7 @@ from linkmodel.formats.script.syntax import (
     Insertion,
     OutputRule,
     Script,
+    SectionPattern,
     Statement,
 )
 from linkmodel.link.errors import LinkError, Unknown, Unsupported
@@ -36,6 +37,7 @@ from linkmodel.link.script.matching import Matcher, flags_of, name_of
 from linkmodel.link.script.ordering import Order
 from linkmodel.link.script.precheck import check_layout, check_uses
 from linkmodel.link.script.ranges import low
+from linkmodel.link.script.sketch import is_rewritten
 from linkmodel.link.script.symbols import Constants, define_symbols, wanted_names
 from linkmodel.link.script.tables import UNLOADED, needed_tables, possible_tables
 from linkmodel.link.script_plan import Contents, Match, Member, ScriptPlan, ScriptSymbols
@@ -86,6 +88,7 @@ class ScriptPlanner:
         self._matcher = Matcher(script.outputs, inputs.paths, self._choices)
         self._matches: dict[Member, Match] = {}
         self._candidates: list[Section] = []
+        self._spills: dict[Member, list[Match]] = {}
         self._discarded: frozenset[Section] = frozenset()
         self._symbols, self._own_aligns = ScriptSymbols(), dict[Member, int]()
         for name, settings in _UNASKED.items():
@@ -210,6 +213,7 @@ class ScriptPlanner:
         }
         live = (m for m in matches if (m in plan.live or m in commons) and not self._stays_apart(m))
         homes = {member: matches[member].output for member in live}
+        self._spills = dict(self._find_spills(matches))
         needed = needed_tables(plan)
         possible = possible_tables(plan, needed)
         tables = {name: match for name in possible if (match := self._table_home(name))}
@@ -236,6 +240,7 @@ class ScriptPlanner:
             symbols=self._symbols,
             contents=dict(self._contents(plan, matches, homes, possible)),
             homes=homes,
+            spills={m: tuple(match.output for match in own) for m, own in self._spills.items()},
             orphans=tuple(orphans),
             joiners=joiners,
             tables=tables,
@@ -259,6 +264,22 @@ class ScriptPlanner:
         """The errors, and a bound that no address and no script's symbol exceeds."""
         errors, end = check_layout(plan)
         return [*errors, *(check_uses(plan, uses) if uses is not None else ())], end
+
+    def _find_spills(self, matches: Mapping[Member, Match]) -> Iterator[tuple[Member, list[Match]]]:
+        """A section may spill from a full region to another place of its class, or under
+        `--enable-non-contiguous-regions` to any later rule that matches it."""
+        is_any = self.command.non_contiguous_regions
+        for member, first in (
+            matches.items() if is_any or "CLASS" in self._script.extensions else ()
+        ):
+            own = [
+                m for m in self._matcher.every(member) if is_any or m.rule.rank == first.rule.rank
+            ]
+            if any(match.output is not first.output for match in own):
+                is_odd = any(m.output.discards or m.output.subalign is not None for m in own)
+                if is_odd or is_rewritten(member):
+                    raise Unsupported(f"a spill from {first.rule.where} that changes a section")
+                yield member, own
 
     def _other_aligns(self, homes: Mapping[Member, OutputRule]) -> Iterator[tuple[Member, int]]:
         known = Constants(self._script, self._choices, {})
@@ -290,9 +311,11 @@ class ScriptPlanner:
         live: Collection[Member],
         tables: list[str],
     ) -> Iterator[tuple[InputRule, Contents]]:
-        matched, made = defaultdict(list), defaultdict(list)
-        for member, match in matches.items():
-            matched[match.rule].append(member)
+        matched: defaultdict[InputRule, dict[Member, SectionPattern]] = defaultdict(dict)
+        made = defaultdict(list)
+        for member, first in matches.items():
+            for match in self._spills.get(member, [first]):
+                matched[match.rule].setdefault(member, match.pattern)
         for name in tables:
             for match in self._matcher.for_table(name):
                 made[match.rule].append(name)
@@ -304,14 +327,18 @@ class ScriptPlanner:
         is_shuffled |= any(s.name == ".llvm.call-graph-profile" for s in plan.inputs.all_sections)
         ranks: dict[Member, int] = dict(listed_ranks(plan).items())
         is_shuffled |= bool(ranks or plan.command.requested("shuffle-sections"))
-        order = Order(matches, loose, self._own_aligns, plan.command.sort_section, self._choices)
+        order = Order(loose, self._own_aligns, plan.command.sort_section, self._choices)
         for rule in (rule for output in self._script.outputs for rule in output.input_rules):
             ordered, fixed = order.of(rule, matched[rule])
             ordered.sort(key=lambda member: ranks.get(member, inf))
-            members = tuple(member for member in ordered if member in live)
+            members = tuple(
+                member for member in ordered if member in live and matches[member].rule is rule
+            )
             fixed = [] if is_shuffled else fixed
             if plan.command.has("randomize-section-padding"):
                 made[rule].append("padding")
+            if any(name_of(member).startswith(".ARM.exidx") for member in ordered):
+                made[rule].append(".ARM.exidx")  # It gains entries, wherever its inputs go.
             yield rule, Contents(members, (*ordered,), (*fixed,), (*made[rule],))
 
     def _note_choices(self, plan: Plan) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from linkmodel.formats.elf.abi import SHF
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import Uses
-from linkmodel.link.script.matching import flags_of, name_of
+from linkmodel.link.script.matching import name_of
 from linkmodel.link.script.ranges import high
+from linkmodel.link.script.refusals import refusable_layouts, refusable_statements
 from linkmodel.link.script.sketch import Sketch
 from linkmodel.link.script.symbols import used_names
 from linkmodel.link.script.walk import walk
@@ -19,12 +19,14 @@ def check_layout(plan: Plan) -> tuple[list[LinkError], int]:
     """The errors, and a bound that no address and no script's symbol exceeds."""
     source = plan.script.source
     errors = [*_check_statements(plan), *_check_orphans(plan), *_check_cross_references(plan)]
+    errors += (_permitted(*each) for each in refusable_statements(plan))
     if source.skipped:
         return errors, 1 << 63
     outcome = walk(plan, source.statements, Sketch(plan))
     values = [high(e.start) + high(e.size) for e in outcome.sections.values() if e.is_allocated]
     waiting = (n for n in outcome.symbols if plan.symbols[n].definition.kind is Kind.LINKER)
     values += (high(outcome.symbols[name].number) for name in waiting)
+    errors += (_permitted(*each) for each in refusable_layouts(plan, outcome))
     return errors + outcome.errors, min(max(values, default=0), 1 << 63)
 
 
@@ -34,12 +36,6 @@ def _permitted(rule: str, message: str, symbol: str | None = None) -> PermittedE
 
 def _check_statements(plan: Plan) -> Iterator[LinkError]:
     script, source = plan.script, plan.script.source
-    for what, where in source.extensions.items():
-        yield _permitted("link.input-is-valid", f"{where}: not every linker takes {what}")
-    for name in script.lost_tables:
-        yield _permitted("script.discard", f"the script leaves no place for {name}")
-    if script.discards_table(".shstrtab"):
-        yield _permitted("script.discard", "the script discards the sections' names")
     for name, assignment in script.symbols.final.items():
         # The manual calls this a duplicate, though today's linkers let the script win.
         if (losers := plan.symbols[name].losers) and name not in used_names(assignment):
@@ -57,25 +53,6 @@ def _check_statements(plan: Plan) -> Iterator[LinkError]:
         for name in (name for name in output.segments if name not in declared):
             error = _permitted("script.segments", f"{where}: PHDRS has no segment {name}")
             yield LinkError(**vars(error)) if any(member.size for member in members) else error
-        if len({flags_of(member) & SHF.TLS for member in members}) > 1:
-            yield _permitted("structure.tls", f"{where} mixes thread-local sections with others")
-        elif len({flags_of(member) & SHF.LINK_ORDER for member in members}) > 1:
-            yield _permitted("script.placement", f"{where} mixes ordered sections with others")
-        if output.type is not None and members:
-            yield _permitted("script.section-type", f"{where} gives its inputs another type")
-    if source.segments:
-        yield from _check_segments(plan)
-
-
-def _check_segments(plan: Plan) -> Iterator[LinkError]:
-    """The headers come first in the file, and need room before the first section."""
-    for segment in plan.script.source.segments:
-        if segment.has_file_header or segment.has_program_headers:
-            yield _permitted(
-                "script.segments", f"{segment.where} may leave no room for the headers"
-            )
-    if not any(output.segments for output in plan.script.source.outputs):
-        yield _permitted("script.segments", "the script puts no section in a segment")
 
 
 def _check_orphans(plan: Plan) -> Iterator[LinkError]:

@@ -57,7 +57,9 @@ class Regions:
     def region_of(self, output: OutputRule, flags: int, room: Room) -> str | None:
         """A section that names none goes to the first region whose attributes it has."""
         walk, regions = self._walk, self._walk.script.regions
-        if output.region or not regions or not flags & SHF.ALLOC:
+        if not flags & SHF.ALLOC:
+            return output.region if output.region in regions else None
+        if output.region or not regions:
             return output.region
         own = "a" + ("w" if flags & SHF.WRITE else "r") + ("x" if flags & SHF.EXECINSTR else "")
         # To GNU ld `w` means any data, and `i` or `l` that the file has its contents.

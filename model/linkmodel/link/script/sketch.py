@@ -88,6 +88,7 @@ class Sketch(LayoutProvider):
         aligns += (
             each.get(m, 1) for each in (script.other_aligns, script.own_aligns) for m in members
         )
+        members = members or [member for member in possible if member in script.spills]
         flags = reduce(or_, map(flags_of, members), 0)
         if flags & SHF.TLS:  # Rule structure.tls: the first is aligned for them all.
             aligns.append(self.tls_align)
@@ -107,6 +108,8 @@ class Sketch(LayoutProvider):
     def is_sure(self, member: Member) -> bool:
         """Every linker lays it in one piece, with room of its own."""
         command = self.plan.command
+        if member in self.script.spills:
+            return False
         if not isinstance(member, Section):
             return not command.gc_sections
         may_fold = command.icf != "none" and not member.flags & SHF.WRITE

@@ -78,6 +78,8 @@ def define_symbols(
     defined, roots = dict(symbols), set[str]()
     for statement, output in active:
         known.enter(statement, output)
+        if any(map(known.joins_places, expressions(statement))):
+            script.extensions.setdefault("arithmetic on two addresses", statement.where)
         if isinstance(statement, Assignment) and statement.name != DOT:
             name, definition = statement.name, known.define(statement)
             old = symbols.get(name) or ResolvedSymbol(name, definition, "")
@@ -173,6 +175,13 @@ class Constants(Evaluator):
         if expression.operator == "+":
             return any(operands)
         return expression.operator in ("-", "ALIGN") and operands == [True, False]
+
+    def joins_places(self, expression: Expression) -> bool:
+        if not isinstance(expression, Operation):
+            return False
+        operator, operands = expression
+        is_joined = operator in ("+", "&", "|", "^") and all(map(self.moves, operands))
+        return is_joined or any(map(self.joins_places, operands))
 
     def names_in(self, expression: Expression) -> Iterator[str]:
         """Without those of a branch that is not taken."""

@@ -94,6 +94,9 @@ class _Pass(Evaluator):
                 self._insert(unnested([statement]))
             else:
                 self._step(statement)
+        self.where = "MEMORY"
+        for name in self.script.regions:  # Even one that holds nothing may be faulty.
+            self.bounds(name)
         for segment in self.script.segments:
             self.where, stated = segment.where, (segment.flags, segment.load_address)
             flags, load_address = (None if each is None else self.number(each) for each in stated)
@@ -130,9 +133,10 @@ class _Pass(Evaluator):
         if output.discards:
             self.regions.pass_over(output)
             return
-        provider, before = self.provider, self.dot
+        provider, before, known_errors = self.provider, self.dot, len(self.errors)
         shape = provider.shape(output)
         room, is_allocated = full_room(output, shape.room), bool(shape.flags & SHF.ALLOC)
+        self.number(output.subalign or 1)  # The plan has used it, but for its errors.
         align = apply("MAX", shape.align, self._alignment(output))
         region = None if self._is_object else self.regions.region_of(output, shape.flags, room)
         implied, padding = self._start(output, region, shape._replace(align=align, room=room))
@@ -153,6 +157,10 @@ class _Pass(Evaluator):
 
         # Linkers differ on whether a section that takes no addresses moves the counter.
         may_vanish = not low(size) and self.symbols.in_force.isdisjoint(output.body)
+        if may_vanish:  # Then GNU ld need not look at its expressions.
+            errors = list(self.errors)
+            errors[known_errors:] = (error.permitted() for error in errors[known_errors:])
+            self.errors = dict.fromkeys(errors)
         self._thread_end = end if room is Room.PER_THREAD else None
         if room is Room.PER_THREAD:
             self.dot = provider.either(start, before)
@@ -289,7 +297,9 @@ class _Pass(Evaluator):
         if name in self.symbols.before and not is_replaced:
             return self._defined_elsewhere(name)
         if is_replaced:
-            self._look_ahead(name)
+            self._look_ahead(
+                name, may_be_refused=self.plan.symbols[name].definition.kind is Kind.LINKER
+            )
             return self.earlier.symbols.get(name, Value(self.provider.unknown, ABSOLUTE))
         message = f"undefined symbol {name}, used by {self.where}"
         error = LinkError(ErrorKind.UNDEFINED, "script.expression", message, name)
@@ -315,10 +325,11 @@ class _Pass(Evaluator):
             address = apply("-", address, state)
         return Value(address, base)
 
-    def _look_ahead(self, what: str) -> None:
+    def _look_ahead(self, what: str, may_be_refused: bool = False) -> None:
+        """GNU ld refuses some addresses that do, and any linker makes only so many passes."""
         self.has_looked_ahead = True
-        if self._assigning == DOT:  # GNU ld may refuse this.
-            message = f"an address depends on {what}, which comes later"
+        if self._assigning == DOT or (self._assigning and may_be_refused):
+            message = f"{self._assigning} depends on {what}, which comes later"
             self.fail(ErrorKind.UNDEFINED, "script.expression", message, is_sure=False)
 
     def _extent(self, name: str) -> Extent:

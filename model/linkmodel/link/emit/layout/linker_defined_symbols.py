@@ -60,7 +60,7 @@ def _place_of(
             return _edge(section, edge) if section else Place(loaded[0])
     if name in (TLS_START, THREAD_POINTER, DTP_ORIGIN):
         tls = next((segment for segment in link.segments if segment.type == PT.TLS), None)
-        if tls is None:
+        if tls is None or not tls_sections(link):  # PHDRS may declare it all the same.
             return image_start
         start, layout = Place(tls_sections(link)[0]), link.plan.arch.tls
         if name == THREAD_POINTER:

@@ -65,6 +65,8 @@ def walk_or_fail(link: Link, provider: "LinkLayout") -> Outcome:
     errors = [error for error in outcome.errors if not isinstance(error, PermittedError)]
     if not link.plan.script.source.is_complete:  # Only a script can mean sections to overlap.
         errors += (error for error in outcome.errors if error.rule == "layout.no-overlap")
+    if link.plan.script.spills and any(error.rule == "script.memory" for error in errors):
+        raise Unsupported("sections that spill from a full region")
     if errors:
         raise LinkFailed(*errors)
     link.script_choices = {**link.plan.script.choices, **outcome.choices}

@@ -83,7 +83,8 @@ def _check_scattered(observed: ObservedImage) -> Faults:
     homes, solver = observed.plan.script.homes, observed.solver
     for piece, place in list(solver.places.items()):
         is_scattered = piece.role in (Role.ENTRY, Role.FRAME) and solver.is_certain(piece)
-        home = homes.get(piece.section) if is_scattered and piece.section else None
+        is_settled = piece.section not in observed.plan.script.spills
+        home = homes.get(piece.section) if is_scattered and is_settled and piece.section else None
         header = observed.header(home) if home else None
         if (
             home

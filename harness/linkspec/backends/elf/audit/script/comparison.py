@@ -204,6 +204,11 @@ class Comparison(Sketch):
     def lay(self, rule: InputRule, dot: Number, fill: bytes | None) -> Number:
         observed, contents = self.observed, self.script.contents[rule]
         members = [m for m in contents.candidates if m in self.script.homes or observed.may_keep(m)]
+        if header := observed.header(self._output):
+            spills = self.script.spills
+            members = [
+                m for m in members if m not in spills or observed.holds(header, m) is not False
+            ]
         self._note_fill(fill)
         if (span := observed.unwind_index) and self._is_whole_index(contents.members):
             implied = apply("ALIGN", dot, WORD.size)

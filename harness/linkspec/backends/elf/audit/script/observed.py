@@ -176,8 +176,13 @@ class ObservedImage(Observed):
             return True
         code = (load for load in self.solver.memory.image.loads if load.flags & PF.X)
         places = [edge for load in code for edge in (load.vaddr, load.end)]
-        calls = (u for u in distinct_uses(plan).examples if u.row.branch_stub is BranchStub.THUNK)
-        called = (use.target.definition for use in calls)
+        calls = [u for u in distinct_uses(plan).examples if u.row.branch_stub is BranchStub.THUNK]
+        called = [use.target.definition for use in calls]
+        if plan.arch.state_bit and any(
+            use.target.preemptible or (each.type == STT.FUNC and each.value & 1 != use.row.state)
+            for use, each in zip(calls, called, strict=True)
+        ):
+            return True  # A branch to the other instruction set may need one at any distance.
         places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
         is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
         return is_spread or any("-fix-" in word for word in plan.command.layout_options)

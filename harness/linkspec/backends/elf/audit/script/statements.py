@@ -81,7 +81,8 @@ def _check_header(observed: Observed, output: OutputRule, header: Section) -> Fa
     members = [member for member in plan.script.members(output) if member.size]
     is_whole = len(observed.named[output.name]) == 1 and plan.command.icf == "none"
     for member in members if is_whole else ():
-        if observed.holds(header, member) is False:
+        homes = filter(None, map(observed.header, plan.script.spills.get(member, [output])))
+        if all(observed.holds(each, member) is False for each in homes):
             message = f"{where}: {member.file}:{name_of(member)} is outside {output.name}"
             yield Fault("script.placement", "script", message)
     if output.type not in (None, header.type) and not members:  # GNU ld lets the inputs decide.
