@@ -1,4 +1,4 @@
-title: "NOCROSSREFS_TO allows references from its first section"
+title: "NOCROSSREFS_TO forbids a reference to its first section"
 rule: script.cross-references
 needs: [-T cross-references.ld]
 sources:
@@ -15,7 +15,7 @@ sources:
     .section .note.GNU-stack, "", %progbits
   app.ld: |
     ENTRY(_start)
-    NOCROSSREFS_TO(.first .second)
+    NOCROSSREFS_TO(.second .first)
     SECTIONS {
       .text 0x400000 : { *(.text .text.*) }
       .first 0x500000 : { *(.one) }
@@ -26,4 +26,4 @@ link:
   app: -T app.ld main.o parts.o
 expect:
   app:
-    symbols: {two: {value: 0x500004}}
+    error: {kind: assertion}

@@ -30,6 +30,9 @@ def listed_names(file: BufferedIOBase) -> list[str]:
         text = text.partition(b"*/")[2] if text.startswith(b"/*") else text
         names = [*text.translate(_SEPARATORS).split(), *text.split(b'"')[1::2]]
         names = [name for name in names if name not in (*_SCRIPT_WORDS, *_OTHER_WORDS)]
+    elif b"SECTIONS" in text:  # To GNU ld, a file that a rule names in full is an input.
+        words = text.translate(_SEPARATORS).split()
+        names = [word for word in words if word.endswith((b".a", b".o")) and b"*" not in word]
     else:
         return []
     return [os.fsdecode(name) for name in dict.fromkeys(names) if b"\0" not in name]

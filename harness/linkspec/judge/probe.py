@@ -11,7 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel.link.variance.dialect import CHOICES, pinned
-from linkspec.judge.control.specs import first_mismatch, takes_lto, why_refusal_is_worthless
+from linkspec.judge.control.specs import (
+    first_mismatch,
+    missing_option,
+    takes_lto,
+    why_refusal_is_worthless,
+)
 from linkspec.shipped import SPECS
 from linkspec.spec.document import read_document
 from linkspec.spec.errors import Problem, SpecError
@@ -62,6 +67,8 @@ def _probe(choice: str, linker: Linker, compiler: Compiler, names_cpu: bool) -> 
         given = next((answer for answer, why in mismatches.items() if why is None), None)
         if given and not last.was_refused:
             return Answer(given)
+        if need := missing_option(spec, build, linker, compiler):
+            return Answer(None, f"the linker does not take {need}")
         if why := why_refusal_is_worthless(spec, build, output, linker, compiler):
             return Answer(None, f"the control failed: {why}")
     why = "; ".join(f"not {answer}, as {why}" for answer, why in mismatches.items())

@@ -95,6 +95,11 @@ def test_a_linker_script_is_kept_too(built):
     assert build(built, f"ld {SOUND} -Tlayout; rm layout").verdicts == {"app": "pass"}
 
 
+def test_so_is_a_file_that_only_a_rule_of_the_script_names(built):
+    built.write({"layout": "SECTIONS { .text 0x500000 : { level.o(.text) *(.text) } }"})
+    assert build(built, "ld start.o main.o -Tlayout -o app; rm level.o").verdicts == {"app": "pass"}
+
+
 def test_an_output_may_replace_an_input(built):
     script(built, "inplace", "ld -r main.o level.o -o new.o && mv new.o main.o")
     done = audit(built, "--linker ./inplace -- ld -r main.o level.o -o main.o")

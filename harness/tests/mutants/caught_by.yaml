@@ -174,7 +174,7 @@ region-attributes-ignored: scripts/region-attributes
 align-with-input-ignored: scripts/align-with-input
 section-flags-not-negated: scripts/section-flags
 cross-references-allowed: scripts/cross-references
-cross-references-both-ways: scripts/cross-references-to
+cross-references-wrong-way: scripts/cross-references-to
 constructors-is-a-file: scripts/constructors
 log2ceil-rounds-down: scripts/functions
 alignof-is-size: scripts/functions

@@ -92,7 +92,7 @@ def _plan_with_scripts(command: Command, dialect: Dialect, gather: Gather) -> Pl
         with refusing_bad_files():
             return plan(ScriptPlanner(command, inputs, dialect))
     except (Unsupported, LinkFailed) as error:  # What was dropped may be the cause.
-        raise Unsupported(*dict.fromkeys((*inputs.script.skipped.values(), str(error)))) from None
+        raise Unsupported(*dict.fromkeys((*inputs.script.obstacles, str(error)))) from None
 
 
 def _plan(

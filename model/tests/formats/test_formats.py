@@ -80,6 +80,13 @@ def test_archives_with_long_names(shop, flags):
     ]
 
 
+def test_a_thin_archive_with_a_member_name_that_fills_its_label(shop):
+    shop.compile({"fifteen_chars.c": "int a;"})
+    shop.run("ar rcsT x.a fifteen_chars.o")
+    archive = read_archive("x.a", (shop / "x.a").read_bytes(), lambda m: (shop / m).read_bytes())
+    assert [member.name for member in archive.members] == ["fifteen_chars.o"]
+
+
 def test_a_truncated_archive_is_refused(shop):
     shop.compile({"a.c": "int a;"})
     shop.run("ar rcs x.a a.o")
@@ -88,13 +95,16 @@ def test_a_truncated_archive_is_refused(shop):
 
 
 def test_scripts():
+    def read(text):
+        return read_script("s", text, Script(), lambda name: (name, b""))
+
     text = b"/* (x) */ OUTPUT_FORMAT(elf64-x86-64) GROUP ( /a.so, -lb AS_NEEDED(c) )"
-    (listed,) = read_script("s", text, Script())
-    assert listed == (True, (("/a.so", False), ("-lb", False), ("c", True)))
-    with pytest.raises(UnsupportedFormat, match=r"PHDRS.*; STARTUP"):
-        read_script("s", b"PHDRS { } STARTUP(a.o)", Script())
+    (listed,) = read(text)
+    assert listed == (True, (("/a.so", False, False), ("-lb", False, False), ("c", True, False)))
+    with pytest.raises(UnsupportedFormat, match="LATER_COMMAND"):
+        read(b"PHDRS { } LATER_COMMAND(a.o)")
     with pytest.raises(FormatError, match="not an object") as caught:
-        read_script("s", b"plain words", Script())
+        read(b"plain words")
     assert not isinstance(caught.value, UnsupportedFormat)
 
 

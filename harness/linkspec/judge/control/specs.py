@@ -135,7 +135,8 @@ def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: C
         return finished
 
     control = OptionControl(link, cc.arch, Command(given=(Given("", None, option),)))
-    if any(given.is_script for given in own_command(option, Path()).inputs):
+    inputs = own_command(option, Path()).inputs
+    if any(given.is_script or given.name.endswith(".ld") for given in inputs):
         # What is needed is the script's language, so no other script can stand in for it.
         return control.works(*option) or not control.works()
     if control.refused_options():

@@ -150,11 +150,11 @@ scripts:
     file: link/script/precheck.py
     old: if home and home.name in targets
     new: if False and home.name in targets
-  cross-references-both-ways:
-    fault: NOCROSSREFS_TO forbids references from its first section too.
+  cross-references-wrong-way:
+    fault: NOCROSSREFS_TO forbids references from its first section, and not to it.
     file: formats/script/commands.py
-    old: names[:1] if command == "NOCROSSREFS_TO" else names
-    new: names
+    old: names[:1] if command
+    new: names[1:] if command
   constructors-is-a-file:
     fault: CONSTRUCTORS is taken for the name of a file.
     file: formats/script/patterns.py
@@ -213,8 +213,8 @@ scripts:
   class-matches-where-placed:
     fault: A CLASS matches its sections only where it is placed.
     file: formats/script/patterns.py
-    old: return tokens.classes.pop(name)
-    new: return [replace(rule, rank=10**6) for rule in tokens.classes.pop(name)]
+    old: replace(rule) for rule in tokens.classes
+    new: replace(rule, rank=10**6) for rule in tokens.classes
   overwrite-ignored:
     fault: OVERWRITE_SECTIONS does not replace a description.
     file: link/script/prepare.py

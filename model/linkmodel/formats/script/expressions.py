@@ -156,7 +156,10 @@ def _number(tokens: ScriptTokens) -> Expression:
 def _call(tokens: ScriptTokens) -> Expression:
     function = _keyword(tokens)
     if function in _QUERIES:
-        return Query(function, tokens.take_argument())
+        name = tokens.take_argument()
+        if function in ("ORIGIN", "LENGTH") and name not in tokens.script.regions:
+            tokens.note_extension(f"{function}({name}) before the region is declared")
+        return Query(function, name)
     operands: list[Expression] = []
     for kind in _ARGUMENTS[function]:
         if function == "ALIGN" and operands and tokens.peek() == ")":

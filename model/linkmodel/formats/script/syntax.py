@@ -209,8 +209,8 @@ class Script:
     rule_count: int = 0
     extensions: dict[str, str] = field(default_factory=dict)
     """What it uses that some linkers lack, each with its place."""
-    skipped: dict[str, str] = field(default_factory=dict)
-    """What was left out because the model cannot carry it out, each with a message."""
+    obstacles: tuple[str, ...] = ()
+    """Why the model cannot carry out its layout, which has therefore been left out."""
 
     @property
     def outputs(self) -> list[OutputRule]:

@@ -74,6 +74,11 @@ class LayoutProvider(Protocol):
     unknown: Number = 0
     """Stands for what the walk has yet to come to."""
 
+    @property
+    def gives_addresses(self) -> bool:
+        """It is a linker, to which nothing stays unknown."""
+        return self.unknown == 0
+
     def shape(self, output: OutputRule) -> Shape: ...
 
     def lay(self, rule: InputRule, dot: Number, fill: bytes | None) -> Number:

@@ -23,7 +23,7 @@ def find_unknowns(plan: Plan) -> Iterator[Unknown]:
     for target in (*plan.exports, *script.symbols.roots) if script.discarded else ():
         if target.definition.section in script.discarded:
             yield ambiguous(f"{target.name}, whose section the script discards", target.name)
-    if script.source.skipped:
+    if script.source.obstacles:
         yield from _without_layout(plan)
     elif len({script.homes.get(section) for section in plan.live if is_eh_frame(section)}) > 1:
         raise Unsupported("a script that parts the .eh_frame sections")
@@ -34,7 +34,7 @@ def _without_layout(plan: Plan) -> Iterator[Unknown]:
     # Linkers differ on whether a name in an expression extracts a member.
     extracts = any(member.symbol in script.externs for member in plan.members)
     is_confined = not (extracts or plan.script.lost_tables)
-    yield Unknown(UnknownKind.SCRIPT, "; ".join(script.skipped.values()), is_confined=is_confined)
+    yield Unknown(UnknownKind.SCRIPT, "; ".join(script.obstacles), is_confined=is_confined)
     # Any value serves for these two, which are only bases to count from.
     bases = ("_GLOBAL_OFFSET_TABLE_", plan.arch.global_pointer)
     made = (t.name for t in plan.symbols.values() if t.definition.kind is Kind.LINKER)

@@ -235,7 +235,7 @@ class ScriptPlanner:
         arranged = ScriptPlan(
             source=script,
             is_present=True,
-            lays_out=has_work and not script.skipped,
+            lays_out=has_work and not script.obstacles,
             replaces_default=self.replaces_default,
             symbols=self._symbols,
             contents=dict(self._contents(plan, matches, homes, possible)),

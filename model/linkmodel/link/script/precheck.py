@@ -20,7 +20,7 @@ def check_layout(plan: Plan) -> tuple[list[LinkError], int]:
     source = plan.script.source
     errors = [*_check_statements(plan), *_check_orphans(plan), *_check_cross_references(plan)]
     errors += (_permitted(*each) for each in refusable_statements(plan))
-    if source.skipped:
+    if source.obstacles:
         return errors, 1 << 63
     outcome = walk(plan, source.statements, Sketch(plan))
     values = [high(e.start) + high(e.size) for e in outcome.sections.values() if e.is_allocated]

@@ -136,5 +136,5 @@ def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
         overwrites=[],
         regions={},
         externs=[*script.externs, *wanted_names(script)],
-        skipped={obstacle: obstacle for obstacle in obstacles} | script.skipped,
+        obstacles=tuple(dict.fromkeys((*obstacles, *script.obstacles))),
     )

@@ -47,7 +47,7 @@ def walk(plan: Plan, statements: Sequence[Statement], provider: LayoutProvider) 
             return current.outcome
         earlier = current.outcome
     error = LinkError(ErrorKind.OVERFLOW, "script.address", "the script's addresses do not settle")
-    earlier.errors.append(error if provider.unknown == 0 else error.permitted())
+    earlier.errors.append(error if provider.gives_addresses else error.permitted())
     return earlier
 
 
@@ -108,7 +108,7 @@ class _Pass(Evaluator):
     def _insert(self, statements: Iterable[Assignment | Assertion | OutputRule]) -> None:
         """They go among the linker's own sections, so only the linker knows where each starts."""
         for statement in statements:
-            if self.provider.unknown == 0:
+            if self.provider.gives_addresses:
                 self._step(statement)
                 continue
             saved = self.dot, self.regions

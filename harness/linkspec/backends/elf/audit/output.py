@@ -78,7 +78,7 @@ def _audit_file(plan: Plan, data: bytes, read: ImageReader) -> Audit:
         seen.add(check_notes(link, image))
     try:
         # A script with PHDRS may leave out PT_DYNAMIC, and with it what the loader is to do.
-        is_hidden = plan.script.source.skipped and plan.is_dynamic and image and not image.dynamic
+        is_hidden = plan.script.source.obstacles and plan.is_dynamic and image and not image.dynamic
         if image is not None and not is_hidden:
             seen.reasons += unchecked_options(plan)
             with _collector_paused():

@@ -99,7 +99,7 @@ def _check_scattered(observed: ObservedImage) -> Faults:
 def _note_uncopied(observed: ObservedImage, outcome: Outcome) -> Faults:
     """Start-up code copies and clears what lies between the script's symbols, and nothing else."""
     described = set(map(observed.header, outcome.sections))
-    is_copied = any(extent.load_address != extent.start for extent in outcome.sections.values())
+    is_copied = any(o.load_region or o.load_address is not None for o in outcome.sections)
     orphans = (header for header in observed.sections if header not in described)
     variables = [h.name for h in orphans if h.size and h.is_loaded and h.flags & SHF.WRITE]
     if is_copied and observed.plan.is_bare_metal:

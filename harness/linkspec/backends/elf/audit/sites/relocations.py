@@ -79,7 +79,7 @@ def _may_be_right(solver: PlacementSolver, reference: Reference, trace: Trace) -
 
 def _may_be_unloaded(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
     goal = reference.goal
-    if not solver.plan.script.source.skipped or goal is None or goal in solver.places:
+    if not solver.plan.script.source.obstacles or goal is None or goal in solver.places:
         return False
     return goal.role is not Role.ENTRY or not solver.memory.load_at(trace.claim or 0)
 
