@@ -1,8 +1,7 @@
 title: "SECTIONS in an input file adds to the built-in layout, or replaces it"
 rule: script.inputs
-needs: ["-L. -l:sections.ld"]  # As an input, which gold takes only before every object.
+needs: ["-L. -l:app.ld"]  # As an input, which gold takes only before every object.
 sources:
-  sections.ld: {file: ../scripts/probes/sections.ld}
   main.c: |
     extern char __bss_start[];
     char *bound = __bss_start, zeros[40];
