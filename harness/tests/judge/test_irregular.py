@@ -126,6 +126,8 @@ SCRIPTS = {
     "stars.map": "V1 { global: *; }; V2 { local: *; };",
     "symver.map": "OLD { local: *; }; NEW { } OLD;",
     "base.map": "V1 { global: f; };",
+    "spare.map": "{ global: _start; spare; local: *; };",
+    "cxx-glob.map": 'V1 { extern "C++" { List::operator[]*; }; };',
     "cxx.map": 'V1 { extern "C++" { "gone()"; }; };',
 }
 
@@ -228,6 +230,22 @@ def test_a_fault_beside_an_irregular_section_is_still_blamed(shop):
     assemble(shop, 'call f; .section .got, "aw"; .quad 7; .section .f, "ax"; f: mov $77, %eax')
     judgement = judged(shop, "ld", "a.o", lambda patch: patch.poke(".text", 2, lambda old: old + 1))
     assert [finding.rule for finding in judgement.findings] == ["relocation.value"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["-shared --version-script spare.map", "-shared --version-script cxx-glob.map", "--wrap=g"],
+)
+def test_a_fault_is_blamed_beside_a_doubt_about_other_names(shop, options):
+    text = 'call f; .hidden g; call g; .section .f, "ax"; f: mov $77, %eax'
+    assemble(shop, f"{text} | .globl g, __wrap_g; g: ret; __wrap_g: hlt | .globl spare; spare: ret")
+    shop.write(SCRIPTS)
+    shop.run("ar rcs c.a c.o")
+    arguments = f"{options} a.o b.o c.a"
+    linkers = ["ld", LLD] if "wrap" in options else ["ld"]
+    assert {judged(shop, linker, arguments).verdict for linker in linkers} == {"pass"}
+    wrong = judged(shop, "ld", arguments, lambda patch: patch.poke(".text", 2, lambda old: old + 1))
+    assert [finding.rule for finding in wrong.findings] == ["relocation.value"]
 
 
 @pytest.mark.parametrize("kind", ["static", "relaxed-descriptors", "large"])

@@ -72,6 +72,13 @@ def _decisive_names(plan: Plan) -> set[str]:
 def _wrapping(plan: Plan) -> Iterator[Unknown]:
     """--wrap is said to divert undefined references, and no more is said."""
     wrapped = {*plan.command.wrap, *(f"__real_{name}" for name in plan.command.wrap)}
+    is_closed = not plan.is_dynamic and plan.command.is_program
+
+    def may_show(name: str) -> bool:
+        """A static program exports nothing, so there a defined name's visibility has no effect."""
+        target = plan.symbols.get(name)
+        return not (is_closed and target and target.definition.is_in_output)
+
     for file in plan.objects if wrapped else ():
         for symbol in global_symbols(file):
             name, at, _ = symbol.name.partition("@")
@@ -83,7 +90,7 @@ def _wrapping(plan: Plan) -> Iterator[Unknown]:
                 yield ambiguous(f"--wrap of the entry symbol {name}", name)
             if at:
                 yield ambiguous(f"--wrap of {name}, which has a version", name)
-            if symbol.shndx == SHN.UNDEF and symbol.visibility != STV.DEFAULT:
+            if symbol.shndx == SHN.UNDEF and symbol.visibility != STV.DEFAULT and may_show(name):
                 yield ambiguous(f"--wrap of a reference to {name} that has a visibility", name)
             if symbol.shndx != SHN.UNDEF and _lacks_wrapper(plan, file, symbol):
                 yield ambiguous(f"{file.name}'s use of its own {name}, which has no wrapper", name)

@@ -21,6 +21,7 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.tables import symbol_table
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.errors import ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import is_bitcode
@@ -36,6 +37,7 @@ _LINKS: dict[int, tuple[SHT, ...]] = {
 }
 _KEYWORDS = ("extern", "global", "local")
 _PLAIN_NAME = re.compile(r"[A-Za-z_.$][\w.]*")
+_BEYOND_THE_START = re.compile(r"[*?[\\].*", re.DOTALL)
 _PLAIN_GLOB = re.compile(r"(?:[^\\[]|\[[!^]?(?:\w-\w|[^-\]\\])+\])*")
 
 
@@ -147,6 +149,11 @@ def check_version_scripts(plan: Plan) -> Irregularities:
         if node.name or any(pattern.is_local for pattern in node.patterns):
             yield doubtful("a dynamic list with a version or a local part")
     for pattern in (pattern for node in (*nodes, *lists) for pattern in node.patterns):
-        is_odd_glob = pattern.is_glob and not _PLAIN_GLOB.fullmatch(pattern.text)
-        if is_odd_glob or pattern.text in _KEYWORDS:
-            yield doubtful(f"the pattern {pattern.text}, which linkers read in different ways")
+        message = f"the pattern {pattern.text}, which linkers read in different ways"
+        if pattern.text in _KEYWORDS:
+            yield doubtful(message)
+        elif pattern.is_glob and not _PLAIN_GLOB.fullmatch(pattern.text):
+            # In any reading it matches only names that start as it does.
+            widest = pattern._replace(text=_BEYOND_THE_START.sub("*", pattern.text))
+            matched = [each.name for each in plan.symbols.values() if widest.matches(each.name)]
+            yield ambiguous(message, *matched) if matched else refusable(message)

@@ -11,7 +11,6 @@ from linkmodel.link.errors import ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.exports import read_nodes
 from linkmodel.link.resolve.linker_defined import bounded_section, is_made_by_only_some
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
@@ -140,8 +139,6 @@ def _check_members_left(plan: Plan) -> Irregularities:
         asked.append("_start")
     for name in sorted(offered.intersection(asked)):
         yield doubtful(f"{name}, for which some linkers extract a member")
-    listed = (
-        p.text for node in read_nodes(command, command.version_scripts) for p in node.patterns
-    )
+    listed = (error.symbol for error in plan.errors if error.rule == "version.script")
     for name in sorted(offered.intersection(listed)):
         yield ambiguous(f"{name} in the version script, which only an unused member defines", name)

@@ -190,7 +190,9 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
     what, layout = f"in .symtab, {symbol.name}", linked.layout
     value, size = linked.value_of(target), linked.size_of(target)
     faults = attributes.compare(_RULE, what, target, symbol, value, size)
-    if symbol.bind != STB.LOCAL and target.visibility in INVISIBLE:
+    # Linkers differ on whether --wrap takes a reference's visibility along to the wrapper.
+    is_wrapped = target.name.removeprefix("__wrap_") in linked.plan.command.wrap
+    if symbol.bind != STB.LOCAL and target.visibility in INVISIBLE and not is_wrapped:
         is_marked = symbol.visibility in INVISIBLE
         message = f"{what} is global{'' if is_marked else ' and visible'}, though it is hidden"
         faults.append(Fault(_RULE, "hidden", message).exempt("hidden-stays-global", is_marked))
