@@ -17,6 +17,10 @@ _CHANGED_IN_A_SHIM = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGCHLD)
 _NOT_FOUND = 127
 
 
+def _nothing() -> None:
+    pass
+
+
 class RealLinker:
     def __init__(
         self,
@@ -37,7 +41,7 @@ class RealLinker:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    def become(self, arguments: Sequence[str], on_failure: Callable[[], object] = str) -> None:
+    def become(self, arguments: Sequence[str], on_failure: Callable[[], object] = _nothing) -> None:
         """It does not return."""
         try:
             for number in _CHANGED_IN_A_SHIM:
@@ -53,7 +57,7 @@ class RealLinker:
         self,
         arguments: Sequence[str],
         streams: dict[int, int] | None = None,
-        meanwhile: Callable[[], object] = str,
+        meanwhile: Callable[[], object] = _nothing,
     ) -> tuple[int, str]:
         """The exit status, or minus the signal, and what kept the linker from ending by itself.
 
@@ -78,9 +82,8 @@ class RealLinker:
             signal.signal(number, pass_on)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         meanwhile()
-        os.waitid(
-            os.P_PID, child, os.WEXITED | os.WNOWAIT
-        )  # Until it is reaped, the id is its own.
+        # Until it is reaped, no other process can get its id, so `pass_on` is safe.
+        os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
         for number in passed_on:
             signal.signal(number, signal.SIG_DFL)
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), next(iter(obstacles), "")

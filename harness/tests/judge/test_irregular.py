@@ -248,6 +248,13 @@ def test_a_fault_is_blamed_beside_a_doubt_about_other_names(shop, options):
     assert [finding.rule for finding in wrong.findings] == ["relocation.value"]
 
 
+def test_each_version_may_make_the_rest_local(shop):
+    assemble(shop, "")
+    shop.write({"a.map": "V1 { global: _start; local: *; }; V2 { local: *; } V1;"})
+    plan = shop.plan("-shared a.o --version-script a.map")
+    assert scrutinised(plan) is plan
+
+
 @pytest.mark.parametrize("kind", ["static", "relaxed-descriptors", "large"])
 def test_what_a_compiler_writes_is_regular(shop, kind):
     plan = shop.plan(build_sampler(shop, kind, "-g"))

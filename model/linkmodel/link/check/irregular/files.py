@@ -137,8 +137,9 @@ def check_version_scripts(plan: Plan) -> Irregularities:
         yield doubtful("a nameless version beside another")
     yield from (doubtful(f"the version {n}, declared twice") for n in names if n and names[n] > 1)
     versioned = {target.name for target in plan.symbols.values() if target.definition.version}
-    owners = {(p.text, p.is_local, node.name) for node in nodes for p in node.patterns}
-    for text, count in Counter(text for text, _, _ in owners).items():
+    # Many scripts repeat `local: *` in each version, and that is one scope.
+    owners = {(p.text, p.is_local or node.name) for node in nodes for p in node.patterns}
+    for text, count in Counter(text for text, _ in owners).items():
         if count > 1 and text not in versioned:
             yield refusable(f"the version script gives {text} more than one version or scope")
     for name in (name for name in names if name and not _PLAIN_NAME.fullmatch(name)):
