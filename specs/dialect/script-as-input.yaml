@@ -1,6 +1,6 @@
 title: "SECTIONS in an input file adds to the built-in layout, or replaces it"
 rule: script.inputs
-needs: ["-L. -l:app.ld"]  # As an input, which gold takes only before every object.
+needs: [--no-as-needed app.ld]  # A script after an object, which gold refuses.
 sources:
   main.c: |
     extern char __bss_start[];

@@ -136,7 +136,7 @@ def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: C
 
     control = OptionControl(link, cc.arch, Command(given=(Given("", None, option),)))
     inputs = own_command(option, Path()).inputs
-    if any(given.is_script or given.name.endswith(".ld") for given in inputs):
+    if any(given.is_script or given.name in spec.sources for given in inputs):
         # What is needed is the script's language, so no other script can stand in for it.
         return control.works(*option) or not control.works()
     if control.refused_options():
