@@ -2,8 +2,12 @@ title: A personality routine that only collected code uses may or may not be col
 rule: gc.personality
 cflags: -Wa,--noexecstack
 sources:
-  main.c: "int main(void) { return 42; }"
-  unused.s: |
+  main.c: "extern char used[]; int main(void) { return used[0]; }"
+  parts.s: |
+    .globl used
+    used: .cfi_startproc
+    nop
+    .cfi_endproc
     .section .text.unused, "ax", %progbits
     .globl unused
     unused: .cfi_startproc
@@ -13,7 +17,7 @@ sources:
     .section .text.routine, "ax", %progbits
     routine: .ascii "still-here.."
 link:
-  app: --gc-sections main.o unused.o
+  app: --gc-sections main.o parts.o
 when:
   - {dialect: {personality-gc: dropped}, expect: {app: {lacks: still-here}}}
   - {dialect: {personality-gc: kept}, expect: {app: {contains: still-here}}}
