@@ -397,6 +397,8 @@ class Arch:
     """Gives the tables for one link, where they are not the same for all. A plan has those."""
     profile: Hashable = None
     """In a variant: which instructions the linker may use, in the CPU's own terms."""
+    advisory_flags: int = 0
+    """The bits of e_flags that no loader misses."""
     output_flags: tuple[int, ...] = ()
     """In a variant: each right value of e_flags, if that is not the union of the objects'."""
 

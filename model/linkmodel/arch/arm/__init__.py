@@ -251,6 +251,7 @@ ARCH = Arch(
     attributes=".ARM.attributes",
     gnu_names=("__data_start", "_stack", *_ALIASES),
     gnu_aliases=_ALIASES,
+    advisory_flags=HARD_FLOAT,
     state_bit=1,
     unwind_index=UnwindIndex(
         ".ARM.exidx", 0x70000001, 0x70000001, R.PREL31, ("__exidx_start", "__exidx_end")

@@ -136,7 +136,8 @@ def check_flags(plan: Plan, header: Header) -> Faults:
     rule = "table.sections" if plan.command.is_program else "structure.header"
     if (right := plan.arch.output_flags) and header.flags not in right:
         message = f"e_flags is {header.flags:#x}, but the objects' attributes ask for {right[0]:#x}"
-        yield Fault(rule, "e_flags", message)
+        is_unstated = header.flags == right[0] & ~plan.arch.advisory_flags
+        yield Fault(rule, "e_flags", message).exempt("convention-unstated", when=is_unstated)
     stated = [file.header.flags for file in plan.objects if has_code(file)]
     if not (stated and plan.arch.abi_flags):
         return

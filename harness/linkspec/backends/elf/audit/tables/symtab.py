@@ -213,7 +213,7 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
 def _is_mapping_symbol(symbol: Symbol) -> bool:
     """It tells a disassembler where code (`$x`, or Arm's `$a` and `$t`) or data (`$d`) starts."""
     is_named = symbol.name[:1] == "$" and _MAPPING_NAME.fullmatch(symbol.name) is not None
-    return is_named and symbol.bind == symbol.type == 0  # STB_LOCAL and STT_NOTYPE
+    return is_named and symbol.bind == _LOCAL and symbol.type in (STT.NOTYPE, STT.FUNC)  # mold's.
 
 
 def _check_mapping_symbols(linked: Linked, output: ElfFile, listed: Iterable[Symbol]) -> Faults:
