@@ -1,7 +1,8 @@
 """Which files take part in the final link, in what order, and who wins a tie between them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
@@ -15,7 +16,7 @@ from linkmodel.link.inputs.objects import defined_key, global_symbols
 from linkmodel.link.inputs.search import Found
 from linkmodel.link.lto.first_link import FirstLink, with_members
 from linkmodel.link.lto.reports import Told
-from linkmodel.link.options.command import Command
+from linkmodel.link.options.command import Command, Input
 from linkmodel.link.plan import Member
 from linkmodel.link.resolve.exports import excluded_files
 from linkmodel.link.resolve.extraction.collect import Collected, collect
@@ -54,7 +55,7 @@ class FinalFiles:
         certain = [f for f in regular if f not in self.members or not self.members[f].symbol]
         if certain != regular:
             afresh = self._search_again(command, certain, dialect)
-            is_smaller = len(afresh.objects) < len(files.objects)
+            is_smaller = len(certain) + len(afresh.members) < len(regular) + len(files.members)
             if is_smaller and dialect("lto-unused-member") == "dropped":
                 regular, files = certain, afresh
 
@@ -71,41 +72,59 @@ class FinalFiles:
     def _search_again(
         self, command: Command, joined: Sequence[ElfFile], dialect: Dialect
     ) -> Collected:
-        """Every object is in the link by now. An archive or a library serves them all, unless it
-        stands before the first IR file."""
+        """Its members are those that the generated objects bring in."""
         gone = {file.name for file in (*joined, *self.first.ir_files)}
         too_late: list[PermittedError] = []
         while True:
-            files = collect(command, self._inputs(joined, gone), dialect, takes_ir=True)
+            inputs = self._inputs(joined, gone, dialect)
+            files = collect(command, [found for _, found in inputs], dialect, takes_ir=True)
             ir = [member for member in files.members if member.file.is_ir]
             if not ir:
-                return files._replace(errors=(*files.errors, *too_late))
+                break
             # The compiler has finished, so a linker can only pass over such a member, or refuse.
             gone.update(member.file.name for member in ir)
             for member in ir:
                 message = f"only generated code uses {member.symbol}, and {member.file.name} is IR"
                 rule = "archive.needed-member"
                 too_late.append(PermittedError(ErrorKind.UNDEFINED, rule, message, member.symbol))
+        # DT_NEEDED still goes by the command line.
+        places = (at for at, found in inputs if isinstance(found.file, Library))
+        mentions = tuple(
+            mention._replace(as_needed=self.first.found[at].options.as_needed)
+            for at, mention in sorted(zip(places, files.mentions, strict=True), key=itemgetter(0))
+        )
+        return files._replace(mentions=mentions, errors=(*files.errors, *too_late))
 
-    def _inputs(self, joined: Sequence[ElfFile], gone: Collection[str]) -> list[Found]:
-        first = self.first
+    def _inputs(
+        self, joined: Sequence[ElfFile], gone: Collection[str], dialect: Dialect
+    ) -> list[tuple[int, Found]]:
+        """The inputs in the order in which they now meet references, each with its old position.
+
+        A linker with lazy symbols has seen every archive and library before the new references.
+        Any other has every object and every library that it kept, and then searches the rest again
+        from the first IR file on."""
+        found, objects = self.first.found, (*joined, *self.generated)
         left = {
             file: with_members(file, {m: m for m in file.members if m.name not in gone})
-            for file, _ in first.found
+            for file, _ in found
             if isinstance(file, InputArchive)
         }
-        by_input: dict[int, list[ElfFile]] = {}
-        for file in joined:
-            by_input.setdefault(min(self._input_of(file), self.start), []).append(file)
-        by_input.setdefault(self.start, []).extend(self.generated)
-        inputs: list[Found] = []
-        for at, (given, options) in enumerate(first.found):
-            inputs += (Found(file, options) for file in by_input.get(at, ()))
-            if isinstance(given, InputArchive):
-                inputs.append(Found(left[given], options))
-            elif isinstance(given, Library):
-                inputs.append(Found(given, options))
-        return inputs
+        offers = [
+            (at, Found(left[file] if isinstance(file, InputArchive) else file, options))
+            for at, (file, options) in enumerate(found)
+            if not isinstance(file, ElfFile)
+        ]
+
+        def plain(files: Iterable[ElfFile]) -> list[tuple[int, Found]]:
+            return [(0, Found(file, Input(file.name))) for file in files]
+
+        if dialect("archive-search") == "all":
+            return [*plain(map(_only_definitions, objects)), *offers, *plain(objects)]
+        kept = {each.library for each in self.first.files.mentions if each.takes_part(dialect)}
+        known = [(at, Found(file, Input(""))) for at, (file, _) in offers if file in kept]
+        passed = [(at, each) for at, each in offers if at < self.start and each.file not in kept]
+        later = [(at, each) for at, each in offers if at >= self.start and each.file not in kept]
+        return [*passed, *plain(objects), *known, *later]
 
     def _in_order(
         self, regular: Sequence[ElfFile], late: Sequence[Member], dialect: Dialect
@@ -165,3 +184,7 @@ class FinalFiles:
 
 def _after_last(files: Sequence[ElfFile], chosen: Collection[ElfFile]) -> int:
     return max((number + 1 for number, file in enumerate(files) if file in chosen), default=0)
+
+
+def _only_definitions(file: ElfFile) -> ElfFile:
+    return replace(file, symbols=tuple(symbol for symbol in global_symbols(file) if symbol.shndx))
