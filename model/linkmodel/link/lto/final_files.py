@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from operator import itemgetter
 
 from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
@@ -76,8 +75,7 @@ class FinalFiles:
         gone = {file.name for file in (*joined, *self.first.ir_files)}
         too_late: list[PermittedError] = []
         while True:
-            inputs = self._inputs(joined, gone, dialect)
-            files = collect(command, [found for _, found in inputs], dialect, takes_ir=True)
+            files = collect(command, self._inputs(joined, gone, dialect), dialect, takes_ir=True)
             ir = [member for member in files.members if member.file.is_ir]
             if not ir:
                 break
@@ -87,18 +85,15 @@ class FinalFiles:
                 message = f"only generated code uses {member.symbol}, and {member.file.name} is IR"
                 rule = "archive.needed-member"
                 too_late.append(PermittedError(ErrorKind.UNDEFINED, rule, message, member.symbol))
-        # DT_NEEDED still goes by the command line.
-        places = (at for at, found in inputs if isinstance(found.file, Library))
-        mentions = tuple(
-            mention._replace(as_needed=self.first.found[at].options.as_needed)
-            for at, mention in sorted(zip(places, files.mentions, strict=True), key=itemgetter(0))
-        )
+        # A library that was kept for the IR's sake is still listed only if it is used.
+        listed = {file for file, options in self.first.found if not options.as_needed}
+        mentions = tuple(m._replace(as_needed=m.library not in listed) for m in files.mentions)
         return files._replace(mentions=mentions, errors=(*files.errors, *too_late))
 
     def _inputs(
         self, joined: Sequence[ElfFile], gone: Collection[str], dialect: Dialect
-    ) -> list[tuple[int, Found]]:
-        """The inputs in the order in which they now meet references, each with its old position.
+    ) -> list[Found]:
+        """The inputs in the order in which they now meet references.
 
         A linker with lazy symbols has seen every archive and library before the new references.
         Any other has every object and every library that it kept, and then searches the rest again
@@ -109,22 +104,22 @@ class FinalFiles:
             for file, _ in found
             if isinstance(file, InputArchive)
         }
-        offers = [
-            (at, Found(left[file] if isinstance(file, InputArchive) else file, options))
-            for at, (file, options) in enumerate(found)
-            if not isinstance(file, ElfFile)
-        ]
 
-        def plain(files: Iterable[ElfFile]) -> list[tuple[int, Found]]:
-            return [(0, Found(file, Input(file.name))) for file in files]
+        def offers(inputs: Sequence[Found], without: Collection[Library] = ()) -> list[Found]:
+            return [
+                Found(left[file] if isinstance(file, InputArchive) else file, options)
+                for file, options in inputs
+                if not (isinstance(file, ElfFile) or file in without)
+            ]
+
+        def plain(files: Iterable[ElfFile | Library]) -> list[Found]:
+            return [Found(file, Input(file.name)) for file in files]
 
         if dialect("archive-search") == "all":
-            return [*plain(map(_only_definitions, objects)), *offers, *plain(objects)]
-        kept = {each.library for each in self.first.files.mentions if each.takes_part(dialect)}
-        known = [(at, Found(file, Input(""))) for at, (file, _) in offers if file in kept]
-        passed = [(at, each) for at, each in offers if at < self.start and each.file not in kept]
-        later = [(at, each) for at, each in offers if at >= self.start and each.file not in kept]
-        return [*passed, *plain(objects), *known, *later]
+            return [*plain(map(_only_definitions, objects)), *offers(found), *plain(objects)]
+        kept = [each.library for each in self.first.files.mentions if each.takes_part(dialect)]
+        passed, later = offers(found[: self.start], kept), offers(found[self.start :], kept)
+        return [*passed, *plain(objects), *plain(kept), *later]
 
     def _in_order(
         self, regular: Sequence[ElfFile], late: Sequence[Member], dialect: Dialect

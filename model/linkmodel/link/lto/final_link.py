@@ -18,6 +18,7 @@ from linkmodel.link.errors import (
     Unsupported,
     ambiguous,
 )
+from linkmodel.link.inputs.library import Library
 from linkmodel.link.lto.final_files import FinalFiles
 from linkmodel.link.lto.first_link import FirstLink
 from linkmodel.link.lto.reports import Told
@@ -49,6 +50,7 @@ def plan_final_link(command: Command, first: FirstLink, generated: Sequence[ElfF
     return replace(
         plan,
         archives=_without_ir_members(plan, first),
+        needed=_in_given_order(plan.needed, first),
         optional=tuple(x for x in plan.libraries if x.name in optional and x not in plan.needed),
         errors=tuple(error for error in plan.errors if error not in excused),
         permitted_errors=(*plan.permitted_errors, *(error.permitted() for error in permitted)),
@@ -63,6 +65,12 @@ def _without_ir_members(plan: Plan, first: FirstLink) -> dict[str, Mapping[str, 
         if not ir.isdisjoint(members):
             archives[name] = {member: members[member] for member in members if member not in ir}
     return archives
+
+
+def _in_given_order(needed: Sequence[Library], first: FirstLink) -> tuple[Library, ...]:
+    """DT_NEEDED goes by the command line, even for a library that only generated code has kept."""
+    given = [mention.library for mention in first.files.mentions if mention.library in needed]
+    return tuple(sorted(needed, key=given.index))
 
 
 def _found_earlier(first: Plan) -> list[LinkError]:

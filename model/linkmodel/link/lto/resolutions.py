@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from linkmodel.formats.elf.abi import SHF, STV
+from linkmodel.formats.elf.abi import SHF, STB, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.inputs.ir import IrObject
 from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
@@ -132,6 +132,13 @@ class _Needs:
         self.regular = {file.name: file for file in first.files.objects if not file.is_ir}
         symbols = [symbol for file in generated for symbol in global_symbols(file)]
         self.kept = {defined_key(s.name): s.visibility for s in symbols if s.shndx}
+        # An --as-needed library may be kept only now, for what the compiler has generated.
+        wanted = {s.name for s in symbols if not s.shndx and s.bind != STB.WEAK} - self.kept.keys()
+        wanted -= {
+            k for k, t in self.plan.symbols.items() if t.definition.kind is not Kind.UNDEFINED
+        }
+        offers = [[x for x in self.plan.libraries if name in x.exports] for name in wanted]
+        self.late = {libraries[0] for libraries in offers if len(set(libraries)) == 1}
 
         asked = {*command.undefined, *command.require_defined}.difference(first.library_calls)
         self.named: Mapping[str | None, str] = {
@@ -180,7 +187,8 @@ class _Needs:
             isinstance(file, IrObject) and symbol.name in file.omissible
             for file, symbol, _ in entries
         )
-        return "it must be exported" if target.exported and not is_omissible else None
+        is_used = not target.is_local and any(target.name in each.mentioned for each in self.late)
+        return "it must be exported" if (target.exported or is_used) and not is_omissible else None
 
 
 def _uses(file: ElfFile, name: str) -> bool:

@@ -159,6 +159,10 @@ CHOICES: dict[str, Choice] = {
         " before it?",
         ("archive", "after", "before"),
     ),
+    "lto-as-needed": Choice(
+        "For which names does a reference in IR keep an --as-needed library before a later one?",
+        ("unversioned", "any"),
+    ),
     "lto-unused-member": Choice(
         "Does a member stay if LTO removes the only reference to it?", ("kept", "dropped")
     ),

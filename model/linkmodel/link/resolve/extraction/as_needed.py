@@ -38,8 +38,11 @@ def _is_needed(table: SymbolTable, library: Library) -> bool:
     # Other libraries' references are no reason to list a library that one of them lists already.
     is_listed = any(library.needed_name in other.image.needed for other in active)
     indirect = (s.name for other in active for s in other.undefined if s.bind != STB.WEAK)
+    from_ir = table.wanted_by_ir & library.exports.keys() if table.wanted_by_ir else set()
     return (
         satisfies(table.wanted_by_objects)
+        or satisfies(key for key in from_ir if not library.exports[key].version)
+        or (satisfies(from_ir) and table.dialect("lto-as-needed") == "any")
         or (not is_listed and satisfies(indirect))
         or _replaces_common(table, library)
         or (satisfies(table.weak_references) and table.dialect("as-needed-weak") == "kept")

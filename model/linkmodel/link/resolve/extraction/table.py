@@ -31,6 +31,7 @@ class SymbolTable:
         self.defined: dict[str, tuple[Symbol, Definer]] = {}  # The best definition so far.
         self.wanted: dict[str, str] = {}  # Each strongly referenced name, and who first asked.
         self.wanted_by_objects: set[str] = set()
+        self.wanted_by_ir: set[str] = set()
         self.weak_references: set[str] = set()
         self.hidden: set[str] = set()  # Names that no shared library may serve.
 
@@ -55,7 +56,7 @@ class SymbolTable:
     def add(self, file: ElfFile, definer: Definer) -> list[str]:
         """Enters an object's symbols, and returns the names that may now call for a member."""
         self.objects.append(file)
-        references = []
+        references, wanted = [], self.wanted_by_ir if file.is_ir else self.wanted_by_objects
         for symbol in global_symbols(file):
             if symbol.shndx:
                 for key in answers_to(symbol.name):
@@ -69,7 +70,7 @@ class SymbolTable:
             else:
                 for key in self._referenced_keys(symbol.name):
                     self.wanted.setdefault(key, file.name)
-                    self.wanted_by_objects.add(key)
+                    wanted.add(key)
                     references.append(key)
                     if symbol.visibility != _DEFAULT:
                         self.hidden.add(key)
