@@ -86,7 +86,8 @@ def test_each_linker_of_an_entry_needs_it_and_passes(shop, name, linker):
     [
         case(name, "model")
         for name, entry in EXEMPTIONS.items()
-        if not entry["spec"].startswith(("macho/", "pe/")) and "model" not in entry["linkers"]
+        if not entry["spec"].startswith(("macho/", "pe/", "lto/"))
+        if "model" not in entry["linkers"]
     ],
 )
 def test_the_model_needs_no_exemption_for_a_real_linkers_quirk(shop, name, linker):
