@@ -27,7 +27,7 @@ from linkmodel.link.symbols import Kind
 
 # These move sections within the rules of a script.
 _REORDERING = (
-    *("symbol-ordering-file", "shuffle-sections", "call-graph-ordering-file"),
+    *("shuffle-sections", "call-graph-ordering-file"),
     *("bp-compression-sort", "bp-startup-sort", "randomize-section-padding"),
 )
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -40,6 +40,16 @@ def _by_host(recovery: Recovery, addresses: dict[Section, int]) -> dict[Section,
     return found
 
 
+def _by_rule(
+    recovery: Recovery, addresses: dict[Section, int]
+) -> Iterator[tuple[Section, list[Section]]]:
+    """Under a script, a section moves only among those that the same input rule takes."""
+    contents = recovery.plan.script.contents
+    rules = {member: rule for rule, each in contents.items() for member in each.members}
+    for host, sections in _by_host(recovery, addresses).items():
+        yield from ((host, list(run)) for _, run in groupby(sections, rules.get))
+
+
 def check_listed_order(request: Request, recovery: Recovery) -> Faults:
     """Sections with equal bytes may have been placed by a guess. If the order holds with that
     guess, the output is one that a right linker could have written."""
@@ -60,7 +70,7 @@ def check_listed_order(request: Request, recovery: Recovery) -> Faults:
 def _out_of_order(
     recovery: Recovery, addresses: dict[Section, int], ranks: dict[Section, int]
 ) -> Iterator[tuple[Section, Section]]:
-    for host, sections in _by_host(recovery, addresses).items():
+    for host, sections in _by_rule(recovery, addresses):
         best: dict[int, tuple[float, Section]] = {}  # Folded sections share their best rank.
         for section in sections:
             address, rank = addresses[section], ranks.get(section, math.inf)
