@@ -14,14 +14,6 @@ faults:
         - "load.behaviour: app died of SIGSEGV"
 
   - reason: >
-      `R_386_16` is refused if the symbol alone is too large, though with its addend the value fits.
-    versions: "2.40"
-    arch: i386
-    cases:
-      i386/fields-fit+half-by-addend:
-        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: in function `field': relocation truncated to fit: R_386_16 against symbol `edge' defined in *ABS* section in app"
-
-  - reason: >
       The linker dies of SIGSEGV on a GOT load of a hidden absolute symbol in a library.
     versions: "2.40"
     arch: i386

@@ -93,14 +93,6 @@ faults:
         - "visibility.protected: the link should have been refused: use.o:.text: R_RISCV_PCREL_HI20 against one in libother.so would give a protected symbol a second address"
 
   - reason: >
-      A value that is too large for `R_RISCV_32` is cut short in silence.
-    versions: "2.40"
-    arch: riscv64
-    cases:
-      riscv64/fields-overflow+word:
-        - "relocation.overflow: the link should have been refused: main.o:.text: R_RISCV_32 against edge in edge.o overflows: 0x... does not fit"
-
-  - reason: >
       RELRO covers unmapped memory after a `.tbss` that is aligned above a page, and the loader
       refuses the program.
     versions: "2.40"

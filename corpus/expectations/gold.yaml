@@ -32,8 +32,8 @@ faults:
         - "relocation.absolute-stays: the link should have been refused: use.o:.text: R_X86_64_PC32 against one in other.o is a distance to a fixed address, which changes at load time"
 
   - reason: >
-      A name that `--defsym` sets to another symbol is treated as absolute in a PIE, so a pointer
-      to it is not relocated.
+      A name that `--defsym` sets to another symbol has two addresses in a PIE: a distance to it
+      moves with the program, and a pointer to it does not.
     versions: "1.16"
     arch: x86_64
     cases:
@@ -88,16 +88,12 @@ faults:
         - "visibility.protected: the link should have been refused: use.o:.text: R_X86_64_32 against one in libother.so would give a protected symbol a second address"
 
   - reason: >
-      A value that is too large for a field of 8 or 16 bits is cut short in silence.
+      A distance that is too large for `R_X86_64_PC8` is cut short in silence, so a branch goes astray.
     versions: "1.16"
     arch: x86_64
     cases:
       relocations/boundary-overflows+byte-distance-top:
         - "relocation.overflow: main.o:.text+...(R_X86_64_PC8)"
-      relocations/boundary-overflows+byte-top:
-        - "relocation.overflow: the link should have been refused: main.o:.text: R_X86_64_8 against edge in edge.o overflows: 0x... does not fit"
-      relocations/boundary-overflows+half-top:
-        - "relocation.overflow: the link should have been refused: main.o:.text: R_X86_64_16 against edge in edge.o overflows: 0x... does not fit"
 
   - reason: >
       In a library, the names that `--dynamic-list` leaves out can still be preempted.
@@ -345,3 +341,11 @@ faults:
     cases:
       dialect/script-end-names:
         - "resolution.linker-made: _end is 0x..., and should be between 0x... and 0x..."
+
+  - reason: >
+      `--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code.
+    versions: "1.16"
+    cases:
+      dialect/link-order-gc:
+        - "gc.link-order: parts.o:.remarks (10 bytes) is not in the output"
+        - "layout.contents: app does not contain 'still-here'"

@@ -83,14 +83,6 @@ faults:
         - "relocation.needs-pic: the link should have been refused: use.o:.text: R_RISCV_HI20 against one in libother.so cannot be made right at load time; recompile with -fPIC | and 1 more like it"
 
   - reason: >
-      A value that is too large for `R_RISCV_32` is cut short in silence.
-    versions: ">=14, <=22"
-    arch: riscv64
-    cases:
-      riscv64/fields-overflow+word:
-        - "relocation.overflow: the link should have been refused: main.o:.text: R_RISCV_32 against edge in edge.o overflows: 0x... does not fit"
-
-  - reason: >
       A reference to a global symbol in a section that a script discards is accepted.
     versions: "14"
     arch: [riscv32, riscv64]

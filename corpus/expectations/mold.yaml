@@ -465,3 +465,11 @@ faults:
       search/needed-name+script:
         - "library.needed: app: DT_NEEDED lacks libpick.so | and 1 more like it"
         - "structure.dynamic: app has DT_NEEDED lib/libpick.so, not libpick.so"
+
+  - reason: >
+      `--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code.
+    versions: ">=1.10, <=2.40"
+    cases:
+      dialect/link-order-gc:
+        - "gc.link-order: parts.o:.remarks (10 bytes) is not in the output"
+        - "layout.contents: app does not contain 'still-here'"

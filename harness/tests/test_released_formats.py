@@ -15,14 +15,16 @@ from xml.etree import ElementTree
 import pytest
 
 from bench import invoke
-from linkmodel.link.variance.dialect import CHOICES
+from linkmodel.link.variance.dialect import NAMED_CHOICES
 from linkspec import pytest_plugin
 from linkspec.cli.main import app
 from linkspec.grade.folder import GradesFolder
+from linkspec.grade.rubric import load_rubric
 from linkspec.grade.submissions import find_submissions
 from linkspec.report.signature import signature
 from linkspec.report.stored import read_report
 from linkspec.rules import RULES
+from linkspec.shipped import SPECS
 from linkspec.toolchain.host import HOST_ARCH
 
 RELEASE = Path(__file__).parent / "stored" / "0.1.0"
@@ -149,6 +151,28 @@ def test_a_sound_linker_passes_the_specs_under_the_stored_dialect(stored):
     assert read("today.json")["pins"] == pins
 
 
+@on_x86_64
+@pytest.mark.needs("ld.bfd", "ld.gold")
+@pytest.mark.parametrize("answer", ["kept", "dropped"])
+def test_files_that_name_a_retired_choice_open_and_its_bug_is_a_finding(stored, answer):
+    spec = (SPECS / "dialect/link-order-gc.yaml").read_text().partition("expect:")[0]
+    Path("old.yaml").write_text(
+        f"{spec}when:\n"
+        "  - {dialect: {link-order-gc: kept}, expect: {app: {contains: still-here}}}\n"
+        "  - {dialect: {link-order-gc: dropped}, expect: {app: {lacks: still-here}}}\n"
+    )
+    Path("pins.yaml").write_text(f"link-order-gc: {answer}\n")
+    for linker, verdict in (("ld.bfd", "pass"), ("ld.gold", "fail")):
+        done, results = run("old.yaml", "--linker", linker, "--dialect", "pins.yaml")
+        assert results["old"]["verdict"] == verdict, done.output
+    assert results["old"]["findings"][0]["rule"] == "gc.link-order"
+
+    rubric = stored / "lab/lab.yaml"
+    pin = f"link-order-gc: {answer}"
+    rubric.write_text(rubric.read_text().replace("archive-search: earlier", pin))
+    assert load_rubric(str(rubric)).rubric.dialect == {"link-order-gc": answer}
+
+
 @pytest.mark.needs("clang", "ld64.lld-22", "lld-link")
 def test_macho_and_pe_specs_still_pass(stored):
     done, results = run("specs/macho.yaml", "specs/pe.yaml")
@@ -273,7 +297,7 @@ def format_words():
 
 INTERFACE = {
     "rules": lambda: {"ids": RULES},
-    "dialect": lambda: {name: choice.answers for name, choice in CHOICES.items()},
+    "dialect": lambda: {name: choice.answers for name, choice in NAMED_CHOICES.items()},
     "options": lambda: command_options() | {"pytest": pytest_settings()},
     "keys": format_words,
 }

@@ -1,4 +1,5 @@
-title: A section that only describes live code may or may not be collected
+# This is no longer a probe. It keeps its path, by which rubrics and known failures name it.
+title: A section that only describes live code is not collected
 rule: gc.link-order
 cflags: -Wa,--noexecstack
 sources:
@@ -11,6 +12,6 @@ sources:
     .ascii "still-here"
 link:
   app: --gc-sections main.o parts.o
-when:
-  - {dialect: {link-order-gc: kept}, expect: {app: {contains: still-here}}}
-  - {dialect: {link-order-gc: dropped}, expect: {app: {lacks: still-here}}}
+expect:
+  app:
+    contains: still-here

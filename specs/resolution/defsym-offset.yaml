@@ -1,5 +1,6 @@
 title: --defsym puts a name at a distance from another
 rule: resolution.defsym
+needs: [--defsym=chosen=table+8]  # mold's manual allows only a number or a name.
 matrix:
   - after: {VALUE: table+8, run: {exit: 30}}
     before: {VALUE: last-8, run: {exit: 20}}

@@ -51,15 +51,6 @@ bugs:
     signatures:
       canonical|copied protected:
         - "visibility.protected: the link should have been refused: ...a second address"
-  narrow-fields-cut-short:
-    reason: A value that is too large for a field of 8 or 16 bits is cut short in silence.
-    case: relocations/boundary-overflows+byte-top
-    signatures:
-      R_X86_64_8|R_X86_64_16:
-        - "relocation.overflow: the link should have been refused: ...R_X86_64_8 against ...does not fit"
-        - "relocation.overflow: the link should have been refused: ...R_X86_64_16 against ...does not fit"
-        - "relocation.overflow: ...(R_X86_64_8)...only the low bits"
-        - "relocation.overflow: ...(R_X86_64_16)...only the low bits"
   unlisted-names-preemptible:
     reason: In a library, the names that `--dynamic-list` leaves out can still be preempted.
     case: exports/dynamic-list-in-library+function
@@ -92,9 +83,9 @@ bugs:
         - "relocation.copy|relocation.value: ...reaches 0x0 ...should ...as the loader finds it"
         - "relocation.needs-pic: the link should have been refused: ...cannot be made right at load time"
   exported-ifunc-address:
-    reason: Libraries get another address for the program's IFUNC than it uses itself.
+    reason: Libraries get another address for a PIE's IFUNC than it uses itself.
     signatures:
-      ifunc !imported !preemptible dynamic|libraries:
+      pie|shared ifunc !imported !preemptible dynamic|libraries:
         - "relocation.one-address: ...other modules are given another address"
   ifunc-two-addresses:
     reason: Code takes an IFUNC's PLT entry for its address, while data or the GOT get the resolver's result.
@@ -257,3 +248,9 @@ bugs:
     signatures:
       imported|undefined weak-reference library-uses:
         - "import.weak-stays-weak: ...is imported strongly"
+  link-order-section-collected:
+    reason: "`--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code."
+    case: dialect/link-order-gc
+    signatures:
+      --gc-sections:
+        - "gc.link-order: ...is not in the output"

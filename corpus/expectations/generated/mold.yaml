@@ -342,12 +342,6 @@ bugs:
         - "link.ends-cleanly: the linker died of SIGABRT ...record_undef_error"
       unplanned:
         - "link.ends-cleanly: the linker died of SIGABRT ...record_undef_error"
-  narrow-fields-unsigned:
-    reason: A small negative value is refused for a field of 8 or 16 bits.
-    signatures:
-      R_X86_64_8|R_X86_64_16:
-        - "link.sound-link-succeeds: ...is not in [0, 256)"
-        - "link.sound-link-succeeds: ...is not in [0, 65536)"
   one-weak-reference-decides:
     reason: A name that one object refers to weakly and another strongly can end up weak.
     signatures:
@@ -403,3 +397,10 @@ bugs:
     signatures:
       library-uses-version member-defines:
         - "archive.needed-member: ...was taken, but nothing needs it"
+  link-order-section-collected:
+    reason: "`--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code."
+    versions: ">=1.10, <=2.40"
+    case: dialect/link-order-gc
+    signatures:
+      --gc-sections:
+        - "gc.link-order: ...is not in the output"

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from linkmodel.link.variance.dialect import CHOICES, pinned
+from linkmodel.link.variance.dialect import CHOICES, NAMED_CHOICES, pinned
 from linkspec.judge.control.specs import (
     first_mismatch,
     missing_option,
@@ -137,10 +137,10 @@ def load_pins(path: Path) -> dict[str, str]:
     problems = []
     for choice, answer in document.data.items():
         _, line = document.locate((choice,))
-        if choice not in CHOICES:
+        if choice not in NAMED_CHOICES:
             problems.append(Problem(path, line, unknown("choice", choice, CHOICES)))
-        elif answer not in CHOICES[choice].answers:
-            complaint = unknown("answer", str(answer), CHOICES[choice].answers)
+        elif answer not in NAMED_CHOICES[choice].answers:
+            complaint = unknown("answer", str(answer), NAMED_CHOICES[choice].answers)
             problems.append(Problem(path, line, f"{choice}: {complaint}"))
     if problems:
         raise SpecError(*problems)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from typing_extensions import TypeVar
 
-from linkmodel.link.variance.dialect import CHOICES, Dialect
+from linkmodel.link.variance.dialect import NAMED_CHOICES, RETIRED, Dialect
 from linkspec.rules import RULES
 from linkspec.spec import values
 from linkspec.spec.file_facts import ArchName, CommonFacts, FileFacts
@@ -52,12 +52,12 @@ def _text_is_a_source(value: object) -> object:
 
 def _check_answers(answers: dict[str, str]) -> dict[str, str]:
     for choice, answer in answers.items():
-        if answer not in CHOICES[choice].answers:
-            raise Misstated(unknown("answer", answer, CHOICES[choice].answers), choice)
+        if answer not in NAMED_CHOICES[choice].answers:
+            raise Misstated(unknown("answer", answer, NAMED_CHOICES[choice].answers), choice)
     return answers
 
 
-Choice = Annotated[str, *keyword("choice", CHOICES)]
+Choice = Annotated[str, *keyword("choice", NAMED_CHOICES)]
 _OR_TEXT = BeforeValidator(_text_is_a_source, json_schema_input_type=str | Source)
 SOUND_ANSWERS = AfterValidator(_check_answers)
 
@@ -70,6 +70,12 @@ class Branch(Record):
     dialect: Annotated[dict[Choice, str], NOT_EMPTY, SOUND_ANSWERS]
     expect: Annotated[dict[Name, FileFacts], NOT_EMPTY] = {}
     run: Run | None = None
+
+    def holds_in(self, dialect: Dialect) -> bool:
+        return all(
+            answer == (RETIRED[choice].answers[0] if choice in RETIRED else dialect(choice))
+            for choice, answer in self.dialect.items()
+        )
 
 
 class Spec(Record, Generic[Facts]):
@@ -144,12 +150,7 @@ class Spec(Record, Generic[Facts]):
         """The spec as it reads for one linker. None if it says nothing of that dialect."""
         if not self.when:
             return self
-        branches = [
-            branch
-            for branch in self.when
-            if all(dialect(choice) == answer for choice, answer in branch.dialect.items())
-        ]
-        merged = self.with_branches(*branches)
+        merged = self.with_branches(*(branch for branch in self.when if branch.holds_in(dialect)))
         return merged if merged.expect or merged.run else None
 
     def with_branches(self, *branches: Branch) -> Self:

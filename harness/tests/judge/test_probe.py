@@ -1,3 +1,7 @@
+import json
+import re
+from pathlib import Path
+
 import pytest
 import yaml
 
@@ -7,6 +11,7 @@ from linkmodel.arch import ARCHES
 from linkmodel.link.variance.dialect import CHOICES, pinned
 from linkspec.judge.dialects import candidate_dialects
 from linkspec.judge.probe import Probes, probe
+from linkspec.shipped import SPECS
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import ModelLinker, find_linker
 
@@ -40,6 +45,13 @@ def test_probe_prints_a_dialect_that_can_be_pinned():
     assert (answers["archive-search"], answers["common-vs-archive"]) == ("all", "common")
 
 
+def test_the_manual_lists_every_choice_with_its_sound_answers():
+    manual = (Path(__file__).parents[3] / "docs/dialects.md").read_text()
+    tables = manual.partition("## Choices")[2].partition("## What is not")[0]
+    listed = dict(re.findall(r"^\| `(\S+)` \| (.+?) \|", tables, re.MULTILINE))
+    assert listed == {name: ", ".join(choice.answers) for name, choice in CHOICES.items()}
+
+
 def test_a_linker_that_always_fails_has_no_dialect(shop, gcc):
     answer = probe("archive-search", find_linker(script(shop, "echo level; exit 1")), gcc)
     assert (answer.value, answer.is_unsound) == (None, False)
@@ -48,6 +60,14 @@ def test_a_linker_that_always_fails_has_no_dialect(shop, gcc):
 def test_an_answer_outside_the_list_is_unsound(shop, gcc):
     linker = find_linker(script(shop, 'case "$*" in *last.o*) exit 1;; esac; exec ld "$@"'))
     assert probe("weak-vs-weak", linker, gcc).is_unsound
+
+
+def test_no_answer_lets_a_linker_drop_a_group_member_that_the_program_reaches(shop):
+    shop.write({"pins.yaml": "group-gc: apart"})
+    spec, report = SPECS / "gc/group-member-in-set.yaml", shop / "report.json"
+    invoke("run", spec, "--linker", "ld", "--dialect", shop / "pins.yaml", "--json", report)
+    (result,) = json.loads(report.read_text())["results"]
+    assert (result["verdict"], result["dialect"]["group-gc"]) == ("pass", "apart")
 
 
 def test_a_choice_is_probed_once_a_run(shop, gcc):

@@ -4,6 +4,7 @@ no-priority-runs-first: static/constructor-priorities
 ctors-not-reversed: init/ctors-run-backwards
 preinit-array-not-announced: init/whole-life+named-functions
 group-members-not-followed: gc/group-members-refer
+link-order-section-collected: dialect/link-order-gc
 retain-flag-ignored: gc/roots+retain-flag
 exports-are-not-roots: gc/library-reference-is-root
 none-relocation-keeps-nothing: gc/none-relocation-keeps

@@ -136,9 +136,7 @@ def _plan(
         kept, lost = (scripts.roots(), scripts.lost_roots()) if scripts else ([], set())
         asked = replace(command, undefined=scripts.undefined) if scripts else command
         roots = [*_roots(asked, symbols), *kept]
-        live, reached = collect_garbage(
-            command, columns, live, targets, roots, index, dialect, lost
-        )
+        live, reached = collect_garbage(command, columns, live, targets, roots, dialect, lost)
         # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
         used = {key for key, target in symbols.items() if target in reached}
         symbols, needed = complete(live, used)

@@ -100,6 +100,23 @@ def test_a_truncated_address(shop):
     assert rules(result) == ["relocation.overflow"]
 
 
+@pytest.mark.parametrize("field", [".byte", ".short"])
+def test_a_narrow_field_may_be_truncated_but_must_hold_the_low_bits(shop, field):
+    shop.compile({"main.s": f'.globl main\nmain: ret\n{field} x\n.data\nx: .ascii "far away"\n'})
+    arguments = "start.o main.o -Tdata=0x802000"
+    assert rules(audit(shop, arguments, f"{arguments} --noinhibit-exec")) == []
+    moved = f"{arguments} --noinhibit-exec --defsym=__wrap_edge=0x12345679 --wrap=edge"
+    shop.compile(
+        {
+            "main.s": f".globl main\nmain: ret\n{field} edge\n",
+            "edge.s": ".globl edge\nedge = 0x12345678\n",
+        }
+    )
+    arguments += " edge.o"
+    assert rules(audit(shop, arguments, f"{arguments} --noinhibit-exec")) == []
+    assert rules(audit(shop, arguments, f"{moved} edge.o")) != []
+
+
 def test_an_undefined_weak_name_is_zero(shop):
     linked = assembled(shop, ".weak absent\nmov $absent, %eax")
     result = linked.spoilt(linked.site("absent").place, b"\1")

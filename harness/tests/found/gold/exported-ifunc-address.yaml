@@ -13,10 +13,10 @@ sources:
       ret
   f.s: |
     .globl use_f; .type use_f,@function; use_f:
-      .pushsection .data; .byte 0; 1: .quad fn3; .popsection; mov 1b(%rip),%rax
+      lea fn3(%rip),%rax
       ret
     .text; .globl fn3; .type fn3,@gnu_indirect_function
     fn3: lea 1f(%rip),%rax; ret; 1: mov $'a',%eax; ret; .size fn3,.-fn3
 link:
   libe.so: -shared e.o
-  app: main.o libe.so f.o
+  app: -pie main.o libe.so f.o

@@ -24,8 +24,13 @@ gc:
   group-members-not-followed:
     fault: A live member of a group keeps the other members, but not what they refer to.
     file: link/resolve/liveness.py
-    old: work += _rest_of_groups(groups, sections, live, dialect)
-    new: live.update(_rest_of_groups(groups, sections, live, dialect))
+    old: work += _rest_of_groups(groups, sections, live, reached, dialect)
+    new: live.update(_rest_of_groups(groups, sections, live, reached, dialect))
+  link-order-section-collected:
+    fault: --gc-sections drops an SHF_LINK_ORDER section that describes live code.
+    file: link/resolve/liveness.py
+    old: work += followers.get(item, ())
+    new: pass
   retain-flag-ignored:
     fault: SHF_GNU_RETAIN does not make a section a root.
     file: link/resolve/liveness.py

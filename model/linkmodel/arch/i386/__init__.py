@@ -74,7 +74,9 @@ BRANCH = 0x200
 
 _NAMES = {int(r): "R_386_" + r.name.removeprefix("ABS") for r in R}
 _TYPES = R.rows(_NAMES)
-_TYPES |= {int(r): _TYPES[r]._replace(tolerated=Range.BITFIELD) for r in (R.ABS16, R.PC16, R.ABS8)}
+# The psABI has these two truncate their value. Most linkers check it all the same.
+_TYPES |= {int(r): _TYPES[r]._replace(tolerated=Range.WRAPS) for r in (R.ABS16, R.ABS8)}
+_TYPES[R.PC16] = _TYPES[R.PC16]._replace(tolerated=Range.BITFIELD)
 _TYPES |= {r | BASELESS: _TYPES[r]._replace(base=Base.ZERO) for r in (R.GOT32, R.GOT32X)}
 _TYPES[R.PC32 | BRANCH] = _TYPES[R.PC32]._replace(
     operand=Operand.CALL, branch_stub=BranchStub.FIXED_PLT

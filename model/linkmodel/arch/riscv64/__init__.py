@@ -119,6 +119,7 @@ _TYPES = R.rows(_NAMES) | {
     for r, effect in _ULEB128.items()
     for size in range(1, _LONGEST + 1)
 }
+_TYPES[R.ABS32] = _TYPES[R.ABS32]._replace(tolerated=Range.WRAPS)  # The psABI states no range.
 _NAMES |= {number: row.name for number, row in _TYPES.items()}
 
 

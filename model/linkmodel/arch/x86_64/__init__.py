@@ -72,7 +72,9 @@ class R(RelocationTable):
 
 _NAMES = {int(r): "R_X86_64_" + r.name.removeprefix("ABS") for r in R}
 _TYPES = R.rows(_NAMES)
-_TYPES |= {int(r): _TYPES[r]._replace(tolerated=Range.BITFIELD) for r in (R.ABS16, R.PC16, R.ABS8)}
+# The psABI has these two truncate their value. Most linkers check it all the same.
+_TYPES |= {int(r): _TYPES[r]._replace(tolerated=Range.WRAPS) for r in (R.ABS16, R.ABS8)}
+_TYPES[R.PC16] = _TYPES[R.PC16]._replace(tolerated=Range.BITFIELD)
 
 APX_TYPES = {int(r): int(r.name.split("_")[1]) for r in R if r.name.startswith("CODE_")}
 """Each with the number of its instruction's bytes that come before the field."""

@@ -92,6 +92,9 @@ def _check_constant(plan: Plan, use: Use, bounds: "_Bounds") -> Iterator[LinkErr
         if not row.fits(number):
             why = f"overflows: {value:#x} does not fit"
             yield use.error(ErrorKind.OVERFLOW, why, certain=not row.tolerates(number))
+        elif row.tolerated is Range.WRAPS and (value | use.target.definition.value) >> row.width:
+            # Its ABI states no range, so a linker may want the symbol and the sum to be unsigned.
+            yield use.permitted_error(ErrorKind.OVERFLOW, "does not fit for every linker")
     elif row.branch_stub is BranchStub.THUNK:
         return
     elif row.width >= 32 and not (row.fits(value) or row.fits(value - _REACH)):

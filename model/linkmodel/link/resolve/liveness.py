@@ -88,13 +88,11 @@ def collect_garbage(
     sections: Mapping[Section, ElfFile],
     targets: TargetColumns,
     roots: Iterable[ResolvedSymbol | Section],
-    index: Container[Section],
     dialect: Dialect,
     lost_roots: Container[Section] = (),
 ) -> tuple[dict[Section, ElfFile], set[ResolvedSymbol]]:
     """gc.keeps-reachable: the live sections, and the targets outside any section that they and
-    the roots refer to. `index` has the parts of the unwind index, which their code keeps.
-    `lost_roots` are roots only to a built-in script that is not in use."""
+    the roots refer to. `lost_roots` are roots only to a built-in script that is not in use."""
     followers = defaultdict(list)
     for section, file in sections.items():
         if section.flags & _LINK_ORDER and section.link < len(file.sections):
@@ -125,11 +123,9 @@ def collect_garbage(
             live.add(item)
             if item.is_loaded and not is_eh_frame(item):
                 work += references.first_made_by(item)
-                for follower in followers.get(item, ()):
-                    if follower in index or dialect("link-order-gc") == "kept":
-                        work.append(follower)
+                work += followers.get(item, ())  # gc.link-order
         if not work:
-            work += _rest_of_groups(groups, sections, live, dialect)
+            work += _rest_of_groups(groups, sections, live, reached, dialect)
         if not work and (idle := references.idle_personalities()):  # gc.personality
             work += idle if dialect("personality-gc") == "kept" else ()
     live.update(_companions(sections, live))
@@ -175,12 +171,17 @@ def _rest_of_groups(
     groups: list[tuple[Section, ...]],
     sections: Container[Section],
     live: set[Section],
+    reached: set[ResolvedSymbol],
     dialect: Dialect,
 ) -> list[Section]:
     """gc.groups: a live member keeps the others. Nothing else refers to a profiler's records."""
     members = (section for group in groups if not live.isdisjoint(group) for section in group)
     rest = [s for s in members if s not in live and s.is_loaded and s in sections]
-    return rest if rest and dialect("group-gc") == "whole" else []
+    if not rest or dialect("group-gc") == "whole":
+        return rest
+    # No linker may drop a member that the program finds between __start_x and __stop_x.
+    bounded = {bounded_section(target.definition.anchor or "") for target in reached}
+    return [section for section in rest if section.name in bounded]
 
 
 def is_constructor(section: Section) -> bool:

@@ -96,12 +96,8 @@ CHOICES: dict[str, Choice] = {
         "Does a reference to __start_x or __stop_x save section x from --gc-sections?",
         ("kept", "dropped"),
     ),
-    "link-order-gc": Choice(
-        "Does live code save an SHF_LINK_ORDER section that describes it from --gc-sections?",
-        ("kept", "dropped"),
-    ),
     "group-gc": Choice(
-        "Does --gc-sections keep a section group whole if only some of it is referred to?",
+        "Does --gc-sections keep the members of a live group that the program cannot reach?",
         ("whole", "apart"),
     ),
     "personality-gc": Choice(
@@ -260,6 +256,16 @@ CHOICES: dict[str, Choice] = {
         ("after", "before", "before-if-unassigned"),
     ),
 }
+
+RETIRED: dict[str, Choice] = {
+    "link-order-gc": Choice(
+        "Does live code save an SHF_LINK_ORDER section that describes it from --gc-sections?",
+        ("kept", "dropped"),
+    ),
+}
+"""Former choices whose other answer proved to be a bug, so that every linker is held to the first.
+Stored specs, rubrics and dialect files may still name them."""
+NAMED_CHOICES = CHOICES | RETIRED
 
 
 def pinned(answers: Mapping[str, str] | None = None) -> Dialect:

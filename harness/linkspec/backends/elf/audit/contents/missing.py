@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import islice
 
-from linkmodel.formats.elf.abi import SFRAME, SHT
+from linkmodel.formats.elf.abi import SFRAME, SHF, SHT
 from linkmodel.formats.elf.records import Segment
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
@@ -44,7 +44,9 @@ def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
     with suppress(TooCostly):
         if damage := _damage(recovery, piece, [address for address, _ in votes]):
             return damage
-    rule = "gc.keeps-reachable" if command.gc_sections else "layout.contents"
+    rule = "layout.contents"
+    if command.gc_sections:
+        rule = "gc.link-order" if piece.flags & SHF.LINK_ORDER else "gc.keeps-reachable"
     if not piece.pattern.weight:
         goals = filter(None, (reference.goal for reference in piece.references))
         if any(goal in recovery.absent and goal.pattern.weight for goal in goals):

@@ -56,7 +56,10 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
             symbol = exported_as(memory, target) if None not in sites else None
             if symbol and (symbol.type == STT.GNU_IFUNC or symbol.value not in sites):
                 message = f"other modules are given another address for {target.name}"
-                yield Fault(_ONE, "exported", message, lines())
+                is_resolver = symbol.type == STT.GNU_IFUNC and symbol.value not in sites
+                is_fixed = not solver.plan.command.is_position_independent
+                fault = Fault(_ONE, "exported", message, lines())
+                yield fault.exempt("fixed-program-exports-ifunc", when=is_resolver and is_fixed)
             continue
         for address in filter(None, sites):
             stub = solver.tracer.stub_at(address)
