@@ -24,7 +24,7 @@ sources:
       .odd : { *(.odd) } > rom
       .probe : { *(.probe) } > ram AT> rom
       mark = LOADADDR(.probe);
-      /DISCARD/ : { *(.eh_frame) }
+      /DISCARD/ : { *(.eh_frame .note.gnu.property) }
     }
 link:
   app: -T app.ld main.o parts.o

@@ -24,7 +24,7 @@ sources:
       .first : { *(.first) } > ram AT> rom
       .probe : { *(.probe) } > ram
       mark = LOADADDR(.probe);
-      /DISCARD/ : { *(.eh_frame) }
+      /DISCARD/ : { *(.eh_frame .note.gnu.property) }
     }
 link:
   app: -T app.ld main.o parts.o

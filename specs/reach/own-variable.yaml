@@ -30,7 +30,7 @@ matrix:
     got:
       arch: x86_64
       CODE: |
-        push one@GOTPCREL(%rip); pop %rax; mov 4(%rax), %eax; digit
+        slot_address one; mov 4(%rax), %eax; digit
         mov two@GOTPCREL(%rip), %r12; mov 4(%r12), %eax; digit
         xor %eax, %eax; add three@GOTPCREL(%rip), %rax; mov 4(%rax), %eax; digit
       expect: {use.o: {relocations: [{type: R_X86_64_GOTPCREL}, {type: R_X86_64_REX_GOTPCRELX}]}}

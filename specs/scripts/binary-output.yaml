@@ -17,7 +17,7 @@ sources:
       .text 0x400000 : { *(.text .text.*) }
       .table 0x400400 : { *(.one) }
       .data 0x600000 : AT(0x400410) { *(.two) }
-      /DISCARD/ : { *(.eh_frame) }
+      /DISCARD/ : { *(.eh_frame .note.gnu.property) }
     }
 link:
   app: --oformat binary -T app.ld main.o parts.o

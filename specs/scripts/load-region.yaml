@@ -21,7 +21,7 @@ sources:
       .more : { *(.more) } > ram AT> rom
       data_load = LOADADDR(.data);
       more_load = LOADADDR(.more);
-      /DISCARD/ : { *(.eh_frame) }
+      /DISCARD/ : { *(.eh_frame .note.gnu.property) }
     }
 link:
   app: -T app.ld main.o

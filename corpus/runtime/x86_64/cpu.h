@@ -49,7 +49,9 @@ static inline __attribute__((always_inline)) void system_call(long number, long 
 .endm
 
 .macro slot_address name
-  push \name@GOTPCREL(%rip)
+  /* `push name@GOTPCREL(%rip)`, which newer assemblers would mark as relaxable. */
+  .byte 0xff, 0x35
+  .long \name@GOTPCREL - 4
   pop %rax
 .endm
 

@@ -21,6 +21,7 @@ from linkspec.toolchain.host import HOST_ARCH, arch_of_file, gnu_package
 _INPUTS = "/dev/null"
 """Stands for the spec's own arguments."""
 _NEEDED_OPTIONS = ("--eh-frame-hdr", "--no-dynamic-linker")
+_SYSROOT = "--sysroot="
 _PACKAGES = {"stdc++": "g++", "gcc": "gcc", "gcc_s": "gcc", "gcc_eh": "gcc"}
 
 
@@ -33,7 +34,7 @@ def driver_runtime(compiler: Compiler, mode: str, *, cxx: bool) -> Runtime:
     """`mode` is the driver's option: `-no-pie`, `-pie`, `-static`, `-static-pie` or `-shared`."""
     libraries = ("-lstdc++", "-lm", "-shared-libgcc") if cxx else ()
     command = [*compiler.argv, "-###", mode, _INPUTS, *libraries]
-    key = store.digest("driver", compiler.identity, command)
+    key = store.digest("driver runtime", compiler.identity, command)
     if entry := store.fetch(key):
         runtime = Runtime(*map(tuple, json.loads(entry)))
         if _missing(runtime, mode, compiler.arch) is None:
@@ -43,14 +44,14 @@ def driver_runtime(compiler: Compiler, mode: str, *, cxx: bool) -> Runtime:
     words = shlex.split(lines[-1]) if lines else []
     if done.status != 0 or _INPUTS not in words:
         raise BuildError(f"`{shlex.join(command)}` shows no link command\n{done.text}")
-    runtime = _without_policy(words[1:], mode)
+    runtime = _without_policy(words[1:], mode, cxx=cxx)
     if missing := _missing(runtime, mode, compiler.arch):
         raise missing
     store.keep(key, json.dumps(runtime).encode())
     return runtime
 
 
-def _without_policy(words: list[str], mode: str) -> Runtime:
+def _without_policy(words: list[str], mode: str, *, cxx: bool) -> Runtime:
     split = words.index(_INPUTS)
     before, folders = [], []
     for previous, word in pairwise(["", *words[:split]]):
@@ -58,14 +59,23 @@ def _without_policy(words: list[str], mode: str) -> Runtime:
             before.append(_tidy(word))
         elif word in _NEEDED_OPTIONS:
             before.append(word)
+        elif word.startswith(_SYSROOT):
+            # The script libc.so names its files by absolute paths within the sysroot.
+            if (root := os.path.realpath(word.removeprefix(_SYSROOT) or "/")) != "/":
+                before.append(_SYSROOT + root)
         elif previous == "-L" or (word.startswith("-L") and word != "-L"):
             folders.append("-L" + os.path.realpath(word.removeprefix("-L")))
     if mode == "-static-pie":
         # musl-gcc does not know this mode, though musl has the start file that relocates itself.
         before = [word.replace("/Scrt1.o", "/rcrt1.o") for word in before]
         before = list(dict.fromkeys(["--no-dynamic-linker", *before]))
+    after = words[split + 1 :]
+    if "-rpath" in after and (not cxx or mode.startswith("-static")):
+        # conda's gcc adds the folder of its libstdc++. A static PIE with a run path cannot start.
+        at = after.index("-rpath")
+        del after[at : at + 2]
     # The system's folders come after the spec's own, as they do after a user's.
-    return Runtime(tuple(before), (*dict.fromkeys(folders), *map(_tidy, words[split + 1 :])))
+    return Runtime(tuple(before), (*dict.fromkeys(folders), *map(_tidy, after)))
 
 
 def _tidy(word: str) -> str:
