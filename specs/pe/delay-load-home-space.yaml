@@ -15,11 +15,14 @@ sources:
       jmp bind
   main.c: |
     void *LoadLibraryA(const char *), *GetProcAddress(void *, const char *);
-    void *bind(void *descriptor, void **slot) {
-      return *slot = GetProcAddress(LoadLibraryA("lib.dll"), "add");
-    }
+    static void *found;
+    void *bind(void *descriptor, void **slot) { return *slot = found; }
     int add(double, double);
-    int main(void) { return add(30, 12); }
+    int main(void) {
+      /* Beforehand, as a real loader changes xmm0 and xmm1, which dlltool's stubs do not save. */
+      found = GetProcAddress(LoadLibraryA("lib.dll"), "add");
+      return add(30, 12);
+    }
 link:
   lib.dll: /dll lib.o
   app.exe: /delayload:lib.dll main.o helper.o lib.lib

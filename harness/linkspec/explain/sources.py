@@ -41,7 +41,7 @@ from linkspec.spec.names import (
     FileName,
     suffix,
 )
-from linkspec.toolchain.build import PINNED_FLAGS
+from linkspec.toolchain.build import pinned_flags
 from linkspec.toolchain.compiler import Compiler, run_compiler
 from linkspec.toolchain.driver import driver_runtime
 from linkspec.toolchain.errors import BuildError
@@ -149,7 +149,7 @@ def _headers(unit: Path, cflags: Sequence[str], compiler: Compiler, scratch: Pat
         return []
     # With -MG a missing header is left for the compilation itself to report.
     listing = ("-MM", "-MG", "-MT", "x", str(unit))
-    done = run_compiler([*compiler.argv, *PINNED_FLAGS, *cflags, *listing], scratch)
+    done = run_compiler([*compiler.argv, *pinned_flags(compiler), *cflags, *listing], scratch)
     read = map(Path, prerequisites(os.fsdecode(done.stdout)))
     found = (Path(os.path.normpath(path)) for path in read if path.is_relative_to(unit.parent))
     return [path for path in found if path.is_file()]

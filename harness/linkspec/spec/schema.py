@@ -22,7 +22,7 @@ def _docstrings(record: type) -> dict[str, str]:
     """Those that follow its fields. pydantic would read them at the start of every command."""
     found = {}
     for base in reversed(record.__mro__):
-        if issubclass(base, Record) and vars(base).get("__annotations__"):
+        if issubclass(base, Record) and inspect.get_annotations(base):
             (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
             assert isinstance(definition, ast.ClassDef)
             for statement, following in pairwise([*definition.body, None]):

@@ -18,7 +18,7 @@ from linkspec.spec.names import (
     stage_names,
     suffix,
 )
-from linkspec.toolchain.compiler import Compiler, compiler_that_takes, find_compiler
+from linkspec.toolchain.compiler import Compiler, compiler_that_takes, find_compiler, run_compiler
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.files import write_file
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
@@ -26,9 +26,6 @@ from linkspec.toolchain.lto_steps import lto_step, with_lto
 from linkspec.toolchain.object_cache import Job, compile_cached
 from linkspec.toolchain.steps import Step, make_step
 from linkspec.toolchain.usage import Usage, step_usage
-
-PINNED_FLAGS = ("-O0", "-fno-common", "-fno-stack-protector")
-"""Compilers and distributions differ in these, and a spec must mean the same everywhere."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +85,14 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
 
 
 @cache
+def pinned_flags(compiler: Compiler) -> tuple[str, ...]:
+    """Compilers and distributions differ in these, and a spec must mean the same everywhere."""
+    flags = ("-O0", "-fno-common", "-fno-stack-protector")
+    macros = run_compiler([*compiler.argv, "-E", "-dM", "-xc", os.devnull], Path("/")).stdout
+    return (*flags, "-fcf-protection=none") if b"#define __CET__ " in macros else flags
+
+
+@cache
 def _musl_compiler(arch_name: str) -> Compiler:
     return find_compiler("musl-gcc", ARCHES[arch_name])
 
@@ -119,7 +124,7 @@ def compile_sources(
     compilations, jobs, stated = [], [], spec.stated_files - spec.own_files
     for made, source in spec.objects.items():
         own = (*spec.needs_cflags, *spec.cflags, *spec.sources[source].cflags)
-        flags = (*PINNED_FLAGS, *flags_for(made), *own)
+        flags = (*pinned_flags(compiler), *flags_for(made), *own)
         compilation = Compilation(source, made, (*compiler.argv, *flags, "-c", source, "-o", made))
         stages = sorted(stated.intersection(stage_names(source)))
         for command in (compilation.command, *map(compilation.stage_command, stages)):

@@ -14,6 +14,8 @@ from linkspec.toolchain.steps import make_archive
 from spec_bench import MAIN, compiler, exit_status, linked, prepared, spec_of
 
 COMPILERS = ["gcc", pytest.param("clang", marks=pytest.mark.needs("clang"))]
+WITH_SYSROOT = pytest.param("gcc-15", marks=pytest.mark.needs("gcc-15"))
+"""conda-forge's gcc has a C library of its own, and adds a run path to every link."""
 INTERPRETER = ("-dynamic-linker", "/lib64/ld-linux-x86-64.so.2")
 PRINTS = 'sources: {main.c: "#include <stdio.h>\\nint main(void) { return printf(\\"abc\\"); }"}\n'
 
@@ -93,7 +95,18 @@ def test_pic_follows_the_steps_that_use_an_object(tmp_path):
     }
 
 
-@pytest.mark.parametrize("cc", COMPILERS)
+@pytest.mark.parametrize(("cflags", "is_protected"), [("''", False), ("-fcf-protection", True)])
+def test_only_the_spec_turns_on_control_flow_protection(tmp_path, cflags, is_protected):
+    prepared(
+        f"sources: {{main.c: 'int main(void) {{ return 0; }}'}}\ncflags: {cflags}",
+        tmp_path,
+        "gcc -fcf-protection",
+    )
+    endbr64 = bytes.fromhex("f30f1efa")
+    assert (endbr64 in (tmp_path / "main.o").read_bytes()) == is_protected
+
+
+@pytest.mark.parametrize("cc", [*COMPILERS, WITH_SYSROOT])
 @pytest.mark.parametrize("mode", ["", "-pie", "-static", "-static -pie"])
 def test_libc_runtime(tmp_path, cc, mode):
     build = linked(f"{PRINTS}runtime: libc\nlink: {{app: {mode} main.o}}", tmp_path, cc)
@@ -115,7 +128,7 @@ def test_musl_runtime(tmp_path, mode):
 
 
 @pytest.mark.needs("g++")
-@pytest.mark.parametrize("cc", COMPILERS)
+@pytest.mark.parametrize("cc", [*COMPILERS, WITH_SYSROOT])
 @pytest.mark.parametrize("mode", ["-pie", "-static"])
 def test_cxx_in_an_archive_brings_its_library(tmp_path, cc, mode):
     text = f"""

@@ -1,4 +1,7 @@
-"""A PE spec's `run`: the program under the model's loader, by default at two different bases."""
+"""A PE spec's `run`: the program under the model's loader, by default at two different bases.
+
+If all is well there, it is also run under Wine.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +15,9 @@ from linkmodel.pe.tables import ImportSlot
 from linkspec.backends.backend import Examination
 from linkspec.backends.pe.result import PeAudit
 from linkspec.backends.pe.system import THREAD_BLOCK, WINDOWS_CPU, EmulatedSpace, Kernel32
+from linkspec.backends.pe.wine import check_under_wine, find_wine, suits_wine
 from linkspec.facts.pe import SYSTEM_DLL
+from linkspec.results import Observations
 from linkspec.run.behaviour_facts import LOADER_STATUS, RunResult
 from linkspec.run.cpu import on_return
 from linkspec.run.freestanding.run import ModelRun
@@ -35,10 +40,17 @@ def check_run(found: Examination[Plan, PeAudit]) -> RunResult:
         seen.leave_fact("run.base", "no image of this run lets itself be moved")
     if run.base is None and not seen.findings and not seen.unchecked_facts:
         seen, moved = _run_once(found, run, moves=True)
-        lead = "at a moved base, "
-        seen.findings[:] = (replace(f, message=lead + f.message) for f in seen.findings)
+        _lead_with("at a moved base, ", seen)
         trace = moved if seen.findings else trace
+    if found.native and not seen.findings and suits_wine(run) and (wine := find_wine()):
+        real = check_under_wine(wine, run, found.build.folder, list(found.audits))
+        _lead_with("under Wine, ", real)
+        seen.add(real)
     return RunResult(seen, trace)
+
+
+def _lead_with(lead: str, seen: Observations) -> None:
+    seen.findings[:] = (replace(f, message=lead + f.message) for f in seen.findings)
 
 
 def _run_once(found: Examination[Plan, PeAudit], run: PeRun, moves: bool) -> RunResult:
