@@ -18,6 +18,8 @@ faults:
     versions: "2.40"
     arch: i386
     cases:
+      reach/absolute-symbol+got+shared+hidden:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
       reach/absolute-symbol+i386-relaxable+shared+hidden:
         - "link.ends-cleanly: the linker died of SIGSEGV"
 

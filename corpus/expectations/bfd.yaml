@@ -1,11 +1,11 @@
 format: 1
 linker: GNU ld
-tried: ["2.40"]
+tried: ["2.40", "2.46"]
 faults:
   - reason: >
       The linker dies of SIGSEGV on a GOT load of a hidden absolute symbol in a library.
     versions: "2.40"
-    arch: [x86_64, i386]
+    arch: x86_64
     cases:
       reach/absolute-symbol+got+shared+hidden:
         - "link.ends-cleanly: the linker died of SIGSEGV"
@@ -13,9 +13,20 @@ faults:
         - "link.ends-cleanly: the linker died of SIGSEGV"
 
   - reason: >
+      A GOT load of a hidden absolute symbol in a library is refused, for want of a section for
+      dynamic relocations that it does not need.
+    versions: "2.46"
+    arch: x86_64
+    cases:
+      reach/absolute-symbol+got+shared+hidden:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: ...Unable to generate dynamic relocs because a suitable section does not exist"
+      reach/absolute-symbol+relaxable+shared+hidden:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: ...Unable to generate dynamic relocs because a suitable section does not exist"
+
+  - reason: >
       When `lea f(%rip)` takes the address of a library's function in a program that is not a PIE,
       the PLT entry is not made the function's one address. Pointers to it then compare unequal.
-    versions: "2.40"
+    versions: ">=2.40, <=2.46"
     arch: x86_64
     cases:
       reach/one-address+distance+fixed+function:
@@ -25,7 +36,7 @@ faults:
   - reason: >
       A copy relocation moves a weak name and its strong alias, but not a second weak alias.
       Stores through that one are lost.
-    versions: "2.40"
+    versions: ">=2.40, <=2.46"
     arch: [x86_64, i386, aarch64, riscv32, riscv64]
     cases:
       copies/aliases+weak-to-weak:
@@ -35,7 +46,7 @@ faults:
   - reason: >
       A COMMON variable gives way to a smaller one that a library initialises, and the program
       writes past its end.
-    versions: "2.40"
+    versions: ">=2.40, <=2.46"
     arch: x86_64
     cases:
       common/smaller-in-library+initialised:
@@ -55,27 +66,8 @@ faults:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: main.o: TLS transition from R_X86_64_TLSLD to R_X86_64_TPOFF32 against `step' at ... in section `.text' failed failed to set dynamic section sizes: bad value"
 
   - reason: >
-      For PE, COMDAT sections that must have the same size and do not draw only a warning, and the first is kept.
-    versions: "2.40"
-    arch: x86_64
-    cases:
-      pe/comdat-disagreeing:
-        - "pe.comdat-selection: the link should have been refused: duplicate symbol table: defined in small.o and in large.o, with the selection SAME_SIZE"
-
-  - reason: >
-      For PE, a field that holds an offset within a section (`SECREL`) gets a base relocation, and so
-      is wrong once the image is moved.
-    versions: "2.40"
-    arch: x86_64
-    cases:
-      pe/base-section-offset:
-        - "pe.base-relocation: a stray base relocation patches 0x... first in offsets.o"
-        - "pe.base-relocation: a stray base relocation patches 0x... second in offsets.o"
-        - "load.behaviour: at a moved base, app.exe exited with 1"
-
-  - reason: >
       The first member of an archive of bitcode that `-l` finds is given to the compiler, and its constructors run, though nothing needs it.
-    versions: "2.40"
+    versions: ">=2.40, <=2.46"
     arch: x86_64
     cases:
       lto/first-member+clang:
@@ -84,7 +76,7 @@ faults:
 
   - reason: >
       LTO removes a function that only `-init` names, and `DT_INIT` does not call it.
-    versions: "2.40"
+    versions: ">=2.40, <=2.46"
     arch: x86_64
     cases:
       lto/init-function:
@@ -92,7 +84,7 @@ faults:
 
   - reason: >
       When `--defsym` sets a name to another of the same LTO object, the compiler is told that the old definition prevails, and calls reach that.
-    versions: "2.40"
+    versions: ">=2.40, <=2.46"
     arch: x86_64
     cases:
       lto/defsym-replaces:
