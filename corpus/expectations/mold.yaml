@@ -48,12 +48,28 @@ faults:
         - "load.behaviour: app died of SIGSEGV"
 
   - reason: >
+      A COMMON variable that a library also defines is exported as a weak symbol.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      common/smaller-in-library+*:
+        - "export.attributes: app: the export slots has binding WEAK, not GLOBAL"
+
+  - reason: >
       `-r` turns a COMMON symbol into an absolute one, whose value is its alignment.
     versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       partial/keeps+common:
         - "partial.keeps-meaning: both.o: level is no longer COMMON"
+
+  - reason: >
+      `-r` clears `SHF_GNU_RETAIN`, so a later link with `--gc-sections` drops the section.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      partial/retained:
+        - "partial.keeps-meaning: both.o: kept.o:.rodata.kept has lost SHF_GNU_RETAIN"
 
   - reason: >
       After `-r`, relocations into merged string sections lead to other strings.
@@ -64,7 +80,7 @@ faults:
         - "partial.keeps-meaning: a.o:.debug_info+... .debug_line_str+... (R_X86_64_32) | and ... more like it"
 
   - reason: >
-      Two strong definitions are accepted under `--gc-sections` and under `-r`.
+      Two strong definitions are accepted under `--gc-sections`.
     versions: "1.10"
     arch: x86_64
     cases:
@@ -72,6 +88,12 @@ faults:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol level: defined in one.o and in two.o"
       resolution/duplicates+gc-used:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol level: defined in one.o and in two.o"
+
+  - reason: >
+      Two strong definitions are accepted under `-r`.
+    versions: ">=1.10, <=2.40"
+    arch: x86_64
+    cases:
       resolution/duplicates+partial:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol level: defined in one.o and in two.o"
 
@@ -131,8 +153,23 @@ faults:
     cases:
       exports/unmet-in-library+forbidden:
         - "library.undefined-in-library: the link should have been refused: undefined symbol missing, used by libpart.so"
+
+  - reason: >
+      `--no-allow-shlib-undefined` lets a hidden definition pass for a library's reference. The
+      loader then fails to find it.
+    versions: ">=1.10, <=2.40"
+    arch: x86_64
+    cases:
       visibility/hidden-does-not-serve-library:
         - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"
+
+  - reason: >
+      A library may call a hidden function that nothing defines.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      visibility/hidden-reference-left-open:
+        - "visibility.hidden-is-defined-here: the link should have been refused: undefined hidden symbol detail, used by lib.o"
 
   - reason: >
       The PLT entry that stands for a library's IFUNC is exported as an IFUNC itself. The loader
@@ -175,6 +212,35 @@ faults:
         - "load.behaviour: app exited with 27"
 
   - reason: >
+      A library's calls and GOT loads of its own exported IFUNC are bound within it, so it cannot be
+      preempted.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      reach/one-address+immediate+fixed+ifunc:
+        - "export.preemptible: libother.so: other.o:.text+... one...(R_X86_64_GOTPCREL)"
+        - "load.behaviour: app exited with 1"
+      reach/one-address+pointer+fixed+ifunc:
+        - "export.preemptible: libother.so: other.o:.text+... one...(R_X86_64_GOTPCREL)"
+      reach/one-address+pointer+pie+ifunc:
+        - "export.preemptible: libother.so: other.o:.text+... one...(R_X86_64_GOTPCREL)"
+      reach/own-ifunc+call+shared+global:
+        - "export.preemptible: libuse.so: use.o:.text+... one...(R_X86_64_PLT32)"
+        - "export.preemptible: libuse.so: use.o:.text+... two...(R_X86_64_GOTPCRELX)"
+        - "export.preemptible: libuse.so: use.o:.text+... three...(R_X86_64_REX_GOTPCRELX)"
+        - "load.behaviour: app exited with 27"
+
+  - reason: >
+      An IFUNC that a program exports and does not use itself is exported at a PLT entry that does
+      not exist.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      ifunc/exported-by-program+unused:
+        - "relocation.ifunc: app: the IFUNC work is exported as a plain function at 0x..., which does not lead to its choice"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
       A program may fix the address of a library's protected function at its own PLT entry. The
       library keeps using the real one, and the two compare unequal.
     versions: ">=1.10, <=2.40"
@@ -199,6 +265,15 @@ faults:
     cases:
       relocations/relaxed-forms+upper-half+pie:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: fatal: main.o:(.text): bad r_addend for R_X86_64_GOTPCRELX"
+
+  - reason: >
+      `R_X86_64_GOT32` is refused as out of range, as the linker's own layout makes the slot's
+      offset negative.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      reach/own-variable+large-got+*:
+        - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: use.o:(.text): relocation R_X86_64_GOT32 against two out of range: -... is not in [0, 4294967296)"
 
   - reason: >
       Packed relative relocations come without a demand for `GLIBC_ABI_DT_RELR`, so glibc refuses
@@ -260,13 +335,21 @@ faults:
   - reason: >
       `--pop-state` does not wholly undo `-Bstatic`. A later library is used, but the program has
       no dynamic section and crashes.
-    versions: "1.10"
+    versions: ">=1.10, <=2.40"
     arch: x86_64
     cases:
       search/which-file+state-popped:
         - "structure.dynamic: app: there is no PT_DYNAMIC"
         - "plt.call: app: main.o:.text+... pick...(R_X86_64_PLT32)"
         - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      After `--pop-state` has undone `-Bstatic`, the program still gets no interpreter.
+    versions: "2.40"
+    arch: x86_64
+    cases:
+      search/which-file+state-popped:
+        - "structure.interpreter: app: there is no PT_INTERP, though ... was asked for"
 
   - reason: >
       A hidden weak reference is refused, and not left at zero, if a shared library defines the
