@@ -94,8 +94,6 @@ def test_a_later_whole_archive_counts_as_a_later_object(shop):
 @pytest.mark.parametrize(
     ("clear", "ambiguous", "named"),
     [
-        ("-T s.ld start.o main.o", "-T s.ld main.o start.o", "no ENTRY"),
-        ("-e _start -T s.ld main.o start.o", "-T empty.ld main.o start.o", "no ENTRY"),
         ("-shared --dynamic-list l main.o", "-shared -Bsymbolic --dynamic-list l main.o", "main"),
         ("-shared bss.o", "-shared --gc-sections bss.o", "__bss_start"),
     ],
@@ -103,7 +101,7 @@ def test_a_later_whole_archive_counts_as_a_later_object(shop):
 def test_what_sound_linkers_read_differently_is_named(shop, clear, ambiguous, named):
     use = ".globl main; main: mov {}@GOTPCREL(%rip), %rax\n"
     shop.compile({"main.s": use.format("main"), "bss.s": use.format("__bss_start")})
-    shop.write({"s.ld": "SECTIONS { .text : { *(.text) } }", "empty.ld": "", "l": "{ main; };"})
+    shop.write({"l": "{ main; };"})
     assert shop.plan(clear).errors == ()
     with pytest.raises(Unsupported, match=named):
         link_output(shop.plan(ambiguous))

@@ -49,6 +49,7 @@ _CUSTOMARY = re.compile(
     r"|comment|debug|gnu|ARM|interp|got|plt|dyn|note\.gnu)([._1].*)?"
 )
 """The inputs that GNU ld's built-in script takes."""
+_END_NAMES = ("end", "etext", "edata", "bss_start")
 _BLOB_ALIGN = 8
 """lld aligns a file of `-b binary` so, and GNU ld not at all."""
 # Discarding one of these tables undoes the option that asks for it.
@@ -116,9 +117,8 @@ class ScriptPlanner:
 
         changed = dict(changes(matches, Constants(self._script, self._choices, {})))
         if any(section.relocations and not section.is_loaded for section in changed):
-            self._script.extensions["relocations in a section that only the script loads"] = (
-                "SECTIONS"
-            )
+            oddity = "relocations in a section that only the script loads"
+            self._script.extensions[oddity] = "SECTIONS"
         self._matches = matches
         if not changed:
             return files
@@ -169,16 +169,10 @@ class ScriptPlanner:
         if not (self.replaces_default and is_from_built_in_script(name)):
             return True
         if name == arch.global_pointer and target.weak_reference:
-            return (
-                True  # Any value serves, and so does zero from a linker that leaves it undefined.
-            )
+            # Any value serves, and so does zero from a linker that leaves it undefined.
+            return True
         is_assigned = any(each.name == name for each in self._script.assignments)
-        is_end = self._script.is_complete and name.lstrip("_") in (
-            "end",
-            "etext",
-            "edata",
-            "bss_start",
-        )
+        is_end = self._script.is_complete and name.lstrip("_") in _END_NAMES
         choice = "script-end-names" if is_end else "script-array-names"
         return is_assigned or self._choices.choose(choice, name, False, True)
 
@@ -269,9 +263,9 @@ class ScriptPlanner:
         """A section may spill from a full region to another place of its class, or under
         `--enable-non-contiguous-regions` to any later rule that matches it."""
         is_any = self.command.non_contiguous_regions
-        for member, first in (
-            matches.items() if is_any or "CLASS" in self._script.extensions else ()
-        ):
+        if not (is_any or "CLASS" in self._script.extensions):
+            return
+        for member, first in matches.items():
             own = [
                 m for m in self._matcher.every(member) if is_any or m.rule.rank == first.rule.rank
             ]
@@ -345,17 +339,15 @@ class ScriptPlanner:
         """Those that were made before it could be told whether they matter."""
         script, start = plan.script, plan.symbols.get("_start")
         for name in self._inputs.named_by_rules:
-            if not name.endswith(".a"):
+            if not name.endswith(".a"):  # Vendors' scripts discard `libc.a(*)`, to no effect.
                 self._choices.made.setdefault("script-named-file", name)
         if start and self.replaces_default and plan.command.is_program and not plan.command.entry:
             text = (
                 m for o in script.source.outputs if o.name == ".text" for m in script.members(o)
             )
             first = next((member for member in text if member.size), None)
-            if plan.command.gc_sections or (first, 0) != (
-                start.definition.section,
-                start.definition.value,
-            ):
+            is_first = first is start.definition.section and not start.definition.value
+            if plan.command.gc_sections or not is_first:
                 self._choices.made.setdefault("script-entry", "ENTRY")
 
 

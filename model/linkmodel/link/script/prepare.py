@@ -34,7 +34,8 @@ def take_defsyms(command: Command, script: Script, choices: Choices) -> tuple[Co
     for statement, _ in script.flattened():
         mentioned.update(t if isinstance(t, str) else t.name for t in terms(statement))
     is_involved = any(mentioned.intersection(re.findall(r"[\w.$]+", d)) for d in command.defsym)
-    if not is_involved and all(map(is_plain_defsym, command.defsym)):
+    is_plain = all(map(is_plain_defsym, command.defsym))
+    if is_plain and not is_involved:
         return command, script
     early, late = Script(), Script()
     is_late = False
@@ -50,12 +51,9 @@ def take_defsyms(command: Command, script: Script, choices: Choices) -> tuple[Co
         orders: tuple[Sequence[Statement], ...] = ([], late.statements, unassigned)
         ahead = choices.choose("script-defsym-order", "--defsym", *orders)
         statements[len(early.statements) : len(early.statements)] = ahead
-    extensions = script.extensions | {"an expression in --defsym": "--defsym"}
-    if all(map(is_plain_defsym, command.defsym)):
-        extensions = script.extensions
-    return replace(command, defsym=()), replace(
-        script, statements=statements, extensions=extensions
-    )
+    extensions = script.extensions | ({} if is_plain else {"an expression in --defsym": "--defsym"})
+    script = replace(script, statements=statements, extensions=extensions)
+    return replace(command, defsym=()), script
 
 
 def _no_file(name: str) -> tuple[str, bytes]:
