@@ -1,10 +1,7 @@
-title: A call that only generated code makes is met by an archive, or by a later library
+title: A call that only generated code makes is met by an archive, or by a later --as-needed library
 rule: archive.first-wins
 arch: x86_64
 lto: clang
-matrix:
-  - listed: {}
-    as-needed: {OPTION: --as-needed}
 sources:
   main.c: |
     volatile unsigned __int128 dividend = 100, divisor = 7;
@@ -22,5 +19,5 @@ link:
   libother.so: -shared other.o
   libdivide.a: member.o
   libshared.so: -shared shared.o
-  app: main.o libother.so libdivide.a OPTION libshared.so
+  app: main.o libother.so libdivide.a --as-needed libshared.so
 run: {exit: 42}

@@ -119,7 +119,19 @@ class FinalFiles:
             return [*plain(map(_only_definitions, objects)), *offers(found), *plain(objects)]
         kept = [each.library for each in self.first.files.mentions if each.takes_part(dialect)]
         passed, later = offers(found[: self.start], kept), offers(found[self.start :], kept)
+        if self._is_contested(kept, later) and dialect("lto-archive-vs-library") == "member":
+            # Each library that was kept stays kept, but is met only at its own place.
+            rest = offers(found[self.start :])
+            later = [Found(file, Input("") if file in kept else options) for file, options in rest]
+            kept = [each for each in kept if self.position[each.name][0] < self.start]
         return [*passed, *plain(objects), *plain(kept), *later]
+
+    def _is_contested(self, libraries: Sequence[Library], inputs: Sequence[Found]) -> bool:
+        """Whether both a library and an archive offer a name that generated code uses."""
+        used = {s.name for file in self.generated for s in global_symbols(file) if not s.shndx}
+        shared = {name for library in libraries for name in used & library.exports.keys()}
+        archives = (file for file, _ in inputs if isinstance(file, InputArchive))
+        return any(name in shared for archive in archives for name, _ in archive.index)
 
     def _in_order(
         self, regular: Sequence[ElfFile], late: Sequence[Member], dialect: Dialect

@@ -155,6 +155,10 @@ CHOICES: dict[str, Choice] = {
         " before it?",
         ("archive", "after", "before"),
     ),
+    "lto-archive-vs-library": Choice(
+        "An archive, then a shared library, offer a name that only generated code uses. Who wins?",
+        ("library", "member"),
+    ),
     "lto-as-needed": Choice(
         "For which names does a reference in IR keep an --as-needed library before a later one?",
         ("unversioned", "any"),
