@@ -51,6 +51,7 @@ def on_another_cpu(arch, tool):
         ("static", "x86_64"),
         ("dynamic", "x86_64"),
         on_another_cpu("i386", "i686-linux-gnu-gcc"),
+        on_another_cpu("arm", "arm-linux-gnueabihf-gcc"),
         on_another_cpu("aarch64", "aarch64-linux-gnu-gcc"),
         on_another_cpu("riscv64", "riscv64-linux-gnu-gcc"),
     ],

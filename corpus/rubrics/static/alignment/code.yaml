@@ -13,7 +13,7 @@ sources:
     int first(void), second(void);
     int main(void) {
       volatile long p = (long)&first, q = (long)&second;
-      return (p | q) % 128 == 0 && first() == A && second() == B ? 42 : 1;
+      return (p | q) % 128 < 2 && first() == A && second() == B ? 42 : 1; /* Thumb code is 1 higher. */
     }
     const int unused_constant = CONSTANT;
     int unused_variable = VARIABLE;

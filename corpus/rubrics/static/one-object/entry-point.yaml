@@ -12,6 +12,7 @@ sources:
   only.S: |
     #include "linkspec-cpu.h"
     .globl _start
+    .type _start, %function
       .rept LENGTH; trap; .endr
     _start:
       exit_with A

@@ -11,6 +11,7 @@ sources:
   only.S: |
     #include "linkspec-cpu.h"
     .globl _start
+    .type _start, %function
     _start:
       exit_with A
     .section .rodata

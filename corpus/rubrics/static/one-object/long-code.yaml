@@ -12,6 +12,7 @@ sources:
   only.S: |
     #include "linkspec-cpu.h"
     .globl _start
+    .type _start, %function
     _start:
       .rept LENGTH; nop; .endr
       exit_with A
