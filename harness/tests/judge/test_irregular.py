@@ -14,7 +14,7 @@ from linkspec.toolchain.linker import find_linker
 from patching import Patch
 
 LLD = "ld.lld-22"
-pytestmark = pytest.mark.needs(LLD, "clang-22")
+pytestmark = pytest.mark.needs(LLD, "ld.mold", "clang-22")
 
 START = ".text; .globl _start; _start: nop\n"
 TLS = '\n.section .tbss, "awT", @nobits; v: .zero 8'
@@ -184,6 +184,18 @@ ACCEPTED = {
         "ld",
         '.weak __start_s; mov __start_s@GOTPCREL(%rip), %rdx; .section s, "a"; .long 8',
         "-shared --gc-sections -z start-stop-gc",
+        "partial",
+    ),
+    "own bounds": (
+        "ld.mold",
+        'mov __stop_s, %eax; .section s, "a"; .long 8; .data; .globl __stop_s; __stop_s: .long 1',
+        "",
+        "partial",
+    ),
+    "own header": (
+        "ld.mold",
+        "call __ehdr_start; .globl __ehdr_start; __ehdr_start: ret",
+        "",
         "partial",
     ),
     "two stars": (LLD, "", "-shared --version-script stars.map", "partial"),

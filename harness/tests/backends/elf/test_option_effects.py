@@ -90,6 +90,7 @@ AARCH64 = {
 }
 FILES = {"order": "two\n# A comment.\nmain\n", "list": "{ one; };", "maps/v.map": "V { one; };"}
 FILES["all.ld"] = "ENTRY(_start) SECTIONS { . = 0x400000; .text : { *(.text*) } }"
+FILES |= {"equals.ld": "INPUT(=/libs/libone.a)", "root/inside.ld": "INPUT(/libs/libone.a)"}
 APP, LIB = "start.o main.o one.o", "-shared main.o one.o"
 
 
@@ -231,6 +232,8 @@ SOUND_LINKS = [
     (f"{BFD} {LLD} {MODEL}", "start.o heap.o one.o --defsym heap=one+2*2-1"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{LIB} -L maps --version-script v.map"),
     (f"{LLD} {MOLD} {MODEL}", "--sysroot=root/ -L=libs start.o main.o -lone"),
+    (f"{BFD} {LLD} {MOLD} {MODEL}", "--sysroot=root start.o main.o equals.ld"),
+    (f"{BFD} {MOLD} {MODEL}", "--sysroot=maps/../root start.o main.o root/inside.ld"),
     (BFD, f"{APP} -Ttext-segment=0x410000 -z max-page-size=0x100000"),
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", f"{APP} --sort-section=name"),
     (f"{BFD} {LLD} {MODEL}", "-r main.o one.o --gc-sections -e main"),

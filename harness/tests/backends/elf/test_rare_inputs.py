@@ -34,7 +34,16 @@ def test_where_no_code_computes_the_got_its_symbol_gives_it(shop, linker):
     assert rules(audit_output(plan, wrong)) == ["relocation.value"]
     stripped = audit_output(plan, data[:32] + bytes(4) + data[36:48] + bytes(4) + data[52:])
     assert not stripped.findings
-    assert stripped.unchecked.total() == 2
+
+
+@on("i386")
+def test_distances_from_a_got_that_was_dropped_must_agree(shop):
+    code = ".globl main; main: lea item@GOTOFF(%ebx), %eax; lea main@GOTOFF(%ebx), %ecx; ret"
+    compile_for(shop, "i386", {"main.s": f'{code}; .data; item: .ascii "telling"'})
+    plan, data = link_for(shop, "i386", "ld", "start.o main.o")
+    assert b".got" not in data
+    assert is_wholly_right(audit_output(plan, data))
+    assert rules(audit_output(plan, add_one(data, symbol(data, "main") + 2)))
 
 
 SUBTRACTS = """

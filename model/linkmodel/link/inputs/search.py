@@ -168,8 +168,10 @@ class Inputs:
         if given.is_script:
             names, folders = [given.name], ["", *folders]
         elif not given.is_library:
-            if root and given.name.startswith("/") and scripts[-1].startswith(root):
-                return root + given.name, self.command.file(root + given.name)
+            is_rooted = root and given.name.startswith("/") and self._is_within(root, scripts[-1])
+            path = root + given.name if is_rooted else _under_sysroot(root, given.name)
+            if path != given.name:
+                return path, self.command.file(path)
             names, folders = [given.name], [os.path.dirname(scripts[-1]), "", *folders]
         elif given.name.startswith(":"):
             names = [given.name[1:]]
@@ -192,6 +194,10 @@ class Inputs:
                     self.permitted_errors.append(missing.permitted())
                 return path, data
         raise LinkFailed(missing)
+
+    def _is_within(self, folder: str, path: str) -> bool:
+        outer, inner = (os.path.normpath(self.command.directory / each) for each in (folder, path))
+        return inner.startswith(os.path.join(outer, ""))
 
     def _later_folders(self) -> Iterator[str]:
         """GNU ld reads the scripts of `-T` before it looks for any library."""

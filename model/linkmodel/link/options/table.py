@@ -199,7 +199,9 @@ _CONTENTS = (
     ),
     modelled("package-metadata[?]", "Adds a note about the package", package_metadata=text),
     request("discard-all x", "Leaves local symbols out of `.symtab`"),
-    withdraws("X discard-locals discard-none", "discard-all"),
+    withdraws("X discard-locals discard-none", "discard-all")._replace(
+        says="Keeps local symbols in `.symtab`. Whether it keeps temporary ones is not checked"
+    ),
     request("retain-symbols-file=", "Keeps only the listed names in `.symtab`"),
     request("gdb-index", "Indexes the debug sections for gdb"),
     withdraws("no-gdb-index", "gdb-index"),

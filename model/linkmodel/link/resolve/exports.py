@@ -85,6 +85,7 @@ class Exports:
             target = target.but(version=None)
             asked = self.command.dynamic_undefined_weak
             may_be_found &= self.is_library if asked is None else asked
+            may_be_found &= self.is_library or not self.command.no_interpreter
         if not may_be_found or target.visibility != STV.DEFAULT:
             return target.but(is_local=target.visibility in _HIDDEN)
         rule = target.rule if target.weak_reference else "library.may-leave-undefined"

@@ -28,7 +28,7 @@ _BY_ONLY_SOME = frozenset(
         *(name for arch in ARCHES.values() for name in arch.gnu_names),
     )
 )
-_RESERVED = ("_end", "_edata", "__bss_start", "__ehdr_start", "__executable_start")
+_RESERVED = ("_end", "_edata", "__bss_start")
 _BOUND = re.compile(r"__(?:start|stop)_([A-Za-z_0-9]+)")
 
 

@@ -24,6 +24,7 @@ from linkspec.backends.elf.audit.contents import confirm, members, places
 from linkspec.backends.elf.audit.contents.missing import why_lost
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS
+from linkspec.backends.elf.audit.layout.implied_got import adopt_implied_got
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery, Voting
 from linkspec.backends.elf.audit.layout.runs import check_run
@@ -133,7 +134,8 @@ def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> Recovery:
             from linkspec.backends.elf.audit.effects.calls import settle_diversions
 
             settle_diversions(recovery.solver)
-        if not (survey and survey.withdraw(recovery.doubts())):
+        has_new_got = adopt_implied_got(recovery.solver)
+        if not (has_new_got or (survey and survey.withdraw(recovery.doubts()))):
             break
     return recovery
 

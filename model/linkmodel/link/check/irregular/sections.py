@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from linkmodel.formats.elf.abi import ARRAY_TYPES, EM, SHF, SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES, EM, SHF, SHN, SHT
 from linkmodel.formats.elf.compressed import inflate
 from linkmodel.formats.elf.eh_frame import fde_encoding, frame_bounds, is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
@@ -50,6 +50,9 @@ def check_sections(plan: Plan) -> Irregularities:
             yield from _check_build_attributes(plan, section)
     yield from (refusable(f"a linker may look at {each}") for each in plan.properties.unknown)
     yield from _check_signatures(plan)
+    is_final = plan.command.output is not Output.RELOCATABLE
+    if is_final and sum(not _FAMILY.match(name) for name in kinds) >= SHN.LORESERVE:
+        yield refusable("the output has more sections than a dynamic symbol can name")
     size = sum(section.size + section.align for section in plan.live if section.is_loaded)
     start = max([plan.command.image_base or 0, *dict(plan.command.section_starts).values()])
     if start + 2 * size + _ROOM_FOR_TABLES >> 8 * plan.arch.word_size:

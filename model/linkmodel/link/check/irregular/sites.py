@@ -36,7 +36,7 @@ def check_sites(plan: Plan) -> Irregularities:
         if error.kind is ErrorKind.TLS_MISMATCH and error.section:
             yield doubtful(error.message, error.section)
     if _lacks_got_address(plan):
-        yield doubtful("a distance from the GOT, whose own address no code computes")
+        yield refusable("there is a distance from the GOT, whose own address no code computes")
 
 
 def _check_dead_frames(plan: Plan) -> Irregularities:

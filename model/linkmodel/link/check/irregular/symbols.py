@@ -15,9 +15,13 @@ from linkmodel.link.resolve.linker_defined import bounded_section, is_made_by_on
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _LARGEST_ALIGNMENT = 1 << 31
-_RESERVED = ("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_PROCEDURE_LINKAGE_TABLE_", "_TLS_MODULE_BASE_")
+_RESERVED = (
+    *("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_PROCEDURE_LINKAGE_TABLE_", "_TLS_MODULE_BASE_"),
+    *("__ehdr_start", "__executable_start"),
+)
 _OPERATORS = (".sizeof.", ".startof.")
 """gas writes such names for its operators, and only GNU ld defines them."""
+_LINK_ONCE = ".gnu.linkonce."
 _PC_THUNK = "__x86.get_pc_thunk.bx"
 
 
@@ -64,7 +68,7 @@ def _conflict(plan: Plan, file: ElfFile, index: int) -> str:
         return ""
     if section.flags & SHF.EXCLUDE and section not in plan.live:
         return "lies in an excluded section"
-    is_older_copy = section.name.startswith(".gnu.linkonce.") or symbol.name == _PC_THUNK
+    is_older_copy = section.name.startswith(_LINK_ONCE) or symbol.name == _PC_THUNK
     if is_older_copy and target.losers and not section.flags & SHF.GROUP:
         return "is one of several copies, as in .gnu.linkonce, and lies in no COMDAT group"
     if section not in plan.discarded:
@@ -85,6 +89,11 @@ def check_names(plan: Plan) -> Irregularities:
         name, own = target.name, target.definition
         if own.kind is Kind.UNDEFINED and _may_be_made(plan, target, sections):
             yield ambiguous(f"{name}, which some linkers define", name)
+        if own.is_in_output and own.file and bounded_section(name) in sections:
+            yield ambiguous(f"{name} in {own.file}, which some linkers replace", name)
+        is_older_copy = own.section and own.section.name.startswith(_LINK_ONCE)
+        if own.section and name == _PC_THUNK and target.losers and is_older_copy:
+            yield doubtful(f"{own.section}, which lld and mold drop for another copy", own.section)
         is_displaced = name in versioned and target.is_local and not own.version
         if is_displaced and target.referrers and target.visibility == STV.DEFAULT:
             yield ambiguous(f"{name}, which may be merged with a version of itself", name)

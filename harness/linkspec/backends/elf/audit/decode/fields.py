@@ -12,14 +12,20 @@ from linkmodel.arch.table import Base, BranchStub, Operand
 from linkmodel.formats.elf.abi import DT
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.decode.values import (
+    FIXED,
+    Broken,
+    NoGot,
+    Unknown,
+    Unreadable,
+    Value,
+)
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 
 Moved = Callable[[int], int] | None
 """From offsets in the input to those in the output. None if nothing was deleted."""
 
-NO_GOT = "a distance from the GOT, in a section that does not say where it is"
 _ZERO, _PLACE = Base.ZERO, Base.PLACE
 
 
@@ -185,7 +191,7 @@ class Fields:
 
     def got(self) -> int:
         if (got := self.known_got()) is None:
-            raise Unreadable(NO_GOT)
+            raise NoGot
         return got
 
     def known_got(self) -> int | None:

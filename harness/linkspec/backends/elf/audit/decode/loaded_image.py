@@ -208,11 +208,15 @@ class LoadedImage:
         return Value.of(Unknown.THREAD_POINTER)
 
     @cached_property
+    def is_got_computed(self) -> bool:
+        sites, is_live = self._plan.inputs.sites, self._plan.is_live
+        return bool((of_types(self.arch, gives_got, sites.type) & is_live[sites.section]).any())
+
+    @cached_property
     def stated_got(self) -> int | None:
         """The GOT's address, where no live code computes it. The psABI makes it the value of
         `_GLOBAL_OFFSET_TABLE_`, which then only the symbol table or the section headers give."""
-        sites = self._plan.inputs.sites
-        if (of_types(self.arch, gives_got, sites.type) & self._plan.is_live[sites.section]).any():
+        if self.is_got_computed:
             return None
         hints, table = Hints(self.image), conventions_of(self.arch).got_start
         values = {symbol.value for symbol in hints.symbols("_GLOBAL_OFFSET_TABLE_")}

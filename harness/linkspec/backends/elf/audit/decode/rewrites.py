@@ -11,9 +11,9 @@ from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import Instruction, Operation
 from linkmodel.arch.table import Base, Operand
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
-from linkspec.backends.elf.audit.decode.fields import NO_GOT, Fields, Step, changed
+from linkspec.backends.elf.audit.decode.fields import Fields, Step, changed
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.decode.values import Broken, NoGot, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Reference
 
 _CALLS_TLS_GET_ADDR = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS)
@@ -53,7 +53,7 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
     else:
         value = _operand(olds[-1][-1], machine, steps[-1].site)
     if any(unknown is Unknown.GOT for unknown, _, _ in value.terms):
-        raise Unreadable(NO_GOT)
+        raise NoGot
     return value.minus(_added_to(memory, olds)) if operand in _OFFSETS else value
 
 

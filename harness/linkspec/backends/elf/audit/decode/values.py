@@ -68,6 +68,11 @@ class Unreadable(Exception):
     """The audit cannot tell what a site means. The message is the reason why it is unchecked."""
 
 
+class NoGot(Unreadable):
+    def __str__(self) -> str:
+        return "a distance from the GOT, in a section that does not say where it is"
+
+
 class Broken(Exception):
     """A site is wrong wherever its target lies."""
 
