@@ -84,3 +84,13 @@ faults:
       segments/options+page-size:
         - "structure.segments: the program is fixed at page zero, which is never mapped"
         - "load.behaviour: app cannot be started: the segment at 0x... in app lies outside a program's address space"
+
+  - reason: >
+      A fixed program that takes the address of its own IFUNC exports the PLT entry with the Thumb
+      bit set, though that is Arm code. A library's call of it dies of SIGILL.
+    versions: "2.40"
+    arch: arm
+    cases:
+      exemptions/exported-ifunc:
+        - "relocation.one-address: app: other modules are given another address for half"
+        - "relocation.ifunc: app: the IFUNC half is exported as a plain function at 0x..., which does not lead to its choice"

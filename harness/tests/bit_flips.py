@@ -98,7 +98,8 @@ SUBJECTS = [
     if subject.library == "glibc" or (subject.cpu, subject.language) == (HOST_ARCH, "c")
     if (subject.cpu, subject.linker) != ("riscv64", "ld.gold")
     # These are wrong as they are: in their unwind records, and in a function's alignment.
-    if (subject.cpu, subject.linker) not in (("aarch64", "ld.gold"), ("riscv64", "ld.mold"))
+    if (subject.cpu, subject.linker)
+    not in (("aarch64", "ld.gold"), ("arm", "ld.mold"), ("riscv64", "ld.mold"))
     or subject.kind != "static"
     # So is this one: mold leaves a sequence of erratum 843419.
     if str(subject) != "aarch64 glibc cc static ld.mold"
