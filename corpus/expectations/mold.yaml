@@ -70,6 +70,7 @@ faults:
     cases:
       partial/retained:
         - "partial.keeps-meaning: both.o: kept.o:.rodata.kept has lost SHF_GNU_RETAIN"
+        - "layout.contents: app does not contain 'nothing refers to this'"
 
   - reason: >
       After `-r`, relocations into merged string sections lead to other strings.

@@ -34,7 +34,7 @@ sources:
       .bss : { bss_start = .; *(.bss .bss.* .sbss .sbss.*) bss_end = .; } > ram
       data_load = LOADADDR(.data);
       stack_top = ORIGIN(ram) + LENGTH(ram);
-      /DISCARD/ : { *(.eh_frame .ARM.exidx*) }
+      /DISCARD/ : { *(.eh_frame .ARM.exidx* .note.gnu.property) }
     }
 link:
   app: --gc-sections -T app.ld reset.o start.o main.o

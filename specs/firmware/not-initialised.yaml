@@ -24,7 +24,7 @@ sources:
       .kept (NOLOAD) : { *(.kept) } > ram
       data_load = LOADADDR(.data);
       stack_top = ORIGIN(ram) + LENGTH(ram);
-      /DISCARD/ : { *(.eh_frame .ARM.exidx*) }
+      /DISCARD/ : { *(.eh_frame .ARM.exidx* .note.gnu.property) }
     }
 link:
   app: -T app.ld reset.o start.o main.o
