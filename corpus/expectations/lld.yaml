@@ -185,6 +185,17 @@ faults:
         - "structure.dynamic: the loader writes to the start of the GOT, which is not in writable memory"
 
   - reason: >
+      With IFUNCs and no other PLT entry, there is an empty `DT_JMPREL`, and `DT_PLTGOT` has no
+      reserved words. glibc stores two pointers there all the same, over whatever follows, such as
+      `.bss`.
+    versions: "14"
+    arch: x86_64
+    compiler: clang
+    cases:
+      ifunc/one-address+*:
+        - "structure.dynamic: app: the loader writes to the start of the GOT, which is not in writable memory"
+
+  - reason: >
       Under LTO, the wrapper of a function that only generated code calls is removed, and the link is refused.
     versions: ">=14, <=22"
     arch: x86_64

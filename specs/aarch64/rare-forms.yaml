@@ -6,7 +6,7 @@ matrix:
   - tiny: {FLAGS: -mcmodel=tiny}
     large: {only: [fixed], FLAGS: -mcmodel=large}
     small-got: {FLAGS: -fpic}
-    traditional-tls: {FLAGS: -fPIC -mtls-dialect=trad, LOCAL: __thread}
+    traditional-tls: {needs_cflags: -mtls-dialect=trad, FLAGS: -fPIC, LOCAL: __thread}
     tls-in-12-bits: {only: [fixed], FLAGS: -mtls-size=12, LOCAL: __thread}
     tls-in-32-bits: {only: [fixed], FLAGS: -mtls-size=32, LOCAL: __thread}
   - fixed: {link: {app: main.o other.o}}

@@ -15,7 +15,8 @@ sources:
   sections.ld: {file: ../scripts/probes/sections.ld}
   main.c: |
     int distant(int, int, int, int, int, int, int, int);
-    int home(int sum) { return sum + 6; }
+    int extra = 6; /* With no .data between them, lld would fill the gap from .text to .far. */
+    int home(int sum) { return sum + extra; }
     int main(void) { return distant(1, 2, 3, 4, 5, 6, 7, 8); }
   far.c: |
     int home(int);

@@ -121,8 +121,8 @@ matrix:
       unless: [shared, library]
       CODE: |
         mrs x20, tpidr_el0
-        add x0, x20, :tprel_hi12:one, lsl 12; add x0, x0, :tprel_lo12_nc:one; fetch 4; digit
-        add x0, x20, :tprel_hi12:two+4, lsl 12; ldr w0, [x0, :tprel_lo12_nc:two+4]; digit
+        add x0, x20, :tprel_hi12:one; add x0, x0, :tprel_lo12_nc:one; fetch 4; digit
+        add x0, x20, :tprel_hi12:two+4; ldr w0, [x0, :tprel_lo12_nc:two+4]; digit
         movz x0, :tprel_g1:three; movk x0, :tprel_g0_nc:three; add x0, x0, x20; fetch 4; digit
     riscv64-general:
       arch: [riscv32, riscv64]

@@ -1,6 +1,7 @@
 title: RISC-V keeps small variables together, and marks the code that a linker may shorten
 rule: object.sections
 arch: [riscv64]
+cflags: -msmall-data-limit=8
 sources:
   main.c: |
     int report(int);

@@ -81,9 +81,10 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
 
 @cache
 def compiler_that_takes(flags: tuple[str, ...], chosen: Compiler) -> Compiler:
-    """The chosen compiler if it takes the flags, or else the newest clang that does."""
-    clangs = filter(shutil.which, (*(f"clang-{version}" for version in _CLANG_VERSIONS), "clang"))
-    for compiler in chain([chosen], (find_compiler(name, chosen.arch) for name in clangs)):
+    """The chosen compiler if it takes the flags, or else the newest clang that does, or gcc."""
+    names = (*(f"clang-{version}" for version in _CLANG_VERSIONS), "clang", "gcc")
+    others = (find_compiler(name, chosen.arch) for name in filter(shutil.which, names))
+    for compiler in chain([chosen], others):
         with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
             command = [*compiler.argv, *flags, "-c", "-xc", os.devnull, "-o", "empty.o"]
             if run_compiler(command, Path(scratch)).status == 0:
