@@ -106,11 +106,11 @@ ways:
   number-page: {to: number, reach: fixed, code: 'adrp x0,{sa}; add x0,x0,:lo12:{sa}'}
   number-call: {to: number, reach: fixed, gives: nothing, odds: rare, code: 'b 1f; bl {s}; 1:'}
   local-exec: {to: tls, reach: program,
-    code: 'mrs x0,tpidr_el0; add x0,x0,:tprel_hi12:{sa},lsl 12; add x0,x0,:tprel_lo12_nc:{sa}'}
+    code: 'mrs x0,tpidr_el0; add x0,x0,:tprel_hi12:{sa}; add x0,x0,:tprel_lo12_nc:{sa}'}
   local-exec-moves: {to: tls, reach: program,
     code: 'movz x0,:tprel_g1:{sa}; movk x0,:tprel_g0_nc:{sa}; add_tp'}
   local-exec-load: {to: tls, reach: program, gives: tag,
-    code: 'mrs x0,tpidr_el0; add x0,x0,:tprel_hi12:{s},lsl 12; ldrb w0,[x0,:tprel_lo12_nc:{s}]'}
+    code: 'mrs x0,tpidr_el0; add x0,x0,:tprel_hi12:{s}; ldrb w0,[x0,:tprel_lo12_nc:{s}]'}
   initial-exec-x9: {to: tls,
     code: 'adrp x9,:gottprel:{s}; mrs x0,tpidr_el0; ldr x9,[x9,:gottprel_lo12:{s}]; add x0,x0,x9'}
   descriptor: {to: tls, odds: usual,
@@ -120,4 +120,4 @@ ways:
     code: 'adrp x0,:tlsgd:{s}; add x0,x0,:tlsgd_lo12:{s}; bl __tls_get_addr; nop'}
   local-dynamic: {to: tls, reach: near, odds: rare,
     code: 'adrp x0,:tlsldm:{s}; add x0,x0,:tlsldm_lo12_nc:{s}; bl __tls_get_addr; nop;
-      add x0,x0,:dtprel_hi12:{sa},lsl 12; add x0,x0,:dtprel_lo12_nc:{sa}'}
+      add x0,x0,:dtprel_hi12:{sa}; add x0,x0,:dtprel_lo12_nc:{sa}'}
