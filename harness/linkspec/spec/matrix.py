@@ -22,6 +22,7 @@ KEYS = (
     "rule",
     "arch",
     "needs",
+    "needs_cflags",
     "runtime",
     "loader",
     "lto",
