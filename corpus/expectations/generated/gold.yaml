@@ -254,3 +254,13 @@ bugs:
     signatures:
       --gc-sections:
         - "gc.link-order: ...is not in the output"
+  subalign-crashes:
+    reason: "`SUBALIGN` in a script crashes the linker under `--gc-sections`."
+    signatures:
+      --gc-sections -T:
+        - "link.ends-cleanly: ...died of SIGSEGV"
+  stated-address-aligned:
+    reason: A section's stated address is rounded up to the alignment of its inputs.
+    signatures:
+      -T:
+        - "script.address: ...the start of .text is at"

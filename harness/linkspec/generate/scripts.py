@@ -41,6 +41,7 @@ CLAUSES: dict[str, dict[str, str]] = {
         "commands": _SEGMENTS,
         "code_tail": ":code",
         "constants_tail": ":constants",
+        "notes": ".note.gnu.build-id : { *(.note.gnu.build-id) } :constants",
         "data_tail": ":data",
         "tls_tail": ":data :tls",
         "zeros_tail": ":data",
@@ -62,6 +63,7 @@ ENTRY(_start)
 SECTIONS {{
   .text 0x400000 + SIZEOF_HEADERS : {{ {code} *(.text .text.*) }} {code_tail}
   .rodata 0x500000 : {constants_head} {{ {constants} *(.rodata .rodata.*) }} {constants_tail}
+  {notes}
   .data 0x600000 : {data_head} {{ {data} *(.data .data.*) }} {data_tail}
   .tdata : {{ *(.tdata .tdata.*) }} {tls_tail}
   .tbss : {{ *(.tbss .tbss.*) }} {tls_tail}
