@@ -71,6 +71,7 @@ def fuzz(
     from linkspec.generate.reporter import Reporter, folders_for
     from linkspec.generate.search import Search
     from linkspec.generate.trial import FuzzTarget
+    from linkspec.judge.probe import Probes
     from linkspec.known.book import Source
     from linkspec.known.format import load_known
     from linkspec.report.terminal import Terminal
@@ -78,6 +79,7 @@ def fuzz(
     from linkspec.suite.alarm import TimeIsUp, alarm
     from linkspec.suite.suite import Settings, Suite
     from linkspec.toolchain.host import gnu_tool
+    from linkspec.toolchain.installed import other_linkers
 
     with refusing(SpecError):
         own = [Source(load_known(known), known.resolve().parent)] if known and not strict else []
@@ -91,7 +93,10 @@ def fuzz(
         for name, folder in zip(names, folders_for(names, out), strict=True):
             listed = Known.of(own, suite.toolchains[name])
             bugs = {} if strict else bugs_of(suite.toolchains[name])
-            targets.append(FuzzTarget(suite.probes[name], Path(scratch), bugs, listed))
+            probes, store = suite.probes[name], Path(scratch)
+            targets.append(target := FuzzTarget(probes, store, bugs, listed))
+            others = other_linkers(probes.linker, probes.compiler.arch)
+            target.peers = [FuzzTarget(Probes(ld, probes.compiler, store), store) for ld in others]
             reporters.append(Reporter(name, suite, folder, bugs, terminal))
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
         prepare_to_draw(arch)

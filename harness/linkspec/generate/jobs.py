@@ -34,6 +34,8 @@ class Shrink:
     trial: Trial
     """The smallest so far."""
     state: Shrinking
+    peers: tuple[int, ...] | None = None
+    """Those of which one must stay right, the likeliest first. None until they have been tried."""
 
 
 @dataclass(frozen=True)
@@ -60,18 +62,32 @@ def do(targets: Sequence[FuzzTarget], job: Job) -> Done:
 
 
 def _shrink_a_while(target: FuzzTarget, job: Shrink) -> Shrink:
-    best, state = job.trial, job.state
+    best, state, peers = job.trial, job.state, job.peers
+    if peers is None:
+        peers = _right_first(target, tuple(range(len(target.peers))), best.scenario)
 
     def still_fails(scenario: Scenario) -> bool:
-        nonlocal best
+        nonlocal best, peers
         try:
             trial = target.try_one(scenario)
         except BuildError:  # Not every simplification assembles.
             return False
-        best = trial if finding_of(trial, job.cause) else best
-        return best is trial
+        if not finding_of(trial, job.cause):
+            return False
+        if peers:
+            if not (still_right := _right_first(target, peers, trial.scenario)):
+                return False
+            peers = still_right
+        best = trial
+        return True
 
     deadline = time.monotonic() + _SLICE_SECONDS
     while not state.is_done and time.monotonic() < deadline:
         state = step(state, still_fails)
-    return replace(job, trial=best, state=state)
+    return replace(job, trial=best, state=state, peers=peers)
+
+
+def _right_first(target: FuzzTarget, peers: tuple[int, ...], scenario: Scenario) -> tuple[int, ...]:
+    """The same peers, starting with one that is right about the scenario. Empty if none is."""
+    right = next((n for n in peers if target.peers[n].is_right_about(scenario)), None)
+    return () if right is None else (right, *(n for n in peers if n != right))

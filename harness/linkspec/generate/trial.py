@@ -97,6 +97,8 @@ class FuzzTarget:
     ) -> None:
         self.probes, self.scratch = probes, scratch
         self.bugs, self.known = bugs or {}, known or Known()
+        self.peers: Sequence[FuzzTarget] = ()
+        """Other linkers. If one is right about a failure, shrinking keeps it so."""
         self._takes: dict[str, bool] = {}
 
     def answer(self, choice: str) -> str | None:
@@ -124,6 +126,12 @@ class FuzzTarget:
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
             built = ScenarioBuild(self.fitted(scenario), Path(folder), self.probes.compiler)
             return self.try_on(built)
+
+    def is_right_about(self, scenario: Scenario) -> bool:
+        if self.fitted(scenario) != scenario:
+            return False
+        trial = self.try_one(scenario)
+        return not trial.findings and trial.ending != "unjudged"
 
     def fitted(self, scenario: Scenario) -> Scenario:
         """Without the options that the linker lacks."""

@@ -1,87 +1,337 @@
 """A case as its sources and a shell script, for a bug report to people who lack linkspec.
 
+The script of a failing case tests only that its bug shows, so that it can serve `git bisect run`.
+That of any other case tests that each link and the run end as they should.
+
 Every word of a spec reaches the script through `shlex.quote`, or as a comment line of its own.
 """
 
 import os
+import re
 import signal
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from shlex import join, quote
 from typing import Any
 
+from linkmodel.arch import ARCHES
 from linkspec.backends.backend import Backend, backend_of
 from linkspec.report.result import Result
 from linkspec.report.text import body, printable
+from linkspec.report.witness.kinds import Ending, FileWitness, LinkWitness, RunWitness, Witness
 from linkspec.run.behaviour_facts import LOADER_STATUS
 from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.cpus import CPUS
 from linkspec.run.native.qemu import SYSTEM_FOLDERS
 from linkspec.run.subject import ABSENT
-from linkspec.spec.file_facts import CommonFacts
 from linkspec.spec.format import Run, Spec
 from linkspec.spec.names import stage_names
 from linkspec.toolchain.build import Build
-from linkspec.toolchain.host import as_typed
+from linkspec.toolchain.files import LARGEST_OUTPUT
+from linkspec.toolchain.host import HOST_ARCH, as_typed, gnu_tool
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.steps import Step
 
+WRONG = "WRONG: "
+_QUERIES = Path(__file__).with_name("witness") / "elf.awk"
+_PATIENCE_SECONDS, _RUN_SECONDS = 120, 20
+
 _OPENING = """\
 #
-# To try another linker, set LD to its command:  LD=ld.lld sh {script}
-# Exit status: 1 if a link, or the program, does not end as it should; 125 if the inputs cannot be
-# built; else 0. What is in the files is printed for you to read, and not checked.
+# To try another linker, name it:  sh {stem}.sh ld.lld   or   LD=ld.lld sh {stem}.sh
+# Exit status: 1 if {one}; 0 if not; 125 if that cannot be told.
 set -uf
 export LC_ALL=C
-LD=${{LD-}} from=
+LD=${{*:-${{LD-}}}} from= verdict=0 timer= seconds={seconds}
 case ${{LD%% *}} in /*) ;; */*) from=$PWD/ ;; esac
 cd -- "$(dirname -- "$0")" || exit 125
+timeout --foreground 9 true 2>/dev/null && timer='timeout --foreground'
+ulimit -c 0
 
 show() {{ printf '+ %s\\n' "$*"; "$@"; }}
-wrong() {{ printf 'WRONG: %s\\n' "$1"; exit 1; }}
+wrong() {{ printf 'WRONG: %s\\n' "$1"; verdict=1; }}
+unsure() {{ printf 'CANNOT TELL: %s\\n' "$1"; [ $verdict = 1 ] || verdict=125; }}
+finish() {{ [ $verdict != 0 ] || printf '%s\\n' "$1"; exit $verdict; }}
+give_up() {{ unsure "$1"; exit $verdict; }}
+call() {{ printf '+ %s\\n' "$*"; ${{timer:+$timer $seconds}} "$@" >{stem}.log 2>&1; }}
 link_to() {{
   output=$1
   shift
   rm -f -- "$output"
   if [ -z "$LD" ]; then
-    show {command}
+    call {command}
   elif [ -f "$from$LD" ]; then
-    show "$from$LD" {arguments}
+    call "$from$LD" {arguments}
   else
-    show "$from"$LD {arguments}
+    call "$from"$LD {arguments}
   fi
   status=$?
-  case $status in 126 | 127) exit 125 ;; esac
+  cat {stem}.log
+  [ $status = 0 ] || echo "the linker's exit status is $status"
+  case $status in 126 | 127) give_up 'the linker cannot be started' ;; esac
 }}
-"""
+linked() {{ [ $status = 0 ] && [ -f "$output" ]; }}
+refused() {{ [ $status != 0 ] && [ $status != 124 ] && [ $status -lt 128 ]; }}"""
+
+_CHECK = """\
+check() {{
+  answer=$(file=./$output objdump={objdump} awk "$(cat {stem}.awk)
+    BEGIN {{ load(); $2 }}")
+  case $? in 0) printf 'right: %s\\n' "$1" ;; 1) wrong "$1" ;; *) unsure "$1" ;; esac
+  printf '%s\\n' "$answer"
+}}"""
+
+_CONTROL = "\t.globl _start\n_start:\t.long 0\n"
+_ENDINGS = {
+    Ending.LINKS: "linked",
+    Ending.IS_REFUSED: "! linked",
+    Ending.IS_CLEAN: f'refused || {{ linked && [ $(wc -c <"$output") -le {LARGEST_OUTPUT} ]; }}',
+    Ending.NAMES: "linked || grep -qFw -e {words} {log}",
+    Ending.AVOIDS: "linked || ! grep -qF -e {words} {log}",
+}
 
 
-def reproduce(spec: Spec, build: Build, linker: Linker, result: Result) -> dict[str, bytes]:
-    """The files by name, the script's first. `spec` is as it reads under the linker's dialect, and
-    `build` is fresh, so that it holds no output."""
-    backend, files = backend_of(spec.format), _inputs(spec, build)
-    stem = "repro"
-    while any(name.startswith(f"{stem}.") for name in build.own_files):
-        stem += "_"
-    run = spec.run if backend.runs_on_linux and spec.run and not spec.run.board else None
-    if run and run.stdout is not None:
-        files[f"{stem}.expected"] = run.stdout.encode()
-    lines = ["#!/bin/sh", *_opening_comment(spec, result)]
-    lines.append(_opening(f"{stem}.sh", build, linker))
-    if folders := sorted({os.path.dirname(step.output) for step in build.steps} - {""}):
-        lines.append(f"mkdir -p -- {join(folders)}")
-    lines += (f"show {_command_line(c.command)} || exit 125" for c in build.compilations)
-    for step in build.steps:
-        lines += ["", *_step(backend, step, spec.expect.get(step.output))]
-    if run and run.rebind:
-        lines += ["", "echo 'The program is not run: it takes linkspec to rebind its slots.'"]
-    elif run:
-        cpu = CPUS[result.arch]
-        lines += ["", *_run(run, build.steps[-1].output, stem, cpu)]
-    elif spec.run:
-        lines += ["", "echo 'The program is not run: it takes linkspec to load it.'"]
-    closing = "Everything ended as it should. The contents of the files were not checked."
-    lines += ["", f"echo '{closing}'"]
-    return {f"{stem}.sh": os.fsencode("\n".join(lines) + "\n")} | files
+@dataclass(frozen=True)
+class Bug:
+    """What the script of a failing case tests."""
+
+    output: str
+    """That of the faulty link."""
+    witnesses: Sequence[Witness]
+    may_refuse: bool = False
+    """A refusal of that link is not the bug, and is no sign of a broken linker either."""
+    has_control: bool = False
+    """A linker that cannot make a trivial program is taken to be broken in some other way."""
+    probes: "tuple[Probe, ...]" = ()
+    """If one of them exits with 0, the linker has a dialect in which the witnesses do not hold."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The spec that probes a choice, as it reads under one answer, and the test for that answer."""
+
+    choice: str
+    answer: str
+    spec: Spec[Any]
+    build: Build
+    test: Bug
+
+
+@dataclass(frozen=True)
+class Reproducer:
+    spec: Spec[Any]
+    """As it reads under the linker's dialect."""
+    build: Build
+    """A fresh one, so that it holds no output."""
+    linker: Linker
+    result: Result
+    probe: Probe | None = None
+    """The one whose script this is, if it is not the case's own."""
+
+    @cached_property
+    def stem(self) -> str:
+        """The start of the names of the files that are not the spec's."""
+        stem = "repro"
+        while any(name.startswith(f"{stem}.") for name in self.build.own_files):
+            stem += "_"
+        return stem
+
+    @property
+    def backend(self) -> Backend[Any, Any]:
+        return backend_of(self.spec.format)
+
+    @property
+    def run(self) -> Run | None:
+        """The spec's, if a script can start the program."""
+        run = self.spec.run
+        return run if run and self.backend.runs_on_linux and not (run.board or run.rebind) else None
+
+    def files(self, bug: Bug | None) -> dict[str, bytes]:
+        """By name, the script's first."""
+        stem, files = self.stem, _inputs(self.spec, self.build)
+        tests = [each.test for each in _file_witnesses(bug)]
+        lines = ["#!/bin/sh", *self._comment(), self._opening(bug)]
+        if tests:
+            files[f"{stem}.awk"] = _queries(" ".join(map(str, tests))).encode()
+            lines += self._checker()
+        if bug and bug.has_control:
+            files[f"{stem}.control.s"] = _CONTROL.encode()
+            lines += self._control()
+        if self.run and self.run.stdout is not None:
+            files[f"{stem}.expected"] = self.run.stdout.encode()
+        lines.append("")
+        if bug and bug.has_control:
+            lines.append("can_link || give_up 'the linker cannot make even a trivial program'")
+        for probe in bug.probes if bug else ():
+            own = Reproducer(probe.spec, probe.build, self.linker, self.result, probe)
+            folder = f"{stem}.{probe.choice}.{probe.answer}"
+            files |= {f"{folder}/{name}": data for name, data in own.files(probe.test).items()}
+            says = (
+                f"For {probe.choice} the linker's answer is {probe.answer}: the bug needs another."
+            )
+            lines.append(f"LD=${{LD:+$from$LD}} sh {folder}/{own.stem}.sh >/dev/null 2>&1 &&")
+            lines.append(f"  finish {_text(says)}")
+        lines += self._compilations(bug)
+        lines += self._bug(bug) if bug else self._whole_case()
+        return {f"{stem}.sh": os.fsencode("\n".join(lines) + "\n")} | files
+
+    def _comment(self) -> list[str]:
+        result, lines = self.result, [self.spec.title, ""]
+        if self.probe:
+            lines.append("Sound linkers differ in this, so the script only tells them apart.")
+        else:
+            lines.append(f"With {result.linker}, linkspec's verdict was: {result.verdict}")
+            lines += (line for line in body(result) if not line.startswith("  again: "))
+        if result.dialect and not self.probe:
+            answers = ", ".join(f"{choice}: {answer}" for choice, answer in result.dialect.items())
+            lines += ["", f"Sound linkers may differ here. This script expects {answers}."]
+        return [f"# {line}".rstrip() for line in printable("\n".join(lines)).split("\n")]
+
+    def _opening(self, bug: Bug | None) -> str:
+        """It defines `link_to OUTPUT ARGUMENTS...`, which adds `-o` if the linker takes that."""
+
+        def for_shell(line: str) -> str:
+            """`join` has put every word with a placeholder in single quotes."""
+            line = line.replace("'{inputs}'", '"$@"').replace("'{output}'", '"$output"')
+            return line.replace("{output}'", '\'"$output"').replace("{output}", "'\"$output\"'")
+
+        takes_o = any("-o" in step.arguments for step in self.build.steps if not step.is_archive)
+        words = ["-o", "{output}", "{inputs}"] if takes_o else ["{inputs}"]
+        may_hang = bug and LinkWitness(Ending.IS_CLEAN) in bug.witnesses
+        one = "the bug shows" if bug else "a link or the program does not end as it should"
+        return _OPENING.format(
+            stem=self.stem,
+            one=f"the linker's answer is other than {self.probe.answer}" if self.probe else one,
+            seconds=f"{self.linker.seconds:g}" if may_hang else _PATIENCE_SECONDS,
+            command=for_shell(_command_line(self.linker.command(words))),
+            arguments=for_shell(join(words)),
+        )
+
+    def _tool(self, name: str) -> str:
+        return quote(gnu_tool(name, ARCHES[self.result.arch]))
+
+    def _checker(self) -> Iterator[str]:
+        yield _CHECK.format(stem=self.stem, objdump=self._tool("objdump"))
+        yield 'for tool in awk od; do command -v $tool >/dev/null || give_up "no $tool"; done'
+
+    def _control(self) -> Iterator[str]:
+        name, arch = f"{self.stem}.control", ARCHES[self.result.arch]
+        options = [] if arch.name == HOST_ARCH else ["-m", arch.emulation]
+        assemble = (*self.build.compilations[0].command[:1], *arch.compiler_options)
+        yield "can_link() ("
+        yield f"  {_command_line([*assemble, '-c', f'{name}.s', '-o', f'{name}.o'])} &&"
+        yield f"    link_to {join([name, *options, f'{name}.o'])} && linked"
+        yield ") >/dev/null 2>&1"
+
+    def _compilations(self, bug: Bug | None) -> Iterator[str]:
+        if folders := sorted({os.path.dirname(step.output) for step in self.build.steps} - {""}):
+            yield f"mkdir -p -- {join(folders)}"
+        for each in self.build.compilations:
+            yield f"show {_command_line(each.command)} || exit 125"
+            yield from self._labels(each.object, bug)
+
+    def _labels(self, made: str, bug: Bug | None) -> Iterator[str]:
+        labels = {label for each in _file_witnesses(bug) for label in each.test.labels()}
+        own = sorted(f"{n}={section}:{at},local" for file, n, section, at in labels if file == made)
+        if own:
+            words = join(word for each in own for word in ("--add-symbol", each))
+            yield "# The output's symbol table will tell where these places went."
+            yield f"show {self._tool('objcopy')} {words} {quote(f'./{made}')} || exit 125"
+
+    def _make(self, step: Step) -> Iterator[str]:
+        yield ""
+        if step.is_archive:
+            yield f"rm -f -- {quote(step.output)}"
+            yield f"show {_command_line(self.backend.archive_command(step))} || exit 125"
+            return
+        words = list(step.arguments)
+        if "-o" in words:
+            at = words.index("-o")
+            del words[at : at + 2]
+        yield f"link_to {join([step.output, *words])}"
+
+    def _bug(self, bug: Bug) -> Iterator[str]:
+        run = self.run if RunWitness() in bug.witnesses else None
+        if LinkWitness(Ending.IS_CLEAN) in bug.witnesses:
+            yield f"ulimit -f {LARGEST_OUTPUT // 256}"
+        for step in self.build.steps:
+            yield from self._make(step)
+            if step.output == bug.output:
+                yield from self._faulty_link(bug)
+                if not run:
+                    break
+            elif not step.is_archive:
+                yield f"linked || give_up {_text(f'{step.output} does not link')}"
+            if not step.is_archive:
+                yield from self._labels(step.output, bug)
+        if run:
+            yield ""
+            yield from _run(run, self.build.steps[-1].output, self.stem, CPUS[self.result.arch])
+        if not bug.witnesses:
+            yield from self._dump(bug.output)
+            yield "unsure 'this script has no test for the bug; see the comment at its top'"
+        yield "finish 'The bug does not show.'"
+
+    def _faulty_link(self, bug: Bug) -> Iterator[str]:
+        endings = [each for each in bug.witnesses if isinstance(each, LinkWitness)]
+        for each in endings:
+            if each.ending in (Ending.IS_REFUSED, Ending.NAMES, Ending.AVOIDS):
+                yield "linked || refused || give_up 'the linker neither links nor refuses'"
+            test = _ENDINGS[each.ending].replace("{log}", f"{self.stem}.log")
+            says = f"{bug.output} {each.ending.value} {each.words}".rstrip()
+            yield f"{test.replace('{words}', quote(each.words))} || wrong {_text(says)}"
+        if endings:
+            return
+        if bug.may_refuse:
+            yield "refused && finish 'The link is refused, as a sound linker may do.'"
+        yield f"linked || give_up {_text(f'{bug.output} does not link')}"
+        for witness in _file_witnesses(bug):
+            yield f"check {_text(f'{bug.output}: {witness.says}')} \\\n  {quote(str(witness.test))}"
+
+    def _whole_case(self) -> Iterator[str]:
+        for step in self.build.steps:
+            yield from self._make(step)
+            facts = self.spec.expect.get(step.output)
+            if facts and facts.error:
+                about = f" ({facts.error.symbol})" if facts.error.symbol else ""
+                message = f"the link of {step.output} should be refused: {facts.error.kind}{about}"
+                yield f"refused || {{ wrong {_text(message)}; exit 1; }}"
+            elif not step.is_archive:
+                yield f"linked || {{ wrong {_text(f'{step.output} should link')}; exit 1; }}"
+                yield from self._dump(step.output)
+        yield ""
+        if run := self.run:
+            yield from _run(run, self.build.steps[-1].output, self.stem, CPUS[self.result.arch])
+        elif self.spec.run:
+            needed = "rebind its slots" if self.spec.run.rebind else "load it"
+            yield f"echo 'The program is not run: it takes linkspec to {needed}.'"
+        yield "finish 'Everything ended as it should. The contents of the files were not checked.'"
+
+    def _dump(self, output: str) -> Iterator[str]:
+        facts = self.spec.expect.get(output)
+        if dump := self.backend.dump(facts.model_fields_set if facts else ()):
+            yield f"show {join([*dump, output])}"
+        if facts:
+            stated = facts.model_dump_json(exclude_unset=True, warnings=False)
+            yield f"printf '%s\\n' {_text(f'{output} should have {stated}')}"
+
+
+def _file_witnesses(bug: Bug | None) -> list[FileWitness]:
+    return [each for each in bug.witnesses if isinstance(each, FileWitness)] if bug else []
+
+
+def _queries(calls: str) -> str:
+    """The part of elf.awk that these calls need. An empty line ends each of its functions."""
+    opening, *blocks = _QUERIES.read_text().strip().split("\n\n")
+    functions = {re.findall(r"^function (\w+)", block, re.M)[0]: block for block in blocks}
+    needed, waiting = set[str](), [f"load() {calls}"]
+    while waiting:
+        called = set(re.findall(r"(\w+)\(", waiting.pop())).intersection(functions) - needed
+        needed |= called
+        waiting += (functions[name] for name in called)
+    return "\n\n".join([opening, *(functions[n] for n in functions if n in needed)]) + "\n"
 
 
 def _inputs(spec: Spec, build: Build) -> dict[str, bytes]:
@@ -92,67 +342,19 @@ def _inputs(spec: Spec, build: Build) -> dict[str, bytes]:
     return {name: paths[name].read_bytes() for name in names if paths[name].is_file()}
 
 
-def _opening_comment(spec: Spec, result: Result) -> list[str]:
-    lines = [spec.title, "", f"With {result.linker}, linkspec's verdict was: {result.verdict}"]
-    lines += (line for line in body(result) if not line.startswith("  again: "))
-    if result.dialect:
-        answers = ", ".join(f"{choice}: {answer}" for choice, answer in result.dialect.items())
-        lines += ["", f"Sound linkers may differ here. This script expects {answers}."]
-    return [f"# {line}".rstrip() for line in printable("\n".join(lines)).split("\n")]
-
-
 def _command_line(words: Sequence[str]) -> str:
     return join([as_typed(words[0]), *words[1:]])
 
 
-def _opening(script: str, build: Build, linker: Linker) -> str:
-    """It defines `link_to OUTPUT ARGUMENTS...`, which adds `-o` if the linker takes that option."""
-
-    def for_shell(line: str) -> str:
-        """`join` has put every word with a placeholder in single quotes."""
-        line = line.replace("'{inputs}'", '"$@"').replace("'{output}'", '"$output"')
-        return line.replace("{output}'", '\'"$output"').replace("{output}", "'\"$output\"'")
-
-    takes_o = any("-o" in step.arguments for step in build.steps if not step.is_archive)
-    words = ["-o", "{output}", "{inputs}"] if takes_o else ["{inputs}"]
-    command, arguments = map(for_shell, (_command_line(linker.command(words)), join(words)))
-    return _OPENING.format(script=script, command=command, arguments=arguments)
-
-
-def _wrong_line(message: str) -> str:
-    return f"wrong {quote(printable(message))}"
-
-
-def _step(backend: Backend[Any, Any], step: Step, facts: CommonFacts | None) -> Iterator[str]:
-    output = quote(step.output)
-    if step.is_archive:
-        yield f"rm -f -- {output}"
-        yield f"show {_command_line(backend.archive_command(step))} || exit 125"
-        return
-    words = list(step.arguments)
-    if "-o" in words:
-        at = words.index("-o")
-        del words[at : at + 2]
-    yield f"link_to {output} {join(words)}"
-    if facts and facts.error:
-        about = f" ({facts.error.symbol})" if facts.error.symbol else ""
-        message = f"the link of {step.output} should be refused: {facts.error.kind}{about}"
-        yield f'[ "$status" -gt 0 ] && [ "$status" -lt 128 ] || {_wrong_line(message)}'
-        return
-    yield f'[ "$status" = 0 ] && [ -f {output} ] || {_wrong_line(f"{step.output} should link")}'
-    if dump := backend.dump(facts.model_fields_set if facts else ()):
-        yield f"show {join(dump)} {output}"
-    if facts:
-        stated = facts.model_dump_json(exclude_unset=True, warnings=False)
-        yield f"printf '%s\\n' {quote(printable(f'{step.output} should have {stated}'))}"
+def _text(message: str) -> str:
+    return quote(printable(message))
 
 
 def _qemu_root(cpu: RuntimeCpu) -> Iterator[str]:
-    yield f"qemu=$(command -v {cpu.qemu[0]}) || {{ echo 'Install qemu-user.'; exit 125; }}"
+    yield f"qemu=$(command -v {cpu.qemu[0]}) || give_up 'Install qemu-user.'"
     yield "# The CPU's libraries, with no loader's cache that could lead to the host's."
     yield 'root=$scratch/root && mkdir -p "$root/etc" && : >"$root/etc/ld.so.cache" || exit 125'
     yield f'ln -s {join(str(cpu.system_root / name) for name in SYSTEM_FOLDERS)} "$root"'
-    yield "ulimit -c 0"
 
 
 def _start(program: str, variables: Sequence[str], cpu: RuntimeCpu) -> str:
@@ -189,7 +391,7 @@ def _run(run: Run, program: str, stem: str, cpu: RuntimeCpu) -> Iterator[str]:
     command = _start(program, variables, cpu)
     yield f"chmod +x {quote(program)}"
     yield f"printf '+ %s\\n' {quote(printable(command))}"
-    yield f'{command} </dev/null >"$here/{stem}.stdout"'
+    yield f'${{timer:+$timer {_RUN_SECONDS}}} {command} </dev/null >"$here/{stem}.stdout"'
     yield "status=$?"
     yield f'cat "$here/{stem}.stdout"'
     yield 'echo "exit status $status"'
@@ -198,10 +400,10 @@ def _run(run: Run, program: str, stem: str, cpu: RuntimeCpu) -> Iterator[str]:
     elif run.exit is not None:
         test, should = f"= {run.exit}", f"exit with {run.exit}"
     else:
-        test, should = f"-lt {LOADER_STATUS}", "run to its end"
-    yield f'[ "$status" {test} ] || {_wrong_line(f"{program} should {should}")}'
+        test, should = f"-lt {LOADER_STATUS} -a $status != 124", "run to its end"
+    yield f'[ "$status" {test} ] || wrong {_text(f"{program} should {should}")}'
     if run.stdout is not None:
         message = f"{program} should write what {stem}.expected holds"
-        yield f'diff "$here/{stem}.expected" "$here/{stem}.stdout" || {_wrong_line(message)}'
+        yield f'diff "$here/{stem}.expected" "$here/{stem}.stdout" || wrong {_text(message)}'
     if run.got or run.binds or run.pages:
         yield "echo 'What the spec says of the GOT, bindings or pages is not checked here.'"

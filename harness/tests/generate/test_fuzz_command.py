@@ -9,6 +9,7 @@ from bench import LINKSPEC, invoke, script
 from fuzzing import scenarios_of
 from linkspec.generate import jobs, search
 from linkspec.generate.scenario import Definition, File, Input, Scenario, Use
+from linkspec.toolchain.linker import find_linker
 
 # A fault in nearly every link, so that a few scenarios are enough.
 EXECUTABLE_STACK = 'exec ld "$@" -z execstack'
@@ -40,6 +41,15 @@ def test_a_sound_linker_is_green_and_leaves_no_files(shop):
     assert "in 10 scenarios of seed 1" in done.output
     assert "a second; " in done.output
     assert not (shop / "out").exists()
+
+
+def test_shrinking_keeps_a_case_that_another_linker_gets_right(shop, plain, monkeypatch):
+    """The other linker has the same fault, but only in a link that has no archive."""
+    body = f'case "$*" in *liba.a*) exec ld "$@";; esac; {EXECUTABLE_STACK}'
+    other = find_linker(script(shop, body, "other-ld"))
+    monkeypatch.setattr("linkspec.toolchain.installed.other_linkers", lambda *_: [other])
+    assert fuzz(shop, script(shop, EXECUTABLE_STACK), scenarios=1).exit_code == 1
+    assert invoke("run", shop / "out", "--linker", other.name).exit_code == 0
 
 
 def test_a_failure_is_saved_small_and_can_then_be_set_aside(shop, plain):

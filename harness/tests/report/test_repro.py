@@ -11,6 +11,7 @@ from linkspec.shipped import SPECS
 from linkspec.spec.discover import find_specs
 from linkspec.spec.load import load_spec
 
+BFD = ("--against", "ld.bfd")
 AWKWARD = r"""
 title: "One line\ntouch injected # `touch injected`"
 sources:
@@ -40,7 +41,7 @@ def replay(shop, path, linker=""):
 
 
 def test_the_script_shows_the_fault_and_takes_another_linker(shop):
-    path = repro(shop, RESOLVES, "--linker", script(shop, without("strong.o")))
+    path = repro(shop, RESOLVES, "--linker", script(shop, without("strong.o")), *BFD)
     assert "rule resolution.strong-beats-weak" in Path(path).read_text()
     done = replay(shop, path)
     assert (done.returncode, "WRONG: app should exit with 22" in done.stdout) == (1, True)

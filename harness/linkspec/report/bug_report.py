@@ -1,0 +1,92 @@
+"""The short report that goes with a reproducer. Others' words are in indented blocks, as text."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
+
+from linkspec.report.repro import WRONG, Reproducer
+from linkspec.report.text import abridged, printable
+from linkspec.report.verify import Peer, Verified
+from linkspec.results import Verdict
+from linkspec.rules import RULES
+
+_MOST_FINDINGS = 3
+
+
+def bug_report(
+    reproducer: Reproducer,
+    versions: Mapping[str, str],
+    peers: Sequence[Peer],
+    verified: Verified | None,
+) -> str:
+    result, findings = reproducer.result, reproducer.result.findings[:_MOST_FINDINGS]
+    found = [line for f in findings for line in (f.message, *(f"  {d}" for d in f.details))]
+    rules = [RULES[rule] for rule in dict.fromkeys(finding.rule for finding in findings)]
+    cited = [line for r in rules for line in (f"{r.id}: {r.says}", f"  Source: {r.source}")]
+    parts = [
+        "# A linker fault, with a script that repeats it",
+        _block([reproducer.spec.title]),
+        "## Versions",
+        _block(f"{tool}: {version}" for tool, version in versions.items()),
+        "## To repeat it",
+        _block([f"sh {reproducer.stem}.sh [LINKER]"]),
+        "It exits with 1 if the bug shows, 0 if not, and 125 if it cannot tell.",
+        _block([outcome(result.linker, verified)]),
+        "## Expected and actual",
+    ]
+    if verified:
+        parts += ["The script says:", _block(_evidence(verified.said))]
+    parts += ["linkspec says:", _block(found), "## The rule", _block(cited)]
+    if result.dialect:
+        parts.append("Sound linkers differ in these choices. This one's answers were expected:")
+        parts.append(_block(f"{choice}: {answer}" for choice, answer in result.dialect.items()))
+    if peers:
+        statuses = verified.statuses if verified else {}
+        lines = (line for peer in peers for line in _peer(peer, reproducer, statuses))
+        parts += ["## Other linkers", _block(lines)]
+    return "\n\n".join(parts) + "\n"
+
+
+def outcome(linker: str, verified: Verified | None) -> str:
+    """How far the script was verified."""
+    if verified is None:
+        return (
+            f"No test was found that tells {linker} from a right linker, "
+            "so the script only makes the links, and exits with 125."
+        )
+    text = f"Verified: the script exits with 1 for {linker}"
+    if not verified.statuses:
+        return f"{text}. No linker here is right, so it was never seen to exit with 0."
+    text += f", and with 0 for {abridged([peer.linker.name for peer in verified.agreeing], 8)}."
+    for peer, status in verified.statuses.items():
+        if status != 0:
+            text += f" It exits with {status} for {peer.linker.name}, which is right too."
+    return text
+
+
+def _block(lines: Iterable[str]) -> str:
+    return "\n".join(f"    {part}" for line in lines for part in printable(line).split("\n"))
+
+
+def _evidence(said: str) -> list[str]:
+    """Each failed test, after the last command before it and before its own details."""
+    lines, kept = said.splitlines(), set[int]()
+    for number in (n for n, line in enumerate(lines) if line.startswith(WRONG)):
+        command = max((n for n in range(number) if lines[n].startswith("+ ")), default=number)
+        details = list(takewhile(lambda line: line.startswith("  "), lines[number + 1 :]))
+        kept |= {*range(command, number)[:8], *range(number, number + 1 + len(details))}
+    return [lines[number] for number in sorted(kept)]
+
+
+def _peer(peer: Peer, reproducer: Reproducer, statuses: Mapping[Peer, int | None]) -> list[str]:
+    judgement, own = peer.judgement, reproducer.result.findings[0]
+    if judgement.findings:
+        is_same = any(finding.rule == own.rule for finding in judgement.findings)
+        how = "breaks the same rule" if is_same else f"breaks {judgement.findings[0].rule}"
+        says = f"{how}: {judgement.findings[0].message}"
+    elif judgement.verdict in (Verdict.PASS, Verdict.PARTIAL) and peer.is_right:
+        says = "is right"
+    else:
+        says = "; ".join(map(str, judgement.reasons[:1]))
+    if peer in statuses:
+        says += f"; the script exits with {statuses[peer]}"
+    return [f"{peer.linker.name} ({peer.version})", f"  {says}"]

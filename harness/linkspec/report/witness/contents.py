@@ -1,0 +1,148 @@
+"""Witnesses about input sections: whether they are in the output, where, and with what bytes."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice, pairwise
+
+from linkmodel.formats.elf.abi import PF, STT
+from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, frame_bounds, is_eh_frame
+from linkmodel.formats.elf.file import Section
+from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.link.options.command import Output
+from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
+from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.contents.members import own_sections
+from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS
+from linkspec.backends.elf.audit.inputs.pieces import Cutter, permissions_of
+from linkspec.report.witness.kinds import NONE, FileWitness, Query, one_of, other_than
+from linkspec.report.witness.scope import Scope
+from linkspec.report.witness.symbols import STATIC, Claims
+
+_RULES = ("layout.", "gc.", "archive.", "comdat.", "partial.", "script.")
+_ORDER = ("layout.init-order", "layout.ctors", "layout.order", "script.sort", "script.placement")
+_APART = ("icf.", "layout.no-overlap", "resolution.common")
+_CHUNK, _MOST_CHUNKS, _MOST_PAIRS = 32, 8, 12
+
+
+def content_witnesses(scope: Scope) -> Iterator[FileWitness]:
+    for section in scope.sections:
+        if section.size and not (is_mergeable(section) or is_eh_frame(section)):
+            for says, test in _section(scope, section):
+                yield FileWitness(f"{section} should {says}", test, _RULES, (str(section),))
+    yield from _left_out(scope)
+    if scope.plan.command.output is Output.RELOCATABLE:
+        yield from _groups(scope)
+        return
+    for rules, claims in ((_APART, _apart), (_ORDER, _in_order), (("unwind.",), _frames)):
+        if scope.rule.startswith(rules):
+            yield from (FileWitness(says, test, rules) for says, test in claims(scope))
+
+
+def _is_listed(start: Query) -> Query:
+    """Whether the output has the symbol by which a section is found."""
+    return Query("defined", STATIC, start.arguments[0], "name")
+
+
+def _section(scope: Scope, section: Section) -> Claims:
+    if not (start := scope.address(section)):
+        return
+    if scope.plan.command.icf == "none":  # A folded section may lose its local symbols.
+        yield "be in the output, as a symbol in it shows", other_than(_is_listed(start), NONE)
+    if section.align > 1:
+        remainder = Query("remainder", start, section.align)
+        yield f"lie at a multiple of {section.align}", one_of(remainder, 0)
+    if not section.is_loaded or scope.plan.command.output is Output.RELOCATABLE:
+        return
+    needed = permissions_of(section.name, section.flags)
+    for flag, letter in ((PF.W, "W"), (PF.X, "E")):
+        if needed & flag:
+            yield f"be in a segment with {letter}", one_of(Query("allows", start, letter), "yes")
+    if section.may_shrink or not section.data:
+        return
+    pattern = Cutter(scope.plan).whole(section)[0].pattern
+    digits = [
+        f"{b:02x}" if m == 0xFF else ".." for b, m in zip(section.data, pattern.mask, strict=True)
+    ]
+    for offset in islice(range(0, len(digits), _CHUNK), _MOST_CHUNKS):
+        wanted = "".join(digits[offset : offset + _CHUNK])
+        if wanted.strip(".") and (place := scope.address(section, offset)):
+            yield f"keep its bytes at {offset:#x}", one_of(Query("contents", place, wanted), wanted)
+
+
+def _left_out(scope: Scope) -> Iterator[FileWitness]:
+    plan = scope.plan
+    unwanted = [s for file in scope.untaken for s in own_sections(file)]
+    inputs = (s for file in plan.objects for s in file.sections if s.is_loaded and s.size)
+    unwanted += (s for s in inputs if s not in plan.live and scope.names(str(s)))
+    for section in unwanted:
+        if label := scope.label(section):
+            test = one_of(Query("defined", STATIC, label, "name"), NONE)
+            says = f"{section} should not be in the output, nor the symbol {label.name} in it"
+            yield FileWitness(says, test, _RULES, (section.file, str(section)))
+
+
+def _groups(scope: Scope) -> Iterator[FileWitness]:
+    for section in scope.sections if scope.plan.command.keep_groups else ():
+        groups = (g for g in scope.plan.live[section].groups if g.is_comdat)
+        wanted = next((group.signature for group in groups if section in group.sections), None)
+        if start := scope.address(section):
+            says = f"{section} should be in {f'the group {wanted}' if wanted else 'no group'}"
+            test = one_of(Query("group", start), wanted or NONE)
+            yield FileWitness(says, test, ("partial.",), (str(section),))
+
+
+def _apart(scope: Scope) -> Claims:
+    named = (s for s in scope.sections if scope.names(str(s)) and s.size)
+    spans = [(str(s), scope.address(s), 1 if s.may_shrink else s.size) for s in named]
+    if scope.plan.command.icf != "none":
+        functions = (t for t in scope.symbols if scope.is_only_symbol(t) and t.definition.section)
+        spans[:0] = ((each.name, Query("at", each.name, 0), 1) for each in functions)
+    commons = (target for target in scope.symbols if target.definition.kind is Kind.COMMON)
+    spans += ((each.name, scope.home(each), each.definition.size) for each in commons)
+    for (one, start, size), (other, second, length) in islice(combinations(spans, 2), _MOST_PAIRS):
+        if start and second:
+            test = one_of(Query("overlap", start, size, second, length), NONE)
+            yield f"{one} and {other} should not overlap", test
+
+
+def _in_order(scope: Scope) -> Claims:
+    for array in ARRAY_TAGS:
+        called = [each for s in init_sections(scope.plan, array) for each in _callees(scope, s)]
+        for name, address in called:
+            test = other_than(Query("entry_for", f".{array}_array", address), NONE)
+            yield f"the {array} array should hold {name}", test
+        for (one, first), (other, second) in pairwise(called):
+            entries = (Query("entry_for", f".{array}_array", each) for each in (first, second))
+            says = f"in the {array} array, {one} should come before {other}"
+            yield says, one_of(Query("order", *entries), "in order")
+    for name in (".init", ".fini"):
+        pieces = [section for section in scope.plan.live if section.name == name and section.size]
+        for before, after in pairwise(pieces):
+            end, start = scope.address(before, before.size), scope.address(after)
+            if end and start:
+                says = f"only no-ops should lie between {before} and {after}"
+                yield says, one_of(Query("between", end, start), NONE)
+
+
+def _pointers(scope: Scope, section: Section) -> Iterator[tuple[int, str, Query]]:
+    """The offset of each relocation that leads into a live section, with that place."""
+    targets = scope.plan.targets[scope.plan.live[section]]
+    for relocation in sorted(section.relocations, key=lambda each: each.offset):
+        target = targets[relocation.symbol]
+        own = target.definition
+        if own.section in scope.plan.live and own.section and own.type != STT.GNU_IFUNC:
+            offset = own.value + relocation.addend
+            if not target.preemptible and (address := scope.address(own.section, offset)):
+                yield relocation.offset, f"{own.section}{offset:+#x}", address
+
+
+def _callees(scope: Scope, section: Section) -> list[tuple[str, Query]]:
+    called = [(name, address) for _, name, address in _pointers(scope, section)]
+    return called[::-1] if is_reversed(section) else called
+
+
+def _frames(scope: Scope) -> Claims:
+    for section in filter(is_eh_frame, scope.plan.live):
+        starts = {bounds[0] + PC_BEGIN_OFFSET for bounds in frame_bounds(section)}
+        for offset, name, address in _pointers(scope, section):
+            if offset in starts and section.file in scope.own_files:
+                yield f"an FDE should describe {name}", other_than(Query("fde", address), NONE)

@@ -1,0 +1,578 @@
+# Questions about the ELF file that the variable `file` names, answered from readelf, objdump and od.
+# Numbers are signed, and exact up to 2^53. A run-time value is a number and a term, as "8 module".
+# The term is "" (a fixed number), "module" (from the load base), "tls" (in the module's TLS block),
+# "ifunc" (what the resolver there returns), "import NAME", or "! WHAT IS WRONG".
+
+function is(actual, allowed,  choices, n, i, wanted) {
+  n = split(allowed, choices, "\n")
+  for (i = 1; i <= n; i++) wanted = wanted (i > 1 ? ", or " : "") choices[i]
+  print "  expected: " wanted "\n  actual:   " actual
+  for (i = 1; i <= n; i++) if (actual "" == choices[i] "") exit 0
+  exit 1
+}
+
+function is_not(actual, forbidden) {
+  print "  expected: anything but " forbidden "\n  actual:   " actual
+  exit (actual "" == forbidden "")
+}
+
+function either(one, other) { return one "\n" other }
+
+function cannot_tell(why) { print "  " why; exit 125 }
+
+function yes(condition) { return condition ? "yes" : "no" }
+
+# Hexadecimal digits as a number. With `is_signed`, or with 16 of them, the top bit is a sign.
+function number(digits, is_signed,  n, i, digit, is_negative) {
+  sub(/^0x/, "", digits)
+  is_negative = (is_signed || length(digits) == 16) && digits ~ /^[89a-f]/
+  for (i = 1; i <= length(digits); i++) {
+    digit = index("0123456789abcdef", substr(digits, i, 1)) - 1
+    n = 16 * n + (is_negative ? 15 - digit : digit)
+  }
+  return is_negative ? -n - 1 : n + 0
+}
+
+function literal(text) {
+  if (sub(/^-/, "", text)) return -literal(text)
+  return text ~ /^0x/ ? number(text) : text + 0
+}
+
+function remainder(n, divisor) { return n % divisor + (n % divisor < 0 ? divisor : 0) }
+
+function hex(n,  digits) {
+  if (WORD == 4) n = remainder(n, 2 ^ 32)
+  if (n < 0) return "-" hex(-n)
+  do { digits = substr("0123456789abcdef", n % 16 + 1, 1) digits; n = int(n / 16) } while (n)
+  return "0x" digits
+}
+
+function load(  command, part, n, i, table, rows, group_name, library) {
+  CONVFMT = OFMT = "%.0f"
+  command = "readelf -W -h -S -g -l -d -r -s -V \"$file\""
+  while ((command | getline) > 0) {
+    if (/^[A-Z]/) part = $0
+    if (/^  Class:/) WORD = /ELF64/ ? 8 : 4
+    else if (/^  Type:/ && !TYPE) TYPE = $2
+    else if (/^  Machine:/) MACHINE = $0
+    else if (/^  Entry point/) ENTRY = number($NF)
+    else if (/^  Start of program headers/) HEADERS = $5
+    else if (part ~ /^Section Header/ && sub(/^ *\[ *[0-9]+\]/, "")) {
+      n = SECTIONS++
+      for (i = 2; i < NF && (length($i) != 2 * WORD || $i ~ /[^0-9a-f]/); i++) continue
+      SECTION[n, "name"] = $1; SECTION[n, "type"] = $2; SECTION[n, "address"] = number($i)
+      SECTION[n, "size"] = number($(i + 2)); SECTION[n, "info"] = $(NF - 1)
+      SECTION[n, "align"] = $NF; SECTION[n, "is_loaded"] = $(i + 4) ~ /A/
+      SECTION[n, "offset"] = number($(i + 1)); SECTION[n, "flags"] = $(i + 4) ~ /^[0-9]/ ? "" : $(i + 4)
+      if ($2 ~ /^REL/) table[SECTION[n, "offset"]] = n
+    } else if (/^COMDAT group/) { group_name = $(NF - 3); gsub(/[][]/, "", group_name) }
+    else if (part ~ /^COMDAT/ && /^ +\[ *[0-9]+\]/) { gsub(/[][]/, " "); GROUP[$1] = group_name }
+    else if (part ~ /^Program Header/ && $2 ~ /^0x/) {
+      n = ++SEGMENTS
+      P_TYPE[n] = $1; P_OFFSET[n] = number($2); P_START[n] = number($3); P_STORED[n] = number($5)
+      P_END[n] = P_START[n] + number($6); P_ALIGN[n] = number($NF)
+      for (i = 7; i < NF; i++) P_FLAGS[n] = P_FLAGS[n] $i
+      SEGMENT[$1] = n
+    } else if (part ~ /^Dynamic section/ && $1 ~ /^0x/) {
+      n = substr($2, 2, length($2) - 2)
+      sub(/^[^)]*\) *([^:[]*: )?\[?/, ""); sub(/\]$/, "")
+      i = n in TAG ? TAG[n] " " : ""; TAG[n] = i $0
+    } else if (/^Relocation section/) rows = table[number($(NF - 3))]
+    else if (part ~ /^Relocation section/ && $3 ~ /^R_/ && $3 !~ /_NONE$/) load_relocation(rows)
+    else if (part ~ /^Symbol table/ && $1 ~ /^[0-9]+:$/) load_symbol(part ~ /\.dynsym/)
+    else if (part ~ /^Version needs/ && $4 == "File:") library = $5
+    else if (part ~ /^Version needs/ && $2 == "Name:") LIBRARY["(" $NF ")"] = library
+  }
+  close(command)
+  if (!WORD) cannot_tell("readelf cannot read the file")
+  if ("RELR" in TAG) load_relr(number(TAG["RELR"]), TAG["RELRSZ"] + 0)
+}
+
+function load_relocation(table,  n) {
+  if (TYPE != "REL" && !SECTION[table, "is_loaded"]) return
+  n = add_relocation(number($1), $3)
+  R_SYMBOL[n] = number(substr($2, 1, WORD == 8 ? 8 : 6)); R_NAME[n] = $5
+  R_SECTION[n] = SECTION[table, "info"]
+  if (SECTION[table, "type"] == "RELA") R_ADDEND[n] = ($(NF - 1) == "-" || sub(/^-/, "", $NF) ? -1 : 1) * number($NF)
+}
+
+function add_relocation(place, type,  n) {
+  n = ++RELOCATIONS; R_PLACE[n] = place; R_TYPE[n] = type
+  if (place in PATCH) TWICE[place] = R_TYPE[PATCH[place]] " and " type " at " hex(place)
+  return PATCH[place] = n
+}
+
+# An even word is an address, and an odd one is a bitmap of the words that follow.
+function load_relr(address, size,  end, place, digits, bit) {
+  for (end = address + size; address < end; address += WORD) {
+    digits = little_endian(address, WORD)
+    if (digits ~ /[02468ace]$/) { place = number(digits); add_relocation(place, "RELR"); continue }
+    for (bit = 1; bit < 8 * WORD; bit++) {
+      place += WORD
+      if (int(number(substr(digits, 2 * WORD - int(bit / 4), 1)) / 2 ^ (bit % 4)) % 2)
+        add_relocation(place, "RELR")
+    }
+  }
+}
+
+function load_symbol(is_dynamic,  n) {
+  if ($4 == "<OS") sub(/<OS specific>: 10/, "IFUNC")
+  sub(/<OS specific>: 10/, "UNIQUE"); sub(/ \[[^]]*\] /, " ")
+  n = ++SYMBOLS
+  S[n, "table"] = is_dynamic ? ".dynsym" : ".symtab"; HAS_TABLE[S[n, "table"]] = 1
+  S[n, "number"] = number($2); S[n, "size"] = literal($3); S[n, "type"] = $4; S[n, "bind"] = $5
+  S[n, "visibility"] = $6; S[n, "section"] = $7; S[n, "name"] = $8; S[n, "version"] = $9
+  S[n, "scope"] = $5 == "LOCAL" || $6 ~ /HIDDEN|INTERNAL/ ? "local" : "global and visible"
+  if (is_dynamic) DYNSYM[$1 + 0] = n
+}
+
+# A thread-local symbol's value counts from the start of the TLS segment.
+function symbol_address(n) {
+  return S[n, "number"] + (S[n, "type"] == "TLS" && "TLS" in SEGMENT ? P_START[SEGMENT["TLS"]] : 0)
+}
+
+# The field of each symbol of this name. `f@*` is `f` in any version, or in none.
+function symbols(table, name, which, is_defined,  n, any_version, own, answer, seen, all) {
+  if (table == ".symtab" && !(table in HAS_TABLE)) cannot_tell("there is no .symtab")
+  any_version = sub(/@\*$/, "", name)
+  for (n = 1; n <= SYMBOLS; n++) {
+    own = S[n, "name"]
+    if (any_version) sub(/@.*/, "", own)
+    if (own != name || S[n, "table"] != table || (S[n, "section"] != "UND") != is_defined) continue
+    if (table == ".dynsym" && is_defined && S[n, "bind"] == "LOCAL") continue
+    answer = which == "value" ? hex(symbol_address(n)) : S[n, which]
+    if (!seen[answer]++) all = all (all == "" ? "" : " and ") answer
+  }
+  return all == "" ? "none" : all
+}
+
+function defined(table, name, which) { return symbols(table, name, which, 1) }
+
+function undefined(table, name, which) { return symbols(table, name, which, 0) }
+
+function at_least(n, least) { return n + 0 >= least ? "enough" : n }
+
+function version_source(name,  n) {
+  for (n = 1; n <= SYMBOLS; n++)
+    if (S[n, "name"] == name && S[n, "version"] in LIBRARY) return LIBRARY[S[n, "version"]]
+  return "none"
+}
+
+# The address of a symbol of .symtab, plus an offset. It leaves the symbol's section in AT_SECTION.
+function at(name, offset,  n) {
+  for (n = 1; n <= SYMBOLS; n++)
+    if (S[n, "name"] == name && S[n, "table"] == ".symtab" && S[n, "section"] != "UND") {
+      AT_SECTION = S[n, "section"]
+      return symbol_address(n) + offset
+    }
+  cannot_tell("the symbol " name " is not in .symtab")
+}
+
+function group(address) { return AT_SECTION in GROUP ? GROUP[AT_SECTION] : "none" }
+
+function relocation(offset,  n, name) {
+  for (n = 1; n <= RELOCATIONS; n++)
+    if (R_PLACE[n] == offset && R_SECTION[n] == AT_SECTION && R_SYMBOL[n]) {
+      name = R_NAME[n]; sub(/@.*/, "", name)
+      return R_TYPE[n] " " name (n in R_ADDEND ? " " R_ADDEND[n] : "")
+    }
+  return "none"
+}
+
+function has_relocation(type, symbol,  n, name) {
+  for (n = 1; n <= RELOCATIONS; n++) {
+    name = R_NAME[n]; sub(/@.*/, "", name)
+    if ((type == "" || R_TYPE[n] == type) && (symbol == "" || name == symbol)) return "yes"
+  }
+  return "no"
+}
+
+function section(name, which,  n) {
+  for (n = 1; n < SECTIONS; n++) if (SECTION[n, "name"] == name) return SECTION[n, which]
+  return "none"
+}
+
+function segment(type) { return type in SEGMENT ? P_FLAGS[SEGMENT[type]] : "none" }
+
+function segment_start(type) {
+  if (!(type in SEGMENT)) cannot_tell("there is no PT_" type)
+  return P_START[SEGMENT[type]]
+}
+
+function tag(name) { return name in TAG ? TAG[name] : "none" }
+
+function has_word(name, wanted) { return yes(index(" " tag(name) " ", " " wanted " ")) }
+
+function file_type() { return TYPE }
+
+function entry_point() { return hex(ENTRY) }
+
+# The PT_LOAD that holds an address, or with `page`, that maps its page.
+function load_at(address, page,  n) {
+  if (!page) page = 1
+  for (n = SEGMENTS; n; n--)
+    if (P_TYPE[n] == "LOAD" && P_START[n] - P_START[n] % page <= address && address - address % page < P_END[n])
+      return n
+  return 0
+}
+
+function allows(address, flag) { return yes(index(P_FLAGS[load_at(address)], flag)) }
+
+function headers_loaded(  n) {
+  for (n = 1; n <= SEGMENTS; n++)
+    if (P_TYPE[n] == "LOAD" && P_OFFSET[n] <= HEADERS && HEADERS < P_OFFSET[n] + P_STORED[n]) return "yes"
+  return "no"
+}
+
+function lone_interpreter() { return yes("INTERP" in SEGMENT && !("DYNAMIC" in SEGMENT)) }
+
+function misplaced_segment(page,  n) {
+  for (n = 1; n <= SEGMENTS; n++)
+    if (P_TYPE[n] == "LOAD" && P_STORED[n] && (P_START[n] - P_OFFSET[n]) % page) return hex(P_START[n])
+  return "none"
+}
+
+# A name such as _end may lie a little beyond the last segment.
+function position(address,  n, is_after, is_before) {
+  if (address ~ /^not/) return address
+  for (n = 1; n <= SEGMENTS; n++)
+    if (P_TYPE[n] == "LOAD") {
+      is_after += address >= P_START[n] - P_START[n] % 4096
+      is_before += address <= P_END[n] + 2 * P_ALIGN[n] + 4096
+    }
+  return is_after && is_before ? "in the image" : hex(address)
+}
+
+# A loader rounds both ends of PT_GNU_RELRO down to a page.
+function is_protected(address, page,  n) {
+  if (!("GNU_RELRO" in SEGMENT)) return "no"
+  n = SEGMENT["GNU_RELRO"]
+  return yes(P_START[n] - P_START[n] % page <= address && address < P_END[n] - P_END[n] % page)
+}
+
+function unmapped_relro(page,  n, address) {
+  if (!("GNU_RELRO" in SEGMENT)) return "none"
+  n = SEGMENT["GNU_RELRO"]
+  if (P_END[n] < P_START[n]) return "a size of " hex(P_END[n] - P_START[n])
+  for (address = P_START[n] - P_START[n] % page; address + page <= P_END[n]; address += page)
+    if (!load_at(address, page)) return "the page at " hex(address)
+  return "none"
+}
+
+function bad_relocation(fault,  n, place, may_patch_text) {
+  may_patch_text = "TEXTREL" in TAG || tag("FLAGS") ~ /TEXTREL/
+  for (n = 1; n <= RELOCATIONS; n++) {
+    place = R_PLACE[n]
+    if (fault == "twice" && place in TWICE && R_TYPE[n] !~ /_COPY$/) return TWICE[place]
+    if (fault == "outside" && !load_at(place) || fault == "text" && !may_patch_text && allows(place, "W") == "no")
+      return R_TYPE[n] " at " hex(place)
+  }
+  return "none"
+}
+
+function eager_in_jmprel(  command, in_table, found) {
+  if ("BIND_NOW" in TAG || (tag("FLAGS") tag("FLAGS_1")) ~ /NOW/) return "none"
+  found = "none"; command = "readelf -W -D -r \"$file\""
+  while ((command | getline) > 0)
+    if (/relocation section/) in_table = /PLT/
+    else if (in_table && $3 ~ /^R_/ && $3 !~ /_SLOT$|IRELATIVE$|TLS_?DESC$/) found = $3
+  close(command)
+  return found
+}
+
+function fde(address,  command, ends, found) {
+  found = "none"; command = "readelf -W --debug-dump=frames \"$file\""
+  while ((command | getline) > 0)
+    if ($4 == "FDE" && split($6, ends, /=|\.\./) == 3 && number(ends[2]) <= address && address < number(ends[3]))
+      found = $6
+  close(command)
+  return found
+}
+
+function order(first, second) {
+  return first == "none" || second == "none" || first + 0 <= second + 0 ? "in order" : hex(first) " is after " hex(second)
+}
+
+function overlap(first, size, second, other_size) {
+  return first < second + other_size && second < first + size ? hex(first) " and " hex(second) : "none"
+}
+
+# Whether these bytes are in the section of this name, or with none, anywhere in the file.
+function holds(wanted, name,  command, text, found) {
+  if (name != "" && section(name, "name") == "none") return "no"
+  if (name != "") command = "-j " section(name, "offset") " -N " section(name, "size")
+  command = "od -An -v -tx1 " command " \"$file\""
+  while (!found && (command | getline) > 0) {
+    $1 = $1
+    text = substr(text, length(text) > length(wanted) ? length(text) - length(wanted) : 1) " " $0
+    found = index(text, " " wanted)
+  }
+  close(command)
+  return yes(found)
+}
+
+# The bytes that are loaded at an address, as hexadecimal digits.
+function bytes(address, size,  n, stored, command, digits) {
+  if (!(n = load_at(address))) return "not loaded"
+  stored = P_START[n] + P_STORED[n] - address
+  if (stored > 0) {
+    command = "od -An -v -tx1 -j " P_OFFSET[n] + address - P_START[n] " -N " (size < stored ? size : stored) " \"$file\""
+    while ((command | getline) > 0) digits = digits $0
+    close(command); gsub(/[ \t]/, "", digits)
+  }
+  while (length(digits) < 2 * size) digits = digits "00"
+  return digits
+}
+
+# As many bytes as the pattern has, with dots where it has them.
+function contents(address, pattern,  digits, i, masked) {
+  if (address ~ /^not/) return address
+  if ((digits = bytes(address, length(pattern) / 2)) ~ /^not/) return digits
+  for (i = 1; i <= length(pattern); i++) masked = masked (substr(pattern, i, 1) == "." ? "." : substr(digits, i, 1))
+  return masked
+}
+
+function little_endian(address, size,  digits, i, reversed) {
+  if ((digits = bytes(address, size)) ~ /^not/) cannot_tell(hex(address) " is not loaded")
+  for (i = 1; i < 2 * size; i += 2) reversed = substr(digits, i, 2) reversed
+  return reversed
+}
+
+function value(n, kind) { return n " " kind }
+
+function term(v) { return substr(v, index(v, " ") + 1) }
+
+function plus(v, n) { return value(v + n, term(v)) }
+
+function here(address) { return value(address, "module") }
+
+function chosen_by(resolver) { return value(resolver, "ifunc") }
+
+function thread_local(address) { return value(address - segment_start("TLS"), "tls") }
+
+function imported(name) { sub(/@@/, "@", name); return value(0, "import " name) }
+
+function broken(what) { return value(0, "! " what) }
+
+# In a program at a fixed address, a number is an address too.
+function is_address(v) { return term(v) == "module" || term(v) == "" && TYPE == "EXEC" }
+
+function address_of(v) { return is_address(v) ? v + 0 : "not an address in the module: " show(v) }
+
+function show(v,  kind) {
+  kind = term(v)
+  if (sub(/^! /, "", kind)) return kind
+  if (sub(/^import /, "", kind)) return "`" kind "` as the loader finds it" (v + 0 ? ", plus " hex(v + 0) : "")
+  if (kind == "ifunc") return "what the resolver at " hex(v + 0) " returns"
+  if (kind == "tls") return "offset " hex(v + 0) " in the module's TLS block"
+  return (kind == "module" && TYPE == "DYN" ? "the load base + " : "") hex(v + 0)
+}
+
+function low_bits(v, width) {
+  return index(v, " ") && term(v) != "" ? show(v) : hex(width < 64 ? remainder(v + 0, 2 ^ width) : v + 0)
+}
+
+function definition(n) {
+  if (S[n, "section"] == "ABS") return value(S[n, "number"], "")
+  return value(S[n, "number"], S[n, "type"] == "IFUNC" ? "ifunc" : S[n, "type"] == "TLS" ? "tls" : "module")
+}
+
+function dynamic_symbol(name,  n) {
+  for (n = 1; n <= SYMBOLS; n++)
+    if (S[n, "table"] == ".dynsym" && imported(S[n, "name"]) == imported(name)) return n
+  return 0
+}
+
+function export(name,  n) {
+  return (n = dynamic_symbol(name)) && S[n, "section"] != "UND" ? definition(n) : broken("none")
+}
+
+function is_program() { return TYPE == "EXEC" || "INTERP" in SEGMENT || tag("FLAGS_1") ~ /PIE/ }
+
+# What the loader finds for a dynamic symbol: this module's definition, if nothing can come first.
+function lookup(n,  is_private) {
+  is_private = S[n, "bind"] == "LOCAL" || S[n, "visibility"] != "DEFAULT"
+  is_private = is_private || is_program() || "SYMBOLIC" in TAG || tag("FLAGS") ~ /SYMBOLIC/
+  return S[n, "section"] != "UND" && is_private ? definition(n) : imported(S[n, "name"])
+}
+
+# What a word holds once the loader has patched it. A lazy slot counts as bound.
+function word(address,  n, type, addend) {
+  if (!load_at(address)) return broken("the word at " hex(address) ", which is not loaded")
+  if (!(address in PATCH)) return value(number(little_endian(address, WORD), 1), "")
+  if (address in TWICE) return broken("a word that is patched by " TWICE[address])
+  n = PATCH[address]; type = R_TYPE[n]
+  if (TYPE == "EXEC" && !("INTERP" in SEGMENT) && type !~ /IRELATIVE$/)
+    return broken("a word that " type " would patch, in a program that has no loader")
+  if (n in R_ADDEND) addend = R_ADDEND[n]
+  else if (type !~ /_SLOT$|GLOB_DAT$/) addend = number(little_endian(address + (type ~ /DESC$/ ? WORD : 0), WORD), 1)
+  if (type ~ /IRELATIVE$/) return chosen_by(addend)
+  if (type ~ /RELATIVE$|^RELR$/) return here(addend)
+  if (type ~ /TPOFF|TPREL|TLS_?DESC$/ && !R_SYMBOL[n]) return value(addend + 0, "tls")
+  if (type !~ /_SLOT$|GLOB_DAT$|_(ABS|PC)?(32|64)$|TPOFF|TPREL|TLS_?DESC$/) cannot_tell(type " patches " hex(address))
+  return plus(R_SYMBOL[n] ? lookup(DYNSYM[R_SYMBOL[n]]) : here(0), addend)
+}
+
+function slot(v) { return is_address(v) ? word(v + 0) : broken("a GOT entry at " show(v)) }
+
+function got(  n) {
+  n = defined(".symtab", "_GLOBAL_OFFSET_TABLE_", "number")
+  if (n == "none") n = "PLTGOT" in TAG ? number(TAG["PLTGOT"]) : section(".got.plt", "address")
+  if (n == "none") cannot_tell("the GOT cannot be found")
+  return n + 0
+}
+
+# A relocated field, plus what it counts from. A loader that patches it gives the same sum.
+function field(place, size, is_signed, base,  n) {
+  if (place in PATCH) return word(place)
+  n = number(little_endian(place, size), is_signed)
+  return base == "" ? value(n, "") : here(n + (base == "got" ? got() : place))
+}
+
+function disassemble(start, end, lines,  command, n) {
+  if (end <= start) return 0
+  command = "\"$objdump\" -dz --no-show-raw-insn " (MACHINE ~ /RISC-V/ ? "-M no-aliases " : "")
+  command = command "--start-address=" hex(start) " --stop-address=" hex(end) " \"$file\""
+  while ((command | getline) > 0)
+    if ($1 ~ /^[0-9a-f]+:$/) { gsub(/[ \t]+/, " "); sub(/^ /, ""); sub(/ $/, ""); lines[++n] = $0 }
+  if (close(command) || !n) cannot_tell("objdump shows no code at " hex(start))
+  return n
+}
+
+function between(start, end,  lines, n, i) {
+  if (end < start) return order(start, end)
+  n = disassemble(start, end, lines)
+  for (i = 1; i <= n; i++) if (lines[i] !~ /nop|xchg %ax,%ax|addi zero,(zero,)?0$/) return lines[i]
+  return "none"
+}
+
+# The value that some instructions compute, or the place to which they branch. `use` is "address",
+# "slot" if a load reads the GOT, or "stub" for a PLT entry.
+function code(start, end, use,  lines, n, i, v) {
+  n = disassemble(start, end, lines)
+  for (i = 1; i <= n && use != "stub"; i++) {
+    print "  " lines[i]
+    if (lines[i] ~ /\(bad\)|: (data16 )*rex[.A-Z]*$/) return broken("an invalid instruction, or a stray prefix")
+  }
+  v = value(0, ""); IS_DONE = 0
+  for (i = 1; i <= n && !IS_DONE; i++) {
+    $0 = lines[i]
+    if (MACHINE ~ /X86-64|80386/) v = x86(v, use)
+    else if (MACHINE ~ /AArch64/) v = aarch64(v, use)
+    else if (MACHINE ~ /RISC-V/) v = riscv(v, use)
+    else cannot_tell("this CPU's instructions are not known")
+  }
+  return v
+}
+
+function last(v) { IS_DONE = 1; return v }
+
+function operand(pattern, skip) { match($0, pattern); return substr($0, RSTART + skip, RLENGTH - skip) }
+
+function x86(v, use,  place) {
+  sub(/ <.*/, "")
+  if (/nop|%[fg]s:/ || use == "stub" && !/jmp/) return v
+  if (/ # /) place = here(number($NF))
+  else if (/\$0x/) return last(value(number(operand("\\$0x[0-9a-f]+", 1)), ""))
+  else if (/(call|jmp)[a-z]* +(0x)?[0-9a-f]+$/) return last(here(number($NF)))
+  else if (/0x[0-9a-f]+/) {
+    place = value(literal(operand("-?0x[0-9a-f]+", 0)), "")
+    if (WORD == 4 && /\(/) place = here(place + got())
+  } else return v
+  return last(/ lea/ ? place : slot(place))
+}
+
+function aarch64(v, use,  n) {
+  sub(/ (<|\/\/).*/, "")
+  if (/#/) n = literal(operand("#-?[0-9a-fx]+", 1)) * (/lsl/ ? 2 ^ substr($NF, 2) : 1)
+  if ($2 ~ /^adr/) return here(number($NF))
+  if ($2 ~ /^(bl?|b\..*|[ct]bn?z)$/) return last(here(number($NF)))
+  if ($2 == "movn") return value(-n - 1, "")
+  if ($2 ~ /^movz?$/ && /#/) return value(n, "")
+  if ($2 == "add" || $2 == "movk") return plus(v, n)
+  if ($2 !~ /^(ld|st)r/) return v
+  v = /\[/ ? plus(v, n) : here(number($NF))
+  return last(use == "address" ? v : slot(v))
+}
+
+function riscv(v, use,  pc, n) {
+  sub(/ [<#].*/, ""); gsub(/[:,()]/, " "); sub(/^c\./, "", $2); pc = number($1)
+  if ($2 ~ /^(auipc|lui)$/) {
+    n = literal($NF); n = 4096 * (n < 2 ^ 19 ? n : n - 2 ^ 20)
+    return $2 == "lui" ? value(n, "") : here(pc + n)
+  }
+  if ($2 ~ /^(jal|j|b[a-z]+)$/) return last(here(number($NF)))
+  if ($2 == "li") return value(literal($NF), "")
+  if ($2 !~ /^(addiw?|jalr|f?[ls][bhwd]u?)$/) return v
+  if ($4 == "gp" || $5 == "gp") v = here(at("__global_pointer$", 0))
+  v = plus(v, literal($2 ~ /^addi/ ? $NF : $4))
+  return $2 ~ /^addi/ ? v : last($2 == "jalr" || use == "address" ? v : slot(v))
+}
+
+function is_stub(v,  n, offset) {
+  for (n = 1; n < SECTIONS; n++) {
+    offset = v - SECTION[n, "address"]
+    if (SECTION[n, "name"] ~ /^\.i?plt/ && 0 <= offset && offset < SECTION[n, "size"]) return is_address(v)
+  }
+  return 0
+}
+
+# Where a call ends, after any PLT entries.
+function called(v,  hops) {
+  while (is_stub(v) && hops++ < 4) v = code(v + 0, v + 32, "stub")
+  return v
+}
+
+# What an address stands for. A copy is its library's variable. A PLT entry is its function, but for
+# an imported one only if the dynamic symbol gives that address to the other modules too.
+function addressed(v,  target, n) {
+  if (is_stub(v)) {
+    if (term(target = called(v)) !~ /^import/) return target
+    n = dynamic_symbol(substr(term(target), 8))
+    return S[n, "number"] == v + 0 ? target : broken("a PLT entry, which is not the function's address for other modules")
+  }
+  for (n = 1; n <= RELOCATIONS; n++)
+    if (R_TYPE[n] ~ /_COPY$/ && is_address(v) && R_PLACE[n] == v + 0) return imported(S[DYNSYM[R_SYMBOL[n]], "name"])
+  return v
+}
+
+# The address itself, as a program would compare it with another.
+function identity(v,  n) {
+  if (term(v) !~ /^import/ || !is_program()) return v
+  n = dynamic_symbol(substr(term(v), 8))
+  return S[n, "number"] ? here(S[n, "number"] + v) : v
+}
+
+# The thread-local variable that a value selects. A fixed number counts from the thread pointer,
+# which is after the block unless `origin` is "above", or from the block if it is "block".
+function variable(v, origin, gap, bias,  n, align, size) {
+  if (term(v) == "module") return tls_entry(v + 0, bias)
+  if (term(v) != "") return v
+  if (origin == "block") return value(v + bias, "tls")
+  if (!is_program() || !("TLS" in SEGMENT)) return broken("a fixed distance from the thread pointer")
+  n = SEGMENT["TLS"]; align = P_ALIGN[n] ? P_ALIGN[n] : 1
+  if (origin == "above") size = -gap - remainder(P_START[n] - gap, align)
+  else size = P_END[n] + remainder(-P_END[n], align) - P_START[n]
+  return value((WORD == 4 && v + 0 >= 2 ^ 31 ? v - 2 ^ 32 : v) + size, "tls")
+}
+
+# GOT entries for a TLS descriptor, or for a module and an offset.
+function tls_entry(address, bias,  n, is_own, offset) {
+  n = address in PATCH ? PATCH[address] : 0
+  if (R_TYPE[n] ~ /TLS_?DESC$/) return word(address)
+  if (R_TYPE[n] ~ /DTPMOD/) is_own = !R_SYMBOL[n] || term(lookup(DYNSYM[R_SYMBOL[n]])) == "tls"
+  else if (is_program() && word(address) == value(1, "")) is_own = 1
+  else return broken("GOT entries at " hex(address) " that name no module and are no descriptor")
+  offset = word(address + WORD)
+  if (is_own && term(offset) ~ /^import/) return broken("this module, with an offset from the loader")
+  if (!is_own && term(offset) !~ /^import/) return broken("a module that the loader chooses, with a fixed offset")
+  return term(offset) == "" ? value(offset + bias, "tls") : offset
+}
+
+# The address of the first word of a section that points at a function.
+function entry_for(name, function_address,  start, offset) {
+  start = section(name, "address")
+  for (offset = 0; offset < section(name, "size") + 0; offset += WORD)
+    if (show(word(start + offset)) == show(here(function_address))) return start + offset
+  return "none"
+}

@@ -1,0 +1,109 @@
+"""Witnesses about the program headers and the dynamic section."""
+
+import re
+from collections.abc import Iterator
+
+from linkmodel.formats.elf.abi import STT
+from linkmodel.link.options.command import Output
+from linkspec.report.witness.kinds import NONE, FileWitness, Query, one_of, other_than
+from linkspec.report.witness.scope import Scope
+from linkspec.report.witness.symbols import Claims
+
+_NAMED = re.compile(r"\b(PT|DT|DF_1|DF)_([A-Z][A-Z_0-9]*)\b")
+_QUERIES = {"PT": "segment", "DT": "tag"}
+_FLAG_TAGS = {"DF": "FLAGS", "DF_1": "FLAGS_1"}
+
+
+def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
+    if scope.plan.command.output is Output.RELOCATABLE:
+        return
+    for rules, claims in (
+        (("structure.stack",), _stack),
+        (("structure.relro",), _relro),
+        (("structure.segments", "structure.entry", "structure.header"), _start),
+        (("relocation.dynamic-is-valid", "relocation.text", "plt."), _dynamic_relocations),
+        (("library.",), _libraries),
+        (("structure.dynamic", "structure.interpreter"), _interpreter),
+        (("structure.", "unwind.", "plt.", "got.", "relocation.text", "layout.init"), _named),
+    ):
+        if scope.rule.startswith(rules):
+            yield from (FileWitness(says, test, rules) for says, test in claims(scope))
+
+
+def _stack(scope: Scope) -> Claims:
+    """Where no option decides, both are offered, and only one can tell the linkers apart."""
+    flags, asked = Query("segment", "GNU_STACK"), scope.plan.command.executable_stack
+    if not asked:
+        yield "the stack should not be executable", one_of(flags, "RW")
+    if asked is not False:
+        yield "the stack should be executable", one_of(flags, "RWE", NONE)
+
+
+def _relro(scope: Scope) -> Claims:
+    page = scope.plan.arch.page_size
+    yield "RELRO should cover only mapped pages", one_of(Query("unmapped_relro", page), NONE)
+    if scope.names("the dynamic section"):
+        protected = Query("is_protected", Query("segment_start", "DYNAMIC"), page)
+        yield "RELRO should protect the dynamic section", one_of(protected, "yes")
+    for section in scope.sections:
+        is_constant = section.name.startswith((".data.rel.ro", ".init_array", ".fini_array"))
+        edge = max(section.size - 1, 0) if is_constant and not section.may_shrink else 0
+        if address := scope.address(section, edge):
+            protected = Query("is_protected", address, page)
+            says = f"RELRO should {'protect' if is_constant else 'not cover'} {section}"
+            yield says, one_of(protected, "yes") if is_constant else other_than(protected, "yes")
+
+
+def _start(scope: Scope) -> Claims:
+    plan = scope.plan
+    if plan.is_dynamic and plan.command.is_program:
+        yield "a segment should load the program headers", one_of(Query("headers_loaded"), "yes")
+    if plan.entry and plan.entry.definition.type != STT.GNU_IFUNC:
+        home = scope.home(plan.entry)
+        if home:
+            test = one_of(Query("entry_point"), Query("hex", home))
+            yield f"the entry point should be {plan.entry.name}", test
+    page = plan.arch.page_size
+    says = "each segment's offset should equal its address, modulo the page size"
+    yield says, one_of(Query("misplaced_segment", page), NONE)
+
+
+def _interpreter(_: Scope) -> Claims:
+    yield "there should be no PT_INTERP without PT_DYNAMIC", one_of(Query("lone_interpreter"), "no")
+
+
+def _dynamic_relocations(_: Scope) -> Claims:
+    for fault, says in (
+        ("twice", "no two dynamic relocations should patch one place"),
+        ("outside", "dynamic relocations should patch only loaded memory"),
+        ("text", "without DT_TEXTREL, dynamic relocations should patch only writable memory"),
+    ):
+        yield says, one_of(Query("bad_relocation", fault), NONE)
+    yield "a lazy DT_JMPREL should hold only lazy types", one_of(Query("eager_in_jmprel"), NONE)
+
+
+def _libraries(scope: Scope) -> Claims:
+    plan = scope.plan
+    wanted = list(dict.fromkeys(library.needed_name for library in plan.needed))
+    free = {library.needed_name for library in plan.optional}
+    for name in dict.fromkeys(library.needed_name for library in plan.libraries):
+        if name not in free and scope.names(name):
+            says = f"DT_NEEDED should {'list' if name in wanted else 'not list'} {name}"
+            yield says, one_of(Query("has_word", "NEEDED", name), "yes" if name in wanted else "no")
+    if not free:
+        listed = " ".join(wanted) or NONE
+        yield f"DT_NEEDED should be: {listed}", one_of(Query("tag", "NEEDED"), listed)
+    if soname := plan.command.soname:
+        yield f"DT_SONAME should be {soname}", one_of(Query("tag", "SONAME"), soname)
+
+
+def _named(scope: Scope) -> Claims:
+    """Whether a segment, a tag or a flag is there never depends on the layout. Both statements
+    are offered, and only one can be false of the faulty linker and true of a right one."""
+    for prefix, name in dict.fromkeys(_NAMED.findall(scope.text)):
+        if prefix in _FLAG_TAGS:
+            found, absent = Query("has_word", _FLAG_TAGS[prefix], name), "no"
+        else:
+            found, absent = Query(_QUERIES[prefix], name), NONE
+        yield f"there should be a {prefix}_{name}", other_than(found, absent)
+        yield f"there should be no {prefix}_{name}", one_of(found, absent)

@@ -1,0 +1,127 @@
+"""What a finding is about, and how a script finds those things in any linker's output."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from linkmodel.arch.read import read_elf
+from linkmodel.formats.elf.abi import STB, STT
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.formats.elf.read import demangle
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.plan import Plan
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
+from linkspec.report.witness.kinds import Label, Query
+from linkspec.results import Finding
+
+_PLAIN_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_PLAIN_TYPES = (STT.NOTYPE, STT.OBJECT, STT.FUNC, STT.TLS)
+_MEMBER = re.compile(r".*\((.+)\)")
+
+
+class Scope:
+    """The finding's words only choose which witnesses to try. None is made from them."""
+
+    def __init__(self, plan: Plan, finding: Finding, own_files: frozenset[str]) -> None:
+        self.plan, self.rule, self.own_files = plan, finding.rule, own_files
+        self.text = "\n".join((finding.message, *finding.details))
+
+    def mention(self, name: str) -> int | None:
+        """Where the finding first names a symbol, a section or a site."""
+        if not name or name not in self.text:
+            return None
+        found = re.search(rf"(?<![\w.$]){re.escape(name)}(?![\w$]|\.\w)", self.text)
+        return found.start() if found else None
+
+    def names(self, name: str) -> bool:
+        return self.mention(name) is not None
+
+    def names_symbol(self, target: ResolvedSymbol) -> bool:
+        is_named = self.names(target.name) or self.names(demangle(target.name))
+        return is_named and not self.plan.is_ambiguous(target)
+
+    @cached_property
+    def symbols(self) -> list[ResolvedSymbol]:
+        return list(filter(self.names_symbol, dict.fromkeys(self.plan.symbols.values())))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """The live ones that it names, or that hold a symbol that it names."""
+        homes = {target.definition.section for target in self.symbols}
+        return [s for s in self.plan.live if s in homes or self.names(str(s))]
+
+    @cached_property
+    def untaken(self) -> list[ElfFile]:
+        """The archive members that it names, and that the link does not need."""
+        taken, files = {member.file.name for member in self.plan.members}, []
+        for members in self.plan.archives.values():
+            for name in (name for name in members if name not in taken and self.names(name)):
+                try:
+                    files.append(read_elf(name, members[name]))
+                except (FormatError, UnsupportedFormat):
+                    continue
+        return files
+
+    @cached_property
+    def _files(self) -> dict[Section, ElfFile]:
+        return {s: file for file in (*self.plan.objects, *self.untaken) for s in file.sections}
+
+    @cached_property
+    def _definitions(self) -> Counter[str]:
+        """How many symbols of the objects define each name, local ones too."""
+        symbols = (s for file in self.plan.objects for s in file.symbols if s.shndx)
+        return Counter(symbol.name.partition("@")[0] for symbol in symbols)
+
+    def is_only_symbol(self, target: ResolvedSymbol) -> bool:
+        """Whether its plain name picks out its entry in an output's `.symtab`."""
+        keys = (key for key in self.plan.symbols if key.startswith(f"{target.name}@"))
+        symbols = (s for file in self.plan.objects for s in file.symbols if s.bind == STB.LOCAL)
+        has_version = target.version or target.definition.version or any(keys)
+        return not has_version and all(symbol.name != target.name for symbol in symbols)
+
+    def label(self, section: Section, offset: int = 0) -> Label | None:
+        """objcopy takes a section by its name, and the script changes only the spec's own files."""
+        member = _MEMBER.fullmatch(section.file)
+        file = member[1] if member else section.file
+        namesakes = sum(other.name == section.name for other in self._files[section].sections)
+        if file not in self.own_files or namesakes > 1 or ":" in section.name:
+            return None
+        name = re.sub(r"\W+", "_", f"at_{file}_{section.name}_{offset}", flags=re.ASCII)
+        return Label(file, name, section.name, offset)
+
+    def address(self, section: Section, offset: int = 0) -> Query | None:
+        """Of this place in an input, from a symbol of the output."""
+        is_rigid = not (section.may_shrink or is_mergeable(section))
+        symbols = [
+            symbol
+            for symbol in self._files[section].symbols
+            if symbol.section_number == section.number and (is_rigid or symbol.value == offset)
+            if _PLAIN_NAME.fullmatch(symbol.name) and self._stands_for(symbol.name, section)
+        ]
+        plain = [s for s in symbols if s.type in _PLAIN_TYPES and self._is_undisputed(s.name)]
+        label = self.label(section, 0 if is_rigid else offset)
+        if label and not plain:
+            return Query("at", label, offset - label.offset)
+        nearest = min(plain or symbols, key=lambda s: abs(offset - s.value), default=None)
+        return Query("at", nearest.name, offset - nearest.value) if nearest else None
+
+    def _stands_for(self, name: str, section: Section) -> bool:
+        target = self.plan.symbols.get(name)
+        if target is None:
+            return self._definitions[name] == 1
+        return target.definition.section is section and self.is_only_symbol(target)
+
+    def _is_undisputed(self, name: str) -> bool:
+        """A faulty linker may give a disputed name to another definition."""
+        target = self.plan.symbols.get(name)
+        is_disputed = (target and target.losers) or name in self.plan.command.wrap
+        return self._definitions[name] == 1 and not is_disputed
+
+    def home(self, target: ResolvedSymbol) -> Query | None:
+        """The address of a definition in the output."""
+        own: Definition = target.definition
+        if own.section:
+            return self.address(own.section, own.value) if own.section in self.plan.live else None
+        is_listed = own.kind in (Kind.COMMON, Kind.LINKER) and self.is_only_symbol(target)
+        return Query("at", target.name, 0) if is_listed else None

@@ -1,0 +1,164 @@
+"""The script of a failing case exits with 1 for its bug, with 0 without it, and else with 125."""
+
+import os
+import re
+
+import pytest
+
+from bench import RESOLVES, invoke, script, without
+from found_page import FOUND
+from linkspec.shipped import SPECS
+
+LLD = pytest.mark.needs("ld.lld-22")
+AWKWARD_NAME = r"""
+title: "A name with `touch injected`"
+sources:
+  main.s: |
+    .globl main; main: ret
+    .data; .weak "a'$(touch>injected)`b"; "a'$(touch>injected)`b": .quad 1
+link: {libx.so: -shared main.o}
+"""
+POINTER = """
+title: A pointer leads to its variable
+sources:
+  main.c: "extern int right; int *pointer = &right; int main(void) { return 0; }"
+  data.c: "int right = 1, other = 2;"
+"""
+READS = """
+title: Code reaches what it names
+sources:
+  main.c: "extern KIND int right; int main(void) { return right; }"
+  data.c: "KIND int right = 1, other = 2;"
+link: {app: LINK main.o data.o}
+"""
+
+
+def repro(shop, spec, linker, *options):
+    if isinstance(spec, str):
+        shop.write({"case.yaml": spec})
+        spec = shop / "case.yaml"
+    done = invoke("repro", spec, shop / "bug", "--linker", linker, *options)
+    assert done.exit_code == 0, done.output
+    return done.output
+
+
+def status(shop, *linker, path=os.defpath):
+    """linkspec is not on this PATH."""
+    return shop.run(
+        ["/bin/sh", "bug/repro.sh", *linker], check=False, env={"PATH": path}
+    ).returncode
+
+
+def misdirecting(shop, prefix=""):
+    """GNU ld, but main.o's references to `right` reach `other`."""
+    edit = f"cp main.o kept.o; {prefix}objcopy --redefine-sym right=other main.o"
+    link = f'{prefix}ld "$@"'
+    return script(
+        shop, f"[ -f main.o ] || exec {link}; {edit}; {link}; s=$?; mv kept.o main.o; exit $s"
+    )
+
+
+def test_the_status_is_of_the_meaning_and_serves_git_bisect(shop):
+    said = repro(shop, POINTER, misdirecting(shop), "--against", "ld.bfd")
+    assert re.search("exits with 1 for .*my-ld, and with 0 for ld.bfd", said)
+    assert (status(shop), status(shop, "./my-ld"), status(shop, "ld")) == (1, 1, 0)
+    assert status(shop, "ld", "-Ttext=0x900000", "-z", "noseparate-code") == 0
+    assert status(shop, "ld.gold") == 0
+    for broken in ("no-such-linker", "false", "true", "ld -s", "ld --defsym=main=missing"):
+        assert status(shop, broken) == 125, broken
+    assert status(shop, path=str(shop / "nothing")) == 125
+    report = (shop / "bug/repro.md").read_text()
+    wanted = ("GNU ld", "should reach right in data.o", "expected: 0x", "Source: ", "is right")
+    assert [part for part in wanted if part not in report] == []
+
+
+def test_a_refusal_is_a_bug_only_in_a_linker_that_works(shop):
+    repro(
+        shop,
+        RESOLVES,
+        script(shop, 'case "$*" in *weak.o*) exit 1;; esac; exec ld "$@"'),
+        "--against",
+        "ld",
+    )
+    assert [status(shop, linker) for linker in ("./my-ld", "ld", "false")] == [1, 0, 125]
+
+
+def test_a_bug_with_no_witness_is_never_called_absent(shop):
+    spoil = "printf '\\7' | dd of=\"$2\" bs=1 seek=20 conv=notrunc 2>/dev/null"  # e_version
+    linker = script(shop, f'ld "$@" || exit; [ ! -f "$2" ] || {spoil}')
+    assert "No test was found" in repro(shop, POINTER, linker, "--against", "ld")
+    assert (status(shop), status(shop, "ld")) == (125, 125)
+
+
+def test_a_symbols_name_stays_text(shop):
+    shop.write({"hide": "{ global: main; local: *; };"})
+    linker = script(shop, f'exec ld "$@" --version-script {shop / "hide"}')
+    assert "Verified" in repro(shop, AWKWARD_NAME, linker, "--against", "ld")
+    assert (status(shop), status(shop, "ld")) == (1, 0)
+    assert not list(shop.folder.rglob("injected"))
+
+
+def test_a_wrong_run_and_wrong_bytes_are_both_shown(shop):
+    repro(shop, RESOLVES, script(shop, without("strong.o")), "--against", "ld")
+    assert (shop / "bug/repro.md").read_text().count("WRONG: ") == 2
+
+
+@pytest.mark.parametrize(
+    "cpu",
+    [
+        pytest.param(
+            (name, f"{prefix}-linux-gnu-"),
+            marks=pytest.mark.needs(f"{prefix}-linux-gnu-gcc"),
+            id=name,
+        )
+        for name, prefix in (("i386", "i686"), ("aarch64", "aarch64"), ("riscv64", "riscv64"))
+    ],
+)
+@pytest.mark.parametrize(
+    ("kind", "link"),
+    [
+        ("", "-pie"),
+        pytest.param("", "-static", marks=pytest.mark.campaign),
+        pytest.param("__thread", "-static", marks=pytest.mark.campaign),
+    ],
+)
+def test_instructions_are_followed_on_other_cpus(shop, cpu, kind, link):
+    name, prefix = cpu
+    spec = READS.replace("KIND", kind).replace("LINK", link)
+    said = repro(shop, spec, misdirecting(shop, prefix), "--arch", name, "--against", "ld")
+    assert "and with 0 for ld." in said
+    assert "should reach right" in (shop / "bug/repro.md").read_text()
+
+
+def found(name, *marks):
+    folder = name.partition("/")[0]
+    return pytest.param(name, marks=[pytest.mark.needs(f"ld.{folder}"), LLD, *marks])
+
+
+QUICK = (
+    *("bfd/ifunc-two-addresses", "bfd/packed-pointer-into-string", "bfd/symbolic-tls"),
+    *("bfd/relro-over-tbss", "gold/set-collected-beside-library", "mold/partial-joins-groups"),
+    *("mold/weak-wish-takes-member", "mold/defsym-to-nothing", "mold/protected-undefined"),
+)
+ALL = [f"{path.parent.name}/{path.stem}" for path in sorted(FOUND.glob("*/*.yaml"))]
+
+
+@pytest.mark.parametrize(
+    "name", [found(name) if name in QUICK else found(name, pytest.mark.campaign) for name in ALL]
+)
+def test_real_bugs_show(shop, name):
+    """lld passes the gold case only by another dialect, which the script has to probe."""
+    options = ("--against", "ld.lld-22") if name in QUICK else ()
+    said = repro(shop, FOUND / f"{name}.yaml", f"ld.{name.partition('/')[0]}", *options)
+    if "has no bug to show" in said:
+        pytest.skip(said)
+    assert "and with 0 for" in said
+    assert "right too" not in said
+    assert status(shop) == 1
+
+
+@pytest.mark.needs("ld.mold")
+def test_the_example_of_the_manual(shop):
+    assert "with 0 for ld." in repro(
+        shop, SPECS / "common/after-weak.yaml", "mold", "--against", "ld"
+    )
