@@ -77,7 +77,7 @@ def _reproduce(
     from linkspec.judge.control.links import OptionControl
     from linkspec.report.bug_report import bug_report, outcome
     from linkspec.report.repro import Bug, Reproducer
-    from linkspec.report.verify import choose, make_probe
+    from linkspec.report.verify import choose, make_probe, right_ones
     from linkspec.report.witness.offer import offer
     from linkspec.toolchain.identity import ask_version, tool_versions
 
@@ -90,9 +90,8 @@ def _reproduce(
         peers, is_elf = _peers(case, against), case.spec.format == "elf"
         offered = offer(found, result.findings, {**result.dialect, **result.assumed})
         works = is_elf and OptionControl(case.linker.link, case.compiler.arch, Command()).works()
-        right = [peer for peer in peers if peer.is_right]
         probe_for = partial(make_probe, case.compiler, Path(fresh))
-        verified = choose(reproducer, offered, right, works, probe_for)
+        verified = choose(reproducer, offered, right_ones(peers), works, probe_for)
         files = reproducer.files(verified.bug if verified else Bug(offered.output, ()))
     versions = {"linker": ask_version(case.linker) or result.linker, "CPU": result.arch}
     versions |= tool_versions(case.compiler if is_elf else None)

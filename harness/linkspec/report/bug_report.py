@@ -83,8 +83,10 @@ def _peer(peer: Peer, reproducer: Reproducer, statuses: Mapping[Peer, int | None
         is_same = any(finding.rule == own.rule for finding in judgement.findings)
         how = "breaks the same rule" if is_same else f"breaks {judgement.findings[0].rule}"
         says = f"{how}: {judgement.findings[0].message}"
-    elif judgement.verdict in (Verdict.PASS, Verdict.PARTIAL) and peer.is_right:
+    elif judgement.verdict is Verdict.PASS:
         says = "is right"
+    elif judgement.verdict is Verdict.PARTIAL:
+        says = "has no finding, but was checked only in part"
     else:
         says = "; ".join(map(str, judgement.reasons[:1]))
     if peer in statuses:

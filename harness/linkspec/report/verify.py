@@ -45,6 +45,14 @@ class Peer:
         return is_clean and codes.isdisjoint(_MAY_HIDE_FINDINGS)
 
 
+def right_ones(peers: Sequence[Peer]) -> list[Peer]:
+    """One that was checked only in part may have the bug, so it counts only if none passes."""
+    right = [peer for peer in peers if peer.is_right]
+    if any(peer.judgement.verdict is Verdict.PASS for peer in right):
+        return [peer for peer in right if peer.judgement.verdict is not Verdict.PARTIAL]
+    return right
+
+
 @dataclass(frozen=True)
 class Verified:
     bug: Bug

@@ -162,3 +162,28 @@ def test_the_example_of_the_manual(shop):
     assert "with 0 for ld." in repro(
         shop, SPECS / "common/after-weak.yaml", "mold", "--against", "ld"
     )
+
+
+TWO_VERSIONS = """
+title: A plain reference and a versioned one reach two libraries
+sources:
+  use.s: ".symver right,v@V2; .data; .quad right, v"
+  one.s: ".data; .globl v; v: .byte 1"
+  two.s: ".data; .globl v; v: .byte 2"
+  one.map: "V1 { v; };"
+  two.map: "V2 { v; };"
+link:
+  libone.so: -shared --version-script=one.map one.o
+  libtwo.so: -shared --version-script=two.map two.o
+  libuse.so: -shared use.o libone.so libtwo.so
+"""
+
+
+@LLD
+def test_a_versioned_reference_may_not_share_another_versions_import(shop):
+    """mold 2.40 does this. The audit let it pass, and a witness did not."""
+    edit = "cp use.o kept.o; objcopy --redefine-sym v@V2=v use.o"
+    body = f'[ -f use.o ] || exec ld.lld-22 "$@"; {edit}; ld.lld-22 "$@"; s=$?; mv kept.o use.o'
+    said = repro(shop, TWO_VERSIONS, script(shop, f"{body}; exit $s"), "--against", "ld.lld-22")
+    assert "and with 0 for ld.lld-22" in said
+    assert "should reach v@V2 through the loader" in (shop / "bug/repro.md").read_text()

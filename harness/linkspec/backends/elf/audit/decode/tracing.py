@@ -196,8 +196,15 @@ class SiteTracer:
         symbol = None if index is None or value.number else self.memory.image.symbols[index]
         if symbol is None or symbol.name != target.name:
             return False
-        versions = {other.version for other in self.memory.named[target.name]}
-        return len(versions) == 1 or symbol.version == target.version
+        if symbol.version == target.version:
+            return True
+        # The check of imports blames a lone entry's version, unless another reference asks for it.
+        symbols = self.plan.symbols
+        owner = symbols.get(f"{symbol.name}@{symbol.version}") or symbols.get(symbol.name)
+        is_anothers = owner and owner.version == symbol.version and target.version
+        if is_anothers and target.definition.kind is Kind.SHARED:
+            return False
+        return len({other.version for other in self.memory.named[target.name]}) == 1
 
     def _import(self, reference: Reference, reading: Reading) -> Trace:
         value, stub = reading.value, None
