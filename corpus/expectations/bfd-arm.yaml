@@ -1,5 +1,6 @@
 format: 1
 linker: GNU ld
+tried: ["2.40"]
 faults:
   - reason: >
       `R_ARM_THM_PC12` is refused if its target lies before the load.

@@ -1,5 +1,6 @@
 format: 1
 linker: LLD
+tried: ["22"]
 faults:
   - reason: >
       An odd addend is added to a Thumb function's bit, where the ABI has `(S + A) | T`. The pointer
