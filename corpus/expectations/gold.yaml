@@ -349,3 +349,11 @@ faults:
       dialect/link-order-gc:
         - "gc.link-order: parts.o:.remarks (10 bytes) is not in the output"
         - "layout.contents: app does not contain 'still-here'"
+
+  - reason: >
+      `LONG` and its kin are silently lost in a section whose inputs are all zeros.
+    versions: "1.16"
+    arch: x86_64n    cases:
+      scripts/data-among-zeros:
+        - "script.data: app.ld:5: 0x... holds 0x..., not 0x..."
+        - "load.behaviour: app exited with 0"

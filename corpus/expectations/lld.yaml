@@ -227,3 +227,11 @@ faults:
         - "script.sort: app.ld:4: parts.o:.item.b is at 0x..., and should be at 0x... | and 1 more like it"
         - "script.location-counter: app.ld:4: the end of .table is at 0x..., and should be at 0x..."
         - "table.symbols: app has a symbol first with value 5242880, not 5242881"
+
+  - reason: >
+      `LONG` and its kin are silently lost in a section whose inputs are all zeros.
+    versions: ">=14, <=22"
+    cases:
+      scripts/data-among-zeros:
+        - "script.data: app.ld:5: 0x... holds 0x..., not 0x..."
+        - "load.behaviour: app exited with 0"

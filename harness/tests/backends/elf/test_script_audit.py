@@ -163,3 +163,13 @@ def test_the_bounds_of_whole_sections(shop):
     data = (shop / "app").read_bytes().replace(size, ELF64.dyn.pack(DT.INIT_ARRAYSZ, 0))
     rules = {finding.rule for finding in audit_output(plan, data).findings}
     assert rules >= {"layout.start-stop", "layout.init-order"}
+
+
+@pytest.mark.needs("ld.lld-22")
+def test_a_section_in_no_segment_has_no_load_address(shop):
+    parts = '.globl _start; _start: ret; .section .one,"a"; .quad 71; .section .two,"a"; .quad 72'
+    shop.compile({"parts.s": parts})
+    script = """PHDRS { all PT_LOAD AT(0x2000); } SECTIONS {
+        .text 0x8000 : { *(.text) } :all .one : { *(.one) } :NONE .two : { *(.two) } :all }"""
+    shop.write({"app.ld": script})
+    assert link(shop, "ld.lld-22", "-T app.ld parts.o -o app").findings == []

@@ -310,6 +310,9 @@ class ScriptPlanner:
         for member, first in matches.items():
             for match in self._spills.get(member, [first]):
                 matched[match.rule].setdefault(member, match.pattern)
+        has_commons = any(t.definition.kind is Kind.COMMON for t in plan.symbols.values())
+        if has_commons and not self._all_commons(plan):  # Under -r, lld makes room all the same.
+            tables = [*tables, "COMMON"]
         for name in tables:
             for match in self._matcher.for_table(name):
                 made[match.rule].append(name)

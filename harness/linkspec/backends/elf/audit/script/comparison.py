@@ -188,7 +188,7 @@ class Comparison(Sketch):
         script = self.script
         if not script.source.segments:
             return True
-        names = set(script.segments.get(output, ()))
+        names = set(script.segments.get(output, ())) - {"NONE"}
         if not names or any(
             s.load_address is not None for s in script.source.segments if s.name in names
         ):
@@ -346,7 +346,8 @@ class Comparison(Sketch):
         }
         found = [at for at in held if admits(wanted, held[at])]
         is_searched = self.observed.has_headers and len(stored) < _WIDEST_SEARCH
-        if span and not (is_searched and isinstance(wanted, int)):
+        has_namesakes = not stored and len(self.observed.named[output.name]) > 1
+        if has_namesakes or (span and not (is_searched and isinstance(wanted, int))):
             self.unseen.append(data.where)
             return address
         if not found:
