@@ -353,7 +353,8 @@ faults:
   - reason: >
       `LONG` and its kin are silently lost in a section whose inputs are all zeros.
     versions: "1.16"
-    arch: x86_64n    cases:
+    arch: x86_64
+    cases:
       scripts/data-among-zeros:
         - "script.data: app.ld:5: 0x... holds 0x..., not 0x..."
         - "load.behaviour: app exited with 0"
