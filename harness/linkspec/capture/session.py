@@ -147,6 +147,7 @@ class Session:
             snapshot.obstacle,
             library_path=snapshot.library_path,
             lto_prefix=snapshot.lto_prefix,
+            is_output_impossible=snapshot.is_output_impossible,
         )
 
     def _linker_of(self, snapshot: Snapshot) -> Linker:

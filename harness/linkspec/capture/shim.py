@@ -83,6 +83,7 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
         "lto_prefix": lto_prefix,
         "output_name": output.name,
         "output": copy,
+        "is_output_impossible": output.is_impossible,
     }
     shim_files.publish(f"{folder}/{RECORDS}/{name}", marshal.dumps(record))
     end_as(code)

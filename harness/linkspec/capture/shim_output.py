@@ -27,8 +27,9 @@ class Output:
         self._is_relayed = (name == "-" and _mode(_STDOUT)) or (is_stdout and stat.S_ISFIFO(mode))
         self._stream, self._stand_in, self._trouble = bytearray(), "", ""
         place = os.path.dirname(name) or "."
+        self.is_impossible = name != "-" and (stat.S_ISDIR(mode) or not os.path.isdir(place))
         # A linker may want to seek in its output, or to rename a new file over it.
-        self._may_refuse = bool(self._is_relayed or is_stdout or stat.S_ISDIR(mode))
+        self._may_refuse = bool(self._is_relayed or is_stdout)
         self._may_refuse |= not os.access(place, os.W_OK) or place in ("/dev/fd", "/proc/self/fd")
         if mode and not (self._is_relayed or stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
             unread = (path for path, copy in inputs.items() if copy == shim_files.UNREADABLE)
@@ -69,7 +70,7 @@ class Output:
             has_crashed = code < 0 and code != -signal.SIGPIPE
             if code != first and not has_crashed:
                 self._trouble = f"it ends in one way with {self.name}, and in another with a file"
-        elif code > 0 and self._may_refuse:
+        elif code > 0 and self._may_refuse and not self.is_impossible:
             self._trouble = "its output cannot be created as a new file"
         return code, obstacle or self._trouble
 

@@ -39,6 +39,8 @@ class Snapshot:
     """The linker's path, with every symbolic link followed."""
     lto_prefix: str = ""
     """How the paths start of what gcc generated, if the link had it do so."""
+    is_output_impossible: bool = False
+    """It is a folder, or its folder does not exist."""
 
     @property
     def finished(self) -> Finished:

@@ -42,6 +42,8 @@ class CapturedLink:
     """Its LD_LIBRARY_PATH."""
     lto_prefix: str = ""
     """How the paths start of what gcc generated, if the link had it do so."""
+    is_output_impossible: bool = False
+    """It is a folder, or its folder does not exist."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,11 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
         message = f"the linker does not take {refused}"
         return LinkJudgement.because(Code.MISSING_OPTION, message, subject=refused)
 
-    judgement = _under_best_dialect(link, link.request, arch)
+    if was_refused and link.is_output_impossible:
+        message = f"rightly refused: {command.output_path} cannot be created"
+        judgement = LinkJudgement.because(Code.REQUIRED_REFUSAL, message)
+    else:
+        judgement = _under_best_dialect(link, link.request, arch)
     if control and was_refused and not judgement.findings and not control.works():
         return LinkJudgement.because(Code.NOT_JUDGED, "the linker refuses a sound link too")
     if not (judgement.findings and control and (ignored := control.ignored_options())):

@@ -10,6 +10,9 @@ from linkspec.judge.control.links import repeat
 from linkspec.judge.messages import quote
 from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, decide, summary_of
 
+_ENTRY = "structure.entry"
+_MOST_EXCUSES = 3
+
 
 @dataclass(eq=False)
 class LinkEvidence(Observations):
@@ -100,10 +103,7 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
         if not (is_plan and auditor.could_explain(prediction, _wrongly_accepted([error])[0])):
             why = error.message.partition("\n")[0]
             return seen.note(Code.REQUIRED_REFUSAL, f"rightly refused: {why}", error.rule)
-    excuses = [reason.message for reason in auditor.unknowns(prediction)]
-    excuses += (error.message for error in prediction.permitted_errors)
-    excuses += auditor.other_excuses(prediction)
-    if not excuses:
+    if not (excuses := _excuses(attempt, prediction)):
         return LinkEvidence([_wrongly_refused(attempt)])
     # An excuse covers only the refusal that it explains.
     with repeat(attempt, prediction, Change.WITHOUT_EXCUSES) as control:
@@ -116,8 +116,18 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
             name, details = prediction.command.output_path, quote(attempt.finished)
             message = f"{name} was refused, though with --no-relax it is linked rightly"
             return LinkEvidence([Finding("relocation.relaxation", message, details)])
-    why = "; ".join((excuses[0], *quote(attempt.finished)[:1]))
+    why = "; ".join(("; or ".join(excuses[:_MOST_EXCUSES]), *quote(attempt.finished)[:1]))
     return seen.note(Code.PERMITTED_REFUSAL, f"refused, as it may be: {why}")
+
+
+def _excuses(attempt: Attempt, plan: Any) -> list[str]:
+    """The likeliest first. Few linkers do more than warn of a missing entry symbol."""
+    auditor, plan = attempt.auditor, attempt.auditor.scrutinise(plan)
+    excuses = [reason.message for reason in auditor.unknowns(plan)]
+    excuses += (error.message for error in plan.permitted_errors if error.rule != _ENTRY)
+    excuses += auditor.other_excuses(plan)
+    excuses += (error.message for error in plan.permitted_errors)
+    return list(dict.fromkeys(excuses))
 
 
 def _wrongly_refused(attempt: Attempt, *details: str) -> Finding:

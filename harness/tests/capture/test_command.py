@@ -202,7 +202,6 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
         (f"ld {SOUND} --traditional-format", "partial", "--traditional-format"),
         (f"ld {SOUND} layout", "partial", "beyond the model: "),
         (f"ld {SOUND} --icf=all || true", "skip", "does not take --icf=all"),
-        (f"ld {SOUND} -o absent/app || true", "skip", "its output cannot be created"),
         (f"ld {SOUND} -z unique-symbol", "partial", "-z unique-symbol was not checked"),
         (
             f"ld {SOUND} -Ttext=0x401000 -Tdata=0x401000 other.o -z muldefs || true",
@@ -216,6 +215,12 @@ def test_what_is_not_wholly_judged_is_not_green(built, command, verdict, words):
     done = build(built, f"ld {SOUND} -o probe; {command}")
     assert (done.status, list(done.verdicts.values())) == (3, ["pass", verdict])
     assert words in done.text
+
+
+def test_an_output_that_cannot_be_created_must_be_refused(built):
+    done = build(built, f"mkdir dir; ld {SOUND} -o absent/app || ld {SOUND} -o dir || true")
+    assert (done.status, list(done.verdicts.values())) == (0, ["pass", "pass"])
+    assert "absent/app cannot be created" in done.text
 
 
 def test_a_refusal_is_worth_nothing_from_a_linker_that_refuses_all(built):

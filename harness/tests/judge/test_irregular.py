@@ -6,6 +6,7 @@ import pytest
 
 from audited import build_sampler, dialect_of
 from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.link.errors import LinkFailed
 from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.planner import scrutinised
 from linkspec.backends.auditor import Request
@@ -317,11 +318,17 @@ def test_an_archive_need_not_give_or_hold_an_object(shop):
     assert shop.plan("idle.a").arch.name == "x86_64"
 
 
-def test_a_stub_library_is_beyond_the_model(shop):
-    assemble(shop, "call f | .globl f; f: ret")
-    shop.run("ld -shared b.o -o b.so")
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_a_stub_library_is_read_by_its_section_headers(shop, linker):
+    library = ".globl f, v; f: ret; .data; .type v, @object; v: .long 5; .size v, 4"
+    assemble(shop, f"call f; mov v, %eax | {library}")
+    shop.write({"b.map": "V1 { *; };"})
+    shop.run("ld -shared -soname libb.so.1 --version-script b.map b.o -o b.so")
     (shop / "b.so").write_bytes(Patch((shop / "b.so").read_bytes()).header(phoff=0, phnum=0).data)
-    assert judged(shop, LLD, "a.o b.so").verdict == "partial"
+    arguments = "--dynamic-linker /loader a.o b.so"
+    assert judged(shop, linker, arguments).verdict == "pass"
+    assert judged(shop, linker, arguments, lambda p: p.rename("V1", "V2")).verdict == "fail"
+    assert judged(shop, linker, arguments, lambda p: p.rename("libb.so.1", "b")).verdict == "fail"
 
 
 def test_a_refusal_for_another_cpu_than_the_linkers_own_is_judged(shop):
@@ -370,3 +377,112 @@ def test_a_blob_need_not_cost_the_output_its_features(shop):
     shop.write({"a.c": "void _start(void) {}", "blob": "text"})
     shop.run("clang-22 -c -fcf-protection a.c")
     assert judged(shop, LLD, "a.o -b binary blob").verdict == "pass"
+
+
+FAR = "-Ttext=0x400000 -Tdata=0x100400000"
+NEVER_FITS = {
+    "one section": ("x86_64", "1: .reloc 1b, R_X86_64_PC8, 2f; .skip 200; 2:", ""),
+    "fixed sections": ("x86_64", "lea d(%rip), %rax; .data; d: .byte 1", FAR),
+    "fixed address": ("x86_64", "mov $d, %eax; .data; d: .byte 1", FAR),
+    "thread pointer": ("x86_64", f"mov %fs:v@tpoff, %eax {TLS} + 0x80000000", ""),
+    "branch": ("aarch64", "1: .reloc 1b, R_AARCH64_TSTBR14, 2f; nop; .skip 0x8000; 2: ret", ""),
+    "misaligned": ("aarch64", "ldr x0, d + 2; .data; .balign 4; d: .quad 1, 2", ""),
+}
+
+
+@pytest.mark.parametrize("case", NEVER_FITS)
+def test_a_value_that_fits_in_no_layout_must_be_refused(shop, case):
+    cpu, text, options = NEVER_FITS[case]
+    assemble(shop, text, cpu)
+    for linker in ["ld", LLD] if cpu == "x86_64" else [LLD]:
+        judgement = judged(shop, linker, f"a.o {options}")
+        assert (judgement.verdict, "rightly refused" in said(judgement)) == ("pass", True)
+    assert {error.rule for error in shop.plan(f"a.o {options}").errors} == {"relocation.overflow"}
+
+
+@pytest.mark.parametrize(
+    ("cpu", "text", "options"),
+    [
+        ("x86_64", "1: .reloc 1b, R_X86_64_PC8, 2f; .skip 127; 2:", ""),
+        ("x86_64", "lea d(%rip), %rax; .data; d: .byte 1", "-Ttext=0x400000 -Tdata=0x80400000"),
+        ("aarch64", "bl d; .data; d: ret", FAR),
+    ],
+)
+def test_a_value_that_just_fits_or_has_a_thunk_is_linked(shop, cpu, text, options):
+    assemble(shop, text, cpu)
+    judgement = judged(shop, LLD, f"a.o {options}")
+    assert (judgement.verdict, "refused" in said(judgement)) == ("pass", False), said(judgement)
+
+
+def test_a_missing_entry_symbol_is_the_last_excuse(shop):
+    assemble(shop, '.section .s, "awM", @progbits, 1; .byte 1', start="")
+    assert "may be: a.o:.s is both mergeable and writable; or no" in said(judged(shop, LLD, "a.o"))
+
+
+def at(section, offset, amount):
+    return lambda patch: patch.poke(section, offset, lambda old: old + amount)
+
+
+LSDA = '.section .text.{0}, "axR"; .cfi_startproc; .cfi_lsda 0x1b, .L{0}; ret; .cfi_endproc;'
+LSDA += '.section .gcc_except_table.{0}, "a"; .L{0}: .byte 255;'
+# Each with a change that makes the output wrong, and the verdict then.
+CHECKED = {
+    "32-bit load": (
+        ("x86_64", "movl d@GOTPCREL(%rip), %eax; .data; d: .long 7", "--image-base=0x100000000"),
+        (at(".text", 3, 1), "fail"),
+    ),
+    "lone low half": (
+        ("aarch64", "ldr x0, [x0, :got_lo12:_start]", ""),
+        (at(".got", 0, 4), "fail"),
+    ),
+    "page of a weak name": (
+        ("aarch64", ".weak w; adrp x0, w", ""),
+        (at(".text", 4, 1 << 29), "partial"),
+    ),
+    "unused CIE": (
+        ("x86_64", f"{FRAME} .byte 1, 'Q', 0, 1, 1, 1, 7, 7", ""),
+        (at(".eh_frame", 12, 1), "partial"),
+    ),
+    "equal functions": (
+        ("x86_64", LSDA.format("f") + LSDA.format("g"), ""),
+        (at(".gcc_except_table", 0, -1), "fail"),
+    ),
+    "own wrapped name": (
+        ("x86_64", ".globl f; f: ret; .data; .quad f", "-shared --wrap=f"),
+        (lambda patch: patch.poke(".rela.dyn", 12, patch.index("f")), "fail"),
+    ),
+    "alias of a protected name": (
+        ("x86_64", ".protected _start", "-pie -E --defsym=alias=_start"),
+        (lambda patch: patch.symbol("alias", value=lambda old: old + 1), "fail"),
+    ),
+    "debug data of a dropped group": (
+        ("x86_64", f"| {GROUP} 1: .long 1; .section .debug_x; .quad 1b", "-r b.o b.o"),
+        (lambda patch: patch.poke(".rela.debug_x", 32, 1 << 32 | 1, 8), "partial"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CHECKED)
+def test_an_unusual_link_is_wholly_checked(shop, case):
+    (cpu, text, options), (change, verdict) = CHECKED[case]
+    assemble(shop, text, cpu)
+    right = judged(shop, LLD, f"a.o {options}")
+    assert right.verdict == "pass", said(right)
+    assert judged(shop, LLD, f"a.o {options}", change).verdict == verdict
+
+
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_a_damaged_section_counts_only_if_it_is_live(shop, linker):
+    assemble(shop, '.section .idle, "a"; .quad _start')
+    (shop / "a.o").write_bytes(Patch((shop / "a.o").read_bytes()).section(".idle", size=4).data)
+    assert judged(shop, linker, "--gc-sections a.o").verdict == "pass"
+    with pytest.raises(LinkFailed, match="lies outside"):
+        shop.plan("a.o")
+
+
+@pytest.mark.parametrize(("linker", "verdict"), [("ld", "skip"), (LLD, "partial")])
+@pytest.mark.parametrize("between", ["", "ret;"])
+def test_two_default_versions_in_one_object_are_left_open(shop, linker, verdict, between):
+    assemble(shop, f'.globl "f@@V1", "f@@V2"; "f@@V1": {between} "f@@V2": ret')
+    shop.write({"a.map": "V1 { }; V2 { };"})
+    assert judged(shop, linker, "-shared --version-script a.map a.o").verdict == verdict

@@ -122,7 +122,7 @@ def _plan(
     index = index_parts(arch, live)
     for part in [part for part, code in index.items() if code not in live]:
         del live[part]
-    check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
+    damaged = check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
     ranked = files.by_precedence or files.objects
     resolved, duplicates = resolve(command, ranked, discarded, dialect)
     if not command.gnu_unique:
@@ -141,6 +141,8 @@ def _plan(
         used = {key for key, target in symbols.items() if target in reached}
         symbols, needed = complete(live, used)
         targets = link_symbol_tables(command, columns, symbols, dialect)
+    if fatal := [error for section, error in damaged.items() if section in live]:
+        raise LinkFailed(*fatal)
 
     entry = symbols.get(command.entry_name or "")
     archives = (found.file for found in inputs.found if isinstance(found.file, InputArchive))
@@ -168,6 +170,7 @@ def _plan(
     if index and command.output is not Output.RELOCATABLE:
         index_entries(plan)  # It refuses a form that the model does not know.
     errors = [*plan.unknowns, *inputs.permitted_errors, *files.errors, *duplicates]
+    errors += (error.permitted() for error in damaged.values())
     errors += [*linker_defined.taken_names(command, resolved), *exports.unknowns]
     errors += [*check_options(plan), *check_oddities(plan), *check_features(plan)]
     errors += [*check_stack_requests(plan), *check_abi_flags(plan)]

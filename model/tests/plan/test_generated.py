@@ -37,11 +37,15 @@ def test_defsym_to_a_librarys_name_is_not_called_undefined(shop):
         shop.plan("--defsym=w=v start.o main.o")
 
 
-def test_an_own_reference_that_is_diverted_to_no_wrapper_is_left_open(shop):
+def test_an_own_reference_that_is_diverted_to_no_wrapper_is_undefined(shop):
     shop.compile({"main.s": ".globl main, f; main: call f@PLT; .data; f:"})
     assert not shop.plan("--wrap=f start.o main.o").errors
-    with pytest.raises(Unsupported, match="no wrapper"):
-        link_output(shop.plan("--wrap=f start.o main.o", wrap_own_references="wrapped"))
+    plan = shop.plan("--wrap=f start.o main.o", wrap_own_references="wrapped")
+    assert [error.symbol for error in plan.errors] == ["__wrap_f"]
+    shop.compile({"wrapper.s": ".globl __wrap_f; __wrap_f: ret"})
+    shop.run("ar rcs wrapper.a wrapper.o")
+    with pytest.raises(Unsupported, match="wrapper is in an archive"):
+        link_output(shop.plan("--wrap=f start.o main.o wrapper.a", wrap_own_references="wrapped"))
 
 
 def test_a_use_of_a_name_that_its_own_version_makes_local_is_left_open(shop):

@@ -11,12 +11,11 @@ from itertools import chain
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SHN, STB, STT, STV
-from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.check.undefined import is_missing
 from linkmodel.link.errors import Unknown, ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
-from linkmodel.link.inputs.objects import defined_key, global_symbols
+from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.options.command import Output
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
@@ -92,18 +91,19 @@ def _wrapping(plan: Plan) -> Iterator[Unknown]:
                 yield ambiguous(f"--wrap of {name}, which has a version", name)
             if symbol.shndx == SHN.UNDEF and symbol.visibility != STV.DEFAULT and may_show(name):
                 yield ambiguous(f"--wrap of a reference to {name} that has a visibility", name)
-            if symbol.shndx != SHN.UNDEF and _lacks_wrapper(plan, file, symbol):
-                yield ambiguous(f"{file.name}'s use of its own {name}, which has no wrapper", name)
+            if symbol.shndx != SHN.UNDEF and _may_extract_wrapper(plan, name):
+                yield ambiguous(f"{file.name}'s own {name}, whose wrapper is in an archive", name)
             if file.section_of(symbol) in plan.discarded:
                 yield ambiguous(f"--wrap of {name}, which a dropped COMDAT group defines", name)
 
 
-def _lacks_wrapper(plan: Plan, file: ElfFile, symbol: Symbol) -> bool:
-    name = defined_key(symbol.name)
-    if name not in plan.command.wrap or f"__wrap_{name}" in plan.symbols:
+def _may_extract_wrapper(plan: Plan, name: str) -> bool:
+    """The model extracts a member only for a name that an object leaves undefined."""
+    wrapper = plan.symbols.get(f"__wrap_{name}")
+    if wrapper is None or wrapper.definition.is_in_output:
         return False
-    is_used = any(file.symbols[r.symbol] is symbol for s in file.sections for r in s.relocations)
-    return is_used and plan.dialect("wrap-own-references") == "wrapped"
+    archives = (file for file, _ in plan.found if isinstance(file, InputArchive))
+    return any(key == wrapper.name for archive in archives for key, _ in archive.index)
 
 
 def _versions(plan: Plan, uses: Uses) -> Iterator[Unknown]:
@@ -131,12 +131,12 @@ def _used(uses: Uses, holds: Callable[[ResolvedSymbol], bool]) -> Iterable[Resol
 
 
 def _assignments(plan: Plan) -> Iterator[Unknown]:
-    command = plan.command
+    command, is_library = plan.command, plan.command.output is Output.SHARED
     for name, source, _ in map(parse_defsym, command.defsym):
         if (text := plan.symbols[name].definition.anchor) in command.defsym:
             why = f"--defsym {text}, whose symbol is COMMON, in a shared library or assigned later"
             yield ambiguous(why, name, is_confined=False)
-        elif source and plan.is_dynamic and plan.symbols[source].visibility == STV.PROTECTED:
+        elif source and is_library and plan.symbols[source].visibility == STV.PROTECTED:
             why = f"--defsym {name} to a protected symbol, whose visibility it may or may not take"
             yield ambiguous(why, name)
         if plan.symbols[name].definition.file in excluded_files(command, plan.members):

@@ -1,7 +1,8 @@
 """Values that do not fit their fields, as far as that can be told without addresses.
 
-A constant either fits or does not. For the rest there is a bound that no sensible layout exceeds:
-if the field holds that much, a linker has no excuse to refuse.
+A constant either fits or does not. So does a distance within one section, or between addresses
+that options fix: if it does not, the link must be refused. For the rest there is a bound that no
+sensible layout exceeds: if the field holds that much, a linker has no excuse to refuse.
 """
 
 from collections.abc import Iterator
@@ -10,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Base, BranchStub, Operand, Range
-from linkmodel.formats.elf.abi import SHF, STT
+from linkmodel.arch.table import Base, BranchStub, Effect, Operand, Range
+from linkmodel.formats.elf.abi import SHF, SHT, STT
+from linkmodel.formats.elf.file import Section
 from linkmodel.link.columns import NONE
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.plan import Plan
@@ -36,7 +38,9 @@ def check_overflow(plan: Plan, uses: Uses, scripted_end: int) -> Iterator[LinkEr
         yield from _check_alignment(use)
         if use.row.range is Range.WRAPS:
             continue
-        if _is_constant(use):
+        if _cannot_fit(plan, use):
+            yield use.error(ErrorKind.OVERFLOW, "overflows in any layout")
+        elif _is_constant(use):
             yield from _check_constant(plan, use, bounds)
         elif not bounds.surely_fits(use, _extremes_of(use)):
             yield _may_not_fit(use)
@@ -66,6 +70,65 @@ def _may_not_fit(use: Use) -> LinkError:
     return use.permitted_error(ErrorKind.OVERFLOW, "may not fit, depending on the layout")
 
 
+def _is_direct(use: Use) -> bool:
+    """No PLT entry or thunk stands in for the target, and no instruction set is chosen."""
+    row, target = use.row, use.target
+    is_stubbed = target.preemptible or target.definition.type == STT.GNU_IFUNC
+    is_plain = row.effect is Effect.SET and not row.states
+    return is_plain and not is_stubbed and row.branch_stub is not BranchStub.THUNK
+
+
+def _cannot_fit(plan: Plan, use: Use) -> bool:
+    row = use.row
+    limits = _limits(plan, use) if _is_direct(use) and not use.section.may_shrink else None
+    if limits is None or (row.immediate and row.immediate.coding):
+        return False
+    least = min(max(0, limits[0]), limits[1])
+    # A pair of instructions that cannot reach back to a low address could build it from zero.
+    is_pair = row.immediate and row.width >= 32 and row.base is Base.PLACE
+    could_mend = is_pair and least < 0 and not plan.command.is_position_independent
+    return not (row.fits(least) or row.tolerates(least) or could_mend)
+
+
+def _limits(plan: Plan, use: Use) -> tuple[int, int] | None:
+    """The least and the greatest value in any layout, if the inputs and options tell."""
+    row, own, bits = use.row, use.target.definition, 8 * plan.arch.word_size
+    offset, home = signed(own.value + use.addend, bits), own.section
+    if row.operand is Operand.TP_OFFSET and home and own.is_thread_local:
+        return (offset, 1 << bits) if plan.arch.tls.is_above else (-1 << bits, offset - home.size)
+    if row.operand not in _ADDRESSES or row.base not in (Base.PLACE, Base.ZERO):
+        return None
+    is_distance, is_fixed = row.base is Base.PLACE, not plan.command.is_position_independent
+    if is_distance and home is use.section:
+        distance = signed(offset - use.offset, bits)
+        return distance, distance
+    origins = _starts(plan, use.section) if is_distance else range(1)
+    if home and (is_distance or is_fixed):
+        starts = _starts(plan, home)
+    elif own.kind is Kind.ABSOLUTE and is_distance and is_fixed:
+        starts = range(1)
+    else:
+        return None
+    if not (starts and origins):
+        return None
+    least = signed(starts[0] + offset - origins[-1] - (use.offset if is_distance else 0), bits)
+    return least, least + starts[-1] - starts[0] + origins[-1] - origins[0]
+
+
+def _starts(plan: Plan, section: Section) -> range:
+    """Where it may lie, if an option fixes its output section and only inputs can go in that."""
+    start = dict(plan.command.section_starts).get(section.name)
+    if start is None or plan.script.lays_out or plan.command.icf != "none":
+        return range(0)
+    has_thunks = any(row.branch_stub is BranchStub.THUNK for row in plan.arch.relocations.values())
+    is_moved = section.may_shrink or section.flags & SHF.MERGE or (has_thunks and section.is_code)
+    if is_moved or section.type == SHT.NOBITS:
+        return range(0)
+    others = (s for s in plan.live if f"{s.name}.".startswith(f"{section.name}."))
+    room = sum(s.size + s.align + section.align for s in others if s is not section)
+    return range(start, start + room + -start % section.align + 1)
+
+
 def _check_alignment(use: Use) -> Iterator[LinkError]:
     """A field that counts in words cannot name an address between two."""
     definition, align = use.target.definition, use.row.immediate.align if use.row.immediate else 1
@@ -79,8 +142,10 @@ def _check_alignment(use: Use) -> Iterator[LinkError]:
         is_promised = definition.kind is not Kind.COMMON or definition.align >= align
     if not is_promised or (definition.value + use.addend) % align:
         why = f"overflows: the field can only hold a multiple of {align}"
-        is_absolute = use.row.base is Base.ZERO
-        is_certain = is_promised and is_absolute and definition.kind is not Kind.LINKER
+        is_certain = is_promised and definition.kind is not Kind.LINKER
+        if use.row.base is not Base.ZERO:  # The site must be aligned in any layout, too.
+            least = min(use.section.align, definition.section.align if definition.section else 1)
+            is_certain = _is_direct(use) and least >= align and not use.offset % align
         yield use.error(ErrorKind.OVERFLOW, why, certain=is_certain)
 
 

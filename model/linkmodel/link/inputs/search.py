@@ -16,9 +16,10 @@ from linkmodel.arch import ARCHES, arch_for, arch_named
 from linkmodel.arch.read import read_elf, read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats.archive import THIN_MAGIC, is_archive, read_archive
-from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET, SHT
+from linkmodel.formats.elf.abi import DF_1, DT, ELF_MAGIC, ET
 from linkmodel.formats.elf.elf_class import LARGEST_HEADER, class_of, read_header
 from linkmodel.formats.elf.file import ElfFile
+from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.machines import cpu_name
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
@@ -275,14 +276,21 @@ def _read_library(name: str, found_as: str, file: FilePart) -> Library:
         image = read_image(name, file.whole)
         if image.header.type != ET.DYN or not image.dynamic:
             raise FormatError(f"{name} is a program, not an object or a shared library")
-        _ = image.symbols, image.needed
-        return Library(name, image.tag_string(DT.SONAME) or found_as, image)
+        return _library_of(image, found_as)
     except FormatError:
-        # Linkers go by the section headers, so a stub that no loader could use is enough for them.
-        stub = read_elf(name, file)
-        if stub.header.type == ET.DYN and any(s.type == SHT.DYNSYM for s in stub.sections):
-            raise UnsupportedFormat(f"{name}, which only its section headers describe") from None
-        raise
+        from linkmodel.formats.elf.stub import image_of_stub
+
+        if (stub := image_of_stub(read_elf(name, file), file.whole)) is None:
+            raise
+    try:
+        return _library_of(stub, found_as)
+    except FormatError:
+        raise UnsupportedFormat(f"{name}, a stub library whose tables cannot be read") from None
+
+
+def _library_of(image: Image, found_as: str) -> Library:
+    _ = image.symbols, image.needed
+    return Library(image.name, image.tag_string(DT.SONAME) or found_as, image)
 
 
 def arch_of(inputs: Inputs, objects: Sequence[ElfFile], libraries: Sequence[Library]) -> Arch:

@@ -45,7 +45,7 @@ def resolve(
 ) -> tuple[dict[str, ResolvedSymbol], list[LinkError | Unknown]]:
     errors: list[LinkError | Unknown] = []
     symbols = {}
-    for key, name in _gather(command, objects, discarded).items():
+    for key, name in _gather(command, objects, discarded, dialect).items():
         plain, _, version = key.partition("@")
         losers = name.dropped
         if not name.candidates:
@@ -98,7 +98,7 @@ def definition_of(file: ElfFile, symbol: Symbol) -> Definition:
 
 
 def _gather(
-    command: Command, objects: Sequence[ElfFile], discarded: frozenset[Section]
+    command: Command, objects: Sequence[ElfFile], discarded: frozenset[Section], dialect: Dialect
 ) -> dict[str, _Name]:
     # `f@V` and `f@@V` are one name, as both say "f in version V".
     defaults = {
@@ -125,7 +125,20 @@ def _gather(
                 name.dropped.append(definition)  # And it turns into a reference.
             name.references.append(symbol)
             name.referrers[file.name] = None
+    for key in (key for key in command.wrap if key in names and f"__wrap_{key}" not in names):
+        for file, symbol in _uses_of_own(objects, key):
+            if dialect("wrap-own-references") == "wrapped":
+                names[f"__wrap_{key}"].references.append(symbol._replace(type=STT.NOTYPE))
+                names[f"__wrap_{key}"].referrers[file.name] = None
     return names
+
+
+def _uses_of_own(objects: Sequence[ElfFile], key: str) -> Iterator[tuple[ElfFile, Symbol]]:
+    """The definitions of a name to which a relocation of the same object refers."""
+    for file in objects:
+        for symbol in (s for s in global_symbols(file) if s.shndx and s.name == key):
+            if any(file.symbols[r.symbol] is symbol for s in file.sections for r in s.relocations):
+                yield file, symbol
 
 
 def _rival_versions(key: str, ranked: list[tuple[Rank, Definition]]) -> Iterator[Unknown]:
@@ -135,6 +148,9 @@ def _rival_versions(key: str, ranked: list[tuple[Rank, Definition]]) -> Iterator
     if len(versions) > 1 and len(places) > 1 and ranked[-1][0] is not Rank.STRONG:
         why = f"definitions of {key} in different versions, not all of them strong"
         yield ambiguous(why, key.partition("@")[0])
+    defaults = {(each.file, each.version) for _, each in ranked if each.version}
+    if len(defaults) > len(dict(defaults)):  # GNU ld refuses this, and others choose one.
+        yield ambiguous(f"{key}, to which one object gives two default versions", key)
 
 
 def _winner(equals: list[Definition], dialect: Dialect) -> Definition:

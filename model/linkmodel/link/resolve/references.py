@@ -9,7 +9,7 @@ from linkmodel.arch.table import Arch, RelocationType
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.tables import Numbers
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.link.columns import (
     NONE,
     InputColumns,
@@ -17,6 +17,7 @@ from linkmodel.link.columns import (
     of_types,
     target_columns,
 )
+from linkmodel.link.errors import LinkError, bad_input
 from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
 from linkmodel.link.options.command import Command
 from linkmodel.link.resolve.precedence import definition_of
@@ -91,8 +92,8 @@ def targets_by_object(inputs: InputColumns, columns: TargetColumns) -> dict[ElfF
 
 def check_sites(
     arch: Arch, inputs: InputColumns, among: Container[Section], is_final: bool = True
-) -> None:
-    """`check_relocation_entries` for these sections. Only a doubtful one is gone through."""
+) -> dict[Section, LinkError]:
+    """Returns the damaged ones among these sections. Only a doubtful one is gone through."""
     sections, sites = inputs.sections, inputs.sites
     needed = of_types(arch, _room_needed, sites.type)
     stored = np.where(sections.type == SHT.NOBITS.value, 0, sections.size)
@@ -102,9 +103,14 @@ def check_sites(
     is_doubtful = (needed == 0) | (needed > room) | (sites.offset < 0)
     for kind in arch.without_addend:
         is_doubtful |= (sites.type == kind) & (sites.addend != 0)
+    damaged = {}
     for section in dict.fromkeys(inputs.listed(sites.section[is_doubtful])):
-        if section in among:
-            check_relocation_entries(arch, section, is_final)
+        if section in among and not _has_room_for_sites(arch, section):
+            message = f"{section}: a relocation lies outside the section"
+            if not is_final:  # Under -r a linker may copy it without a look at its field.
+                raise UnsupportedFormat(message)
+            damaged[section] = bad_input(message)
+    return damaged
 
 
 def _room_needed(row: RelocationType) -> int:
@@ -112,7 +118,8 @@ def _room_needed(row: RelocationType) -> int:
     return row.size + 1
 
 
-def check_relocation_entries(arch: Arch, section: Section, is_final: bool) -> None:
+def _has_room_for_sites(arch: Arch, section: Section) -> bool:
+    """Raises UnsupportedFormat for a relocation that the model does not know."""
     for relocation in section.relocations:
         row = arch.relocations.get(relocation.type)
         if row is None:
@@ -120,6 +127,5 @@ def check_relocation_entries(arch: Arch, section: Section, is_final: bool) -> No
         if relocation.addend and relocation.type in arch.without_addend:
             raise UnsupportedFormat(f"{section} uses {row.name} with an addend")
         if relocation.offset + row.size > len(section.data) and not section.is_compressed:
-            # Under -r a linker may copy it without a look at its field.
-            error = FormatError if is_final else UnsupportedFormat
-            raise error(f"{section}: a relocation lies outside the section")
+            return False
+    return True

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import filterfalse, product
 
 from linkmodel.arch.immediate import signed
@@ -21,7 +21,11 @@ from linkmodel.link.columns import numbers
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.accounts.relocation_tables import Spare
 from linkspec.backends.elf.audit.accounts.routes import Routes
-from linkspec.backends.elf.audit.accounts.unused_inputs import UnusedEntries, UnusedSections
+from linkspec.backends.elf.audit.accounts.unused_inputs import (
+    UnusedEntries,
+    UnusedSections,
+    unused_cie_end,
+)
 from linkspec.backends.elf.audit.inputs.pieces import Role
 from linkspec.backends.elf.audit.ownership import Freedom, free, unchecked
 from linkspec.results import UNCHECKED_RELOCATION, Owned
@@ -114,6 +118,7 @@ class Leftovers:
         freedom = self._read_run(load, start, end, readers)
         if freedom is None or (freedom is Freedom.UNUSED_CODE and self._is_run_into(start)):
             readers = {Freedom.UNUSED_SECTION: self._sections.read, **readers}
+            readers[Freedom.UNUSED_UNWIND_RECORD] = partial(unused_cie_end, self.routes.recovery)
             freedom = self._read_run(load, start, end, readers)
         if freedom is Freedom.UNUSED_CODE and self._is_run_into(start):
             return None

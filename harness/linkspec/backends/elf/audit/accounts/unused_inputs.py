@@ -8,10 +8,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.eh_frame import split_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.records import align_down, align_up
+from linkmodel.formats.elf.records import WORD, align_down, align_up
 from linkmodel.formats.elf.tables import Numbers, distinct
-from linkmodel.formats.errors import FormatError
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.records import entry_columns
 from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -19,6 +20,24 @@ from linkspec.backends.elf.audit.layout.recover import Recovery
 _HEAD = 4
 _LONGEST_OPCODE = 4
 _MOST_TRIALS = 200_000
+
+
+def unused_cie_end(recovery: Recovery, start: int, byte: int, end: int) -> int | None:
+    """For a copy of an input's CIE that has no relocation. Only its length may differ."""
+    inputs, read, place = recovery.plan.inputs, recovery.memory.read, align_down(byte, WORD.size)
+    length = int.from_bytes(read(place, WORD.size), "little")
+    if place < start or place + WORD.size + length > end:
+        return None
+    body = read(place + WORD.size, length).rstrip(b"\0")
+    if not body.startswith(bytes(WORD.size)):
+        return None
+    for section in inputs.listed(np.flatnonzero(inputs.is_eh_frame)):
+        with suppress(FormatError, UnsupportedFormat):
+            for at, size, cie, sites in split_eh_frame(section):
+                own = section.data[at + WORD.size : at + size]
+                if cie is None and not sites and len(own) <= length and own.rstrip(b"\0") == body:
+                    return place + WORD.size + length
+    return None
 
 
 class UnusedEntries:

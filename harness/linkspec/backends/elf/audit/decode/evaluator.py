@@ -61,7 +61,8 @@ class Evaluator:
             match operation:
                 case op.Set(register, expression, is_narrow):
                     value = self.value(expression)
-                    if is_narrow and not value.terms:
+                    is_high = isinstance(expression, op.Here) and value.number >> 32
+                    if is_narrow and not (value.terms or is_high):
                         value = Value(value.number & 0xFFFFFFFF)
                     elif is_narrow:
                         self.truncated.add(register)

@@ -88,6 +88,7 @@ class Recovery:
         self._kind = cache(self._kind_of)
         self._run_of = {piece: run for run in self.runs for piece in run.pieces}
         self._given_up: set[Piece] = set()
+        self._has_few_sections = not confirmed and len(self.inventory.sections) <= _FEW_SECTIONS
         self._lookalikes = set(confirmed.lookalikes() if confirmed else ())
 
         seed_from_headers(self.solver, seeds)
@@ -241,6 +242,8 @@ class Recovery:
                 continue
             if address is not None:
                 solver.put(piece, address)
+                if solver.is_guessing and self._has_few_sections:
+                    self.frames.place()  # Its FDE tells which of the equal tables is its own.
                 self._follow_votes()
                 has_placed = True
         return has_placed
@@ -346,7 +349,7 @@ class Recovery:
             likely = self.confirmed.likely_place(piece.section)
             if likely is not None and not self.solver.cost(piece, likely, limit=1):
                 return likely
-        if not self.confirmed and len(self.inventory.sections) <= _FEW_SECTIONS:
+        if self._has_few_sections:
             places = dict.fromkeys((*self._hinted(piece), *self._faultless(piece, _FEW_SECTIONS)))
             return max(places, key=lambda at: self._likelihood(piece, at), default=None)
         kind = self._kind(piece)

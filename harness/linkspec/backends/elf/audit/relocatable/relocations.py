@@ -62,7 +62,12 @@ class PartialReader:
         plan, old, new = self.plan, self.plan.inputs.symbols, self.columns.symbols
         reading, homes = Reading(len(sites.symbol)), old.section[sites.symbol]
         is_local = old.bind[sites.symbol] == _LOCAL
-        reading.leave(is_local & (homes != NONE) & ~plan.is_live[homes], "their target was dropped")
+        if (is_dropped := is_local & (homes != NONE) & ~plan.is_live[homes]).any():
+            # Debug data may describe what was dropped, and must then refer to nothing.
+            is_loaded = np.array([section.is_loaded for section, _ in sites.placed])[sites.owner]
+            is_patched = np.isin(position(sites.host, sites.position), self._patched)
+            reading.accept(is_dropped & ~is_loaded & ~is_patched)
+            reading.leave(is_dropped, "their target was dropped")
         kept = self._counterparts(sites)
         details = ("the output has no such relocation there",)
         reading.reject(kept == NONE, lambda n: Fault(RULE, "lost", sites.name(plan, n), details))
@@ -94,6 +99,12 @@ class PartialReader:
             reading.reject(homes == NONE, changed)
         self.compare(reading, before, after, changed)
         return reading
+
+    @cached_property
+    def _patched(self) -> Numbers:
+        """The places of the output's relocations that take a symbol's value."""
+        new = self.columns.sites
+        return position(new.section, new.offset)[(new.type != 0) & (new.symbol != 0)]
 
     @cached_property
     def _records(self) -> Numbers | None:

@@ -6,10 +6,12 @@ labels, is worked out forwards from the places of its targets, and compared bit 
 
 from bisect import bisect_left
 from collections import defaultdict
+from contextlib import suppress
 from itertools import groupby
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, Effect, Operand
+from linkmodel.formats.elf.abi import PF
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.reading import Reading
 from linkspec.backends.elf.audit.decode.sequences import original, successors, value_key
@@ -19,6 +21,7 @@ from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
 _UNPLACED = "a part of a value whose target was not found"
+_PAGE = 0x1000
 
 
 def settle_parts(solver: PlacementSolver) -> None:
@@ -117,9 +120,13 @@ class _Halves:
                 return Trace()
             if known and site.goal and site.goal.role is Role.NAME:
                 raise Broken("", "does not hold what other sites for its symbol hold")
-        if wanted is None:
-            raise Unreadable(_UNPLACED)
         place = self.solver.address(site.piece, site.offset)
+        if wanted is None:
+            if row.operand is Operand.GOT_SLOT and row.is_page_offset:
+                return self._with_some_slot(site)
+            if self._stands_for_nothing(site, place):
+                return Trace()
+            raise Unreadable(_UNPLACED)
         value = row.compute(wanted.number, site.relocation.addend, place, 0)
         share = Value(row.origin(place, 0)).shifted(row.decode(row.encode(value)))
         error = (share.number - part.value.number) & self.solver.memory.mask
@@ -134,6 +141,31 @@ class _Halves:
                 raise Broken("relocation.moves-with-base", "does not move with the load base")
             raise Broken("relocation.absolute-stays", "moves with the load base")
         return Trace()
+
+    def _stands_for_nothing(self, site: Reference, place: int) -> bool:
+        """A distance to an undefined weak name leads to zero, or to where it counts from."""
+        target, row = site.target, site.type
+        is_zero = target.definition.kind is Kind.UNDEFINED and target.is_constant
+        if not (is_zero and row.operand is Operand.SYMBOL and self.cpu.weak_distance_is_free):
+            return False
+        origin = Value(row.origin(place, 0), self.solver.memory.here)
+        return self.parts[site].value in (Value(0), origin)
+
+    def _with_some_slot(self, site: Reference) -> Trace:
+        """The low half of a slot's address. In some page, there must be a right slot there."""
+        solver, memory, low = self.solver, self.solver.memory, self.parts[site].value.number
+        fields = solver.fields(site.piece)
+        for load in (load for load in memory.image.loads if load.flags & PF.W):
+            first = load.vaddr + (low - load.vaddr) % _PAGE
+            for slot in range(first, load.vaddr + load.filesz, _PAGE):
+                with suppress(Broken):
+                    reading = solver.tracer.reader.denoted(fields, site, Value(slot, memory.here))
+                    trace = solver.tracer.settle(site, reading)
+                    if solver.agrees(site, trace) and not solver.occupancy.within(slot, 1):
+                        return trace
+        if solver.plan.script.lays_out or (site.goal and not solver.is_certain(site.goal)):
+            raise Unreadable(_UNPLACED)
+        raise Broken("got.slot", f"gives {low:#x} as its share, where no page has such a slot")
 
     def _operand(self, site: Reference) -> Value | None:
         address, goal = _address(self.solver, site), site.goal
