@@ -445,7 +445,7 @@ CHECKED = {
     ),
     "equal functions": (
         ("x86_64", LSDA.format("f") + LSDA.format("g"), ""),
-        (at(".gcc_except_table", 0, -1), "fail"),
+        (at(".gcc_except_table", 0, -1), "partial"),
     ),
     "own wrapped name": (
         ("x86_64", ".globl f; f: ret; .data; .quad f", "-shared --wrap=f"),

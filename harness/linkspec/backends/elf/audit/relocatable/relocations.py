@@ -104,7 +104,8 @@ class PartialReader:
     def _patched(self) -> Numbers:
         """The places of the output's relocations that take a symbol's value."""
         new = self.columns.sites
-        return position(new.section, new.offset)[(new.type != 0) & (new.symbol != 0)]
+        has_value = (new.type != 0) & (new.symbol != 0)
+        return position(new.section[has_value], new.offset[has_value])
 
     @cached_property
     def _records(self) -> Numbers | None:
