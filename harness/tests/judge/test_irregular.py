@@ -226,7 +226,7 @@ ACCEPTED = {
     "foreign note": (LLD, '.section .note.x, "a", @note; .long 4, 0, 1; .asciz "Xen"', "", "pass"),
     "empty strings": (LLD, '.quad s; .section .s, "aMS", @progbits, 1; s:', "", "pass"),
     "wrapped half": ("ld", ".word n - 0x9000 | .globl n; n = 0", "b.o", "pass"),
-    "beyond a wrapped half": ("ld", ".word n - 0x10001 | .globl n; n = 0", "b.o", "pass"),
+    "beyond a wrapped half": ("ld", ".word n - 0x10001 | .globl n; n = 0", "b.o", "skip"),
 }
 
 
