@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, islice, pairwise
 
-from linkmodel.formats.elf.abi import PF, STT
+from linkmodel.formats.elf.abi import PF, SHF, STT
 from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, frame_bounds, is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
@@ -56,6 +56,9 @@ def _section(scope: Scope, section: Section) -> Claims:
     for flag, letter in ((PF.W, "W"), (PF.X, "E")):
         if needed & flag:
             yield f"be in a segment with {letter}", one_of(Query("allows", start, letter), "yes")
+    is_zeros = not section.data and not section.flags & SHF.TLS
+    if is_zeros and (last := scope.address(section, section.size - 1)):
+        yield "be loaded to its end", one_of(Query("allows", last, "R"), "yes")
     if section.may_shrink or not section.data:
         return
     pattern = Cutter(scope.plan).whole(section)[0].pattern
@@ -106,7 +109,8 @@ def _apart(scope: Scope) -> Claims:
 
 def _in_order(scope: Scope) -> Claims:
     for array in ARRAY_TAGS:
-        called = [each for s in init_sections(scope.plan, array) for each in _callees(scope, s)]
+        sections, tag = init_sections(scope.plan, array), f"{array.upper()}_ARRAYSZ"
+        called = [each for section in sections for each in _callees(scope, section)]
         for name, address in called:
             test = other_than(Query("entry_for", f".{array}_array", address), NONE)
             yield f"the {array} array should hold {name}", test
@@ -114,6 +118,10 @@ def _in_order(scope: Scope) -> Claims:
             entries = (Query("entry_for", f".{array}_array", each) for each in (first, second))
             says = f"in the {array} array, {one} should come before {other}"
             yield says, one_of(Query("order", *entries), "in order")
+        if scope.plan.is_dynamic and scope.names(f"the {array} array"):
+            size = sum(section.size for section in sections)
+            test = one_of(Query("tag", tag), f"{size} (bytes)", *([] if size else [NONE]))
+            yield f"DT_{tag} should be {size}", test
     for name in (".init", ".fini"):
         pieces = [section for section in scope.plan.live if section.name == name and section.size]
         for before, after in pairwise(pieces):

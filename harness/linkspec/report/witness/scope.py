@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 
 from linkmodel.arch.read import read_elf
@@ -11,7 +12,7 @@ from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.read import demangle
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.report.witness.kinds import Label, Query
 from linkspec.results import Finding
 
@@ -38,7 +39,9 @@ class Scope:
         return self.mention(name) is not None
 
     def names_symbol(self, target: ResolvedSymbol) -> bool:
-        is_named = self.names(target.name) or self.names(demangle(target.name))
+        """Or a section with a definition of it that lost."""
+        homes = (str(loser.section) for loser in target.losers if loser.section)
+        is_named = any(map(self.names, (target.name, demangle(target.name), *homes)))
         return is_named and not self.plan.is_ambiguous(target)
 
     @cached_property
@@ -113,14 +116,24 @@ class Scope:
         return target.definition.section is section and self.is_only_symbol(target)
 
     def _is_undisputed(self, name: str) -> bool:
-        """A faulty linker may give a disputed name to another definition."""
-        target = self.plan.symbols.get(name)
-        is_disputed = (target and target.losers) or name in self.plan.command.wrap
+        """A faulty linker may give a disputed name to another definition. A label is safer,
+        unless its section may be folded away."""
+        target, command = self.plan.symbols.get(name), self.plan.command
+        is_at_fault = self.names(name) and command.icf == "none"
+        is_disputed = (target and target.losers) or is_at_fault or name in command.wrap
         return self._definitions[name] == 1 and not is_disputed
+
+    def losers(self, target: ResolvedSymbol) -> Iterator[tuple[str, Query]]:
+        """The files and addresses of the definitions that lost, and are in the output."""
+        for loser in target.losers if self.plan.command.icf == "none" else ():
+            section = loser.section
+            is_apart = section and section in self.plan.live and not is_mergeable(section)
+            if section and is_apart and (address := self.address(section, loser.value)):
+                yield loser.file, address
 
     def home(self, target: ResolvedSymbol) -> Query | None:
         """The address of a definition in the output."""
-        own: Definition = target.definition
+        own = target.definition
         if own.section:
             return self.address(own.section, own.value) if own.section in self.plan.live else None
         is_listed = own.kind in (Kind.COMMON, Kind.LINKER) and self.is_only_symbol(target)

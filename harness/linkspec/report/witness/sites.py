@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from linkmodel.arch.code import cpu_of
 from linkmodel.arch.table import Base, Effect, Operand, Range, RelocationType
-from linkmodel.formats.elf.abi import STB, STT
+from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable, split_mergeable
@@ -20,7 +20,7 @@ from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Cutter
 from linkspec.backends.elf.audit.symbol_attributes import versioned
-from linkspec.report.witness.kinds import FileWitness, Query, one_of
+from linkspec.report.witness.kinds import FileWitness, Query, one_of, other_than
 from linkspec.report.witness.scope import Scope
 from linkspec.report.witness.symbols import Claims, imported_as
 
@@ -74,7 +74,7 @@ def _relocations(scope: Scope, section: Section) -> Iterator[tuple[list[Relocati
     targets = plan.targets[plan.live[section]]
     for index, relocation in enumerate(relocations):
         target = targets[relocation.symbol]
-        if (is_named or scope.names(target.name)) and not plan.is_ambiguous(target):
+        if (is_named or scope.names_symbol(target)) and not plan.is_ambiguous(target):
             yield relocations, index
 
 
@@ -169,13 +169,18 @@ def _claims(scope: Scope, site: _Site) -> Claims:
         )
     elif own.kind is Kind.UNDEFINED:
         if not site.is_call and not row.operand.is_thread_local:
-            yield f"give zero for {name}", one_of(reached, "0x0", *imported_as(scope, target))
+            late = imported_as(scope, target) if target.visibility == STV.DEFAULT else []
+            yield f"give zero for {name}", one_of(reached, "0x0", *late)
     elif own.section and is_mergeable(own.section) and (own.bind == STB.LOCAL):
         yield from _merged_entry(site, own.section)
     elif home := scope.home(target):
         kind = "thread_local" if own.is_thread_local else "here"
         wanted = Query("chosen_by" if own.type == STT.GNU_IFUNC else kind, home)
         yield f"reach {name}", one_of(reached, Query("show", wanted))
+    if own.kind is Kind.COMMON and not (target.preemptible or own.is_thread_local):
+        for file, address in scope.losers(target):
+            test = other_than(reached, Query("show", Query("here", address)))
+            yield f"reach the COMMON {target.name}, and not that of {file}", test
     if own.kind is Kind.LINKER and not target.preemptible:
         yield f"give {name} an address in the image", one_of(_position(site), "in the image")
 

@@ -149,6 +149,9 @@ def _listed(scope: Scope, target: ResolvedSymbol) -> Claims:
     if own.kind is Kind.COMMON:
         found = Query("remainder", Query("at", name, 0), own.align)
         yield f"{name} should lie at a multiple of {own.align}", one_of(found, 0)
+        for file, address in scope.losers(target):
+            test = other_than(Query("hex", Query("at", name, 0)), Query("hex", address))
+            yield f"{name} should be the COMMON variable, and not that of {file}", test
 
 
 def _made(scope: Scope, target: ResolvedSymbol) -> Claims:
