@@ -89,7 +89,8 @@ def _reproduce(
             return reproducer.files(None), said
         peers, is_elf = _peers(case, against), case.spec.format == "elf"
         offered = offer(found, result.findings, {**result.dialect, **result.assumed})
-        works = is_elf and OptionControl(case.linker.link, case.compiler.arch, Command()).works()
+        control = OptionControl(case.linker.link, case.compiler.arch, Command()) if is_elf else None
+        works = bool(control and build.compilations and control.works())
         probe_for = partial(make_probe, case.compiler, Path(fresh))
         verified = choose(reproducer, offered, right_ones(peers), works, probe_for)
         files = reproducer.files(verified.bug if verified else Bug(offered.output, ()))

@@ -219,7 +219,7 @@ class Reproducer:
     def _control(self) -> Iterator[str]:
         name, arch = f"{self.stem}.control", ARCHES[self.result.arch]
         options = [] if arch.name == HOST_ARCH else ["-m", arch.emulation]
-        assemble = (*self.build.compilations[0].command[:1], *arch.compiler_options)
+        assemble = self.build.compilations[0].command[:-4]  # Less `-c SOURCE -o OBJECT`.
         yield "can_link() ("
         yield f"  {_command_line([*assemble, '-c', f'{name}.s', '-o', f'{name}.o'])} &&"
         yield f"    link_to {join([name, *options, f'{name}.o'])} && linked"

@@ -192,6 +192,13 @@ function section(name, which,  n) {
   return "none"
 }
 
+function section_edge(name, is_end) {
+  if (section(name, "name") == "none") cannot_tell("there is no section " name)
+  return section(name, "address") + (is_end ? section(name, "size") : 0)
+}
+
+function within(n, low, high) { return low <= n && n <= high ? "yes" : "no: " hex(n) }
+
 function segment(type) { return type in SEGMENT ? P_FLAGS[SEGMENT[type]] : "none" }
 
 function segment_start(type) {

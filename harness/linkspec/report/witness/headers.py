@@ -10,6 +10,9 @@ from linkspec.report.witness.scope import Scope
 from linkspec.report.witness.symbols import Claims
 
 _NAMED = re.compile(r"\b(PT|DT|DF_1|DF)_([A-Z][A-Z_0-9]*)\b")
+_PLACED = re.compile(
+    r"the (start|end) of (\S+) is at \w+, and should be at (0x\w+)(?: to (0x\w+))?"
+)
 _QUERIES = {"PT": "segment", "DT": "tag"}
 _FLAG_TAGS = {"DF": "FLAGS", "DF_1": "FLAGS_1"}
 
@@ -23,6 +26,7 @@ def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
         (("structure.segments", "structure.entry", "structure.header"), _start),
         (("relocation.dynamic-is-valid", "relocation.text", "plt."), _dynamic_relocations),
         (("library.",), _libraries),
+        (("script.",), _placed),
         (("structure.dynamic", "structure.interpreter"), _interpreter),
         (("structure.", "unwind.", "plt.", "got.", "relocation.text", "layout.init"), _named),
     ):
@@ -66,6 +70,15 @@ def _start(scope: Scope) -> Claims:
     page = plan.arch.page_size
     says = "each segment's offset should equal its address, modulo the page size"
     yield says, one_of(Query("misplaced_segment", page), NONE)
+
+
+def _placed(scope: Scope) -> Claims:
+    """Only the audit evaluates a script's addresses, so these bounds are those of its finding."""
+    for edge, name, low, high in _PLACED.findall(scope.text):
+        address = Query("section_edge", name, edge == "end")
+        test = one_of(Query("within", address, int(low, 16), int(high or low, 16)), "yes")
+        bounds = f"{low} to {high}" if high else low
+        yield f"the {edge} of {name} should be at {bounds}", test
 
 
 def _interpreter(_: Scope) -> Claims:

@@ -22,7 +22,7 @@ _MEMBER = re.compile(r".*\((.+)\)")
 
 
 class Scope:
-    """The finding's words only choose which witnesses to try. None is made from them."""
+    """The finding's words choose which witnesses to try. Running them decides which is kept."""
 
     def __init__(self, plan: Plan, finding: Finding, own_files: frozenset[str]) -> None:
         self.plan, self.rule, self.own_files = plan, finding.rule, own_files

@@ -119,6 +119,10 @@ def _copies(scope: Scope, target: ResolvedSymbol) -> Claims:
     found = Query("show", Query("addressed", Query("export", name)))
     says = f"{name} may be defined only as a copy of its definition in {own.file}"
     yield says, one_of(found, *imported_as(scope, target), NONE)
+    if target in plan.canonical:
+        for query in ("undefined", "defined"):
+            test = other_than(Query(query, DYNAMIC, name, "type"), "IFUNC")
+            yield f"no {query} entry should call the PLT entry of {name} a resolver", test
     if target not in plan.copied:
         return
     copy, aliases = Query("show", Query("export", name)), plan.library(own.file).aliases(own)
