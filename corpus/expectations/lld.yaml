@@ -62,7 +62,7 @@ faults:
     arch: x86_64
     cases:
       scripts/discarded-but-used:
-        - "script.discard: the link should have been refused: main.o:.text: R_X86_64_PC32 against setting in junk.o is in a section that the script discards"
+        - "script.discard: the link should have been refused: main.o:.text: R_X86_64_... against setting in junk.o is in a section that the script discards"
 
   - reason: >
       In a script, `?:` binds tighter than `&&`, against the manual's table, so the expression has

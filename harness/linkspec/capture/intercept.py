@@ -25,6 +25,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from linkspec.run.libc import memory_file
 from linkspec.toolchain.host import HOST_ARCH
 
 
@@ -118,7 +119,7 @@ class HeldProcess(Process):
 
     def replace(self, argv: Sequence[str], environment: Sequence[str], message: bytes) -> None:
         """The new program gets one more argument: a file descriptor that holds the message."""
-        with self._memory() as memory, open(os.memfd_create("linkspec"), "wb") as file:
+        with self._memory() as memory, memory_file() as file:
             os.pwrite(file.fileno(), message, 0)
             # This fails unless the process is still held, so its id has not been reused.
             request = bytearray(struct.pack("QIIII", self.notification, 0, file.fileno(), 0, 0))

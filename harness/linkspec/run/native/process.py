@@ -21,7 +21,7 @@ from linkspec.run.emulator.files import Files
 from linkspec.run.emulator.kernel_exec import AT_BASE, STACK_SIZE, read_program
 from linkspec.run.got.tracer import GotTracer, Watch
 from linkspec.run.launch import LIMITS, Launch, RunLimits
-from linkspec.run.libc import LIBC, checked, ptrace
+from linkspec.run.libc import LIBC, memory_file, ptrace
 from linkspec.run.modules import MODULES_CHANGE, find_modules
 from linkspec.run.native import qemu
 from linkspec.run.native.ptrace import TRACEME, Tracee, next_stop
@@ -29,7 +29,6 @@ from linkspec.run.native.watchdog import TOO_SLOW_TO_TRACE, Child, supervised
 from linkspec.run.trace import Ended, Ending, Trace
 from linkspec.toolchain.process import PR_SET_PDEATHSIG, signal_name
 
-_MFD_CLOEXEC = 1
 HOST_AT_FAULT = (errno.EACCES, errno.EPERM, errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.E2BIG)
 NO_PTRACE = "ptrace is not allowed here"
 # Python ignores these two for itself, and `subprocess` gives them back.
@@ -76,7 +75,8 @@ def _run(
     core: int = 1,  # Too small for a file, and unlike 0 it stops a piped dump too.
 ) -> Trace:
     trace, lost = Trace.not_run(Ending("abstained", "it was not traced")), None
-    with _stream() as stdout, _stream() as stderr:
+    # The streams are in memory, so that a full disk loses none of the output.
+    with memory_file() as stdout, memory_file() as stderr:
         try:
             with _to_be_inherited(limits, core):
                 process = subprocess.Popen(
@@ -114,13 +114,6 @@ def _run(
     ending = _ending(child, any(len(text) > limits.output for text in output), limits)
     untraced = str(ending) if ending.kind == "stopped" else trace.untraced
     return replace(trace, ending=ending, stdout=output[0], stderr=output[1], untraced=untraced)
-
-
-def _stream() -> IO[bytes]:
-    """In memory, so that a full disk loses none of the program's output.
-
-    conda's Python is built without `os.memfd_create`."""
-    return open(checked(LIBC.memfd_create(b"output", _MFD_CLOEXEC)), "w+b")
 
 
 def _soft_limit(kind: int, limit: int) -> tuple[int, int]:
