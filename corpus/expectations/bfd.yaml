@@ -59,6 +59,7 @@ faults:
       refused.
     versions: "2.40"
     arch: x86_64
+    compiler: gcc
     cases:
       tls/call-through-plain-got+general:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: main.o: TLS transition from R_X86_64_TLSGD to R_X86_64_GOTTPOFF against `depth' at ... in section `.text' failed failed to set dynamic section sizes: bad value"

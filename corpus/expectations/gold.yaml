@@ -38,7 +38,7 @@ faults:
     arch: x86_64
     cases:
       resolution/defsym-alias+pie:
-        - "relocation.moves-with-base: main.o:.data.rel+... alias...(R_X86_64_64)"
+        - "relocation.moves-with-base: main.o:.data...+... alias...(R_X86_64_64)"
         - "load.behaviour: app died of SIGSEGV"
 
   - reason: >
@@ -320,6 +320,7 @@ faults:
       it.
     versions: "1.16"
     arch: x86_64
+    compiler: gcc
     cases:
       scripts/noload:
         - "script.address: app.ld:8: the start of .bss is at 0x..., and should be at 0x..."

@@ -9,13 +9,13 @@ faults:
     arch: x86_64
     cases:
       common/after-weak:
-        - "resolution.common-beats-weak: main.o:.text+... level...(R_X86_64_PC32)"
+        - "resolution.common-beats-weak: main.o:.text+...level...(R_X86_64_...)"
         - "load.behaviour: app exited with 16"
       common/before-weak:
-        - "resolution.common-beats-weak: main.o:.text+... level...(R_X86_64_PC32)"
+        - "resolution.common-beats-weak: main.o:.text+...level...(R_X86_64_...)"
         - "load.behaviour: app exited with 16"
       common/member-does-not-replace+weak:
-        - "archive.needed-member: main.o:.text+... was_taken...(R_X86_64_32) | also at main.o:.text+..."
+        - "archive.needed-member: main.o:.text+... was_taken...(R_X86_64_...) | also at main.o:.text+..."
         - "archive.weak-takes-nothing: libpart.a(part.o) was taken, but nothing needs it"
         - "load.behaviour: app exited with 1"
 
@@ -78,7 +78,7 @@ faults:
     arch: x86_64
     cases:
       partial/debug-strings:
-        - "partial.keeps-meaning: a.o:.debug_info+... .debug_line_str+... (R_X86_64_32) | and ... more like it"
+        - "partial.keeps-meaning: ...o:.debug_...+... .debug_line_str+... (R_X86_64_32) | and ... more like it"
 
   - reason: >
       Two strong definitions are accepted under `--gc-sections`.
@@ -191,6 +191,7 @@ faults:
       and the GOT get the resolver's result.
     versions: "1.10"
     arch: x86_64
+    compiler: gcc
     cases:
       ifunc/one-address+got-slot:
         - "relocation.one-address: app: work has 2 addresses"
@@ -201,6 +202,17 @@ faults:
       ifunc/static-program:
         - "relocation.one-address: work has 2 addresses"
         - "load.behaviour: app exited with 1"
+
+  - reason: >
+      An IFUNC's address in the code of a static program gets an IRELATIVE record, which writes to
+      read-only memory.
+    versions: "1.10"
+    arch: x86_64
+    compiler: clang
+    cases:
+      ifunc/static-program:
+        - "relocation.ifunc: the record at 0x... in __rela_iplt_start..__rela_iplt_end (0x.....0x...) is no sound IRELATIVE"
+        - "load.behaviour: app died of SIGSEGV"
 
   - reason: >
       A library's pointers to its own exported IFUNC are bound within it, though its calls can be
@@ -263,6 +275,7 @@ faults:
       A GOT load with an addend, which reads half of a slot, is refused.
     versions: "1.10"
     arch: x86_64
+    compiler: gcc
     cases:
       relocations/relaxed-forms+upper-half+pie:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: fatal: main.o:(.text): bad r_addend for R_X86_64_GOTPCRELX"
@@ -322,7 +335,7 @@ faults:
     arch: x86_64
     cases:
       segments/relro-protects+separate-segments:
-        - "structure.relro: main.o:.data.rel.ro.local at 0x... stays writable after relocation | and 1 more like it"
+        - "structure.relro: main.o:.data.rel.ro... at 0x... stays writable after relocation | and 1 more like it"
         - "load.behaviour: app exited with 1"
 
   - reason: >

@@ -9,11 +9,11 @@ sources:
   main.c: |
     extern char near_start[], near_end[], near_load[];
     void copy(char *, char *, const char *);
-    int thirty[8] = {30};
+    int thirty[8] = {30}, zero;
     __attribute__((section(".near"))) int twelve[3] = {3, 4, 5};
     int main(void) {
       copy(near_start, near_end, near_load);
-      return thirty[0] + twelve[0] + twelve[1] + twelve[2];
+      return zero + thirty[0] + twelve[0] + twelve[1] + twelve[2];
     }
   app.ld: |
     ENTRY(_start)

@@ -19,7 +19,7 @@ sources:
       . = ALIGN(0x1000);
       .data : { *(.data) }
       .bss : { *(.bss) }
-      /DISCARD/ : { *(.eh_frame) }
+      /DISCARD/ : { *(.eh_frame .note.gnu.property) }
     }
 link:
   app: -T app.ld main.o

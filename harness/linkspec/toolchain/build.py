@@ -73,7 +73,8 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
         for output, used in usage.items()
     )
     if spec.lto:
-        steps = tuple(lto_step(step, compiler, spec.cflags, folder) for step in steps)
+        flags = (*_without_cet(compiler), *spec.cflags)
+        steps = tuple(lto_step(step, compiler, flags, folder) for step in steps)
     runtime, compilations = CORPUS / "runtime" / compiler.arch_name, []
     if any(START_OBJECT in step.arguments for step in steps):
         compilations.append(compile_runtime(runtime / "start.s", folder, compiler))
@@ -84,12 +85,16 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
     return Build(folder, tuple(compilations), steps, spec.own_files, compiler.arch_name)
 
 
-@cache
 def pinned_flags(compiler: Compiler) -> tuple[str, ...]:
     """Compilers and distributions differ in these, and a spec must mean the same everywhere."""
-    flags = ("-O0", "-fno-common", "-fno-stack-protector")
+    return ("-O0", "-fno-common", "-fno-stack-protector", *_without_cet(compiler))
+
+
+@cache
+def _without_cet(compiler: Compiler) -> tuple[str, ...]:
+    """The flag that turns off x86's control-flow protection, if the compiler has that on."""
     macros = run_compiler([*compiler.argv, "-E", "-dM", "-xc", os.devnull], Path("/")).stdout
-    return (*flags, "-fcf-protection=none") if b"#define __CET__ " in macros else flags
+    return ("-fcf-protection=none",) if b"#define __CET__ " in macros else ()
 
 
 @cache
