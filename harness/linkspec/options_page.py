@@ -29,13 +29,19 @@ Some options need a word more.
 | `--noinhibit-exec` | The linker may refuse or go on. A fault that may be an error which it reported makes the link `partial` |
 | `--symbol-ordering-file`, `--shuffle-sections` | The order within each output section. Constructors of one priority may move. Under `SECTIONS` they are unchecked |
 | `--sort-section` | The order under `SECTIONS`. Without a script, lld and mold ignore it, so any order passes |
-| `--sort-common` | Nothing more, as any order of COMMON names means the same. `ld.linkspec` sorts them |
+| `--section-order` | Each section's place and each symbol, if the list starts with an address, never goes back, and has `EHDR` and `PHDR` |
+| `--unique` | What it names joins no other section. It is unchecked where it may split `.init`, an array or a set |
+| `--copy-dt-needed-entries` | The libraries are looked for in `-rpath-link`, the run-time paths and the usual folders. gold may refuse to use them |
+| `--separate-debug-file` | That `.gnu_debuglink` names the file, and no debug section stays. Not the file itself |
 | `--gdb-index`, `--debug-names` | That there is one index, and that gdb's lists the right units. Not their names or addresses |
 | `--compress-debug-sections` | A section that would shrink to less than half must be compressed |
 | `-z pack-relative-relocs` | There is a `DT_RELR` exactly if one is asked for and there is something to pack |
 | `--fix-cortex-a53-843419`, `--fix-cortex-a53-835769` | No harmful sequence is left in what mapping symbols mark as code |
 | `-O2`, `--branch-to-branch` | A call of a function that only jumps may go to where the jump leads |
 | `-fsplit-stack`, given to the compiler | A function that uses ordinary code has both its test of the stack and its call of `__morestack` changed, or neither |
+
+A linker must refuse a value that has no meaning: a malformed number or `--defsym`, an alignment that is not a power of two,
+or an unknown word after `--icf`, `--hash-style`, `--unresolved-symbols`, `--orphan-handling`, `--sort-common` or `--lto`.
 
 A linker may refuse a command that is odd in itself: a stray `--end-group`, two kinds of output, an output that is an input,
 or a map that cannot be written. The link is then a `skip`.

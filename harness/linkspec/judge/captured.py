@@ -103,6 +103,11 @@ def _under_best_dialect(link: CapturedLink, request: Request, arch: Arch) -> Lin
     return choose_dialect(candidates, judge_under)
 
 
+def _may_write_elsewhere(prediction: Plan | LinkFailed | Unsupported) -> bool:
+    command = prediction.command if isinstance(prediction, Plan) else None
+    return bool(command and command.chroot and command.output_path.startswith("/"))
+
+
 def _conclude(
     link: CapturedLink, request: Request, prediction: Plan | LinkFailed | Unsupported
 ) -> LinkJudgement:
@@ -112,6 +117,8 @@ def _conclude(
     finished = link.finished or Finished(0, None, b"", b"")
     try:
         output = link.output() if finished.status == 0 else None
+        if output is None and not finished.status and _may_write_elsewhere(prediction):
+            raise Unsupported("--chroot, which mold applies to the output too")
     except Unsupported as error:
         # It takes no output to see that the link should have been refused.
         if isinstance(prediction, Unsupported) or not prediction.errors:

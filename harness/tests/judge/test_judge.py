@@ -180,22 +180,22 @@ def test_a_true_statement_that_the_output_cannot_show_is_a_skip(shop):
 
 
 def test_a_failure_says_so_if_the_model_cannot_confirm_the_spec(shop):
-    link = "link: {app: --unique main.o weak.o strong.o}\nrun: {exit: 33}"
+    link = "link: {app: --traditional-format main.o weak.o strong.o}\nrun: {exit: 33}"
     ran = run_specs(shop, WEAK_THEN_STRONG + link)
     assert ran.verdicts == ["fail"]
     assert "nothing confirms" in ran.text
 
 
 def test_what_the_model_does_not_understand_is_unchecked(shop):
-    link = "link: {app: --unique main.o weak.o strong.o}\n"
+    link = "link: {app: --traditional-format main.o weak.o strong.o}\n"
     ran = run_specs(shop, RESOLVES + link)
     (result,) = ran.results
     assert (ran.status, result["verdict"]) == (0, "partial")
     assert result["relocations"]["checked"] > 0
     assert [(c["code"], c["subject"]) for c in result["causes"]] == [
-        ("unchecked-option", "--unique")
+        ("unchecked-option", "--traditional-format")
     ]
-    assert "PARTIAL case   ld: app: beyond the model: the option --unique" in ran.text
+    assert "PARTIAL case   ld: app: beyond the model: the option --traditional-format" in ran.text
     assert "0 passed, 1 partial" in ran.text
     assert run_specs(shop, RESOLVES + link, "--linker", "true").verdicts == ["fail"]
 

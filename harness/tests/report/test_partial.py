@@ -13,7 +13,7 @@ from bench import RESOLVES, invoke, run_specs
 from linkspec.report.stored import read_report
 from linkspec.results import CODES, Code, Finding, Reason, Verdict, decide
 
-PARTIAL = RESOLVES + "link: {app: --unique main.o weak.o strong.o}\n"
+PARTIAL = RESOLVES + "link: {app: --traditional-format main.o weak.o strong.o}\n"
 SOUND = "ld start.o main.o -o"
 
 
@@ -90,8 +90,8 @@ def test_pytest_counts_it_apart(shop, options):
     ("build", "status"),
     [
         (f"{SOUND} app", 0),
-        (f"{SOUND} app --unique", 3),
-        (f"{SOUND} app --unique; false", 2),
+        (f"{SOUND} app --traditional-format", 3),
+        (f"{SOUND} app --traditional-format; false", 2),
         ("true", 2),
     ],
 )
@@ -144,4 +144,4 @@ def test_the_page_shows_it(page, shop):
     page.select_option("[name=verdict]", Verdict.PARTIAL.value)
     page.click(".case:not([hidden]) summary")
     assert page.locator(".case:not([hidden])").count() == 1
-    assert "the option --unique" in page.inner_text(".case:not([hidden])")
+    assert "the option --traditional-format" in page.inner_text(".case:not([hidden])")

@@ -192,8 +192,14 @@ def _with_dependent_libraries(
         files = gather(command, inputs.found, dialect)
         columns = InputColumns(files.objects)
         asks_for_libraries = SHT.LLVM_DEPENDENT_LIBRARIES.value in columns.sections.type
-        if not (asks_for_libraries and add_dependent_libraries(inputs, files.objects, dialect)):
-            return files, columns
+        if asks_for_libraries and add_dependent_libraries(inputs, files.objects, dialect):
+            continue
+        if any(given.brings_needed for given in command.inputs):
+            from linkmodel.link.inputs.indirect import add_indirect_libraries
+
+            if add_indirect_libraries(inputs, files.objects):
+                continue
+        return files, columns
 
 
 def _check_uses(

@@ -52,7 +52,14 @@ def test_positional_options_apply_to_what_follows():
 @pytest.mark.parametrize(
     "option",
     [
-        *("--frob", "--frob 1", "-z frob", "--icf=frob", "-emit-frob", "--mri-script x.ld"),
+        *(
+            "--frob",
+            "--frob 1",
+            "-z frob",
+            "--sort-section=frob",
+            "-emit-frob",
+            "--mri-script x.ld",
+        ),
         *("--gc-sections=1", "-z now=1", "-z stack-size", "--no-", "-exp", "-undefined-version"),
     ],
 )

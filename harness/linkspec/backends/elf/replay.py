@@ -39,6 +39,8 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
     # In an output this large, the linker's own tables may be out of reach, whatever is removed.
     is_huge = sum(section.size for section in plan.live if section.is_loaded) >= _REACH
     dropped, added = set(plan.command.unknown), []
+    if plan.command.chroot:
+        return None  # The copy's own paths would be looked for there too.
     if change is Change.WITHOUT_UNKNOWNS and not dropped:
         return None  # Only an option can be taken away.
     if change is Change.WITHOUT_RELAXATION:

@@ -200,7 +200,8 @@ def test_a_spare_relocation_that_may_do_harm_is_not_free(spare):
 @pytest.mark.needs("ld.lld-22")
 def test_what_an_unchecked_call_fills_or_may_lead_to_is_unchecked(shop):
     shop.compile({"main.s": ".globl main\nmain: call outside; ret\n"})
-    plan, data = link(shop, "ld.lld-22", "-shared -z retpolineplt main.o")
+    _, data = link(shop, "ld.lld-22", "-shared -z retpolineplt main.o")
+    plan = shop.plan("-shared main.o")  # Without the option, no retpoline is looked for.
     assert unchecked(plan, data) >= {".text", ".plt", ".rela.plt"}
     assert UNCHECKED_RELOCATION in {run.why for run in audit_output(plan, data).account.ranges}
 

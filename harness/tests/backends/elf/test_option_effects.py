@@ -69,6 +69,18 @@ SOURCES = {
     "bulky.s": ".section .debug_abbrev; here: .fill 4096,1,1\n.section .debug_x; .long here",
     "small.s": function("main", f"cmp %fs:0x70, %rsp; {GROW}") + SPLIT,
     "large.s": function("main", f"lea -0x200(%rsp), %r11; cmp %fs:0x70, %r11; {GROW}") + SPLIT,
+    "own1.s": '.section .own,"a"; .long 0x51515153\n.section .other,"a"; .long 0x51515154',
+    "own2.s": '.section .own,"a"; .globl mine; mine: .long 0x51515155',
+    "pads.s": function("main", "endbr64; call direct; lea taken(%rip), %rax; ret")
+    + function("direct", "endbr64; mov $0x5155, %eax; ret")
+    + function("taken", "endbr64; mov $0x5156, %eax; ret"),
+    "guarded.s": ".protected kept\n" + numbered("kept", 12),
+    "deep.s": function("main", "call plugin_a; call one; ret"),
+    "units.s": "".join(
+        f'.section .debug_info,"",@progbits,unique,{n}; .long 8; .short 4; .long 0; .byte 8, {n}\n'
+        for n in (1, 2)
+    )
+    + ".section .debug_abbrev; .byte 1, 17, 0, 0, 0, 2, 17, 0, 0, 0, 0",
     "more.s": numbered("__morestack", 9) + numbered("__morestack_non_split", 10) + SPLIT,
 }
 AT_PAGE_END = ".globl _start; .p2align 12; _start: .fill 1022,4,0xd503201f\n"
@@ -91,6 +103,8 @@ AARCH64 = {
 FILES = {"order": "two\n# A comment.\nmain\n", "list": "{ one; };", "maps/v.map": "V { one; };"}
 FILES["all.ld"] = "ENTRY(_start) SECTIONS { . = 0x400000; .text : { *(.text*) } }"
 FILES |= {"equals.ld": "INPUT(=/libs/libone.a)", "root/inside.ld": "INPUT(/libs/libone.a)"}
+ORDER = "=0x400000 EHDR PHDR RODATA =0x500000 .own %0x100 !code TEXT DATA BSS"
+DEEP = "start.o deep.o libtop.so -rpath-link root/libs"
 APP, LIB = "start.o main.o one.o", "-shared main.o one.o"
 
 
@@ -105,6 +119,8 @@ def shop(tmp_path_factory):
     shop.run("as asks.s -o asks.o")
     shop.run("ar rcs root/libs/libone.a one.o plugin.o")
     shop.run("ld -shared plugin.o -o libplugin.so")
+    shop.run("ld -shared plugin.o -o root/libs/libdeep.so -soname libdeep.so")
+    shop.run("ld -shared one.o root/libs/libdeep.so -o libtop.so")
     shop.run("ld one.o -e one -Ttext=0x900000 -o rom")
     return shop
 
@@ -203,6 +219,20 @@ EFFECTS = [
     (f"{BFD} {LLD} {MODEL}", "-r group.o", "--force-group-allocation", "partial.keeps-meaning"),
     (f"{BFD} {MODEL}", f"{APP} --gc-sections", "--gc-keep-exported", None),
     (GOLD, "start.o large.o one.o more.o", "--split-stack-adjust-size=0x500", "layout.contents"),
+    (MOLD, f"{APP} debug.o", "--separate-debug-file --no-detach", OPTION),
+    (MOLD, f"{APP} own1.o", f"'--section-order={ORDER}'", OPTION),
+    (MOLD, f"{APP} data.o", "--physical-image-base=0x800000", OPTION),
+    (MOLD, f"{APP} own1.o", "--discard-section=.own", OPTION),
+    (MOLD, f"{APP} data.o", "--start-stop", OPTION),
+    (MOLD, LIB, "--start-stop", OPTION),
+    (MOLD, "start.o pads.o", "-z rewrite-endbr", OPTION),
+    (MOLD, "-r main.o one.o", "--relocatable-merge-sections", OPTION),
+    (f"{BFD} {LLD}", f"{APP} own1.o own2.o", "--unique", OPTION),
+    (f"{BFD} {MOLD}", APP, "--unique=.text.t*", OPTION),
+    (LLD, LIB, "-z retpolineplt", OPTION),
+    (LLD, f"{LIB} -z now", "-z retpolineplt", OPTION),
+    (f"{BFD} {MODEL}", LIB, "--dynamic-list-data", "export.symbolic"),
+    (f"{BFD} {MODEL}", LIB, "--dynamic-list-cpp-new", "export.symbolic"),
 ]
 
 
@@ -250,7 +280,16 @@ SOUND_LINKS = [
     (f"{BFD} {MODEL}", f"{APP} -R rom"),
     (f"{BFD} {GOLD} {LLD} {MODEL}", f"{APP} --oformat=elf64-x86-64"),
     (LLD, f"{APP} --image-base=0x11000 -z max-page-size=0x2000"),
+    (f"{BFD} {MODEL}", f"--copy-dt-needed-entries {DEEP}"),
+    (f"{BFD} {MODEL}", f"-shared --copy-dt-needed-entries {DEEP}"),
+    (f"{BFD} {MODEL}", "--copy-dt-needed-entries start.o main.o libtop.so"),
+    (f"{LLD} {MOLD} {MODEL}", "--chroot root start.o main.o /libs/libone.a"),
+    (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", f"-pie -E {APP} guarded.o --defsym alias=kept"),
+    (GOLD, f"{LIB} --dynamic-list-data"),
+    (MOLD, f"{APP} own1.o --discard-section=.own --no-discard-section=.own"),
+    (MOLD, f"{APP} data.o --filler=0xfe"),
     # These must be refused.
+    (f"{BFD} {MODEL}", f"{DEEP} --copy-dt-needed-entries"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -z cet-report=error"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -F libf.so"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", "-shared absent.o --unresolved-symbols=report-all"),
@@ -294,6 +333,24 @@ WRONG_LINKS = [
     (BFD, "start.o absent.o -z undefs", "start.o absent.o --defsym absent=8", None),
     (LLD, f"{APP} ctor1.o ctor2.o --shuffle-sections=.text=1", f"{APP} ctor2.o ctor1.o", None),
     (BFD, f"{APP} -Ttext-segment=0x410000", APP, OPTION),
+    *(
+        (
+            MOLD,
+            f"{APP} own1.o '--section-order={ORDER}'",
+            f"{APP} own1.o '--section-order={o}'",
+            OPTION,
+        )
+        for o in (ORDER.replace("%0x100", "%0x200"), ORDER.replace("=0x5", "=0x6"))
+    ),
+    (MOLD, f"{APP} --separate-debug-file=a", f"{APP} --separate-debug-file=b --no-detach", OPTION),
+    (
+        MOLD,
+        "start.o pads.o -z rewrite-endbr -e direct",
+        "start.o pads.o -z rewrite-endbr",
+        "layout.contents",
+    ),
+    (BFD, f"-shared --copy-dt-needed-entries {DEEP}", f"-shared {DEEP}", "library.needed"),
+    (LLD, f"{APP} units.o --gdb-index", None, OPTION),  # It lists only an object's last unit.
 ]
 
 
@@ -327,13 +384,58 @@ def test_a_split_stack_is_changed_wholly_or_not_at_all(shop, linker, change, rul
             (LLD, f"{APP} --end-lib"),
             (f"{GOLD} {LLD}", f"-pie {LIB}"),
             (LLD, f"-r {LIB}"),
-            (LLD, f"{APP} --hash-style=best"),
+            (LLD, f"{APP} --sort-section=best"),
             (BFD, "-r main.o --gc-sections"),
+            (GOLD, f"--copy-dt-needed-entries {DEEP}"),
         ]
     ),
 )
 def test_an_odd_command_may_be_refused(shop, linker, link):
     assert judged(shop, linker, link) == (Verdict.SKIP, set())
+
+
+SENSELESS = (
+    *("--defsym=a", "--defsym=a=", "--defsym=a=one,two", "--defsym=a=(1", "--defsym=a=1+"),
+    *("--unresolved-symbols=best", "--hash-style=best", "--icf=best", "--orphan-handling=best"),
+    *("--sort-common=best", "--lto=best", "--section-align=.text=3"),
+)
+
+
+@pytest.mark.parametrize("linker", for_each_linker([(f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}",)]))
+def test_a_value_that_has_no_meaning_must_be_refused(shop, linker):
+    for option in SENSELESS:
+        assert judged(shop, linker, f"{APP} {option}") == PASS
+        assert judged(shop, linker, f"{APP} {option}", APP) == (
+            Verdict.FAIL,
+            {"link.input-is-valid"},
+        )
+
+
+@pytest.mark.needs(LLD)
+def test_such_a_value_may_be_passed_over_if_a_later_one_replaces_it(shop):
+    assert judged(shop, LLD, f"{APP} --orphan-handling=best --orphan-handling=place")[1] == set()
+
+
+@pytest.mark.needs(LLD)
+@pytest.mark.parametrize("old", [b"\x0f\xae\xe8", b"\x4c\x89\x1c\x24"])
+def test_a_damaged_retpoline_does_not_pass(shop, old):
+    def change(patch):
+        return patch.poke(".plt", patch.named(".plt").data.index(old), 0x909090, 3)
+
+    assert judged(shop, LLD, f"{LIB} -z retpolineplt", change=change) != PASS
+
+
+@pytest.mark.needs(MOLD)
+@pytest.mark.parametrize(
+    "link",
+    [
+        f"{APP} '--section-order==0x400000 TEXT DATA RODATA BSS'",
+        f"-r {APP} --separate-debug-file --no-detach",
+        "-shared own2.o --discard-section=.own",
+    ],
+)
+def test_what_is_not_modelled_of_an_option_is_neither_passed_nor_blamed(shop, link):
+    assert judged(shop, MOLD, link) in ((Verdict.PARTIAL, set()), (Verdict.SKIP, set()))
 
 
 @pytest.mark.needs(NEW_BFD)

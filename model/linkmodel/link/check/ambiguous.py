@@ -182,12 +182,10 @@ def _members(plan: Plan) -> Iterator[Unknown]:
 
 def _symbolic(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     command = plan.command
-    lists = ("dynamic-list-data", "dynamic-list-cpp-new", "dynamic-list-cpp-typeinfo")
-    if command.output is Output.SHARED and not command.dynamic_lists and command.has(*lists):
-        # To GNU ld these options are dynamic lists, so it binds the names that they leave out.
+    if command.output is Output.SHARED and command.symbolic != "none" and command.has_built_in_list:
         for target in _used(uses, lambda target: target.exported and target.preemptible):
-            if not (command.export_data and target.definition.type == STT.OBJECT):
-                why = f"a use of {target.name}, which a built-in dynamic list may bind"
+            if command.symbolic == "all" or target.definition.type != STT.OBJECT:
+                why = f"a use of {target.name}, which is both in a built-in list and symbolic"
                 yield ambiguous(why, target.name)
     has_both = {("-Bsymbolic",), ("-Bsymbolic-functions",)} <= set(command.options)
     has_list = command.symbolic == "all" and command.dynamic_lists

@@ -72,6 +72,8 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
     for given in command.given if plan.script.source.has_sections else ():
         if given.name in _REORDERING:
             yield open_effect(f"{given.typed} together with SECTIONS")
+    if command.chroot and any(given.is_library for given in command.inputs):
+        yield open_effect("--chroot with -l, as linkers differ on where they search")
     if command.output_format not in (None, "elf", plan.arch.output_format):
         raise Unsupported(f"--oformat={command.output_format} for objects of another format")
     if command.ignores_mismatch and any(check_abi_flags(plan)):
@@ -104,6 +106,12 @@ def _oddities(command: Command) -> Iterator[str]:
     is_rooted = command.sysroot and any(re.match("=[^/]", path) for path in command.library_paths)
     if is_rooted:
         yield "a folder of -L starts with = but not with =/, so GNU ld looks elsewhere"
+    paths = [*command.library_paths, *(each.name for each in command.inputs if each.is_script)]
+    paths += [*command.version_scripts, *command.dynamic_lists]
+    if command.chroot and any(path.startswith("/") for path in paths):
+        yield "lld searches outside the folder of --chroot"
+    if any(given.brings_needed for given in command.inputs):
+        yield "gold takes --copy-dt-needed-entries only where it makes no difference"
     if command.is_flat:
         yield "the output is flat, which GNU ld cannot write for every CPU and relocation"
     if command.output is Output.RELOCATABLE and command.gc_sections:

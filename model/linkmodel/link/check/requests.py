@@ -1,9 +1,10 @@
 """The refusals that an option's request demands or permits. Few links have any request."""
 
 import fnmatch
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 
-from linkmodel.formats.elf.abi import SHF
+from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF
 from linkmodel.formats.elf.properties import FEATURES
 from linkmodel.link.check import stack
 from linkmodel.link.errors import ErrorKind, LinkError, Unknown, bad_input, not_found, open_effect
@@ -22,6 +23,7 @@ _REPORTED = {
     "zicfilp-func-sig-report": ("CFI_LP_FUNC_SIG",),
     "zicfiss-report": ("CFI_SS",),
 }
+_JOINED = (".init", ".fini", ".preinit", ".ctors", ".dtors", ".eh_frame", ".ARM.exidx", ".sframe")
 
 
 def check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
@@ -47,6 +49,68 @@ def check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
         yield bad_input("a field may be too short for -z dead-reloc-in-nonalloc").permitted()
     if command.requested("retain-symbols-file") and command.strip != "none":
         yield open_effect("--retain-symbols-file, which may or may not undo -s and -S")
+    if command.requested("section-order"):
+        yield bad_input("--section-order may give some section no place").permitted()
+    if command.requested("z:retpolineplt") and command.has("z:force-ibt"):
+        yield bad_input("a retpoline cannot be used with -z force-ibt").permitted()
+    for name, is_open in _OPEN_CASES.items():
+        if command.requested(name) and (is_open(plan) or _is_out_of_place(plan, name)):
+            yield open_effect(f"--{name} in a link of this kind")
+
+
+def _is_out_of_place(plan: Plan, name: str) -> bool:
+    """These are modelled for a final link without SECTIONS, but for the one that is about -r."""
+    is_partial = plan.command.output is Output.RELOCATABLE
+    return plan.script.source.has_sections or (is_partial and name != "relocatable-merge-sections")
+
+
+def _wants(plan: Plan, *prefixes: str) -> bool:
+    """Whether an input leaves open a name that starts so, which the option might define."""
+    open_names = (t.name for t in plan.symbols.values() if not t.definition.is_in_output)
+    return any(name.startswith(prefixes) for name in open_names)
+
+
+def _order_meets_more(plan: Plan) -> bool:
+    command = plan.command
+    names = [word[1:] for word in command.requested("section-order")[-1].split() if word[0] == "!"]
+    if names and (command.export_dynamic or not command.is_program):
+        return True
+    return bool(command.section_starts or command.relro or plan.symbols.keys() & names)
+
+
+def _uses_dropped(plan: Plan) -> bool:
+    names = plan.command.dropped_names
+    dropped = {section for section in plan.inputs.all_sections if section.name in names}
+    wanted = [*plan.exports, *filter(None, map(plan.symbols.get, [plan.command.entry_name or ""]))]
+    for section, file in plan.live.items():
+        wanted += (plan.targets[file][each.symbol] for each in section.relocations)
+    return any(target.definition.section in dropped for target in wanted)
+
+
+def _splits_a_table(plan: Plan) -> bool:
+    """Whether `--unique` may keep apart sections that mean something only together."""
+    patterns = [pattern or "*" for pattern in plan.command.requested("unique")]
+    kinds = Counter(
+        section.name.removeprefix(".").partition(".")[0]
+        for section in plan.live
+        if section.name.startswith(_JOINED) or f"__start_{section.name}" in plan.symbols
+        if any(fnmatch.fnmatchcase(section.name, pattern) for pattern in patterns)
+    )
+    return max(kinds.values(), default=0) > 1
+
+
+_OPEN_CASES: dict[str, Callable[[Plan], bool]] = {
+    "section-order": _order_meets_more,
+    "physical-image-base": lambda plan: _wants(plan, "__phys_start_", "__phys_stop_"),
+    "start-stop": lambda plan: _wants(plan, "__start_", "__stop_"),
+    "discard-section": _uses_dropped,
+    "unique": _splits_a_table,
+    "separate-debug-file": lambda plan: plan.command.has("q", "emit-relocs", "retain-symbols-file"),
+    "relocatable-merge-sections": lambda plan: any(
+        section.type in ARRAY_TYPES or section.flags & SHF.GROUP for section in plan.live
+    ),
+}
+"""When these requests change more than the model follows."""
 
 
 def _may_need_stack(plan: Plan) -> bool:

@@ -5,7 +5,6 @@ Sections of one kind are joined, so that a few segments can give each the permis
 """
 
 import math
-import re
 from collections import defaultdict
 
 from linkmodel.formats.elf.abi import SFRAME, SHF, SHT, STT
@@ -19,14 +18,10 @@ from linkmodel.link.emit.contents.merge import merge_sections
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import WRITABLE, Link
 from linkmodel.link.resolve.init_arrays import init_sections
-from linkmodel.link.resolve.section_order import listed_ranks
+from linkmodel.link.resolve.section_order import family_of, listed_ranks
 from linkmodel.link.symbols import Kind
 from linkmodel.link.unwind_index import index_parts
 
-_FAMILY = re.compile(
-    r"\.(text|data\.rel\.ro|[ls]?rodata|[ls]?data|[ls]?bss|tdata|tbss|gcc_except_table|ARM\.extab)"
-    r"(?=\.|$)"
-)
 _ACCESS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
 _MERGE = SHF.MERGE | SHF.STRINGS
 
@@ -76,8 +71,7 @@ def _family(section: Section) -> tuple[str, int]:
     """`.text.f` joins `.text`. A C identifier names one section (layout.start-stop)."""
     if section.name.isidentifier():
         return section.name, section.flags & (SHF.ALLOC | SHF.TLS)
-    family = _FAMILY.match(section.name)
-    return family[0] if family else section.name, section.flags & _ACCESS
+    return family_of(section.name) or section.name, section.flags & _ACCESS
 
 
 def _output_for(link: Link, name: str, members: list[Section]) -> OutputSection:

@@ -47,6 +47,8 @@ class Input:
     """Inputs between one `--start-group` and its end share a number. Zero is no group."""
     is_lazy: bool = False
     """It follows `--start-lib`, so if it is an object it joins the link only when it is needed."""
+    brings_needed: bool = False
+    """It follows `--copy-dt-needed-entries`."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Command:
     only_given_paths: bool = False
     """Neither the linker's own folders nor those of a script are searched."""
     sysroot: str | None = None
+    chroot: str = ""
     output_path: str = "a.out"
     output: Output = Output.PROGRAM
     output_format: str | None = None
@@ -93,6 +96,7 @@ class Command:
     define_common: bool = False
     fat_lto: tuple[str, ...] = ()
     """The compilers, `gcc` or `llvm`, whose IR may be used in place of a fat object's code."""
+    lto_mode: Literal["default", "full", "thin"] = "default"
     dependent_libraries: bool = True
 
     # What is kept
@@ -212,7 +216,8 @@ class Command:
 
     def find(self, name: str) -> bytes | None:
         try:
-            return self.read(self.directory / name)
+            path = self.chroot + name if name.startswith("/") else name
+            return self.read(self.directory / path)
         except OSError as error:
             raise LinkFailed(not_found(f"cannot read {name}: {error.strerror}")) from None
 
@@ -235,6 +240,13 @@ class Command:
         """The files that requests name."""
         return self.requested("symbol-ordering-file") + self.requested("retain-symbols-file")
 
+    @property
+    def dropped_names(self) -> set[str]:
+        """`--discard-section`: for each name, the last option counts."""
+        names = self.requested("discard-section")
+        last = {g.value: g.name for g in self.given if g.name.endswith("discard-section")}
+        return {name for name in names if last[name] == "discard-section"}
+
     def lets_stay_undefined(self, name: str) -> bool:
         if self.warn_unresolved or name in self.allowed_undefined:
             return True
@@ -245,6 +257,10 @@ class Command:
         """Whether an option gives a meaning to a strong reference that nothing meets."""
         is_allowed = self.allow_undefined or self.warn_unresolved or self.ignores_errors
         return bool(is_allowed) or name in self.allowed_undefined
+
+    @property
+    def has_built_in_list(self) -> bool:
+        return self.has("dynamic-list-data", "dynamic-list-cpp-new", "dynamic-list-cpp-typeinfo")
 
     @property
     def may_skip_jumps(self) -> bool:

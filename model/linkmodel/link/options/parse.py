@@ -70,6 +70,8 @@ class _Parser:
         """The positional options that are in force."""
         self.pushed: list[Input] = []
         self.groups = self.open_groups = 0
+        self.senseless: dict[str, str] = {}
+        """Why the command must be refused, by the name of the option whose value is at fault."""
 
     def add_input(self, name: str, **kind: Any) -> None:
         self.inputs.append(replace(self.position, name=name, **kind))
@@ -78,16 +80,22 @@ class _Parser:
 
     def option(self, given: Given) -> None:
         self.given.append(given)
+        if (row := row_of(given)) is None:
+            self._set("unknown", given.typed)
+            return
+        if not any(isinstance(self.settings.get(field), tuple) for field in row.settings):
+            self.senseless.pop(given.name, None)  # lld reads only the last value.
         try:
-            if (row := row_of(given)) is None:
-                raise UnknownValue
             self._apply(row, given)
         except UnknownValue:
             self._set("unknown", given.typed)
         except BadValue as needed:
-            raise LinkFailed(bad_input(f"{given.typed} needs {needed}")) from None
+            self.senseless.setdefault(given.name, f"{given.typed} needs {needed}")
+            self._set("unknown", given.typed)
 
     def finish(self) -> Command:
+        if self.senseless and self.settings["query"] not in ("version", "help"):
+            raise LinkFailed(*map(bad_input, self.senseless.values()))
         if self.open_groups:
             self._set("oddities", "--start-group or --start-lib has no end")
         if self.settings["warn_unresolved"]:

@@ -19,6 +19,8 @@ from enum import Enum, StrEnum, auto
 from functools import partial
 from typing import Any, NamedTuple
 
+INTEGER = "(0[xX][0-9a-fA-F]+|0|[1-9][0-9]*)"
+
 
 class Treatment(StrEnum):
     MODELLED = "modelled"
@@ -146,6 +148,17 @@ def one_of(*values: str) -> Callable[[Given], str]:
     return choose
 
 
+def only(*values: str) -> Callable[[Given], str]:
+    """Like `one_of`, where every linker that has the option refuses any other word."""
+
+    def choose(given: Given) -> str:
+        if given.value not in (None, *values):
+            raise BadValue(f"one of {', '.join(values)}")
+        return given.value or values[0]
+
+    return choose
+
+
 def matching(form: str) -> Callable[[Given], str]:
     def check(given: Given) -> str:
         if not re.fullmatch(form, text(given)):
@@ -173,6 +186,36 @@ def input_format(given: Given) -> bool:
     if not text(given).startswith(("binary", "default", "elf")):
         raise UnknownValue
     return given.value == "binary"
+
+
+def assignment(given: Given) -> str:
+    """Only faults that no linker's grammar allows are looked for here."""
+    _, _, expression = text(given).partition("=")
+    if '"' in text(given) or "/*" in expression:
+        return text(given)
+    count = 1
+    while count:
+        expression, count = re.subn(r"\([^()]*\)", "0", expression)
+    if re.search(r"[(),]|(^|[+*&|])\s*$", expression):
+        raise BadValue("a name, then = and an expression")
+    return text(given)
+
+
+def section_alignment(given: Given) -> str:
+    digits = matching(f".+={INTEGER}")(given).rpartition("=")[2]
+    if int(digits, 0).bit_count() > 1:
+        raise BadValue("a power of two")
+    return text(given)
+
+
+def section_order(given: Given) -> str:
+    """A list that leaves the headers unloaded, or goes backwards, may rightly give an output that
+    no loader takes. So that one is unchecked."""
+    words = matching(rf"\s*={INTEGER}(\s+([=%]{INTEGER}|!?[\w.]\S*))*\s*")(given).split()
+    addresses = [int(word[1:], 0) for word in words if word.startswith("=")]
+    if {"EHDR", "PHDR"} <= {*words} and addresses == sorted(addresses):
+        return " ".join(words)
+    raise UnknownValue
 
 
 def number(given: Given) -> int:

@@ -6,9 +6,11 @@ docs/options.md is made from this table, and a test holds it against each linker
 from linkmodel.formats.elf.abi import DF_1
 from linkmodel.link.options.command import Output
 from linkmodel.link.options.rows import (
+    INTEGER,
     Row,
     Step,
     address,
+    assignment,
     compiler,
     input_format,
     keyword,
@@ -18,7 +20,10 @@ from linkmodel.link.options.rows import (
     no_effect,
     number,
     one_of,
+    only,
     request,
+    section_alignment,
+    section_order,
     section_start,
     switch,
     text,
@@ -40,7 +45,12 @@ Z_DYNAMIC_FLAGS = {
     "nodump": DF_1.NODUMP,
     "globalaudit": DF_1.GLOBAUDIT,
 }
-_INTEGER = "(0[xX][0-9a-fA-F]+|0|[1-9][0-9]*)"
+_METHOD = only("report-all", "ignore-all", "ignore-in-object-files", "ignore-in-shared-libs")
+# Not one of the sections that a linker joins with others, or writes itself.
+_OWN_SECTION = (
+    r"(?!\.([lst]?(text|data|rodata|bss)|(pre)?init|fini|[cd]tors|eh_frame|sframe|gcc_|gnu|note"
+    r"|comment|got|plt|interp|ARM|riscv|debug)).+"
+)
 
 # fmt: off
 _OUTPUT = (
@@ -107,18 +117,19 @@ _INPUTS = (
         "Accepts inputs that do not match. A link that has such inputs is unchecked",
         ignores_mismatch=True,
     ),
-    no_effect(
-        "no-copy-dt-needed-entries no-add-needed no-accept-unknown-input-arch rsp-quoting=posix",
-        "Asks for the default",
-    ),
+    no_effect("no-accept-unknown-input-arch rsp-quoting=posix", "Asks for the default"),
     modelled(
         "just-symbols= R=", "Takes only a file's symbols. `-R` with a folder is `-rpath`",
         Step.JUST_SYMBOLS,
     ),
     modelled("b= format=", "Links later inputs as plain data, or as usual", is_binary=input_format),
-    unchecked("copy-dt-needed-entries add-needed", "Lets a library's own libraries serve names"),
+    *switch(
+        "copy-dt-needed-entries add-needed", "no-copy-dt-needed-entries no-add-needed",
+        "Lets the libraries that later ones need serve names too", "brings_needed",
+    ),
     unchecked("remap-inputs= remap-inputs-file=", "Replaces inputs with other files"),
-    unchecked("Y= chroot= C= directory=", "Changes where files are looked for"),
+    modelled("chroot=", "Looks for absolute paths below a folder", chroot=text),
+    unchecked("Y= C= directory=", "Changes where files are looked for"),
     unchecked("rsp-quoting=", "Changes how response files are read"),
 )
 
@@ -126,7 +137,7 @@ _RESOLUTION = (
     modelled("u= undefined=", "Adds a reference to a name", undefined=text),
     modelled("require-defined=", "Adds a reference that must be met", require_defined=text),
     modelled("wrap=", "Diverts references to `__wrap_NAME`", wrap=text),
-    modelled("defsym=", "Defines a name", defsym=text),
+    modelled("defsym=", "Defines a name", defsym=assignment),
     *switch(
         "allow-multiple-definition z:muldefs", "no-allow-multiple-definition",
         "Lets the first of two definitions win", "allow_multiple_definition",
@@ -145,10 +156,8 @@ _RESOLUTION = (
     ),
     modelled("d dc dp define-common", "Allocates COMMON names under `-r`", define_common=True),
     modelled(
-        "unresolved-symbols=ignore-all unresolved-symbols=report-all"
-        " unresolved-symbols=ignore-in-object-files unresolved-symbols=ignore-in-shared-libs",
-        "Says which of the two may leave names open",
-        allow_undefined=lambda given: given.value in ("ignore-all", "ignore-in-object-files"),
+        "unresolved-symbols=", "Says which of the two may leave names open",
+        allow_undefined=lambda given: _METHOD(given) in ("ignore-all", "ignore-in-object-files"),
         allow_shlib_undefined=lambda given: given.value in ("ignore-all", "ignore-in-shared-libs"),
     ),
     *switch(
@@ -170,7 +179,7 @@ _RESOLUTION = (
     unchecked("weak-unresolved-symbols", "Makes undefined names weak"),
     unchecked("no-define-common", "Leaves COMMON names for another module to allocate"),
     unchecked("disable-multiple-abs-defs", "Refuses a name of `-R` that is defined again"),
-    unchecked("start-stop", "Defines bounds for every output section"),
+    request("start-stop", "Defines bounds for every output section"),
     unchecked("z:noreloc-overflow", "Lets a relocation overflow"),
 )
 
@@ -180,7 +189,7 @@ _CONTENTS = (
         "z:start-stop-gc", "z:nostart-stop-gc",
         "Drops a section that only `__start_NAME` refers to", "start_stop_gc",
     ),
-    modelled("icf=", "Folds identical code", icf=one_of("none", "safe", "all")),
+    modelled("icf=", "Folds identical code", icf=only("none", "safe", "all")),
     modelled("no-icf", "Folds nothing", icf="none"),
     no_effect("icf-iterations=", "Limits the search for identical code"),
     modelled("s strip-all", "Leaves out the symbol table and debug sections", strip="all"),
@@ -213,7 +222,7 @@ _CONTENTS = (
     ),
     request(
         "z:dead-reloc-in-nonalloc=", "Sets what debug sections hold for dropped code",
-        matching(f"[^=]+={_INTEGER}"),
+        matching(f"[^=]+={INTEGER}"),
     ),
     request("z:nosectionheader", "Leaves out the section headers"),
     withdraws("z:sectionheader", "z:nosectionheader"),
@@ -231,13 +240,16 @@ _CONTENTS = (
     no_effect("[no-]ld-generated-unwind-info", "Chooses whether the PLT has an unwind record"),
     no_effect("[no-]ctf-variables ctf-share-types=", "Tunes CTF debug data, which is not checked"),
     no_effect(
-        "no-separate-debug-file ctors-in-init-array strip-lto-sections z:nounique-symbol"
-        " disable-linker-version",
+        "ctors-in-init-array strip-lto-sections z:nounique-symbol disable-linker-version",
         "Asks for the default",
     ),
-    unchecked("discard-section= no-discard-section=", "Drops sections by name"),
+    request(
+        "discard-section= no-discard-section=",
+        "Drops sections by name, or undoes that. A standard section is unchecked",
+        matching(_OWN_SECTION),
+    ),
     unchecked("discard-sframe", "Drops the SFrame table"),
-    unchecked("relocatable-merge-sections", "Merges sections under `-r` as a final link does"),
+    request("relocatable-merge-sections", "Merges sections under `-r` as a final link does"),
     unchecked("no-ctors-in-init-array", "Keeps `.ctors` apart from `.init_array`"),
     unverified("z:unique-symbol", "Renames local symbols that share a name"),
     request(
@@ -245,7 +257,8 @@ _CONTENTS = (
         lambda given: given.name.removeprefix("z:"),
     ),
     unchecked("strip-debug-gdb strip-debug-non-line", "Leaves out some debug sections"),
-    unchecked("separate-debug-file[=]", "Moves the debug sections to another file"),
+    request("separate-debug-file[=]", "Moves debug sections to another file", side_outputs=text),
+    withdraws("no-separate-debug-file", "separate-debug-file"),
     unchecked("traditional-format", "Turns off the merging of strings and unwind records"),
     unchecked("embedded-relocs", "Adds a table of relocations for a program that moves itself"),
     unchecked("enable-linker-version", "Lets a script write the linker's version"),
@@ -287,7 +300,8 @@ _DYNAMIC = (
         "z:dynamic-undefined-weak", "z:nodynamic-undefined-weak",
         "Leaves weak undefined names to the loader", "dynamic_undefined_weak",
     ),
-    modelled("hash-style=", "Chooses the hash tables", hash_style=one_of("sysv", "gnu", "both")),
+    modelled("hash-style=", "Chooses the hash tables", hash_style=only("sysv", "gnu", "both")),
+    unchecked("hash-style=none", "Leaves out both, so that no loader can look up a name"),
     *switch(
         "z:pack-relative-relocs", "z:nopack-relative-relocs",
         "Packs relative relocations in `DT_RELR`", "pack_relative_relocations",
@@ -352,7 +366,7 @@ _LAYOUT = (
     request("z:nognustack", "Leaves out `PT_GNU_STACK`", executable_stack=None),
     request("z:wxneeded", "Adds OpenBSD's mark for writable code"),
     request("z:nobtcfi", "Adds OpenBSD's mark for code without landing pads"),
-    request("spare-program-headers=", "Leaves room for more of them", matching(_INTEGER)),
+    request("spare-program-headers=", "Leaves room for more of them", matching(INTEGER)),
     request("execute-only", "Makes code unreadable"),
     withdraws("no-execute-only", "execute-only"),
     request("symbol-ordering-file=", "Orders sections by the names that a file lists"),
@@ -367,9 +381,9 @@ _LAYOUT = (
     layout("randomize-section-padding=", "Puts random padding between sections"),
     modelled("z:stack-size=", "Sets the size of the stack", stack_size=number),
     modelled("z:separate-code", "Keeps data out of executable pages", layout_options=typed),
-    modelled(
-        "sort-common[=] sort_common", "Sorts COMMON names by alignment",
-        sort_common=one_of("descending", "ascending"),
+    no_effect(
+        "sort-common[=] sort_common", "Sorts COMMON names by alignment, or is ignored",
+        sort_common=only("descending", "ascending"),
     ),
     layout(
         "z:noseparate-code z:separate-loadable-segments [no-]rosegment rosegment-gap="
@@ -396,20 +410,23 @@ _LAYOUT = (
     modelled("no-omagic no-nmagic", "Undoes `-N` and `-n`", magic="paged"),
     modelled(
         "orphan-handling=", "Says what to do with sections that a script does not place",
-        orphan_handling=one_of("place", "warn", "error", "discard"),
+        orphan_handling=only("place", "warn", "error", "discard"),
     ),
     modelled(
         "enable-non-contiguous-regions", "Lets sections spill into a later region",
         non_contiguous_regions=True,
     ),
     *switch("check-sections", "no-check-sections", "Refuses an overlap", "check_sections"),
-    unchecked("section-ordering-file= section-order=", "Orders sections as listed"),
-    unchecked("unique[?]", "Gives input sections output sections of their own"),
+    unchecked("section-ordering-file=", "Orders sections as a file lists them"),
+    request("section-order=", "Gives the order and addresses of output sections", section_order),
+    request("unique[?]", "Gives input sections output sections of their own"),
     unchecked("split-by-file[=] split-by-reloc[=]", "Splits large output sections"),
     unchecked("Trodata-segment= Tldata-segment=", "Sets the address of a later segment"),
-    unchecked("physical-image-base=", "Sets the physical address of the first segment"),
-    request("section-align=", "Sets a section's alignment", matching(f".+={_INTEGER}")),
-    unchecked("filler=", "Sets the byte that fills gaps"),
+    request(
+        "physical-image-base=", "Sets the physical address of the first segment", matching(INTEGER)
+    ),
+    request("section-align=", "Sets a section's alignment", section_alignment),
+    no_effect("filler=", "Fills the file first, so as to show any byte that is never written"),
 )
 
 _CODE = (
@@ -426,7 +443,7 @@ _CODE = (
     withdraws("relax-gp", "no-relax-gp", layout_options=typed),
     layout("pic-veneer stub-group-size=", "Chooses the form and the places of thunks"),
     layout("z:ibtplt", "Starts PLT entries with `endbr`"),
-    no_effect("no-optimize-bb-jumps z:norewrite-endbr", "Asks for the default"),
+    no_effect("no-optimize-bb-jumps", "Asks for the default"),
     request(
         "fix-cortex-a53-843419[=]", "Avoids a sequence that Cortex-A53 gets wrong",
         layout_options="--fix-cortex-a53-843419",
@@ -440,11 +457,13 @@ _CODE = (
     ),
     request(
         "split-stack-adjust-size=", "Sets the room that a split stack leaves for ordinary code",
-        matching(_INTEGER),
+        matching(INTEGER),
     ),
     unchecked("optimize-bb-jumps", "Deletes jumps to the next section"),
-    unchecked("z:retpolineplt z:hazardplt", "Hardens the PLT against speculation"),
-    unchecked("z:rewrite-endbr", "Removes `endbr` from functions whose address is not taken"),
+    request("z:retpolineplt", "Makes each indirect jump of an x86 PLT a retpoline"),
+    unchecked("z:hazardplt", "Hardens the PLT of MIPS against speculation"),
+    request("z:rewrite-endbr", "Removes `endbr64` from functions whose address is not taken"),
+    withdraws("z:norewrite-endbr", "z:rewrite-endbr"),
     no_effect(
         "[no-]toc-optimize [no-]toc-sort [no-]pcrel-optimize power10-stubs[=] no-power10-stubs"
         " plt-align[=] [no-]plt-localentry [no-]plt-static-chain [no-]plt-thread-safe secure-plt"
@@ -535,8 +554,9 @@ _PROTECTIONS = (
 _LTO = (
     modelled("plugin=", "Loads gcc's or LLVM's plugin. Any other is unchecked", fat_lto=compiler),
     no_effect("plugin-opt=", "Passes an option to the compiler, whose objects are then judged"),
+    no_effect("lto=", "Chooses full or thin LTO", lto_mode=only("default", "full", "thin")),
     no_effect(
-        "lto= lto-O* lto-CGO* lto-aa-pipeline= lto-newpm-passes= lto-partitions= mllvm="
+        "lto-O* lto-CGO* lto-aa-pipeline= lto-newpm-passes= lto-partitions= mllvm="
         " [no-]lto-basic-block-address-map lto-basic-block-sections= lto-cs-profile-file="
         " [no-]lto-unique-basic-block-section-names lto-cs-profile-generate lto-sample-profile="
         " [no-]lto-legacy-pass-manager no-legacy-pass-manager lto-pseudo-probe-for-profiling="

@@ -51,6 +51,9 @@ class Exports:
         lists = read_nodes(command, (*command.dynamic_lists, *command.export_lists))
         self.listed = [p for node in lists for p in node.patterns]
         self.listed += map(pattern, command.export_symbols)
+        self.binds_unlisted = bool(command.dynamic_lists) or (
+            self.is_library and command.has_built_in_list and dialect("built-in-list") == "bound"
+        )
         self.excluded_files = excluded_files(command, members)
         self.unknowns: list[Unknown] = []
         # version.script: an exact name, then a pattern, then `*`. Global beats local, and among
@@ -156,7 +159,7 @@ class Exports:
         is_symbolic = self.command.symbolic == "all"
         is_symbolic |= self.command.symbolic == "functions" and is_function
         is_symbolic &= self.command.symbolic_weak or target.definition.bind != STB.WEAK
-        binds_locally = is_symbolic or bool(self.command.dynamic_lists)
+        binds_locally = is_symbolic or self.binds_unlisted
         return target.visibility == STV.DEFAULT and (is_listed or not binds_locally)
 
     def check(self, symbols: Mapping[str, ResolvedSymbol]) -> Iterator[LinkError]:

@@ -69,13 +69,14 @@ def contents(
     command: Command, objects: Sequence[ElfFile], discarded: frozenset[Section]
 ) -> dict[Section, ElfFile]:
     """The sections that are candidates for the output."""
+    left_out = {*_MERGED, *command.dropped_names}
     return {
         section: file
         for file in objects
         for section in file.sections
         if section.type not in _TABLE_TYPES
         and section not in discarded
-        and section.name not in _MERGED
+        and section.name not in left_out
         and not _MESSAGES.fullmatch(section.name)
         and not (section.flags & _EXCLUDE and command.output is not Output.RELOCATABLE)
         and not (command.strip != "none" and section.name.startswith(_DEBUG))

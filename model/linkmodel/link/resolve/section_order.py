@@ -4,11 +4,23 @@ Without such an option the order is the linker's choice, except that of construc
 pieces of `.init`. With one, constructors of the same priority may change places too.
 """
 
+import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
+
+_FAMILY = re.compile(
+    r"\.(text|data\.rel\.ro|[ls]?rodata|[ls]?data|[ls]?bss|tdata|tbss|gcc_except_table|ARM\.extab)"
+    r"(?=\.|$)"
+)
+
+
+def family_of(name: str) -> str | None:
+    """The output section that one of this name usually joins, as `.text.f` joins `.text`."""
+    family = _FAMILY.match(name)
+    return family[0] if family else None
 
 
 def listed_ranks(plan: Plan) -> dict[Section, int]:

@@ -110,6 +110,10 @@ CHOICES: dict[str, Choice] = {
     "symbolic-ifunc": Choice(
         "Does -Bsymbolic-functions bind calls to an IFUNC?", ("preemptible", "bound")
     ),
+    "built-in-list": Choice(
+        "Do --dynamic-list-data and its kin bind the names of a library that they leave out?",
+        ("bound", "preemptible"),
+    ),
     "wrap-own-references": Choice(
         "Does --wrap also divert the references of the file that defines the name?",
         ("direct", "wrapped"),

@@ -39,6 +39,10 @@ def check_linkage(routes: Routes) -> Faults:
     yield from _check_lazy_paths(routes, lazy, spans)
     yield from _check_reserved_words(routes, bool(lazy))
     yield from check_landing_pads(routes, lazy)
+    for address, (name, _) in routes.users.items() if memory.has_retpolines else ():
+        if not routes.stubs[address].is_retpoline:
+            message = f"the PLT entry of {name} is no retpoline, despite -z retpolineplt"
+            yield Fault("structure.options", "z:retpolineplt", message)
     yield from _check_start_up_code(routes)
     if DT.TLSDESC_PLT in memory.image.tags:
         yield from _check_descriptor_trampoline(routes)

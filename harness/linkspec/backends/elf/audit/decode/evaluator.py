@@ -36,6 +36,8 @@ class Evaluator:
         """The code address of the next instruction, and the address of the last one fetched."""
         self.literals: list[int] = []
         """The addresses of the words beside the code that it has read."""
+        self.detours: list[tuple[int, int]] = []
+        """The code of the retpolines that it has gone through."""
         self.registers: dict[int, Value] = {}
         if got is not None and self.cpu.linkage.got_register is not None:
             self.registers[self.cpu.linkage.got_register] = Value(got, memory.here)

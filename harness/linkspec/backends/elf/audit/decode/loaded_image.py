@@ -12,6 +12,7 @@ from linkmodel.arch.operations import Instruction
 from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
 from linkmodel.formats.elf.image import DynamicSymbol, Image
+from linkmodel.formats.elf.properties import is_x86
 from linkmodel.formats.elf.records import WORD, Relocation, Segment, align_down, align_up
 from linkmodel.formats.elf.tables import RELOCATION, Relocations, Table, joined, wrapped
 from linkmodel.link.columns import of_types
@@ -33,6 +34,7 @@ class LoadedImage:
         self.word_size = arch.word_size
         self.mask = (1 << 8 * arch.word_size) - 1
         self.is_program = plan.command.is_program
+        self.has_retpolines = is_x86(arch.machine) and plan.command.has("z:retpolineplt")
         self.here = Value.of(Unknown.BASE).terms if image.header.type == ET.DYN else FIXED
         """The terms of an address in this module."""
         self.tls = image.segment(PT.TLS)

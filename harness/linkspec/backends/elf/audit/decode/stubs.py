@@ -35,6 +35,7 @@ class Stub(NamedTuple):
     """False if on the way there is an instruction whose effect is not known."""
     needs_got: bool = False
     """It finds the slot from a register in which its caller must keep the GOT's address."""
+    is_retpoline: bool = False
 
 
 class Thunk(NamedTuple):
@@ -79,13 +80,14 @@ class Stubs:
             whole = self.at(start, got)
             if whole and whole.slot == slot and whole.is_understood:
                 return None  # The address is in the middle of an entry.
-        return Stub(slot, self._spans(address, machine), leaving.is_understood, got is not None)
+        spans = self._spans(address, machine)
+        return Stub(slot, spans, leaving.is_understood, got is not None, bool(machine.detours))
 
     def _spans(self, start: int, machine: Evaluator, words: Iterable[int] = ()) -> tuple[Span, ...]:
         """What has been run from a code address, and the words of data that belong to it."""
         memory = self.memory
         data = ((word, word + memory.word_size) for word in (*machine.literals, *words))
-        return (memory.plain(start), memory.plain(machine.address)), *data
+        return (memory.plain(start), memory.plain(machine.address)), *data, *machine.detours
 
     def _is_literal(self, address: int, code_end: int) -> bool:
         """A thunk may keep its destination beside its code, even code that runs from RAM."""
@@ -177,6 +179,7 @@ class Stubs:
         machine.registers |= dict.fromkeys(loaded, first)
         destination, is_understood = first, True
         spans: list[Span] = []
+        detours = len(machine.detours)
         is_in_stub = stub < first.number < machine.address
         for _ in range(_LONGEST_STUB):
             machine.address = destination.number
@@ -193,6 +196,8 @@ class Stubs:
             raise Broken("plt.lazy", f"{path} starts in the middle of one of its instructions")
         if not is_understood:
             raise Unreadable("a lazy PLT path that the audit cannot evaluate")
+        if 0 < detours == len(machine.detours):
+            raise Broken("structure.options", f"{path} takes no retpoline, despite -z retpolineplt")
         handover = self.linkage.handover(index)
         if not self._hands_over(machine, handover, table):
             raise Broken("plt.lazy", f"{path} does not hand the resolver just {handover.words}")
@@ -221,6 +226,12 @@ class Stubs:
             if instruction is None:
                 return None
             operations = instruction.operations
+            if self.memory.has_retpolines:
+                from linkspec.backends.elf.audit.decode.retpoline import retpoline_at
+
+                if retpoline := retpoline_at(self.memory, machine.start):
+                    operations = retpoline.operations
+                    machine.detours += retpoline.spans
             last = operations[-1] if operations else None
             if isinstance(last, Jump) and last.link is not None:
                 if operations == (Jump(following := Here(instruction.size), MEMORY),):

@@ -10,6 +10,7 @@ from linkspec.backends.elf.audit.decode.values import Broken, Unreadable
 from linkspec.backends.elf.audit.effects.order import addresses_of
 from linkspec.backends.elf.audit.effects.request import Request
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
+from linkspec.backends.elf.audit.inputs.removable_pads import ENDBR64, removable_pads
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -139,6 +140,22 @@ def check_call_padding(request: Request, recovery: Recovery) -> Faults:
             is_tls = targets[symbol].name.endswith("__tls_get_addr")  # It always has a prefix.
             if new[0] != _INDIRECT and found != (padding, _CALL) and not is_tls:
                 yield request.ignored(f"the call at {section}+{offset - 2:#x} is padded otherwise")
+
+
+def check_removed_pads(request: Request, recovery: Recovery) -> Faults:
+    """Their bytes were left open when their sections were placed."""
+    solver, memory, addresses = recovery.solver, recovery.memory, addresses_of(recovery)
+    for section, spans in removable_pads(recovery.plan).items():
+        piece = recovery.inventory.sections.get(section)
+        address = addresses.get(section, solver.places.get(piece) if piece else None)
+        if address is None:
+            continue
+        for start, end in sorted(spans):
+            code, place = memory.read(address + start, end - start), f"{section}+{start:#x}"
+            if code != ENDBR64 and not memory.cpu.is_padding(code):
+                yield Fault("layout.contents", "pad", f"the endbr64 at {place} is not a no-op now")
+            elif code == ENDBR64 and section in addresses and recovery.plan.command.icf == "none":
+                yield request.ignored(f"the endbr64 at {place} is still there")
 
 
 def check_no_global_pointer(request: Request, recovery: Recovery) -> Faults:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.effects import calls, debug, errata, headers, order
+from linkspec.backends.elf.audit.effects import addresses, calls, debug, errata, headers, order
 from linkspec.backends.elf.audit.effects.request import Request
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -27,6 +27,8 @@ OF_IMAGE: dict[str, Callable[[Request, Plan, Image], Faults]] = {
     "error-execstack": headers.check_refused_stack,
     "error-rwx-segments": headers.check_refused_segments,
     "apply-dynamic-relocs": headers.check_stored_addends,
+    "section-order": addresses.check_section_order,
+    "physical-image-base": addresses.check_physical_base,
 }
 OF_SECTIONS: dict[str, Callable[[Request, Plan, ElfFile], Faults]] = {
     "gdb-index": debug.check_gdb_index,
@@ -35,11 +37,17 @@ OF_SECTIONS: dict[str, Callable[[Request, Plan, ElfFile], Faults]] = {
     "retain-symbols-file": debug.check_retained,
     "z:common": debug.check_common_type,
     "section-align": debug.check_section_alignment,
+    "separate-debug-file": debug.check_debug_link,
+    "start-stop": addresses.check_all_bounds,
+    "discard-section": order.check_dropped,
+    "relocatable-merge-sections": order.check_merged_by_family,
 }
 OF_LAYOUT: dict[str, Callable[[Request, Recovery], Faults]] = {
     "symbol-ordering-file": order.check_listed_order,
     "shuffle-sections": order.check_shuffled,
     "keep-unique": order.check_unfolded,
+    "unique": order.check_kept_apart,
+    "z:rewrite-endbr": calls.check_removed_pads,
     "z:call-nop": calls.check_call_padding,
     "no-relax-gp": calls.check_no_global_pointer,
     "fix-cortex-a53-843419": errata.check_843419,
@@ -49,6 +57,7 @@ ELSEWHERE = {
     *("filter", "auxiliary", "audit", "depaudit", "z:nognustack"),  # With the headers.
     *("compress-sections", "z:dead-reloc-in-nonalloc"),  # With the unloaded sections.
     "split-stack-adjust-size",  # With the functions that it changes.
+    "z:retpolineplt",  # With the PLT.
 }
 _ORDER_UNDER_R = ("symbol-ordering-file", "shuffle-sections")
 

@@ -1,6 +1,6 @@
 """Requests about what only tools read: section headers, the symbol table and debug sections."""
 
-from collections import Counter
+import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from struct import iter_unpack, unpack_from
@@ -8,8 +8,9 @@ from struct import iter_unpack, unpack_from
 import numpy as np
 
 from linkmodel.arch.table import Base, Operand
-from linkmodel.formats.elf.abi import SHF, STB, STT
+from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
+from linkmodel.formats.elf.records import align_up, encode_name
 from linkmodel.formats.elf.tables import NONE, Numbers, unsigned
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
@@ -56,10 +57,6 @@ def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
     if not all(map(_is_sound, units.values())):
         yield request.unchecked(".debug_info has a damaged unit")
         return
-    plain = (s.file for s in plan.live if s.name == ".debug_info" and not s.flags & SHF.GROUP)
-    if max(Counter(plain).values(), default=0) > 1:  # No compiler does so, and lld reads one.
-        yield request.unchecked("an object has several sections of compilation units")
-        return
     wanted = {at for at, unit in units.items() if unit[0] < 5 or unit[2] not in _TYPE_UNITS}
     if not wanted or plan.command.output is Output.RELOCATABLE:
         return
@@ -82,6 +79,17 @@ def check_debug_names(request: Request, plan: Plan, output: ElfFile) -> Faults:
         return
     if (count := len(_units(_contents(plan, output, ".debug_names")))) != 1:
         yield request.ignored(f".debug_names holds {count} indexes")
+
+
+def check_debug_link(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    """The other file is written after the linker has ended, so neither it nor its CRC is seen."""
+    name = encode_name(os.path.basename(request.value or f"{plan.command.output_path}.dbg"))
+    padded = name.ljust(align_up(len(name) + 1, 4), b"\0")
+    if _contents(plan, output, ".gnu_debuglink")[:-4] != padded:
+        yield request.ignored("no .gnu_debuglink names the debug file")
+    for section in output.sections:
+        if section.name.startswith(".debug_") and not section.is_loaded:
+            yield request.ignored(f"the output still has {section.name}")
 
 
 def _needless(output: ElfFile) -> Iterator[Symbol]:

@@ -1,21 +1,28 @@
-"""Requests about the order of input sections within their output sections."""
+"""Requests about the output sections that input sections join, and their order within those."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from itertools import groupby, pairwise
 
 import numpy as np
 
 from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF
-from linkmodel.formats.elf.file import Section
-from linkmodel.link.resolve.section_order import listed_ranks, shuffles_of
+from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.section_order import family_of, listed_ranks, shuffles_of
 from linkspec.backends.elf.audit.effects.request import Request
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _HAVE_THEIR_OWN_ORDER = (".init", ".fini", ".preinit", ".ctors", ".dtors")
+_IN_BUILT_IN_SCRIPT = (
+    *(".gnu", ".note", ".interp", ".got", ".plt", ".iplt", ".igot", ".stub", ".jcr", ".eh_frame"),
+    *(".data1", ".rodata1", ".sdata2", ".sbss2", ".exception_ranges", ".glue_7", ".tm_clone_table"),
+)
 _MAY_NEED_THUNKS = 1 << 20
 """In so much code, lld may put the listed sections in the middle, so that more calls reach."""
 _NEVER_IN_ORDER_BY_CHANCE = 14
@@ -115,3 +122,36 @@ def check_unfolded(request: Request, recovery: Recovery) -> Faults:
         elif twins := [s for s, at in addresses.items() if at == addresses[own] and s is not own]:
             message = f"{target.name} is folded with {twins[0]}, despite --keep-unique"
             yield Fault("icf.folds-equals", "unique", message)
+
+
+def check_kept_apart(request: Request, recovery: Recovery) -> Faults:
+    """What all linkers promise: a section that matches a pattern joins none of another name.
+    Without a pattern, one that has no usual output section joins no other at all."""
+    hosts = _by_host(recovery, addresses_of(recovery))
+    if not hosts or recovery.plan.command.icf != "none":
+        yield request.unchecked("it is not known which output sections hold the inputs")
+        return
+    for host, sections in hosts.items():
+        for section in sections:
+            if any(fnmatchcase(section.name, pattern) for pattern in request.values):
+                is_joined = host.name != section.name
+            else:
+                is_usual = family_of(section.name) or section.name.startswith(_IN_BUILT_IN_SCRIPT)
+                is_joined = "" in request.values and not is_usual and len(sections) > 1
+            if is_joined:
+                yield request.ignored(f"{section} has joined others in {host.name}")
+
+
+def check_merged_by_family(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    """Linkers differ on the other families, and on sections whose entries may be merged."""
+    for section in output.sections if plan.command.output is Output.RELOCATABLE else ():
+        family = family_of(section.name)
+        is_plain = family in (".text", ".rodata", ".data", ".bss") and not section.flags & SHF.MERGE
+        if is_plain and section.name not in (family, ".bss.rel.ro"):
+            yield request.ignored(f"{section.name} has not joined {family}")
+
+
+def check_dropped(request: Request, plan: Plan, output: ElfFile) -> Faults:
+    for name in sorted(plan.command.dropped_names & {section.name for section in output.sections}):
+        if any(section.name == name for section in plan.inputs.all_sections):
+            yield Request(request.name, [name]).ignored(f"the output has {name}")

@@ -214,6 +214,10 @@ class Cutter:
         holes = [(window.start, window.end) for window in windows.values()]
         holes += [(slack.start, slack.end) for slack in slacks]
         holes += [each.test for each in self.plan.split_stacks.get(section, ()) if each.test]
+        if self.plan.command.requests and self.plan.command.requested("z:rewrite-endbr"):
+            from linkspec.backends.elf.audit.inputs.removable_pads import removable_pads
+
+            holes += removable_pads(self.plan).get(section, ())
         piece = cut(self.plan.arch, section, (0, section.size), relocations, holes)
         if self._shrinking:
             markers, unit = self.plan.arch.encoding.deletion_marks, self._shrinking.unit

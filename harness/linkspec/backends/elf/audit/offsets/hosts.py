@@ -1,6 +1,7 @@
 """The output's sections, without their compression."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -86,6 +87,10 @@ class Hosts:
             for member in script.contents[rule].candidates
             if isinstance(member, Section)
         }
+        self.send(sent)
+
+    def send(self, sent: Iterable[tuple[str, str]]) -> None:
+        """Each pair has the name of an input section, and of an output section that it may join."""
         own = {name: [*hosts] for name, hosts in self.named.items()}
         for name, home in sorted(sent):
             self.named[name] += own.get(home, ()) if home != name else ()

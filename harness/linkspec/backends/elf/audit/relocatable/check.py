@@ -15,6 +15,7 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.section_order import family_of
 from linkspec.backends.elf.audit.notes.check import check_partial_build_id
 from linkspec.backends.elf.audit.notes.properties import check_partial_properties
 from linkspec.backends.elf.audit.offsets.compression import check_compression
@@ -64,6 +65,8 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     yield from check_links(output)
     finder = Finder(plan.arch, plan.inputs, output, data)
     finder.hosts.follow(plan.script)
+    if plan.command.requested("relocatable-merge-sections"):
+        finder.hosts.send({(s.name, family_of(s.name) or s.name) for s in plan.live})
     yield from _check_tables(plan, output)
     yield from check_stack_note(plan, output)
     yield from check_partial_properties(plan, output)

@@ -87,7 +87,8 @@ def _check_flags(command: Command, image: Image) -> Faults:
 
 
 def _check_addresses(command: Command, image: Image) -> Faults:
-    if command.image_base is not None and image.loads and not command.is_position_independent:
+    has_own_base = command.is_position_independent or command.requested("section-order")
+    if command.image_base is not None and image.loads and not has_own_base:
         first = image.loads[0]
         lowest = align_down(command.image_base, max(first.align, 1))
         if not lowest <= first.vaddr <= command.image_base + first.offset + first.align:

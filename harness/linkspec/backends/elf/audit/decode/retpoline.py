@@ -1,0 +1,51 @@
+"""A retpoline: an indirect jump on x86 that the CPU cannot be made to mispredict.
+
+It calls code that replaces the return address with the target, and returns. The CPU predicts that
+return to go back to the call, and there it finds a loop that holds it until it knows better.
+"""
+
+from typing import NamedTuple
+
+from linkmodel.arch.operations import MEMORY, Exchange, Here, Jump, Operation, Popped, Register
+from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
+from linkspec.recover.pattern import Span
+
+_EAX, _R11 = 0, 11
+_LOOP = bytes.fromhex("f390 0faee8 ebf9")  # pause; lfence; jmp back
+_RETURNS: dict[int, tuple[bytes, tuple[Operation, ...]]] = {
+    # mov %r11, (%rsp); ret
+    8: (bytes.fromhex("4c891c24 c3"), (Jump(Register(_R11)),)),
+    # i386 has no free register. So the target is in %eax, whose own value was pushed before.
+    4: (bytes.fromhex("890c24 8b4c2404 89442404 89c8 59 c3"), (Exchange(_EAX), Jump(Popped()))),
+}
+"""By the size of a word: the code that is called, and what it does together with the call."""
+
+
+class Retpoline(NamedTuple):
+    operations: tuple[Operation, ...]
+    spans: list[Span]
+
+
+def retpoline_at(memory: LoadedImage, address: int) -> Retpoline | None:
+    """The call and the loop may each be reached by a direct jump."""
+    code, operations = _RETURNS[memory.word_size]
+    spans: list[Span] = []
+    start = _follow(memory, address, None, spans) or address
+    callee = _follow(memory, start, MEMORY, spans)
+    if callee is None or memory.read(callee, len(code)) != code:
+        return None
+    after_call = spans[-1][1]
+    loop = _follow(memory, after_call, None, spans) or after_call
+    if memory.read(loop, len(_LOOP)) != _LOOP:
+        return None
+    return Retpoline(operations, [*spans, (callee, callee + len(code)), (loop, loop + len(_LOOP))])
+
+
+def _follow(memory: LoadedImage, address: int, link: int | None, spans: list[Span]) -> int | None:
+    """Where a direct jump or call leads, if one is here. It is then added to the spans."""
+    instruction = memory.instruction(address)
+    match instruction and instruction.operations:
+        case [Jump(Here(distance)) as jump] if instruction and jump.link == link:
+            spans.append((address, address + instruction.size))
+            return address + distance & memory.mask
+    return None
