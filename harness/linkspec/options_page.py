@@ -32,6 +32,7 @@ Some options need a word more.
 | `--section-order` | Each section's place and each symbol, if the list starts with an address, never goes back, and has `EHDR` and `PHDR` |
 | `--unique` | What it names joins no other section. It is unchecked where it may split `.init`, an array or a set |
 | `--copy-dt-needed-entries` | The libraries are looked for in `-rpath-link`, the run-time paths and the usual folders. gold may refuse to use them |
+| `--remap-inputs` | The files that the command names after it. A link in which it matches any other file is not judged |
 | `--separate-debug-file` | That `.gnu_debuglink` names the file, and no debug section stays. Not the file itself |
 | `--gdb-index`, `--debug-names` | That there is one index, and that gdb's lists the right units. Not their names or addresses |
 | `--compress-debug-sections` | A section that would shrink to less than half must be compressed |

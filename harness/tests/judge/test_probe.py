@@ -41,7 +41,9 @@ def test_the_model_can_speak_each_answer_and_the_probe_hears_it(gcc, choice):
 def test_probe_prints_a_dialect_that_can_be_pinned():
     done = invoke("probe", "--linker", "lld-22")
     answers = yaml.safe_load(done.output)
-    assert (done.exit_code, set(answers)) == (0, {n for n, c in CHOICES.items() if not c.arch})
+    # lld has no --dynamic-list-data, so that choice stays unknown.
+    choices = {name for name, choice in CHOICES.items() if not choice.arch} - {"built-in-list"}
+    assert (done.exit_code, set(answers)) == (0, choices)
     assert (answers["archive-search"], answers["common-vs-archive"]) == ("all", "common")
 
 

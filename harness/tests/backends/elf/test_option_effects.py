@@ -101,6 +101,7 @@ AARCH64 = {
     "call.s": ".globl _start; _start: bl elsewhere; ret",
 }
 FILES = {"order": "two\n# A comment.\nmain\n", "list": "{ one; };", "maps/v.map": "V { one; };"}
+FILES["remap"] = "# A comment.\nold.o=one.o\n"
 FILES["all.ld"] = "ENTRY(_start) SECTIONS { . = 0x400000; .text : { *(.text*) } }"
 FILES |= {"equals.ld": "INPUT(=/libs/libone.a)", "root/inside.ld": "INPUT(/libs/libone.a)"}
 ORDER = "=0x400000 EHDR PHDR RODATA =0x500000 .own %0x100 !code TEXT DATA BSS"
@@ -119,8 +120,8 @@ def shop(tmp_path_factory):
     shop.run("as asks.s -o asks.o")
     shop.run("ar rcs root/libs/libone.a one.o plugin.o")
     shop.run("ld -shared plugin.o -o libplugin.so")
-    shop.run("ld -shared plugin.o -o root/libs/libdeep.so -soname libdeep.so")
-    shop.run("ld -shared one.o root/libs/libdeep.so -o libtop.so")
+    shop.run("ld -shared plugin.o -o root/libs/libdeep.so")
+    shop.run("ld -shared one.o -L root/libs -ldeep -o libtop.so")
     shop.run("ld one.o -e one -Ttext=0x900000 -o rom")
     return shop
 
@@ -286,6 +287,10 @@ SOUND_LINKS = [
     (f"{LLD} {MOLD} {MODEL}", "--chroot root start.o main.o /libs/libone.a"),
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", f"-pie -E {APP} guarded.o --defsym alias=kept"),
     (GOLD, f"{LIB} --dynamic-list-data"),
+    (
+        f"{LLD} {MODEL}",
+        "--remap-inputs=ju*.o=/dev/null --remap-inputs-file=remap start.o main.o junk.o old.o",
+    ),
     (MOLD, f"{APP} own1.o --discard-section=.own --no-discard-section=.own"),
     (MOLD, f"{APP} data.o --filler=0xfe"),
     # These must be refused.
@@ -349,6 +354,7 @@ WRONG_LINKS = [
         "start.o pads.o -z rewrite-endbr",
         "layout.contents",
     ),
+    (LLD, "start.o main.o --remap-inputs=rival.o=one.o rival.o", "start.o main.o rival.o", None),
     (BFD, f"-shared --copy-dt-needed-entries {DEEP}", f"-shared {DEEP}", "library.needed"),
     (LLD, f"{APP} units.o --gdb-index", None, OPTION),  # It lists only an object's last unit.
 ]

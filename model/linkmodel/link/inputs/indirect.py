@@ -13,7 +13,7 @@ from linkmodel.formats.elf.file import ElfFile
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import defined_key, global_symbols, referenced_key
-from linkmodel.link.inputs.search import Inputs, built_in_folders
+from linkmodel.link.inputs.search import Found, Inputs, built_in_folders
 from linkmodel.link.options.command import Input
 
 
@@ -42,7 +42,8 @@ def add_indirect_libraries(inputs: Inputs, objects: Sequence[ElfFile]) -> bool:
             if served := wanted & library.exports.keys():
                 if is_doubtful:
                     raise Unsupported(f"{name}, which only a library needs that may be dropped")
-                inputs.try_to_add(Input(library.name))
+                inputs.found.append(Found(library, Input(library.name)))
+                inputs.paths[library.name] = library.name
                 wanted -= served
     return len(inputs.found) > count
 
@@ -56,5 +57,5 @@ def _candidates(inputs: Inputs, user: Library, name: str) -> Iterator[Library]:
     folders = [*filter(None, paths.replace("$ORIGIN", origin).split(":"))]
     folders += ((command.sysroot or "").rstrip("/") + each for each in built_in_folders(arch))
     for path in [name] if "/" in name else (os.path.join(folder, name) for folder in folders):
-        if library := inputs.library_at(path):
+        if library := inputs.library_at(path, name):
             yield library

@@ -71,12 +71,12 @@ class Inputs:
         self.found += self._open(given, ())
         return True
 
-    def library_at(self, path: str) -> Library | None:
+    def library_at(self, path: str, found_as: str) -> Library | None:
         """It is only read, and does not become an input."""
         data = self.command.find(path)
         if not data or not data.startswith(ELF_MAGIC) or self._is_foreign(path, data):
             return None
-        return _read_library(os.path.normpath(path), path, FilePart.of(data))
+        return _read_library(os.path.normpath(path), found_as, FilePart.of(data))
 
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
         path, data = self._find(given, scripts)

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
 from linkmodel.formats.elf.records import decode_name
-from linkmodel.link.errors import LinkFailed, not_found
+from linkmodel.link.errors import LinkFailed, Unsupported, not_found
 from linkmodel.link.options.rows import Given
 
 Reader = Callable[[Path], bytes | None]
@@ -67,6 +68,8 @@ class Command:
     """Neither the linker's own folders nor those of a script are searched."""
     sysroot: str | None = None
     chroot: str = ""
+    remaps: tuple[tuple[str, str], ...] = ()
+    """Patterns, each with the file to read in place of an input that matches."""
     output_path: str = "a.out"
     output: Output = Output.PROGRAM
     output_format: str | None = None
@@ -215,6 +218,11 @@ class Command:
         return values
 
     def find(self, name: str) -> bytes | None:
+        for pattern, _ in self.remaps:
+            if fnmatchcase(name, pattern) and all(name != file for _, file in self.remaps):
+                raise Unsupported(
+                    f"--remap-inputs of {name}, which is no later file of the command"
+                )
         try:
             path = self.chroot + name if name.startswith("/") else name
             return self.read(self.directory / path)

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,13 @@ class _Parser:
         """Why the command must be refused, by the name of the option whose value is at fault."""
 
     def add_input(self, name: str, **kind: Any) -> None:
+        files = {file for glob, file in self.settings["remaps"] if fnmatchcase(name, glob)}
+        if len(files) > 1:
+            raise Unsupported(f"--remap-inputs, with several files for {name}")
+        if files and not kind:
+            name = files.pop()
+            if name == "/dev/null":  # It stands for no input.
+                return
         self.inputs.append(replace(self.position, name=name, **kind))
         if self.position.is_lazy and self.position.whole_archive:
             self._set("unknown", "--whole-archive")  # Only gold applies it to such an object.
@@ -131,6 +139,13 @@ class _Parser:
         else:
             self.settings[field] = value
 
+    def _remap_rules(self, given: Given) -> list[str]:
+        if given.name == "remap-inputs":
+            return [text(given)]
+        if self.plain.find(text(given)) is None:
+            raise UnknownValue
+        return self.plain.names_listed_in(text(given))
+
     def _take_step(self, step: Step, given: Given) -> None:
         match step:
             case Step.LIBRARY:
@@ -168,6 +183,13 @@ class _Parser:
                     raise LinkFailed(bad_input(f"{given.typed} has no --push-state before it"))
                 group, is_lazy = self.position.group, self.position.is_lazy
                 self.position = replace(self.pushed.pop(), group=group, is_lazy=is_lazy)
+            case Step.REMAP:
+                for rule in self._remap_rules(given):
+                    if not re.fullmatch(
+                        r"[^=\s{\\]+=[^=\s]+", rule
+                    ):  # Linkers differ on any other.
+                        raise UnknownValue
+                    self._set("remaps", (*rule.split("="),))
             case Step.NO_PIE:
                 if self.settings["output"] is Output.PIE:
                     self._set("output", Output.PROGRAM)

@@ -44,6 +44,7 @@ class Step(Enum):
     PUSH_STATE = auto()
     POP_STATE = auto()
     NO_PIE = auto()
+    REMAP = auto()
 
 
 class Given(NamedTuple):

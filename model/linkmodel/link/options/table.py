@@ -127,7 +127,7 @@ _INPUTS = (
         "copy-dt-needed-entries add-needed", "no-copy-dt-needed-entries no-add-needed",
         "Lets the libraries that later ones need serve names too", "brings_needed",
     ),
-    unchecked("remap-inputs= remap-inputs-file=", "Replaces inputs with other files"),
+    modelled("remap-inputs= remap-inputs-file=", "Replaces later inputs with others", Step.REMAP),
     modelled("chroot=", "Looks for absolute paths below a folder", chroot=text),
     unchecked("Y= C= directory=", "Changes where files are looked for"),
     unchecked("rsp-quoting=", "Changes how response files are read"),
