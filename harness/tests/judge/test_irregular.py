@@ -199,6 +199,12 @@ ACCEPTED = {
         "",
         "partial",
     ),
+    "flat image": (
+        "ld.mold",
+        ".cfi_startproc; ret; .cfi_endproc",
+        "--oformat=binary -Ttext=0x4000",
+        "partial",
+    ),
     "two stars": (LLD, "", "-shared --version-script stars.map", "partial"),
     "wrapped entry": (LLD, ".globl __wrap__start; __wrap__start: ret", "--wrap=_start", "partial"),
     "linkonce and group": (

@@ -42,7 +42,9 @@ def audit_flat(plan: Plan, data: bytes, audit: Auditor) -> Audit:
     stored.sort(key=lambda section: section.load_address)
     runs = [list(run) for _, run in groupby(stored, lambda s: s.load_address - s.address)]
     fixed = _fixed_starts(plan)
-    is_sure = all(fixed.get(run[0].name) == (run[0].address, run[0].load_address) for run in runs)
+    # Without a script, a section that has no address need not follow one that has.
+    heads = [run[0] for run in runs] if plan.script.source.is_complete else stored
+    is_sure = all(fixed.get(each.name) == (each.address, each.load_address) for each in heads)
     starts = [run[0].load_address - stored[0].load_address for run in runs]
     if len(runs) > 1 and not is_sure:  # The last one ends the image.
         starts[-1] = max(len(data) - (runs[-1][-1].end - runs[-1][0].address), 0)
