@@ -55,6 +55,7 @@ def said(judgement):
 REFUSED = {
     "TLS instruction": ("ld", "sub v@gottpoff(%rip), %rdx" + TLS, "", "its ABI lists"),
     "TLS call": ("ld", "lea v@tlsld(%rip), %rdi; call _start" + TLS, "", "not followed by a call"),
+    "module handle": ("ld", ".hidden __dso_handle; .quad __dso_handle", "", "symbol __dso_handle"),
     "undefined local": (LLD, ".local gone; call gone", "", "has no definition"),
     "reserved name": (LLD, ".globl _GLOBAL_OFFSET_TABLE_; _GLOBAL_OFFSET_TABLE_:", "", "linker's"),
     "described code is dropped": (
@@ -444,6 +445,10 @@ CHECKED = {
     "page of a weak name": (
         ("aarch64", ".weak w; adrp x0, w", ""),
         (at(".text", 4, 1 << 29), "partial"),
+    ),
+    "module handle": (
+        ("x86_64", ".hidden __dso_handle; lea __dso_handle(%rip), %rax", ""),
+        (at(".text", 4, -0x100000), "fail"),
     ),
     "unused CIE": (
         ("x86_64", f"{FRAME} .byte 1, 'Q', 0, 1, 1, 1, 7, 7", ""),

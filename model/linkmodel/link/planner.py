@@ -276,6 +276,7 @@ def _complete(
     for key in [key for key, target in own.items() if not target.definition.is_in_output]:
         is_made = linker_defined.is_made_by_linker(key, command, arch, section_names, is_dynamic)
         is_made |= key in aliases and not own[key].weak_reference  # Or else it may be zero.
+        is_made |= linker_defined.needs_dso_handle(own[key], command)
         if is_made and (not scripts or scripts.lets_linker_define(own[key], arch)):
             own[key] = linker_defined.made_by_linker(own[key])
     libraries = [mention.library for mention in files.mentions]

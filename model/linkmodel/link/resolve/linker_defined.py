@@ -7,7 +7,7 @@ from functools import cache
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import STB
+from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unknown, ambiguous
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command, Output
@@ -60,6 +60,13 @@ def is_made_by_linker(
         or bounded_section(name) in section_names
         or bool(arch.unwind_index and name in arch.unwind_index.bounds)
     )
+
+
+def needs_dso_handle(target: ResolvedSymbol, command: Command) -> bool:
+    """It names the module to `__cxa_atexit`, so any address in the module will do. The start files
+    define it. Without them lld and mold do, and other linkers refuse a hidden reference to it."""
+    is_needed = target.visibility != STV.DEFAULT and not target.weak_reference
+    return target.name == "__dso_handle" and is_needed and command.output is not Output.RELOCATABLE
 
 
 def is_from_built_in_script(name: str) -> bool:

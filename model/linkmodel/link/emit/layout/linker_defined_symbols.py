@@ -66,7 +66,7 @@ def _place_of(
         if name == THREAD_POINTER:
             return start.plus(layout.thread_pointer(tls.memsz, tls.align))
         return start.plus(layout.dtp_bias) if name == DTP_ORIGIN else start
-    if name in (IMAGE_START, "__executable_start"):
+    if name in (IMAGE_START, "__executable_start", "__dso_handle"):
         return image_start
     if name in ("etext", "_etext", "__etext"):
         return end_of(Region.WRITABLE_CODE)

@@ -88,6 +88,8 @@ def _bounds(recovery: Recovery, name: str) -> Span | None:
         case "_GLOBAL_OFFSET_TABLE_":
             # It is only a base to count from, and a script may put an empty table anywhere.
             return None if recovery.plan.script.lays_out else (lowest, highest)
+        case "__dso_handle":
+            return lowest, highest
         case "__executable_start":
             return lowest, min((start for start, _ in spans(bool)), default=highest)
         case "etext" | "_etext" | "__etext":
