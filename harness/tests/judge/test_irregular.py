@@ -55,7 +55,13 @@ def said(judgement):
 REFUSED = {
     "TLS instruction": ("ld", "sub v@gottpoff(%rip), %rdx" + TLS, "", "its ABI lists"),
     "TLS call": ("ld", "lea v@tlsld(%rip), %rdi; call _start" + TLS, "", "not followed by a call"),
-    "module handle": ("ld", ".hidden __dso_handle; .quad __dso_handle", "", "symbol __dso_handle"),
+    "module handle": (
+        "ld",
+        ".hidden __dso_handle; .quad __dso_handle",
+        "-shared",
+        "no input defines",
+    ),
+    "unused hidden name": ("ld", ".hidden gone", "", "no input defines"),
     "undefined local": (LLD, ".local gone; call gone", "", "has no definition"),
     "reserved name": (LLD, ".globl _GLOBAL_OFFSET_TABLE_; _GLOBAL_OFFSET_TABLE_:", "", "linker's"),
     "described code is dropped": (

@@ -11,7 +11,11 @@ from linkmodel.link.errors import ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.linker_defined import bounded_section, is_made_by_only_some
+from linkmodel.link.resolve.linker_defined import (
+    bounded_section,
+    is_made_by_only_some,
+    needs_dso_handle,
+)
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _LARGEST_ALIGNMENT = 1 << 31
@@ -94,6 +98,8 @@ def check_names(plan: Plan) -> Irregularities:
         is_older_copy = own.section and own.section.name.startswith(_LINK_ONCE)
         if own.section and name == _PC_THUNK and target.losers and is_older_copy:
             yield doubtful(f"{own.section}, which lld and mold drop for another copy", own.section)
+        if _is_hidden_and_undefined(plan, target):
+            yield refusable(f"{name} is hidden or protected, and no input defines it")
         is_displaced = name in versioned and target.is_local and not own.version
         if is_displaced and target.referrers and target.visibility == STV.DEFAULT:
             yield ambiguous(f"{name}, which may be merged with a version of itself", name)
@@ -107,6 +113,15 @@ def check_names(plan: Plan) -> Irregularities:
     for name in plan.command.wrap:
         yield from (ambiguous(f"--wrap of {name}, {why}", name) for why in _odd_wrap(plan, name))
     yield from _check_members_left(plan)
+
+
+def _is_hidden_and_undefined(plan: Plan, target: ResolvedSymbol) -> bool:
+    """The gABI demands a definition. Only GNU ld insists on one if nothing uses the name."""
+    command = plan.command
+    if command.output is Output.RELOCATABLE or command.gc_sections or target.weak_reference:
+        return False
+    is_undefined = target.definition.kind is Kind.UNDEFINED or needs_dso_handle(target, command)
+    return is_undefined and target.visibility != STV.DEFAULT and not target.definition.file
 
 
 def _may_be_made(plan: Plan, target: ResolvedSymbol, sections: set[str]) -> bool:
