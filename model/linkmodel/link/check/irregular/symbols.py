@@ -104,7 +104,9 @@ def check_names(plan: Plan) -> Irregularities:
         if is_displaced and target.referrers and target.visibility == STV.DEFAULT:
             yield ambiguous(f"{name}, which may be merged with a version of itself", name)
         rivals = [each for each in (own, *target.losers) if each.is_in_output and each.version]
-        if len({(each.version, each.hidden_version) for each in rivals}) > 1:
+        # Two strong definitions of one version are duplicates, whichever is the default.
+        is_duplicate = all((r.version, r.bind) == (own.version, STB.GLOBAL) for r in rivals)
+        if len({(each.version, each.hidden_version) for each in rivals}) > 1 and not is_duplicate:
             yield ambiguous(f"{name}, whose definitions disagree on its default version", name)
         if len({each.is_thread_local for each in (own, *target.losers) if each.type}) > 1:
             yield ambiguous(f"{name}, which is thread-local in only some of its files", name)
