@@ -129,9 +129,8 @@ def _check_version(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol
     elif record and record.library != library.needed_name:
         whom = record.library or "the output itself"
         message = f"{symbol.name}@{record.name} is demanded of {whom}, not of {library.needed_name}"
-        twins = (
-            d.file for d in target.losers if d.kind is Kind.SHARED and d.version == record.name
-        )
+        defaults = (d for d in target.losers if d.kind is Kind.SHARED and not d.hidden_version)
+        twins = (d.file for d in defaults if d.version == record.name)
         has_it = record.library in {linked.plan.library(twin).needed_name for twin in twins}
         fault = Fault("version.import", "library", message)
         yield fault.exempt("version-of-later-library", has_it and record.library in image.needed)
