@@ -34,7 +34,7 @@ CASES = [
         "",
         ".reloc ., R_AARCH64_TSTBR14, .; nop",
         ".reloc ., R_AARCH64_TSTBR14, . - 0x8004; nop",
-        "may not fit",
+        "overflows in any layout",
     ),
     ("riscv64", "", LOW_HALF.format("1b"), LOW_HALF.format("2b"), "high half"),
 ]
