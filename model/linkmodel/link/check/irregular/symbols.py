@@ -1,6 +1,5 @@
 """Symbols that contradict their section or one another, and names that linkers treat specially."""
 
-from collections.abc import Iterator
 from operator import attrgetter
 
 from linkmodel.formats.elf.abi import SHF, SHN, STB, STT, STV
@@ -78,7 +77,8 @@ def _conflict(plan: Plan, file: ElfFile, index: int) -> str:
     if section not in plan.discarded:
         return ""
     if symbol.bind == STB.WEAK:
-        return "" if winner.is_in_output else "is defined weakly, and only in a dropped group"
+        is_only = winner.kind is Kind.UNDEFINED
+        return "is defined weakly, and only in a dropped group" if is_only else ""
     is_grouped = winner.section and winner.section.flags & SHF.GROUP
     is_weaker = symbol.bind == STB.GLOBAL and winner.bind != STB.GLOBAL
     if winner.kind is not Kind.UNDEFINED and (is_weaker or not is_grouped):
@@ -113,7 +113,10 @@ def check_names(plan: Plan) -> Irregularities:
     for target in sorted(plan.copied, key=attrgetter("name")):
         yield from _check_aliases(plan, target)
     for name in plan.command.wrap:
-        yield from (ambiguous(f"--wrap of {name}, {why}", name) for why in _odd_wrap(plan, name))
+        # lld renames the symbols once they are resolved, and GNU ld renames the references.
+        real = plan.symbols.get(f"__real_{name}")
+        if real and real.definition.kind is not Kind.UNDEFINED:
+            yield ambiguous(f"--wrap of {name}, when {real.name} is defined", name)
     yield from _check_members_left(plan)
 
 
@@ -142,17 +145,6 @@ def _check_aliases(plan: Plan, copied: ResolvedSymbol) -> Irregularities:
         other = target.definition
         if (other.file, other.value) == (own.file, own.value) and other.type != own.type:
             yield ambiguous(f"{name}, which lies at {copied.name} and has another type", name)
-
-
-def _odd_wrap(plan: Plan, name: str) -> Iterator[str]:
-    """lld renames the symbols once they are resolved, and GNU ld renames the references."""
-    own, wrapper, real = (
-        plan.symbols.get(f"{start}{name}") for start in ("", "__wrap_", "__real_")
-    )
-    if real and real.definition.kind is not Kind.UNDEFINED:
-        yield f"when {real.name} is defined"
-    if any(each and each.weak_reference for each in (own, wrapper)):
-        yield "to which there is a weak reference"
 
 
 def _check_members_left(plan: Plan) -> Irregularities:
