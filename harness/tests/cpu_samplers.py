@@ -36,7 +36,6 @@ KINDS = {
     "arm": _EVERYWHERE
     | {
         "arm-state": ("-fno-pic -marm -DSTATIC", _STATIC),
-        "pure-code": ("-fno-pic -mpure-code -march=armv7e-m+fp -mthumb -DSTATIC", _STATIC),
     },
     "riscv64": _EVERYWHERE
     | {

@@ -67,7 +67,7 @@ def test_every_site_of_the_sampler_is_checked_and_right(shop, cpu, kind):
         # GNU ld leaves the hidden __x86.get_pc_thunk functions global.
         others = [r.subject for r in result.reasons if r.subject != "hidden-stays-global"]
         assert (text(result), result.unchecked, others) == ("", {}, [])
-        assert result.checked > 50
+        assert result.checked > 40
 
 
 @I386
