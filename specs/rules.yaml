@@ -734,6 +734,11 @@ table.symbols:
   says: a symbol table, if there is one, describes the output truly.
   cites: [gabi 5.1, gabi 5.7]
 
+table.attributes:
+  level: must
+  says: build attributes, if the output has any, cover every input. On Arm that is the architecture, its profile and the convention for floating-point arguments, and on RISC-V each extension.
+  cites: [arm attributes, riscv attributes]
+
 table.unloaded:
   level: must
   says: a section that is not loaded, if it is kept, keeps its bytes, and its relocations lead where they did.

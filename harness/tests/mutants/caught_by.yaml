@@ -143,6 +143,8 @@ descriptor-loses-high-register: tls/descriptor-in-any-register+high+own
 jump-keeps-its-state: arm/conditional-veneer+arm
 veneer-loses-thumb-bit: arm/conditional-veneer+thumb
 thumb-2-veneer-on-cortex-m0: arm/cortex-m-veneers+m0+absolute
+oldest-architecture-wins: arm/attributes+program
+veneer-marked-as-arm: arm/cortex-m-veneers+m0+absolute
 index-in-link-order: arm/unwind-index+plain
 no-cantunwind-entries: arm/unwind-index+plain
 keep-ignored: scripts/keep

@@ -149,6 +149,10 @@ class Conventions(NamedTuple):
     erratum: Erratum | None = None
     merge_attributes: Callable[[Sequence[tuple[str, bytes]]], bytes] | None = None
     """From each file's name and section. Raises FormatError if they are at odds."""
+    compare_attributes: Callable[[Sequence[tuple[str, bytes]], bytes, bool], list[str]] | None = (
+        None
+    )
+    """From those, an output's section and whether libraries were linked, to what is wrong."""
     for_variant: "Callable[[Arch], Conventions] | None" = None
 
 

@@ -343,6 +343,7 @@ class LinkFacts(NamedTuple):
     emulation: str | None
     is_partial: bool
     dialect: Callable[[str], str]
+    is_position_independent: bool = False
 
 
 @dataclass(frozen=True, eq=False)

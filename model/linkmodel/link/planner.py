@@ -114,7 +114,9 @@ def _plan(
     arch = arch_of(inputs, files.objects, libraries)
     if arch.variant:
         facts = command.cpu_options, command.emulation, command.output is Output.RELOCATABLE
-        arch = arch.variant(LinkFacts(files.objects, *facts, dialect))
+        arch = arch.variant(
+            LinkFacts(files.objects, *facts, dialect, command.is_position_independent)
+        )
     discarded = files.discarded or discard_duplicate_groups(files.objects, dialect)
     live = contents(command, files.objects, discarded)
     if scripts:

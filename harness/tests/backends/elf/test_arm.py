@@ -89,6 +89,91 @@ def test_a_core_with_no_arm_state_gets_no_veneer_in_it(shop):
     assert audit_for(shop, CPU, "ld", link, linked_as=link.replace("v6m", "v5")).findings
 
 
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_a_veneer_that_is_marked_as_arm_code_is_found(shop, linker):
+    compile_for(shop, CPU, {"main.s": STATES})
+    plan, data = link_for(shop, CPU, linker, "start.o main.o")
+    patch = Patch(data)
+    veneer = next(s for s in patch.elf.symbols if s.name.startswith("__") and "in_arm" in s.name)
+    mark = next(
+        row
+        for row, s in enumerate(patch.elf.symbols)
+        if (s.name, s.value) == ("$t", veneer.value - 1)
+    )
+    patch.poke(".symtab", 16 * mark, patch.named(".strtab").data.index(b"$a\0"))
+    findings = audit_output(plan, bytes(patch.data)).findings
+    assert_found(findings, "table.symbols", "the linker's Thumb code")
+
+
+@pytest.mark.parametrize("kind", ["", "-r"])
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (b"\x06\x0a\x07A", b"\x06\x04\x07A", "Tag_CPU_arch 4, and the inputs need 10"),
+        (b"\x06\x0a\x07A", b"\x06\x0a\x07M", "Tag_CPU_arch_profile"),
+        (b"\x1c\x01", b"\x1c\x00", "Tag_ABI_VFP_args"),
+        (b"aeabi\0\x01", b"aeabi\0\x01\xff", "cannot be read"),
+    ],
+)
+def test_each_wrong_build_attribute_is_found(shop, kind, old, new, words):
+    compile_for(shop, CPU, {"main.c": "int main(void) { return 0; }"})
+    plan, data = link_for(shop, CPU, "ld", f"{kind} start.o main.o")
+    assert not audit_output(plan, data).findings
+    at = data.index(old, data.index(b"aeabi\0"))
+    wrong = data[:at] + new + data[at + len(new) :]
+    assert_found(audit_output(plan, wrong).findings, "table.attributes", words)
+
+
+OVERLAYS = """
+    .syntax unified; .arch armv7-m; .thumb
+    .macro function section, name, number
+      .section \\section, "ax"; .globl \\name; .type \\name, %function
+      \\name: .fnstart; movw r1, \\number
+    .endm
+    function .text, _start, 0x123; bl one; bl two; .cantunwind; .fnend
+    function .one, one, 0x234; .save {r4, lr}; bx lr; .fnend
+    function .two, two, 0x345; .save {r5, lr}; nop; bx lr; .fnend
+    .globl __aeabi_unwind_cpp_pr0; __aeabi_unwind_cpp_pr0 = 0
+"""
+
+
+def test_overlays_are_reached_through_veneers(shop):
+    script = """ENTRY(_start) SECTIONS {
+      .text 0x8000000 : { *(.text) } .ARM.exidx : { *(.ARM.exidx*) }
+      OVERLAY 0x20000000 : AT(0x8001000) { .one { *(.one) } .two { *(.two) } }
+    }"""
+    shop.write({"app.ld": script})
+    compile_for(shop, CPU, {"main.s": OVERLAYS})
+    plan, data = link_for(shop, CPU, "ld", "-T app.ld main.o")
+    result = audit_output(plan, data)
+    assert (text(result), verdict(result)) == ("", Verdict.PASS)
+    wrong = data.replace(bytes.fromhex("01000020"), bytes.fromhex("03000020"), 1)
+    assert audit_output(plan, wrong).findings
+
+
+@pytest.mark.needs("ld.lld-22")
+def test_an_unwind_entry_for_no_code_needs_no_table(shop):
+    compile_for(shop, CPU, {"empty.s": ".fnstart; .fnend"})
+    assert not audit_for(shop, CPU, "ld.lld-22", "-shared empty.o").findings
+
+
+@pytest.mark.needs("ld.lld-22")
+def test_an_elf_file_is_no_flat_image(shop):
+    compile_for(shop, CPU, {"main.s": STATES})
+    link = "start.o main.o"
+    result = audit_for(shop, CPU, "ld.lld-22", f"{link} --oformat binary", linked_as=link)
+    assert_found(result.findings, "structure.header", "not a flat image")
+
+
+@pytest.mark.parametrize(("flags", "may_refuse"), [("0x20000006", True), ("ax", False)])
+def test_execute_only_code_that_moves_may_be_refused_on_armv6_m(shop, flags, may_refuse):
+    code = f'.arch armv6-m; .thumb; .section .near, "{flags}"; .globl _start; _start: bl far\n'
+    code += '.section .far, "ax"; .globl far; .type far, %function; far: bx lr\n'
+    compile_for(shop, CPU, {"main.s": code}, "-mfloat-abi=soft")
+    plan, _ = link_for(shop, CPU, "ld", "-pie main.o")
+    assert bool(plan.permitted_errors) == may_refuse
+
+
 def entry_of(patch, name):
     """Its offset in the index."""
     index = patch.named(INDEX)

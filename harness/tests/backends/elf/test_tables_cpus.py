@@ -101,6 +101,15 @@ DYNAMIC, HEADER = "structure.dynamic", "structure.header"
             *("riscv64", "static", "table.sections", "header for .riscv.attributes"),
             lambda p: p.section(".riscv.attributes", size=plus(-1)),
         ),
+        case(
+            *("riscv64", "part", "table.attributes", "lacks m in Tag_RISCV_arch"),
+            lambda p: p.poke(
+                ".riscv.attributes",
+                p.named(".riscv.attributes").data.index(b"_m2") + 1,
+                ord("q"),
+                1,
+            ),
+        ),
     ],
 )
 def test_a_change_is_found(shop, cpu, link, rule, words, change):

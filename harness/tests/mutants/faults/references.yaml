@@ -196,6 +196,16 @@ arm:
     file: arch/arm/plt.py
     old: "if profile.has_thumb2:  #"
     new: "if True:  #"
+  oldest-architecture-wins:
+    fault: The merged attributes name the oldest architecture of any input, not the newest.
+    file: arch/arm/attributes.py
+    old: return _merge_versions(values)
+    new: return min(values)
+  veneer-marked-as-arm:
+    fault: The mapping symbol of a Thumb veneer says that it is Arm code.
+    file: arch/arm/plt.py
+    old: (0, "$t" if state == THUMB else "$a")
+    new: (0, "$a")
   index-in-link-order:
     fault: The unwind index is in the order of the inputs, not of their addresses.
     file: link/emit/contents/unwind_index.py

@@ -28,7 +28,7 @@ class Tag(IntEnum):
 
 # The values of Tag_CPU_arch. Each later one has all that the earlier have, but for the M profile.
 _V4T, _V5T, _V6KZ, _V6T2, _V6K, _V7, _V6_M, _V6S_M, _V7E_M = 2, 3, 7, 8, 9, 10, 11, 12, 13
-_V8_M_BASE, _V8_M_MAIN, _V8_1_M_MAIN = 16, 17, 21
+_V8, _V8_M_BASE, _V8_M_MAIN, _V8_1_M_MAIN = 14, 16, 17, 21
 _BASELINES = (_V6_M, _V6S_M, _V8_M_BASE)
 _ONLY_M = (*_BASELINES, _V7E_M, _V8_M_MAIN, _V8_1_M_MAIN)
 _FP_UNITS = ((0, 0), (1, 16), (2, 16), (3, 32), (3, 16), (4, 32), (4, 16), (8, 32), (8, 16))
@@ -134,4 +134,29 @@ def _merge_versions(versions: set[int]) -> int:
         _V7 in versions or (_V6T2 in versions and max(versions) > _V6T2)
     ):
         return _V7
-    return _V7 if max(versions) == _V6T2 and _V6KZ in versions else max(versions)
+    if max(versions) == _V6T2 and _V6KZ in versions:
+        return _V7
+    return _V6KZ if max(versions) == _V6K and _V6KZ in versions else max(versions)
+
+
+def compare_attributes(
+    sections: Sequence[tuple[str, bytes]], output: bytes, has_libraries: bool
+) -> list[str]:
+    """The architecture, its profile and the convention for arguments, where one value is right."""
+    stated = [numbers(name, data) for name, data in sections]
+    merged, found = _numbers(merge_attributes(sections)), _numbers(output)
+    versions = {each[Tag.CPU_arch] for each in stated if Tag.CPU_arch in each}
+    is_one_family = versions <= {*range(_V7 + 1), _V8} or versions <= {_V7, *_ONLY_M}
+    # GNU ld merges the attributes of libraries too, which may need more.
+    is_raised = has_libraries and found.get(Tag.CPU_arch, 0) > merged.get(Tag.CPU_arch, 0)
+    with_floats = [each for each in stated if each.get(Tag.ABI_FP_number_model)]
+    is_settled = {
+        Tag.CPU_arch: (is_one_family or len(versions) == 1) and not is_raised,
+        Tag.CPU_arch_profile: chr(merged.get(Tag.CPU_arch_profile, 0) % 128) in "ARM",
+        Tag.ABI_VFP_args: bool(float_conventions(with_floats)),
+    }
+    return [
+        f"has Tag_{tag.name} {found.get(tag, 0)}, and the inputs need {merged.get(tag, 0)}"
+        for tag in is_settled
+        if is_settled[tag] and found.get(tag, 0) != merged.get(tag, 0)
+    ]

@@ -1,7 +1,7 @@
 """How the model writes code for Arm. No TLS sequence is rewritten, as none is marked for that."""
 
 from linkmodel.arch.arm import ARCH
-from linkmodel.arch.arm.attributes import Profile, merge_attributes
+from linkmodel.arch.arm.attributes import Profile, compare_attributes, merge_attributes
 from linkmodel.arch.arm.plt import PLT, THUMB_PLT, thunks_for
 from linkmodel.arch.conventions import Conventions, Rewrite
 from linkmodel.arch.table import Arch
@@ -32,6 +32,7 @@ def _conventions(profile: Profile) -> Conventions:
         without_target=without_target,
         thunks=thunks_for(profile),
         merge_attributes=merge_attributes,
+        compare_attributes=compare_attributes,
         for_variant=_for_variant,
     )
 

@@ -23,6 +23,8 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 _VERSION_MASK, _VERSION_5 = 0xFF000000, 0x05000000
 """In e_flags."""
+_EXECUTE_ONLY = 0x20000000
+"""SHF_ARM_PURECODE."""
 _TARGET2 = {"got-rel": R.GOT_PREL, "rel": R.REL32, "abs": R.ABS32}
 
 
@@ -45,7 +47,12 @@ def variant(facts: LinkFacts) -> Arch:
     target1 = R.REL32 if forms and forms[-1].endswith("rel") else R.ABS32
     fixes_bx = "fix-v4bx" in options and not facts.is_partial
     flags = _output_flags(facts, float_conventions(stated))
-    return _build(profile, target1, _target2(facts, options), fixes_bx, flags)
+    arch = _build(profile, target1, _target2(facts, options), fixes_bx, flags)
+    moves_on_v6m = facts.is_position_independent and not (profile.has_arm or profile.has_movw)
+    if moves_on_v6m and any(s.flags & _EXECUTE_ONLY for f in facts.objects for s in f.sections):
+        # On Armv6-M, lld has no veneer that may move and reads no data.
+        return replace(arch, recent_types=arch.recent_types | {R.THM_CALL})
+    return arch
 
 
 def _target2(facts: LinkFacts, options: Mapping[str, str]) -> R:

@@ -1,17 +1,15 @@
 """`.riscv.attributes`: what an object needs of the CPU. The output needs all that its inputs do.
 
-The section is a list of tags, in two nested wrappers that each state their length. An odd tag has a
-string, and an even one a ULEB128 number.
+An odd tag has a string, and an even one a number.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from linkmodel.formats.elf.records import WORD, encode_name
+from linkmodel.formats.attributes import Attributes, read_attributes, write_attributes
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
-from linkmodel.formats.stream import Stream
 
-_VERSION, _VENDOR, _TAG_FILE = b"A", b"riscv\0", b"\x01"
+_VENDOR = "riscv"
 _ARCH, _UNALIGNED_ACCESS, _ATOMIC_ABI = 5, 6, 14
 _ANY_IF_ZERO = (8, 10, 12, _ATOMIC_ABI, 16)
 """The privileged specification's version, the mapping of atomics, and the use of x3."""
@@ -25,17 +23,28 @@ _Value = int | str
 
 
 def merge_attributes(sections: Sequence[tuple[str, bytes]]) -> bytes:
-    merged: dict[int, _Value] = {}
+    merged: Attributes = {}
     for name, data in sections:
-        for tag, value in _read(name, data):
+        for tag, value in _read(name, data).items():
             both = _merge(tag, merged.get(tag, value), value)
             if both is None:
                 message = f"attribute {tag} is {value}, and {merged[tag]} in an earlier file"
                 raise FormatError(f"{name}: {message}")
             merged[tag] = both
-    body = b"".join(_write(tag) + _write(value) for tag, value in sorted(merged.items()))
-    body = _VENDOR + _TAG_FILE + WORD.pack(len(_TAG_FILE) + WORD.size + len(body)) + body
-    return _VERSION + WORD.pack(WORD.size + len(body)) + body
+    return write_attributes(_VENDOR, merged)
+
+
+def compare_attributes(
+    sections: Sequence[tuple[str, bytes]], output: bytes, has_libraries: bool
+) -> list[str]:
+    """The base and each extension. A linker may add those that others imply."""
+
+    def extensions(data: bytes) -> set[str]:
+        arch = str(_read("the output", data).get(_ARCH, ""))
+        return {arch[:4], *(name for name, _, _ in _EXTENSION.findall(arch[4:]))} - {""}
+
+    lost = sorted(extensions(merge_attributes(sections)) - extensions(output))
+    return [f"lacks {', '.join(lost)} in Tag_RISCV_arch, which the inputs need"] if lost else []
 
 
 def _merge(tag: int, old: _Value, new: _Value) -> _Value | None:
@@ -70,17 +79,8 @@ def _rank(name: str) -> tuple[int, int, str]:
     return kind, (_LETTERS + name).index(name[kind]) if kind < 2 else 0, name
 
 
-def _read(name: str, data: bytes) -> Iterator[tuple[int, _Value]]:
-    start = re.match(_VERSION + b"(....)" + _VENDOR + _TAG_FILE + b"(....)", data, re.S)
-    if not start or WORD.unpack(start[2])[0] != len(data) - start.start(2) + len(_TAG_FILE):
-        raise UnsupportedFormat(f"{name} has attributes that are not RISC-V's, for the whole file")
-    table = Stream(f"{name}: the table of attributes", data, start.end())
-    while table.has_more:
-        tag = table.leb()
-        yield tag, table.string() if tag % 2 else table.leb()
-
-
-def _write(value: _Value) -> bytes:
-    if isinstance(value, str):
-        return encode_name(value) + b"\0"
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _write(value >> 7)
+def _read(name: str, data: bytes) -> Attributes:
+    try:
+        return read_attributes(data, _VENDOR, lambda tag: (str,) if tag % 2 else (int,))
+    except FormatError as error:
+        raise type(error)(f"{name}: {error}") from None

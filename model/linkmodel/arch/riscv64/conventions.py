@@ -2,7 +2,7 @@
 
 from linkmodel.arch.conventions import Conventions, Rewrite
 from linkmodel.arch.riscv64 import ARCH, R
-from linkmodel.arch.riscv64.attributes import merge_attributes
+from linkmodel.arch.riscv64.attributes import compare_attributes, merge_attributes
 from linkmodel.arch.riscv64.plt import plt_for
 from linkmodel.formats.elf.records import Relocation
 
@@ -73,4 +73,5 @@ CONVENTIONS = Conventions(
     without_target=_without_target,
     padding_type=R.ALIGN,
     merge_attributes=merge_attributes,
+    compare_attributes=compare_attributes,
 )

@@ -38,10 +38,14 @@ def merged_flags(plan: Plan) -> int:
     return reduce(or_, (file.header.flags for file in objects), 0)
 
 
+def attribute_sections(plan: Plan) -> list[Section]:
+    name = plan.arch.attributes
+    return [s for s in plan.inputs.all_sections if s.name == name and s.data] if name else []
+
+
 def merged_attributes(plan: Plan) -> tuple[Section, bytes] | None:
     """The first attribute section, if there is any, and the contents that stand for them all."""
-    name = plan.arch.attributes
-    sections = [s for s in plan.inputs.all_sections if s.name == name and s.data] if name else []
+    sections = attribute_sections(plan)
     if not (sections and (merge := conventions_of(plan.arch).merge_attributes)):
         return None
     return sections[0], merge([(section.file, section.data) for section in sections])

@@ -44,6 +44,10 @@ def check_linkage(routes: Routes) -> Faults:
             message = f"the PLT entry of {name} is no retpoline, despite -z retpolineplt"
             yield Fault("structure.options", "z:retpolineplt", message)
     yield from _check_start_up_code(routes)
+    if memory.arch.state_bit:
+        from linkspec.backends.elf.audit.accounts.mapping_symbols import check_own_mapping_symbols
+
+        yield from check_own_mapping_symbols(routes)
     if DT.TLSDESC_PLT in memory.image.tags:
         yield from _check_descriptor_trampoline(routes)
     if spans:

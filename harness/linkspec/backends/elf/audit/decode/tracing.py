@@ -12,6 +12,7 @@ from typing import NamedTuple
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Base, BranchStub, Operand
 from linkmodel.formats.elf.abi import DT, SHF, STB, STT, STV
+from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
@@ -19,6 +20,7 @@ from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base
 from linkspec.backends.elf.audit.decode.stubs import Stub, Stubs
 from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unknown, Unreadable, Value
+from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.inventory import STARTUP_BOUNDS
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 
@@ -133,8 +135,21 @@ class SiteTracer:
         memory = self.memory
         if (offset ^ address.number) & memory.arch.state_bit and goal.align > 1:
             return False
+        if (
+            goal.section
+            and goal.section in self.plan.script.unmapped
+            and (homes := self._homes_of(goal.section))
+        ):
+            return any(0 <= address.number - home.address < home.size for home in homes)
         code = memory.read(memory.plain(address.number), size)
         return goal.pattern.matches_part(memory.plain(offset), code)
+
+    def _homes_of(self, section: Section) -> list[Section]:
+        """Code under NOLOAD or in another overlay has no bytes to tell it from a thunk by."""
+        home = self.plan.script.homes.get(section)
+        return [
+            each for each in Hints(self.memory.image).sections if home and each.name == home.name
+        ]
 
     def _needs_loader(self, reference: Reference, reading: Reading) -> bool:
         """Whether the site must go through a dynamic symbol, or does so though it need not."""

@@ -5,6 +5,7 @@ Linkers merge its entries and add their own, so its parts are not looked for as 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,12 @@ def start_of(solver: PlacementSolver, section: Section) -> int | None:
     return solver.places.get(piece) if piece else None
 
 
+def _overlaid_code(memory: LoadedImage) -> set[Section]:
+    code = [each for each in Hints(memory.image).sections if each.is_code and each.is_loaded]
+    pairs = permutations((each for each in code if each.size), 2)
+    return {s for a, b in pairs if 0 <= b.address - a.address < a.size for s in (a, b)}
+
+
 class UnwindTable:
     def __init__(self, plan: Plan, memory: LoadedImage) -> None:
         assert plan.arch.unwind_index
@@ -63,7 +70,12 @@ class UnwindTable:
             headers = [s for s in Hints(memory.image).sections if s.type == self.index.section_type]
             if len(headers) == 1:
                 self.span = self._span_of(headers[0].address, headers[0].size)
+        self._overlays = _overlaid_code(memory) if plan.script.unmapped_outputs else set()
         self._listed = list(map(self._read, self.span[: len(self.span) & -ENTRY.size : ENTRY.size]))
+
+    def is_overlaid(self, address: int) -> bool:
+        """Several functions may have that address, and one table cannot describe them all."""
+        return any(0 <= address - each.address < each.size for each in self._overlays)
 
     def _span_of(self, start: int, size: int) -> range:
         """A header covers a whole output section, which a script may pad. No word of an entry

@@ -72,6 +72,10 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     yield from check_partial_properties(plan, output)
     yield from check_partial_build_id(plan, output)
     yield from check_compression(plan, finder.hosts)
+    if plan.arch.attributes:
+        from linkspec.backends.elf.audit.tables.build_attributes import check_build_attributes
+
+        yield from check_build_attributes(plan, output)
     if plan.command.requests:
         from linkspec.backends.elf.audit.effects.check import check_partial_effects
 

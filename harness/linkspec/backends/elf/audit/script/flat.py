@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from linkmodel.arch.read import read_image
-from linkmodel.formats.elf.abi import ET, PF, PT, SHT
+from linkmodel.formats.elf.abi import ELF_MAGIC, ET, PF, PT, SHT
 from linkmodel.formats.elf.elf_class import with_header
 from linkmodel.formats.elf.records import SectionHeader, Segment
 from linkmodel.formats.elf.write import write_elf
@@ -25,7 +25,7 @@ from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.script.views import Auditor, unblame
-from linkspec.results import Code, Reason
+from linkspec.results import Code, Finding, Reason
 
 _Run = list[OutputSection]
 """Sections that are all loaded equally far from where they run."""
@@ -40,6 +40,9 @@ def audit_flat(plan: Plan, data: bytes, audit: Auditor) -> Audit:
         reason = Reason(Code.NO_PLAN, f"beyond the model: the addresses of a flat image: {why}")
         return Audit([], [reason], 0, Counter())
     stored.sort(key=lambda section: section.load_address)
+    if data.startswith(ELF_MAGIC) and not (stored and stored[0].data.startswith(ELF_MAGIC)):
+        finding = Finding("structure.header", "the output is an ELF file, and not a flat image")
+        return Audit([finding], [], 0, Counter())
     runs = [list(run) for _, run in groupby(stored, lambda s: s.load_address - s.address)]
     fixed = _fixed_starts(plan)
     # Without a script, a section that has no address need not follow one that has.

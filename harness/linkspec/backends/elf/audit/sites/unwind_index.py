@@ -36,7 +36,7 @@ def check_unwind_index(solver: PlacementSolver, table: UnwindTable) -> Faults:
         yield from faults
         return
     rows = table.rows(solver)
-    yield from _check_form(solver, rows)
+    yield from _check_form(solver, table, rows)
     yield from _check_bounds(solver, table)
     yield checked(wrapped(row.address for row in rows), ENTRY.size)
     starts = [row.function for row in rows]
@@ -45,6 +45,11 @@ def check_unwind_index(solver: PlacementSolver, table: UnwindTable) -> Faults:
     for code in table.code if rows or table.entries else ():
         piece = solver.inventory.whole(code)
         if piece is None or (start := solver.places.get(piece)) is None:
+            continue
+        if table.is_overlaid(start):
+            if code in table.entries:
+                why = "the unwind index cannot tell the code of one overlay from another's"
+                yield Reason(Code.NOTE, why, table.index.name)
             continue
         if not (wanted := _wanted(solver, code, table.entries.get(code))):
             continue
@@ -128,7 +133,7 @@ def _check_segment(solver: PlacementSolver, table: UnwindTable) -> Faults:
     """glibc's unwinder finds the table by its program header, even in a static program."""
     name, segment, span = f"program header for {table.index.name}", table.segment, table.span
     if segment is None:
-        hows = {entry.how for entries in table.entries.values() for entry in entries}
+        hows = {entry.how for code in table.code for entry in table.entries.get(code, ())}
         if hows - {CANNOT_UNWIND} and not table.is_scripted:
             yield Fault(_RULE, "absent", f"there is no {name}")
     elif segment.filesz and not is_loaded(solver.memory.image, segment):
@@ -141,11 +146,14 @@ def _check_segment(solver: PlacementSolver, table: UnwindTable) -> Faults:
             yield Fault(_RULE, "segment", f"the {name} takes in {other}")
 
 
-def _check_form(solver: PlacementSolver, rows: list[Row]) -> Faults:
+def _check_form(solver: PlacementSolver, table: UnwindTable, rows: list[Row]) -> Faults:
     memory = solver.memory
     for pair in pairwise(sorted(rows, key=lambda row: row.address)):
         low, high = pair
-        if high.address == low.address + ENTRY.size and high.function < low.function:
+        is_back = high.address == low.address + ENTRY.size and high.function < low.function
+        if is_back and not (
+            table.is_overlaid(high.function) and table.is_overlaid(low.function - 1)
+        ):
             message = f"the unwind index is not sorted at {high.address:#x}"
             lines = (f"{row.function:#x}  {describe.place(solver, row.function)}" for row in pair)
             yield Fault(_RULE, "order", message, tuple(lines))

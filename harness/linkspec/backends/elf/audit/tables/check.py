@@ -48,6 +48,10 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
             seen.note(Code.UNCHECKED_OPTION, message, "--emit-relocs")
         return seen
     seen.add(summarise(spare_script(plan, sections.check_section_headers(plan, image, output))))
+    if plan.arch.attributes:
+        from linkspec.backends.elf.audit.tables.build_attributes import check_build_attributes
+
+        seen.add(summarise(check_build_attributes(plan, output)))
     # What is wrong with an export would be wrong in .symtab too.
     if not any(finding.rule == "export.attributes" for finding in seen.findings):
         seen.add(summarise(symtab.check_symbol_table(linked, output)))

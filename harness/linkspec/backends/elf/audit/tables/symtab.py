@@ -39,7 +39,7 @@ _MOST_NAMESAKES = 64
 _LOCAL = STB.LOCAL.value
 _NAMELESS = (STT.SECTION.value, STT.FILE.value)
 _MAPPING_NAME = re.compile(r"\$(?:[xatd](?:\..*)?|xrv.*)")
-_MAPPED = {"x": "code", "a": "Arm code", "t": "Thumb code", "d": "data"}
+MAPPED = {"x": "code", "a": "Arm code", "t": "Thumb code", "d": "data"}
 
 _Entry = tuple[str, int, int, int]
 """A name, a value, a size and a type."""
@@ -51,7 +51,7 @@ def check_symbol_table(linked: Linked, output: ElfFile) -> Faults:
     listed = _not_plain(linked, output)
     others = listed.values()
     yield from _check_undefined(linked, output, [s for s in others if not s.shndx])
-    yield from _check_mapping_symbols(linked, output, filter(_is_mapping_symbol, others))
+    yield from _check_mapping_symbols(linked, output, filter(is_mapping_symbol, others))
     defined = [s for s in others if s.shndx and s.type not in _NAMELESS]
     compared = yield from _check_definitions(linked, output, defined)
     unjudged = [row for row, symbol in listed.items() if row and symbol not in compared]
@@ -119,7 +119,7 @@ def _check_definitions(
 ) -> Generator[Fault, None, set[Symbol]]:
     """Returns those that it had a definition to compare with."""
     plan, is_placed = linked.plan, linked.layout.is_placed
-    listed = [symbol for symbol in dict.fromkeys(listed) if not _is_mapping_symbol(symbol)]
+    listed = [symbol for symbol in dict.fromkeys(listed) if not is_mapping_symbol(symbol)]
     wanted = {s.name.partition("@")[0] for s in listed if s.bind == _LOCAL} - {""}
     local_rows = defaultdict(list)
     for row, name in _local_symbols(plan.inputs, wanted):
@@ -210,7 +210,7 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
     return faults
 
 
-def _is_mapping_symbol(symbol: Symbol) -> bool:
+def is_mapping_symbol(symbol: Symbol) -> bool:
     """It tells a disassembler where code (`$x`, or Arm's `$a` and `$t`) or data (`$d`) starts."""
     is_named = symbol.name[:1] == "$" and _MAPPING_NAME.fullmatch(symbol.name) is not None
     return is_named and symbol.bind == _LOCAL and symbol.type in (STT.NOTYPE, STT.FUNC)  # mold's.
@@ -227,7 +227,7 @@ def _check_mapping_symbols(linked: Linked, output: ElfFile, listed: Iterable[Sym
     is_label = ((own.section != NONE) & is_placed_code[own.section] & (own.type == 0)).tobytes()
     letters = {
         row: name[1]
-        for row, name in _local_symbols(inputs, [f"${letter}" for letter in _MAPPED])
+        for row, name in _local_symbols(inputs, [f"${letter}" for letter in MAPPED])
         if is_label[row] and _MAPPING_NAME.fullmatch(name)
     }
     rows = numbers(letters)
@@ -244,5 +244,5 @@ def _check_mapping_symbols(linked: Linked, output: ElfFile, listed: Iterable[Sym
     for at in ((starts[around] < values) & (values < ends[around])).nonzero()[0]:
         symbol, section = in_code[at], inputs.all_sections[sections[around[at]]]
         if (symbol.value, symbol.name[1]) not in declared:
-            said = f"{symbol.name} says that {_MAPPED[symbol.name[1]]} starts at {symbol.value:#x}"
+            said = f"{symbol.name} says that {MAPPED[symbol.name[1]]} starts at {symbol.value:#x}"
             yield Fault(_RULE, "mapping", f"in .symtab, {said}, and {section} does not")
