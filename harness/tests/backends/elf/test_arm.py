@@ -4,7 +4,7 @@ import pytest
 
 from audited import dialect_of, patched, rules, text
 from crossing import audit_for, compile_for, link_for, on
-from firmware import CORES, GCC, SCRIPTED, link_firmware, run_firmware
+from firmware import CORES, GCC, PROGRAMS, SCRIPTED, link_firmware, run_firmware
 from linkmodel.arch.read import read_elf, read_image
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
@@ -149,6 +149,29 @@ def test_overlays_are_reached_through_veneers(shop):
     assert (text(result), verdict(result)) == ("", Verdict.PASS)
     wrong = data.replace(bytes.fromhex("01000020"), bytes.fromhex("03000020"), 1)
     assert audit_output(plan, wrong).findings
+
+
+def test_the_model_flashes_nothing_over_data_that_is_stored_between_two_sections(shop):
+    script = """ENTRY(main)
+    MEMORY { flash : ORIGIN = 0x8000000, LENGTH = 4K  ram : ORIGIN = 0x20000000, LENGTH = 4K }
+    SECTIONS {
+      .text : { *(SORT_BY_ALIGNMENT(SORT_BY_NAME(.text*))) } > flash
+      .data : { *(.data) } > ram AT> flash
+      .last : { LONG(0x600df00d) } > flash
+    }"""
+    shop.write({"app.ld": script})
+    compile_for(shop, CPU, {"main.s": STATES})
+    plan, _ = link_for(shop, CPU, "ld", "-T app.ld main.o")
+    assert not plan.permitted_errors  # Every linker takes that nesting.
+    shop.run([PROGRAMS["model"], "-T", "app.ld", "main.o", "-o", "app"])
+    result = audit_output(plan, (shop / "app").read_bytes())
+    assert (text(result), verdict(result)) == ("", Verdict.PASS)
+
+
+@pytest.mark.needs("ld.mold-2.40")
+def test_molds_fill_and_unused_trampoline_are_accounted_for(shop):
+    compile_for(shop, CPU, {"main.c": "int main(void) { return 0; }"}, "-marm -O1")
+    assert verdict(audit_for(shop, CPU, "ld.mold-2.40", "start.o main.o")) is Verdict.PASS
 
 
 @pytest.mark.needs("ld.lld-22")

@@ -28,7 +28,7 @@ _FOLLOWS: dict[int, tuple[int, ...]] = {
     R.THM_ALU_ABS_G0_NC: (R.THM_ALU_ABS_G1_NC,),
 }
 _FILL = (
-    rb"\xd4\xd4?",  # lld's trap.
+    rb"\xd4\xd4?|\xff\xde",  # The traps of lld and mold.
     rb"\x00\x00\xa0\xe1|\x00\xf0\x20\xe3|\xc0\x46|\x00\xbf|\xaf\xf3\x00\x80",  # No-ops.
     rb"[\xfc\xfd]\xe7",  # A branch back, after a jump that never lets control come to it.
 )

@@ -16,6 +16,7 @@ _SORTS = {
     "SORT_NONE": "none",
     "REVERSE": "reverse",
 }
+_COMMON_NESTINGS = (("name", "alignment"), ("alignment", "name"))
 _FLAGS = {
     "SHF_WRITE": 0x1,
     "SHF_ALLOC": 0x2,
@@ -99,7 +100,8 @@ def _patterns(
         word = tokens.take_name(_WILDCARD)
         if word in _SORTS and tokens.accept("("):
             own = own._replace(sorts=(*own.sorts, _SORTS[word]), group=own.group or next(groups))
-            if word in ("SORT_NONE", "REVERSE") or len(own.sorts) > 1:
+            is_odd_nesting = len(own.sorts) > 1 and own.sorts not in _COMMON_NESTINGS
+            if word in ("SORT_NONE", "REVERSE") or is_odd_nesting:
                 tokens.note_extension(word if len(own.sorts) == 1 else f"a nested {word}")
             patterns += _patterns(tokens, own, groups)
             earlier = ()

@@ -5,7 +5,6 @@ loaded together, with all the permissions that any of them needs (rule layout.pe
 """
 
 from collections.abc import Iterator
-from itertools import groupby
 from math import gcd
 
 from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
@@ -45,7 +44,7 @@ def make_segments(
         offset = free + (start - free) % align if free else 0
         for section in group:
             set_file_offset(section, offset + section.address - start)
-        loads += _loads(link, group, gcd(start - offset, align))
+        loads += _loads(link, _runs(group, sections), gcd(start - offset, align))
         free = loads[-1].offset + loads[-1].filesz
     link.segments = describe_segments(link, loads, [s for s in relro if s.mapped_end > s.address])
 
@@ -99,12 +98,30 @@ def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSectio
     return groups
 
 
-def _loads(link: Link, group: list[OutputSection], align: int) -> list[Segment]:
-    """A segment has one load address, so a group may need several (rule script.load-address)."""
-    permissions = joint_permissions(group)
+def _runs(group: list[OutputSection], sections: list[OutputSection]) -> list[list[OutputSection]]:
+    """A segment has one load address, so a group may need several (rule script.load-address).
+
+    Its gaps are flashed too, so it must not span the place where another section is stored."""
+
+    def shift(section: OutputSection) -> int:
+        return section.load_address - section.address
+
+    stored = [section for section in sections if section.type != SHT.NOBITS and section.size]
+    runs = [group[:1]]
+    for section in group[1:]:
+        first = runs[-1][0]
+        others = (other.load_address for other in stored if shift(other) != shift(first))
+        spans_other = any(first.load_address < at < section.load_address for at in others)
+        if shift(section) != shift(first) or (spans_other and section.type != SHT.NOBITS):
+            runs.append([])
+        runs[-1].append(section)
+    return runs
+
+
+def _loads(link: Link, runs: list[list[OutputSection]], align: int) -> list[Segment]:
+    permissions = joint_permissions([section for run in runs for section in run])
     if link.plan.command.magic == "writable":  # Rule layout.magic.
         permissions |= PF.W
-    runs = [list(run) for _, run in groupby(group, lambda s: s.load_address - s.address)]
     loads = []
     for run in runs:
         first, end = run[0], max(s.mapped_end for s in run)
