@@ -153,7 +153,7 @@ def test_overlays_are_reached_through_veneers(shop):
 
 def test_the_model_flashes_nothing_over_data_that_is_stored_between_two_sections(shop):
     script = """ENTRY(main)
-    MEMORY { flash : ORIGIN = 0x8000000, LENGTH = 4K  ram : ORIGIN = 0x20000000, LENGTH = 4K }
+    MEMORY { flash : ORIGIN = 0x8000000, LENGTH = 1M  ram : ORIGIN = 0x20000000, LENGTH = 1M }
     SECTIONS {
       .text : { *(SORT_BY_ALIGNMENT(SORT_BY_NAME(.text*))) } > flash
       .data : { *(.data) } > ram AT> flash
