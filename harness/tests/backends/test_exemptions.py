@@ -9,6 +9,7 @@ import pytest
 import linkspec
 from bench import invoke
 from crossing import on
+from linkspec.backends.elf.audit.script_allowances import _OF_LOADING
 from linkspec.backends.elf.audit.tally import Fault, summarise
 from linkspec.results import Code
 from linkspec.rules import RULES
@@ -43,7 +44,7 @@ def run(shop, name, linker):
 
 
 def test_the_source_and_the_catalogue_have_the_same_ids():
-    used = set()
+    used = set(_OF_LOADING.values())  # The one table of them.
     for path in SOURCE.rglob("*.py"):
         text = path.read_text()
         assert "Code.EXEMPTION" not in text or path.name in ("results.py", "result.py"), path
@@ -51,7 +52,11 @@ def test_the_source_and_the_catalogue_have_the_same_ids():
             continue
         for call in (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)):
             if ast.unparse(call.func).rpartition(".")[2] == "exempt":
-                used.add(ast.literal_eval(call.args[0]))
+                is_from_table = path.name == "script_allowances.py" and isinstance(
+                    call.args[0], ast.Name
+                )
+                if not is_from_table:
+                    used.add(ast.literal_eval(call.args[0]))
     assert used == set(EXEMPTIONS)
 
 

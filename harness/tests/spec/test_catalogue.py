@@ -31,7 +31,7 @@ def test_every_rule_that_the_code_cites_is_in_the_catalogue():
         for path in Path(package.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Constant)
-        and re.fullmatch(rf"({areas})\.[a-z-]{{3,}}", str(node.value))
+        and re.fullmatch(rf"({areas})\.[a-z-]{{2,}}[a-z]", str(node.value))  # Not a prefix.
     }
     assert len(cited) > 80
     assert cited - set(RULES) == {"link.exe", "lto.tmp"}  # These are names of files.

@@ -19,7 +19,7 @@ from linkspec.report.witness.symbols import STATIC, Claims
 
 _RULES = ("layout.", "gc.", "archive.", "comdat.", "partial.", "script.")
 _ORDER = ("layout.init-order", "layout.ctors", "layout.order", "script.sort", "script.placement")
-_APART = ("icf.", "layout.no-overlap", "resolution.common")
+_APART = ("icf.", "layout.no-overlap", "resolution.common-")
 _CHUNK, _MOST_CHUNKS, _MOST_PAIRS = 32, 8, 12
 
 

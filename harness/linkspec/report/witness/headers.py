@@ -28,7 +28,7 @@ def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
         (("library.",), _libraries),
         (("script.",), _placed),
         (("structure.dynamic", "structure.interpreter"), _interpreter),
-        (("structure.", "unwind.", "plt.", "got.", "relocation.text", "layout.init"), _named),
+        (("structure.", "unwind.", "plt.", "got.", "relocation.text", "layout.init-"), _named),
     ):
         if scope.rule.startswith(rules):
             yield from (FileWitness(says, test, rules) for says, test in claims(scope))
