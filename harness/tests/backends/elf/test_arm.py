@@ -168,6 +168,22 @@ def test_the_model_flashes_nothing_over_data_that_is_stored_between_two_sections
     assert (text(result), verdict(result)) == ("", Verdict.PASS)
 
 
+def test_thread_local_zeros_under_noload_are_still_thread_local(shop):
+    script = """ENTRY(main) SECTIONS {
+      .text 0x8000000 : { *(.text*) }
+      .tdata 0x20000000 : { *(.tdata) } .tbss (NOLOAD) : { *(.tbss) }
+    }"""
+    source = "__thread int one = 1, zero; int main(void) { return one++ + zero++; }"
+    shop.write({"app.ld": script})
+    compile_for(shop, CPU, {"main.c": source}, "-O0 -fno-pic")
+    plan, data = link_for(shop, CPU, "ld", "-T app.ld main.o")
+    result = audit_output(plan, data)
+    assert (text(result), verdict(result)) == ("", Verdict.PASS)
+    code = Patch(data).named(".text")
+    offset_of_zero = code.data.rindex((12).to_bytes(4, "little"))
+    assert audit_output(plan, bytes(Patch(data).poke(".text", offset_of_zero, 8).data)).findings
+
+
 @pytest.mark.needs("ld.mold-2.40")
 def test_molds_fill_and_unused_trampoline_are_accounted_for(shop):
     compile_for(shop, CPU, {"main.c": "int main(void) { return 0; }"}, "-marm -O1")

@@ -241,7 +241,7 @@ class ScriptPlanner:
             orphan_tables=tuple(n for n in possible if n not in tables and n not in UNLOADED),
             lost_tables=tuple(lost),
             discarded=self._discarded,
-            unmapped=frozenset(m for m, home in homes.items() if home in unmapped),
+            unmapped=frozenset(m for m in homes if homes[m] in unmapped and not _is_tbss(m)),
             unmapped_outputs=frozenset(output.name for output in unmapped),
             segments=_segments_of(script),
             other_aligns=dict(
@@ -352,6 +352,11 @@ class ScriptPlanner:
             is_first = first is start.definition.section and not start.definition.value
             if plan.command.gc_sections or not is_first:
                 self._choices.made.setdefault("script-entry", "ENTRY")
+
+
+def _is_tbss(member: Member) -> bool:
+    """Only the threads' copies of it exist, so NOLOAD changes nothing."""
+    return isinstance(member, Section) and member.type == SHT.NOBITS and member.flags & SHF.TLS != 0
 
 
 def _joiners(script: Script, orphans: list[Member]) -> dict[OutputRule, tuple[Member, ...]]:
