@@ -196,6 +196,12 @@ def test_a_finding_names_a_temporary_object_by_its_source(built):
     assert "defined in <level.c> and in <other.c>" in done.text
 
 
+def test_a_refusal_under_a_script_is_not_put_down_to_gc_sections(built):
+    built.write({"app.ld": "ENTRY(_start) SECTIONS { .text : { *(.text) } } ASSERT(0, no)"})
+    done = build(built, f"ld.linkspec {SOUND} -T app.ld --gc-sections || true")
+    assert list(done.verdicts.values()) == ["pass"], done.text
+
+
 @pytest.mark.parametrize(
     ("command", "verdict", "words"),
     [

@@ -42,7 +42,8 @@ def write_trivial_link(arch: Arch, folder: Path) -> list[str]:
     (folder / _OBJECT).write_bytes(_trivial_object(arch))
     (folder / _SCRIPT).write_text(f"{{ {_ENTRY}; }};\n")
     (folder / _NAMES).write_text(f"{_ENTRY}\n")
-    (folder / _LAYOUT).write_text("SECTIONS { . = 0x400000; .text : { *(.text) } }\n")
+    sections = "SECTIONS { . = 0x400000; .text : { *(.text) } }"
+    (folder / _LAYOUT).write_text(f"ENTRY({_ENTRY}) {sections}\n")  # --gc-sections needs a root.
     return [*arch.linker_options, "-o", "control", _OBJECT]
 
 
