@@ -26,7 +26,8 @@ from linkspec.spec.format import Spec
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 
-_AUDITOR = replace(AUDITOR, audit=audit_with_harm)
+_AUDITOR = replace(AUDITOR, audit=audit_with_harm, scrutinise=lambda plan: plan)
+"""No input excuses a submission: each is a qualified rubric's, or the submission's own output."""
 _RULE_OF_MISSING_TABLE = {
     Code.NO_SECTION_HEADERS: TABLE_FACTS["sections"],
     Code.NO_SYMBOL_TABLE: TABLE_FACTS["symbols"],

@@ -100,10 +100,10 @@ def test_the_story_of_a_shipped_spec(case):
 
 def test_repro():
     said = linkspec(f"repro './-my specs/level.yaml+fixed' './-a bug' {LINKER}", 0)
-    done = shell(said.removeprefix("To see the case: "))
+    done = shell(said.partition("To see the case: ")[2])
     assert (done.returncode, "WRONG: out/app should exit" in done.stdout) == (1, True), done.stderr
     said = linkspec("repro plt/lazy-binding sound --linker model", 0)
-    assert shell(said.removeprefix("To see the case: ")).returncode == 0
+    assert shell(said.partition("To see the case: ")[2]).returncode == 0
 
 
 def test_fuzz(home):

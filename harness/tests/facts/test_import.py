@@ -28,9 +28,26 @@ def test_a_run_imports_lief_once_and_only_if_it_must(shop, text, count, jobs):
     )
 
 
-def test_no_probe_imports_lief(shop):
-    loaded = imports(shop, "probe", "-j1")
-    assert ("linkspec.facts.elf" in loaded, "lief" in loaded) == (True, False)
+PROBE_ALL_BUT_SCRIPTS = """
+import sys
+from linkmodel.arch.x86_64 import X86_64
+from linkmodel.link.variance.dialect import CHOICES
+from linkspec.judge.probe import probe
+from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.linker import find_linker
+
+linker, compiler = find_linker("ld"), find_compiler("gcc", X86_64)
+for choice in CHOICES:
+    if not choice.startswith("script-") and CHOICES[choice].arch is None:
+        probe(choice, linker, compiler)
+        assert "lief" not in sys.modules, choice
+assert "linkspec.facts.elf" in sys.modules
+"""
+
+
+def test_only_a_probe_of_scripts_imports_lief(shop):
+    done = shop.run([sys.executable, "-c", PROBE_ALL_BUT_SCRIPTS], check=False)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("command", ["gcc main.o", "gcc main.o -o a && gcc main.o -o b"])

@@ -83,7 +83,7 @@ def test_a_known_bug_is_saved_once_and_is_no_news(shop, monkeypatch, plain):
     (shop / "shipped").mkdir()
     monkeypatch.setattr("linkspec.generate.bugs.FOLDER", shop / "shipped")
     bug = "{reason: It crashes., signatures: {program: 'link.ends-cleanly: ...died of SIGSEGV'}}"
-    text = f"linker: my-ld\nversions: 1\narch: x86_64\nbugs: {{crash: {bug}}}"
+    text = f"linker: my-ld\ntried: [1]\nversions: 1\narch: x86_64\nbugs: {{crash: {bug}}}"
     shop.write({"shipped/my.yaml": text})
     done = fuzz(shop, linker)
     assert (done.exit_code, saved(shop)) == (0, ["known-crash.yaml"])

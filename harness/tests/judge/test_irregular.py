@@ -503,3 +503,15 @@ def test_two_default_versions_in_one_object_are_left_open(shop, linker, verdict,
     assemble(shop, f'.globl "f@@V1", "f@@V2"; "f@@V1": {between} "f@@V2": ret')
     shop.write({"a.map": "V1 { }; V2 { };"})
     assert judged(shop, linker, "-shared --version-script a.map a.o").verdict == verdict
+
+
+def test_a_library_with_no_section_headers_excuses_no_wrong_output(shop):
+    assemble(shop, "call g; mov $0x51515151, %eax; call f | .globl f; .type f, @function; f: ret")
+    shop.run(f"{LLD} -shared -z nosectionheader b.o -o b.so")
+    arguments = "--dynamic-linker /loader a.o b.so --defsym g=_start"
+    assert judged(shop, "ld.linkspec", arguments).verdict == "pass"
+
+    def change(patch):
+        return Patch(bytes(patch.data).replace(b"\x51" * 4, b"\x52" * 4))
+
+    assert judged(shop, "ld.linkspec", arguments, change).verdict == "fail"

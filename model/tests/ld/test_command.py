@@ -12,7 +12,7 @@ MAIN = {"main.c": "int main(void) { return 3; }"}
 
 @pytest.mark.parametrize(
     "option",
-    ["--pic-veneer", "-z ibtplt", "--frobnicate", "--build-id=uuid"],
+    ["-z ifunc-noplt", "-z ibtplt", "--frobnicate", "--build-id=uuid"],
 )
 def test_an_option_that_is_not_carried_out_is_refused_by_name(shop, option):
     shop.compile(MAIN)

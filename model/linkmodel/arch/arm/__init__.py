@@ -237,6 +237,7 @@ ARCH = Arch(
     loading=Loading(
         first_base=0x40_0000,
         own_pages=0xB000_0000,
+        block_vector=0,
         lazy_table_takes_ifuncs=False,
         foreign_flags=SOFT_FLOAT,
     ),

@@ -103,7 +103,10 @@ def check_library(library: Library) -> Irregularities:
     except FormatError as error:
         yield doubtful(str(error))
         return
-    faults = list(_table_faults(file)) if file.sections else []
+    if not file.sections:
+        yield refusable(f"{library.name} has no section headers")
+        return
+    faults = list(_table_faults(file))
     listed = sum(s.size for s in file.sections if s.type == SHT.DYNSYM) // image.elf.sym.size
     if listed < len(image.symbols):
         faults.append("the section headers leave out dynamic symbols")
