@@ -80,9 +80,8 @@ def _conflict(plan: Plan, file: ElfFile, index: int) -> str:
         is_only = winner.kind is Kind.UNDEFINED
         return "is defined weakly, and only in a dropped group" if is_only else ""
     is_grouped = winner.section and winner.section.flags & SHF.GROUP
-    is_weaker = symbol.bind == STB.GLOBAL and winner.bind != STB.GLOBAL
-    if winner.kind is not Kind.UNDEFINED and (is_weaker or not is_grouped):
-        return "lies in a dropped COMDAT group, and the kept one does not define it alike"
+    if winner.kind is not Kind.UNDEFINED and not is_grouped:
+        return "lies in a dropped COMDAT group, and the kept one does not define it"
     return ""
 
 
