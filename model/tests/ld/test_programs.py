@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from real_programs import program_cases
+from real_programs import PROGRAMS, program_cases
 
 LD_LINKSPEC = Path(sys.executable).with_name("ld.linkspec")
 
@@ -33,3 +33,15 @@ def test_the_output_does_not_depend_on_the_process(shop, program, monkeypatch):
         shop.run([LD_LINKSPEC, *program.ld_arguments(shop.folder), "-E"])
         outputs.add((shop / "app").read_bytes())
     assert len(outputs) == 1
+
+
+@pytest.mark.needs("g++")
+@pytest.mark.parametrize("kind", ["-static", "-pie", "-shared"])
+def test_gnu_lds_own_script_gives_working_cxx(shop, kind):
+    program = PROGRAMS["throw-static"]._replace(cflags="-fPIC", ldflags=f"{kind} -T default.ld")
+    shop.write({"default.ld": shop.run(["ld", kind, "--verbose"]).stdout.split("=" * 50)[1]})
+    program.compile(shop.folder)
+    shop.run(program.link_command(shop.folder, str(LD_LINKSPEC)))
+    if kind == "-shared":  # The library has `main` too.
+        shop.run("g++ ./app -o user")
+    assert shop.run("./user" if kind == "-shared" else "./app").stdout == program.stdout
