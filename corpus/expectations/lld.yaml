@@ -42,7 +42,7 @@ faults:
       A strong definition in a dropped COMDAT group does not become a reference to the kept
       group's weak one, and the link is refused.
     versions: ">=19, <=22"
-    arch: [x86_64, i386, aarch64, riscv32, riscv64]
+    arch: [x86_64, i386, aarch64, arm, riscv32, riscv64]
     cases:
       comdat/dropped-strong-definition:
         - "link.sound-link-succeeds: a sound link was refused: the linker exited with 1 | it said: error: relocation refers to a symbol in a discarded section: level >>> defined in strong.o"
