@@ -51,7 +51,7 @@ faults:
       `--no-allow-shlib-undefined` lets a hidden definition pass for a library's reference. The
       loader then fails to find it.
     versions: "14"
-    arch: [x86_64, i386, aarch64, riscv32, riscv64]
+    arch: [x86_64, i386, aarch64, arm, riscv32, riscv64]
     cases:
       visibility/hidden-does-not-serve-library:
         - "library.undefined-in-library: the link should have been refused: undefined symbol callback, used by libenter.so: main.o defines it, but it is not exported"

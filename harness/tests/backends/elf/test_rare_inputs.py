@@ -3,7 +3,7 @@
 import pytest
 
 from audited import audit, link, patched, rules
-from crossing import compile_for, link_for, on, tool
+from crossing import audit_for, compile_for, link_for, on, tool
 from linkmodel.arch.read import read_elf, read_image
 from linkspec.backends.elf.audit.output import audit_output
 from reasons import notes_of
@@ -83,6 +83,17 @@ def test_an_offset_that_is_subtracted_from_the_thread_pointer(shop, linker, kind
         shop.run([tool("i386", "gcc"), "main.o", "./app", "-o", "program"])
         run = ["qemu-i386", "-L", "/usr/i686-linux-gnu", "./program"]
         assert shop.run(run, check=False).returncode == 42
+
+
+@on("aarch64", "ld.lld")
+def test_listed_code_may_lie_in_the_middle_where_calls_may_need_thunks(shop):
+    functions = " ".join(f"int f{n}(void) {{ return {n + 5}; }}" for n in range(4))
+    sources = {"main.c": f"{functions} int main(void) {{ return 0; }}"}
+    compile_for(shop, "aarch64", sources, "-O1 -fno-pic -ffunction-sections")
+    shop.write({"order": "f3\nf1\n", "other": "f1\nf3\n"})
+    asked, other = (f"start.o main.o --symbol-ordering-file={name}" for name in ("order", "other"))
+    assert rules(audit_for(shop, "aarch64", "ld.lld", asked)) == []
+    assert rules(audit_for(shop, "aarch64", "ld.lld", asked, other)) == ["structure.options"]
 
 
 def test_a_program_of_nothing_but_tbss_needs_no_segment(shop):

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from linkmodel.arch.table import BranchStub
 from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.options.command import Output
@@ -23,8 +24,6 @@ _IN_BUILT_IN_SCRIPT = (
     *(".gnu", ".note", ".interp", ".got", ".plt", ".iplt", ".igot", ".stub", ".jcr", ".eh_frame"),
     *(".data1", ".rodata1", ".sdata2", ".sbss2", ".exception_ranges", ".glue_7", ".tm_clone_table"),
 )
-_MAY_NEED_THUNKS = 1 << 20
-"""In so much code, lld may put the listed sections in the middle, so that more calls reach."""
 _NEVER_IN_ORDER_BY_CHANCE = 14
 
 
@@ -77,13 +76,16 @@ def check_listed_order(request: Request, recovery: Recovery) -> Faults:
 def _out_of_order(
     recovery: Recovery, addresses: dict[Section, int], ranks: dict[Section, int]
 ) -> Iterator[tuple[Section, Section]]:
+    # Where calls have a short reach, lld may put the listed code in the middle of the rest.
+    rows = recovery.plan.arch.relocations.values()
+    has_thunks = any(row.branch_stub is BranchStub.THUNK for row in rows)
     for host, sections in _by_rule(recovery, addresses):
         best: dict[int, tuple[float, Section]] = {}  # Folded sections share their best rank.
         for section in sections:
             address, rank = addresses[section], ranks.get(section, math.inf)
             if address not in best or rank < best[address][0]:
                 best[address] = rank, section
-        may_be_central = host.is_code and host.size > _MAY_NEED_THUNKS
+        may_be_central = host.is_code and has_thunks
         ranked = [each for each in best.values() if each[1] in ranks or not may_be_central]
         yield from ((first, second) for (a, first), (b, second) in pairwise(ranked) if a > b)
 

@@ -139,7 +139,7 @@ def _check_static_tls(plan: Plan, image: Image) -> Faults:
     if any((image.all_relocations["type"] == kind).any() for kind in plan.arch.static_tls_types):
         message = "the library uses initial-exec TLS, but DF_STATIC_TLS is not set"
         fault = Fault(_RULE, "static-tls", message)
-        yield fault.exempt("static-tls-unmarked", when=plan.arch.machine == EM.AARCH64)
+        yield fault.exempt("static-tls-unmarked", when=plan.arch.machine in (EM.AARCH64, EM.ARM))
 
 
 def writes_reserved_words(plan: Plan, image: Image) -> bool:
