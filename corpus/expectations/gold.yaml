@@ -93,7 +93,7 @@ faults:
     arch: x86_64
     cases:
       relocations/boundary-overflows+byte-distance-top:
-        - "relocation.overflow: the link should have been refused: main.o:.text: R_X86_64_PC8 against main overflows in any layout"
+        - "relocation.overflow: the link should have been refused: main.o:.text: R_X86_64_PC8 against main overflows in any layout..."
 
   - reason: >
       In a library, the names that `--dynamic-list` leaves out can still be preempted.

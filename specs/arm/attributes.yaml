@@ -3,8 +3,11 @@ rule: table.attributes
 arch: arm
 runtime: none
 matrix:
-  - program: {}
-    partial: {KIND: -r}
+  - program:
+      run: {exit: 42}
+    partial:
+      KIND: -r
+      expect: {app: {sections: {.ARM.attributes: present}}}
 sources:
   old.s: |
     .syntax unified; .arch armv5te; .arm

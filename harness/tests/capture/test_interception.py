@@ -119,7 +119,10 @@ def test_a_linker_finds_everything_as_the_build_left_it(built):
 
 def test_the_builds_environment_is_its_own(built):
     build(built, "env > seen")
-    assert "linkspec-" not in (built / "seen").read_text().replace(os.environ["PATH"], "")
+    built.run(["sh", "-c", "env > plain"])
+    assert {*(built / "seen").read_text().splitlines()} == {
+        *(built / "plain").read_text().splitlines()
+    }
 
 
 SIGNALLED = """

@@ -83,7 +83,7 @@ def test_a_field_in_deleted_padding_is_refused(shop):
 def test_an_overflow_shows_a_high_address_as_it_is_written(shop):
     shop.compile({"main.s": ".globl main; main: mov $main, %eax; ret\n"})
     said = refusal(shop, "main.o -e main -Ttext=0xffffffff80000000")
-    assert "overflows: 0xffffffff80000000 does not fit in 32 bits" in said
+    assert ": 0xffffffff80000000 does not fit in 32 bits" in said
 
 
 def test_folding_a_long_chain_of_calls_compares_each_function_a_few_times(shop, monkeypatch):

@@ -64,8 +64,10 @@ def test_every_site_of_the_sampler_is_checked_and_right(shop, cpu, kind):
     if kind != "guarded":  # The model does not take its options.
         links.append((links[0][0], link_output(links[0][0])))
     for result in (audit_output(*link) for link in links):
-        # GNU ld leaves the hidden __x86.get_pc_thunk functions global.
-        others = [r.subject for r in result.reasons if r.subject != "hidden-stays-global"]
+        # GNU ld leaves the hidden __x86.get_pc_thunk functions global, and lld copies one
+        # input's Arm attributes.
+        expected = ("hidden-stays-global", "attributes-not-merged")
+        others = [r.subject for r in result.reasons if r.subject not in expected]
         assert (text(result), result.unchecked, others) == ("", {}, [])
         assert result.checked > 40
 

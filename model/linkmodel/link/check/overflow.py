@@ -38,8 +38,11 @@ def check_overflow(plan: Plan, uses: Uses, scripted_end: int) -> Iterator[LinkEr
         yield from _check_alignment(use)
         if use.row.range is Range.WRAPS:
             continue
-        if _cannot_fit(plan, use):
-            yield use.error(ErrorKind.OVERFLOW, "overflows in any layout")
+        if (best := _best_that_overflows(plan, use)) is not None:
+            if use.row.is_absolute and use.row.operand is Operand.SYMBOL:
+                best %= 1 << 8 * plan.arch.word_size  # As an address is written.
+            why = f"overflows in any layout: {best:#x} does not fit in {use.row.width} bits"
+            yield use.error(ErrorKind.OVERFLOW, why)
         elif _is_constant(use):
             yield from _check_constant(plan, use, bounds)
         elif not bounds.surely_fits(use, _extremes_of(use)):
@@ -78,16 +81,17 @@ def _is_direct(use: Use) -> bool:
     return is_plain and not is_stubbed and row.branch_stub is not BranchStub.THUNK
 
 
-def _cannot_fit(plan: Plan, use: Use) -> bool:
+def _best_that_overflows(plan: Plan, use: Use) -> int | None:
+    """The value nearest to zero that any layout gives, if not even that fits."""
     row = use.row
     limits = _limits(plan, use) if _is_direct(use) and not use.section.may_shrink else None
     if limits is None or (row.immediate and row.immediate.coding):
-        return False
+        return None
     least = min(max(0, limits[0]), limits[1])
     # A pair of instructions that cannot reach back to a low address could build it from zero.
     is_pair = row.immediate and row.width >= 32 and row.base is Base.PLACE
     could_mend = is_pair and least < 0 and not plan.command.is_position_independent
-    return not (row.fits(least) or row.tolerates(least) or could_mend)
+    return None if row.fits(least) or row.tolerates(least) or could_mend else least
 
 
 def _limits(plan: Plan, use: Use) -> tuple[int, int] | None:
