@@ -431,6 +431,10 @@ class Arch:
         negated = self.loading.negated_tp_offset
         return [self.dynamic.tls_tp_offset, *([] if negated is None else [negated])]
 
+    @property
+    def has_thunks(self) -> bool:
+        return any(row.branch_stub is BranchStub.THUNK for row in self.relocations.values())
+
     def holds_address(self, row: RelocationType) -> bool:
         """A whole word, which is all that a loader can be relied on to patch."""
         return row.is_absolute and not row.immediate and row.size == self.word_size

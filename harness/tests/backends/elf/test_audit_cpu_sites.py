@@ -69,7 +69,7 @@ def test_every_site_of_the_sampler_is_checked_and_right(shop, cpu, kind):
         expected = ("hidden-stays-global", "attributes-not-merged")
         others = [r.subject for r in result.reasons if r.subject not in expected]
         assert (text(result), result.unchecked, others) == ("", {}, [])
-        assert result.checked > 40
+        assert result.checked > (40 if cpu == "arm" else 50)
 
 
 @I386

@@ -124,7 +124,7 @@ def _starts(plan: Plan, section: Section) -> range:
     start = dict(plan.command.section_starts).get(section.name)
     if start is None or plan.script.lays_out or plan.command.icf != "none":
         return range(0)
-    has_thunks = any(row.branch_stub is BranchStub.THUNK for row in plan.arch.relocations.values())
+    has_thunks = plan.arch.has_thunks
     is_moved = section.may_shrink or section.flags & SHF.MERGE or (has_thunks and section.is_code)
     if is_moved or section.type == SHT.NOBITS:
         return range(0)

@@ -8,7 +8,6 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from linkmodel.arch.table import BranchStub
 from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.options.command import Output
@@ -77,8 +76,7 @@ def _out_of_order(
     recovery: Recovery, addresses: dict[Section, int], ranks: dict[Section, int]
 ) -> Iterator[tuple[Section, Section]]:
     # Where calls have a short reach, lld may put the listed code in the middle of the rest.
-    rows = recovery.plan.arch.relocations.values()
-    has_thunks = any(row.branch_stub is BranchStub.THUNK for row in rows)
+    has_thunks = recovery.plan.arch.has_thunks
     for host, sections in _by_rule(recovery, addresses):
         best: dict[int, tuple[float, Section]] = {}  # Folded sections share their best rank.
         for section in sections:
