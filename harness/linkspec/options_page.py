@@ -1,4 +1,7 @@
-"""The table of options as a page of the manual. Run as a module, this prints docs/options.md."""
+"""The table of options as a page of the manual.
+
+Run as a module, this prints docs/reference/options.md.
+"""
 
 from collections import Counter
 
@@ -47,8 +50,8 @@ or an unknown word after `--icf`, `--hash-style`, `--unresolved-symbols`, `--orp
 A linker may refuse a command that is odd in itself: a stray `--end-group`, two kinds of output, an output that is an input,
 or a map that cannot be written. The link is then a `skip`.
 
-This page is made from [the table](../model/linkmodel/link/options/table.py) by
-`python -m linkspec.options_page > docs/options.md`.
+This page is made from [the table](../../model/linkmodel/link/options/table.py) by
+`python -m linkspec.options_page > docs/reference/options.md`.
 """  # noqa: E501
 
 

@@ -1,6 +1,7 @@
 """The catalogues of rules and of exemptions, as pages of the manual.
 
-Run as a module, this prints docs/rules.md, or docs/exemptions.md if it is given `exemptions`.
+Run as a module, this prints docs/reference/rules.md. With the argument `exemptions`, it prints
+docs/reference/exemptions.md.
 """
 
 import sys
@@ -19,13 +20,13 @@ _HEAD = """\
 # Rules
 
 Every finding and every shipped spec names a rule, by an id that does not change. This page is made
-from [`specs/rules.yaml`](../specs/rules.yaml) and the specs by
-`python -m linkspec.rules_page > docs/rules.md`.
+from [`specs/rules.yaml`](../../specs/rules.yaml) and the specs by
+`python -m linkspec.rules_page > docs/reference/rules.md`.
 
 | Level | Meaning |
 |---|---|
 | must | An ABI or a manual demands it, or programs depend on a common practice. Each has a spec |
-| dialect | Sound linkers differ, and programs can tell; see [dialects](dialects.md) |
+| dialect | Sound linkers differ, and programs can tell; see [dialects](../dialects.md) |
 | free | Only the meaning counts |
 
 A rule's specs are those that are about it. The audit holds every output against all the rules.
@@ -33,17 +34,17 @@ A rule's specs are those that are about it. The audit holds every output against
 A rule's source is the sections of the [documents](#documents) that state it. What no section states
 is marked as *practice*, with the linkers or loaders that follow it. That is known from their
 sources or from the suite's results. It holds for their newest versions, apart from their listed
-[faults](faults.md). The reading of the documents is model-made.
+[bugs](bugs.md). The reading of the documents is model-made.
 """
 _EXEMPTIONS_HEAD = """\
 # Exemptions
 
 An exemption lets an output pass that breaks a rule in one particular way, because a real linker
 does so. A result names each exemption that it needed, under `exemptions` in JSON and in a note
-with `-v`. To add one, see [how the audit works](audit-method.md#exemptions).
+with `-v`. To add one, see [Contributing](../../CONTRIBUTING.md#add-an-exemption).
 
-This page is made from [`specs/exemptions.toml`](../specs/exemptions.toml) by
-`python -m linkspec.rules_page exemptions > docs/exemptions.md`.
+This page is made from [`specs/exemptions.toml`](../../specs/exemptions.toml) by
+`python -m linkspec.rules_page exemptions > docs/reference/exemptions.md`.
 
 | Exemption | Relaxes | Reason | Source | Linkers | Spec |
 |---|---|---|---|---|---|"""
@@ -59,7 +60,7 @@ def exemptions_page() -> str:
     for name, entry in load_exemptions().items():
         rules = ", ".join(f"`{rule}`" for rule in entry["rules"])
         linkers = f"{', '.join(entry['linkers'])} ({entry.get('arch', 'x86_64')})"
-        spec = f"[{entry['spec']}](../specs/{entry['spec'].partition('+')[0]}.yaml)"
+        spec = f"[{entry['spec']}](../../specs/{entry['spec'].partition('+')[0]}.yaml)"
         cells = f"`{name}`", rules, _plain(entry["reason"]), _plain(entry["source"]), linkers, spec
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
@@ -80,7 +81,7 @@ def rules_page(specs: dict[str | None, list[str]]) -> str:
     for area, names in groupby(sorted(RULES, key=lambda name: areas.index(_area(name))), _area):
         lines += [f"## {area}\n", "| Rule | Level | Says | Source | Specs |\n|---|---|---|---|---|"]
         for rule in (RULES[name] for name in names):
-            links = ", ".join(f"[{name}](../specs/{name}.yaml)" for name in specs.get(rule.id, ()))
+            links = ", ".join(f"[{name}](../../specs/{name}.yaml)" for name in specs.get(rule.id, ()))
             says, source = _plain(rule.says), _linked_source(rule)
             lines.append(f"| `{rule.id}` | {rule.level} | {says} | {source} | {links} |")
         lines.append("")

@@ -75,5 +75,6 @@ def test_every_row_sets_fields_that_exist():
 
 
 def test_the_page_is_up_to_date():
-    page = Path(__file__).parents[2] / "docs" / "options.md"
-    assert page.read_text() == options_page(), "python -m linkspec.options_page > docs/options.md"
+    page = Path(__file__).parents[2] / "docs/reference/options.md"
+    command = "python -m linkspec.options_page > docs/reference/options.md"
+    assert page.read_text() == options_page(), f"run: {command}"

@@ -69,8 +69,8 @@ def test_each_entry_is_complete():
 
 
 def test_the_page_is_current():
-    page = (Path(__file__).parents[3] / "docs/exemptions.md").read_text()
-    command = "python -m linkspec.rules_page exemptions > docs/exemptions.md"
+    page = (Path(__file__).parents[3] / "docs/reference/exemptions.md").read_text()
+    command = "python -m linkspec.rules_page exemptions > docs/reference/exemptions.md"
     assert exemptions_page() == page, f"run: {command}"
 
 

@@ -49,8 +49,9 @@ def test_each_binding_rule_has_a_spec_and_the_page_of_rules_is_current():
     assert [
         rule.id for rule in RULES.values() if rule.level != "free" and rule.id not in specs
     ] == []
-    page = (DOCS / "rules.md").read_text()
-    assert rules_page(specs) == page, "run: python -m linkspec.rules_page > docs/rules.md"
+    page = (DOCS / "reference/rules.md").read_text()
+    command = "python -m linkspec.rules_page > docs/reference/rules.md"
+    assert rules_page(specs) == page, f"run: {command}"
 
 
 def test_each_known_fault_names_shipped_cases_and_is_in_the_manual():

@@ -1,6 +1,6 @@
 """Every option of GNU ld, gold, lld and mold, by topic. `rows.py` explains a row.
 
-docs/options.md is made from this table, and a test holds it against each linker's `--help`.
+docs/reference/options.md is made from this table. A test compares it with each linker's `--help`.
 """
 
 from linkmodel.formats.elf.abi import DF_1
