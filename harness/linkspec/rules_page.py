@@ -81,7 +81,9 @@ def rules_page(specs: dict[str | None, list[str]]) -> str:
     for area, names in groupby(sorted(RULES, key=lambda name: areas.index(_area(name))), _area):
         lines += [f"## {area}\n", "| Rule | Level | Says | Source | Specs |\n|---|---|---|---|---|"]
         for rule in (RULES[name] for name in names):
-            links = ", ".join(f"[{name}](../../specs/{name}.yaml)" for name in specs.get(rule.id, ()))
+            links = ", ".join(
+                f"[{name}](../../specs/{name}.yaml)" for name in specs.get(rule.id, ())
+            )
             says, source = _plain(rule.says), _linked_source(rule)
             lines.append(f"| `{rule.id}` | {rule.level} | {says} | {source} | {links} |")
         lines.append("")
