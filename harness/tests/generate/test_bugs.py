@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bench import script
-from found_page import FOUND, found_page
+from bug_list import FOUND
 from fuzzing import target_for
 from linkspec.generate.bugs import FOLDER, Bug, load_bugs, suspects
 from linkspec.generate.circumstances import circumstances_of
@@ -103,11 +103,6 @@ def test_every_known_bug_has_a_short_spec(path):
             assert (SPECS / f"{bug.case.partition('+')[0]}.yaml").exists()
         else:
             assert len((folder / f"{name}.yaml").read_text().splitlines()) <= 60
-
-
-def test_the_manual_lists_the_known_bugs():
-    page = (SPECS.parent / "docs" / "found.md").read_text()
-    assert found_page() == page, "run: python harness/tests/found_page.py > docs/found.md"
 
 
 @pytest.mark.needs("ld.mold")

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from bench import LINKSPEC, invoke
-from found_page import FOUND
+from bug_list import FOUND
 from fuzzing import Hunt, scenarios_of
 from mutants import MUTANTS
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from bench import invoke, script
-from found_page import FOUND
+from bug_list import FOUND
 from fuzzing import target_for
 from linkmodel.formats.elf.abi import PT
 from linkspec.generate.bugs import FOLDER, load_bugs, suspects

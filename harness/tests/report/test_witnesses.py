@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bench import RESOLVES, invoke, script, without
-from found_page import FOUND
+from bug_list import FOUND
 from linkspec.shipped import SPECS
 
 LLD = pytest.mark.needs("ld.lld-22")

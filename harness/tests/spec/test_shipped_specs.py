@@ -54,13 +54,10 @@ def test_each_binding_rule_has_a_spec_and_the_page_of_rules_is_current():
     assert rules_page(specs) == page, f"run: {command}"
 
 
-def test_each_known_fault_names_shipped_cases_and_is_in_the_manual():
-    linked = re.findall(r"\(\.\./specs/(\S+?)\.yaml\)", (DOCS / "faults.md").read_text())
-    assert [name for name in linked if not (SPECS / f"{name}.yaml").exists()] == []
+def test_each_known_fault_names_shipped_cases():
     for fault in (fault for source in load_sources(None) for fault in source.known.faults):
         for case in fault.cases:
             assert any(fits(shipped.id, case.split("*")) for shipped in SHIPPED), case
-        assert {case.partition("+")[0] for case in fault.cases} & set(linked), fault.reason
 
 
 @pytest.mark.parametrize(
