@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
-from linkmodel.arch import ARCHES
+from linkmodel.arch import ARCHES, X32
 from linkmodel.formats.elf.read import load_lief
 from linkspec.judge.case import Case, judge
 from linkspec.judge.examine import CaseJudgement
@@ -92,6 +92,8 @@ class Suite:
         self._needs_lief = False
         self._program = as_typed("linkspec")
         try:
+            if self.arch == X32:
+                raise BuildError("no spec is built for x32; `linkspec audit` checks its links")
             if self.arch not in ARCHES:
                 raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {self.arch}")
             compiler = find_compiler(settings.cc, ARCHES[self.arch])

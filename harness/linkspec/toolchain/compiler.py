@@ -58,6 +58,8 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
     """`cc` is a name, a path or a quoted command. Raises MissingTool or BuildError.
 
     For another CPU than the host's, `gcc` is its cross compiler, or clang if there is none."""
+    if arch.name not in ARCHES:
+        raise BuildError(f"linkspec builds nothing for {arch.name}; it only audits its links")
     name, *options = _words(cc)
     if name == "gcc" and arch.name != HOST_ARCH:
         cross = gnu_tool(name, arch)

@@ -15,7 +15,6 @@ SOURCE = "int n = 1; void _start(void) { for (;;) n++; }"
         ("powerpc64le-linux-gnu", "", "64-bit little-endian PowerPC"),
         ("powerpc-linux-gnu", "-m elf32ppc", "32-bit big-endian PowerPC"),
         ("mipsel-linux-gnu", "-e _start", "32-bit little-endian MIPS"),
-        ("x86_64-linux-gnux32", "-m elf32_x86_64", "32-bit little-endian x86-64 (x32)"),
         ("aarch64_be-linux-gnu", "-EB", "64-bit big-endian AArch64"),
     ],
 )

@@ -352,6 +352,8 @@ class Arch:
     machine: int
     triple: str
     """As in the names of GNU's cross tools."""
+    multiarch: str
+    """As in the names of Debian's library folders."""
     emulation: str
     """What `ld -m` calls it."""
     output_format: str
@@ -402,11 +404,11 @@ class Arch:
     """The bits of e_flags that no loader misses."""
     output_flags: tuple[int, ...] = ()
     """In a variant: each right value of e_flags, if that is not the union of the objects'."""
-
-    @property
-    def multiarch(self) -> str:
-        """As in the names of Debian's library folders."""
-        return f"{self.name}-{self.triple.partition('-')[2]}"
+    has_wide_registers: bool = False
+    """Registers and GOT entries have twice the size of a pointer, as on x32."""
+    wide_types: Mapping[int, int] = field(default_factory=dict)
+    """On such a CPU, the dynamic relocations that write eight bytes. Each is mapped to the type
+    in `dynamic` that computes the same value."""
 
     @property
     def linker_options(self) -> tuple[str, ...]:
@@ -415,7 +417,13 @@ class Arch:
 
     @property
     def word_size(self) -> int:
+        """The size of a pointer, in bytes."""
         return self.elf.addr.size
+
+    @property
+    def slot_size(self) -> int:
+        """The size of a GOT entry, of a general register and of a word on the stack, in bytes."""
+        return 2 * self.word_size if self.has_wide_registers else self.word_size
 
     @property
     def implicit_addends(self) -> ImplicitAddends | None:
@@ -436,8 +444,16 @@ class Arch:
         return any(row.branch_stub is BranchStub.THUNK for row in self.relocations.values())
 
     def holds_address(self, row: RelocationType) -> bool:
-        """A whole word, which is all that a loader can be relied on to patch."""
+        """Whether the field is a whole pointer, which is all that every loader can patch."""
+        if self.has_wide_registers:  # A field that the CPU extends with its sign is no pointer.
+            return row.is_absolute and row.size >= self.word_size and row.range is not Range.SIGNED
         return row.is_absolute and not row.immediate and row.size == self.word_size
+
+    def patch_size(self, kind: int) -> int:
+        """How many bytes the loader fills for a dynamic relocation of this type."""
+        if kind == self.dynamic.tls_descriptor:
+            return 2 * self.slot_size
+        return self.slot_size if kind in self.wide_types else self.word_size
 
     def relocation_name(self, number: int) -> str:
         return self.relocation_names.get(number, f"relocation type {number}")

@@ -54,8 +54,8 @@ class Module:
 
     @cached_property
     def arch(self) -> Arch:
-        if (arch := arch_for(self.image.header)) is None:
-            raise Unmodelled(f"{self} is for an unknown CPU")
+        if (arch := arch_for(self.image.header)) is None or arch.has_wide_registers:
+            raise Unmodelled(f"{self} is for a CPU that the model's loader does not know")
         return arch
 
     @property

@@ -178,6 +178,7 @@ ARCH = Arch(
     name="aarch64",
     machine=EM.AARCH64,
     triple="aarch64-linux-gnu",
+    multiarch="aarch64-linux-gnu",
     emulation="aarch64linux",
     output_format="elf64-littleaarch64",
     elf=ELF64,

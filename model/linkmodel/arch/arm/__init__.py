@@ -213,6 +213,7 @@ ARCH = Arch(
     name="arm",
     machine=EM.ARM,
     triple="arm-linux-gnueabihf",
+    multiarch="arm-linux-gnueabihf",
     emulation="armelf_linux_eabi",
     output_format="elf32-littlearm",
     elf=ELF32,

@@ -108,6 +108,7 @@ ARCH = Arch(
     name="i386",
     machine=EM.I386,
     triple="i686-linux-gnu",
+    multiarch="i386-linux-gnu",
     emulation="elf_i386",
     output_format="elf32-i386",
     elf=ELF32,

@@ -16,6 +16,7 @@ _RV64 = riscv64.ARCH
 ARCH = replace(
     _RV64,
     name="riscv32",
+    multiarch="riscv32-linux-gnu",
     compiler_options=("-march=rv32imac", "-mabi=ilp32"),
     emulation="elf32lriscv",
     other_emulations=("elf32lriscv_ilp32", "elf32lriscv_ilp32f"),

@@ -141,6 +141,7 @@ ARCH = Arch(
     name="riscv64",
     machine=EM.RISCV,
     triple="riscv64-linux-gnu",
+    multiarch="riscv64-linux-gnu",
     emulation="elf64lriscv",
     output_format="elf64-littleriscv",
     elf=ELF64,

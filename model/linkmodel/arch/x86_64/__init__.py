@@ -56,6 +56,7 @@ class R(RelocationTable):
     TLSDESC_CALL = 35, 0, Operand.TLS_DESCRIPTOR_CALL, Base.ZERO, Range.WRAPS
     TLSDESC = 36
     IRELATIVE = 37
+    RELATIVE64 = 38
     GOTPCRELX = 41, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
     REX_GOTPCRELX = 42, 4, Operand.GOT_SLOT, Base.PLACE, Range.SIGNED
     # For the longer encodings of APX. The digit is how many bytes come before the field.
@@ -83,6 +84,7 @@ ARCH = X86_64 = Arch(
     name="x86_64",
     machine=EM.X86_64,
     triple="x86_64-linux-gnu",
+    multiarch="x86_64-linux-gnu",
     emulation="elf_x86_64",
     output_format="elf64-x86-64",
     elf=ELF64,
@@ -114,6 +116,7 @@ ARCH = X86_64 = Arch(
     ),
     recent_types=frozenset(APX_TYPES),
     copies_in_pie=True,
+    other_emulations=("elf_amd64",),
 )
 
 ENDBR64 = bytes.fromhex("f3 0f 1e fa")

@@ -34,13 +34,13 @@ FILL = (
     rb"|\x66*\x2e?\x0f\x1f(?:\x00|\x40\x00|\x44\x00{2}|\x80\x00{4}|\x84\x00{5})"
 )
 
-_RIP = "[0-3][5d] @"
+RIP = "[0-3][5d] @"
 _LARGE = "48 8d 3d @ 48 b8 .. .. .. .. .. .. .. .. 4[8c] 01 .. ff d0"
-_FORMS: dict[int, str] = {
-    R.GOTPCRELX: f"8[5b] {_RIP} | [0-3][3b] {_RIP} | ff [123]5 @",
-    R.REX_GOTPCRELX: f"4. 8[5b] {_RIP} | 4. [0-3][3b] {_RIP} | 4. ff [123]5 @",
-    R.GOTTPOFF: f"4[8c] 8b {_RIP} | 4[8c] 03 {_RIP}",
-    R.GOTPC32_TLSDESC: f"4[8c] 8d {_RIP}",
+FORMS: dict[int, str] = {
+    R.GOTPCRELX: f"8[5b] {RIP} | [0-3][3b] {RIP} | ff [123]5 @",
+    R.REX_GOTPCRELX: f"4. 8[5b] {RIP} | 4. [0-3][3b] {RIP} | 4. ff [123]5 @",
+    R.GOTTPOFF: f"4[8c] 8b {RIP} | 4[8c] 03 {RIP}",
+    R.GOTPC32_TLSDESC: f"4[8c] 8d {RIP}",
     R.TLSDESC_CALL: "ff 10",
     R.TLSGD: "66 48 8d 3d @ 66 66 48 e8 | 66 48 8d 3d @ 66 48 ff 15 | 66 48 8d 3d @ 66 48 67 e8 |"
     + _LARGE,
@@ -66,7 +66,8 @@ def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Windo
     if kind == R.TLSDESC_CALL:
         return opcode_bits(offset, offset + 2)
     if kind in (R.TLSGD, R.TLSLD):
-        return _call_sequence(relocations[index], relocations[index + 1 : index + 2])
+        rest = relocations[index + 1 : index + 2]
+        return call_sequence(relocations[index], rest, is_padded=kind == R.TLSGD)
     length = _OPCODE_LENGTH.get(kind, 0)
     if kind == R.GOTPCREL and offset >= 2 and code[offset - 2] in (MOV, _INDIRECT):
         length = 3 if code[offset - 2] == MOV and code[max(offset - 3, 0)] in _REX_W else 2
@@ -75,14 +76,15 @@ def _window(code: bytes, relocations: Sequence[Relocation], index: int) -> Windo
     return opcode_and_field(offset, length)
 
 
-def _call_sequence(first: Relocation, rest: Sequence[Relocation]) -> Window | None:
-    """`lea x@tlsgd(%rip), %rdi` and the call to `__tls_get_addr` are rewritten together."""
+def call_sequence(first: Relocation, rest: Sequence[Relocation], is_padded: bool) -> Window | None:
+    """`lea x@tlsgd(%rip), %rdi` and the call to `__tls_get_addr` are rewritten together.
+
+    `is_padded` says that the `lea` has an extra prefix, unless it is of the large code model."""
     if not rest or not 5 <= rest[0].offset - first.offset <= 8 or first.offset < 3:
         return None
     call = rest[0]
     is_large = call.type == R.PLTOFF64
-    is_padded = first.type == R.TLSGD and not is_large and first.offset > 3
-    start = first.offset - (4 if is_padded else 3)
+    start = first.offset - (4 if is_padded and not is_large and first.offset > 3 else 3)
     end = call.offset + (8 + _LARGE_CALL_TAIL if is_large else 4)
     if call.type in _THROUGH_GOT:  # The call may be rewritten alone, so its opcode is its own.
         own = first.offset + 4
@@ -140,7 +142,7 @@ CPU = Cpu(
     fill=FILL,
     follows={R.TLSDESC_CALL: _DESCRIPTOR_LOADS},
     is_branch=_is_branch,
-    is_usual=forms_check(_FORMS),
+    is_usual=forms_check(FORMS),
     slot_addend=-4,
     plain_address=_mov_to_lea,
 )

@@ -1,5 +1,8 @@
 """x86-64's relaxations: cheaper code for when the linker knows more than the compiler did."""
 
+from collections.abc import Iterable, Iterator
+from itertools import product
+
 from linkmodel.arch.byte_patterns import Row, rewriter
 from linkmodel.arch.conventions import Rewrite
 from linkmodel.arch.x86_64 import ARCH, PADDED_CALL, R
@@ -45,11 +48,11 @@ def bypass_got(code: bytes, relocation: Relocation) -> Rewrite | None:
 
 
 # lea x@tlsgd(%rip), %rdi, then a call to __tls_get_addr. The variable's address ends in %rax.
-_GD_BY_PLT = "66 48 8d 3d @ 66 66 48 e8 .. .. .. .."
-_GD_BY_GOT = "66 48 8d 3d @ 66 48 ff 15 .. .. .. .."
+_GENERAL_DYNAMIC_BY_PLT = "66 48 8d 3d @ 66 66 48 e8 .. .. .. .."
+_GENERAL_DYNAMIC_BY_GOT = "66 48 8d 3d @ 66 48 ff 15 .. .. .. .."
 # The same with x@tlsld, which gives the address of the module's whole block.
-_LD_BY_PLT = "48 8d 3d @ e8 .. .. .. .."
-_LD_BY_GOT = "48 8d 3d @ ff 15 .. .. .. .."
+LOCAL_DYNAMIC_BY_PLT = "48 8d 3d @ e8 .. .. .. .."
+LOCAL_DYNAMIC_BY_GOT = "48 8d 3d @ ff 15 .. .. .. .."
 # Either, in the large code model: movabs $__tls_get_addr@pltoff, %rax; add %reg, %rax; call *%rax
 _LARGE = "48 8d 3d @ 48 b8 .. .. .. .. .. .. .. .. .. 01 .. ff d0"
 
@@ -60,35 +63,44 @@ _SHORT_LOCAL_EXEC = "31 c0 64 48 8b 00 48 05 @"  # xor %eax, %eax; mov %fs:(%rax
 _NOP6 = "66 0f 1f 44 00 00"
 
 # lea x@tlsdesc(%rip), %reg, and later call *(%rax). The offset from the thread pointer is in %rax.
-_DESCRIPTOR_CALL = Row(R.TLSDESC_CALL, "ff 10", R.NONE, "66 90")
+DESCRIPTOR_CALL = Row(R.TLSDESC_CALL, "ff 10", R.NONE, "66 90")
+_REX_PREFIXES = (0x48, 0x4C)
+
+
+def descriptor_to_local_exec(prefixes: Iterable[int]) -> Iterator[Row]:
+    """`lea x@tlsdesc(%rip), %reg` becomes `mov $x@tpoff, %reg`, for each of these REX prefixes."""
+    for rex, (register, operand) in product(prefixes, enumerate(_RIP_OPERANDS)):
+        new_rex = rex & 0x48 | rex >> 2 & 1  # The register's top bit moves from REX.R to REX.B.
+        old, new = f"{rex:x} 8d {operand} @", f"{new_rex:x} c7 c{register} @"
+        yield Row(R.GOTPC32_TLSDESC, old, R.TPOFF32, new)
+
+
+def descriptor_to_initial_exec(prefixes: Iterable[int]) -> Iterator[Row]:
+    """`lea x@tlsdesc(%rip), %reg` becomes `mov x@gottpoff(%rip), %reg`."""
+    for rex, operand in product(prefixes, _RIP_OPERANDS):
+        old, new = f"{rex:x} 8d {operand} @", f"{rex:x} 8b {operand} @"
+        yield Row(R.GOTPC32_TLSDESC, old, R.GOTTPOFF, new)
+
 
 _to_local_exec = rewriter(
     ARCH,
-    Row(R.TLSGD, _GD_BY_PLT, R.TPOFF32, _LOCAL_EXEC),
-    Row(R.TLSGD, _GD_BY_GOT, R.TPOFF32, _LOCAL_EXEC),
+    Row(R.TLSGD, _GENERAL_DYNAMIC_BY_PLT, R.TPOFF32, _LOCAL_EXEC),
+    Row(R.TLSGD, _GENERAL_DYNAMIC_BY_GOT, R.TPOFF32, _LOCAL_EXEC),
     Row(R.TLSGD, _LARGE, R.TPOFF32, f"{_LOCAL_EXEC} {_NOP6}"),
-    Row(R.TLSLD, _LD_BY_PLT, R.TPOFF32, _SHORT_LOCAL_EXEC),
-    Row(R.TLSLD, _LD_BY_GOT, R.TPOFF32, f"{_SHORT_LOCAL_EXEC} 90"),
+    Row(R.TLSLD, LOCAL_DYNAMIC_BY_PLT, R.TPOFF32, _SHORT_LOCAL_EXEC),
+    Row(R.TLSLD, LOCAL_DYNAMIC_BY_GOT, R.TPOFF32, f"{_SHORT_LOCAL_EXEC} 90"),
     Row(R.TLSLD, _LARGE, R.TPOFF32, f"{_LOCAL_EXEC} {_NOP6}"),
-    *(
-        Row(R.GOTPC32_TLSDESC, f"{rex} 8d {operand} @", R.TPOFF32, f"{new_rex} c7 c{register} @")
-        for rex, new_rex in (("48", "48"), ("4c", "49"))
-        for register, operand in enumerate(_RIP_OPERANDS)
-    ),
-    _DESCRIPTOR_CALL,
+    *descriptor_to_local_exec(_REX_PREFIXES),
+    DESCRIPTOR_CALL,
 )
 
 _to_initial_exec = rewriter(
     ARCH,
-    Row(R.TLSGD, _GD_BY_PLT, R.GOTTPOFF, _INITIAL_EXEC),
-    Row(R.TLSGD, _GD_BY_GOT, R.GOTTPOFF, _INITIAL_EXEC),
+    Row(R.TLSGD, _GENERAL_DYNAMIC_BY_PLT, R.GOTTPOFF, _INITIAL_EXEC),
+    Row(R.TLSGD, _GENERAL_DYNAMIC_BY_GOT, R.GOTTPOFF, _INITIAL_EXEC),
     Row(R.TLSGD, _LARGE, R.GOTTPOFF, f"{_INITIAL_EXEC} {_NOP6}"),
-    *(
-        Row(R.GOTPC32_TLSDESC, f"{rex} 8d {operand} @", R.GOTTPOFF, f"{rex} 8b {operand} @")
-        for rex in ("48", "4c")
-        for operand in _RIP_OPERANDS
-    ),
-    _DESCRIPTOR_CALL,
+    *descriptor_to_initial_exec(_REX_PREFIXES),
+    DESCRIPTOR_CALL,
 )
 
 

@@ -96,7 +96,7 @@ def _best_that_overflows(plan: Plan, use: Use) -> int | None:
 
 def _limits(plan: Plan, use: Use) -> tuple[int, int] | None:
     """The least and the greatest value in any layout, if the inputs and options tell."""
-    row, own, bits = use.row, use.target.definition, 8 * plan.arch.word_size
+    row, own, bits = use.row, use.target.definition, 8 * plan.arch.slot_size
     offset, home = signed(own.value + use.addend, bits), own.section
     if row.operand is Operand.TP_OFFSET and home and own.is_thread_local:
         return (offset, 1 << bits) if plan.arch.tls.is_above else (-1 << bits, offset - home.size)
@@ -156,7 +156,7 @@ def _check_alignment(use: Use) -> Iterator[LinkError]:
 def _check_constant(plan: Plan, use: Use, bounds: "_Bounds") -> Iterator[LinkError]:
     row = use.row
     value = use.target.definition.value + use.addend
-    number = signed(value, 8 * plan.arch.word_size)
+    number = signed(value, 8 * plan.arch.slot_size)
     if row.base is Base.ZERO:
         if not row.fits(number):
             why = f"overflows: {value:#x} does not fit"
@@ -214,7 +214,7 @@ class _Bounds:
         for operand in operands:
             kinds = [kind for kind in self._uses.kinds if kind.example.row.operand is operand]
             slots += sum(map(len, _targets(Uses(self._plan, kinds))))
-        return self._plan.arch.word_size * slots + self._plan.arch.page_size
+        return self._plan.arch.slot_size * slots + self._plan.arch.page_size
 
     @cached_property
     def _tables(self) -> int:

@@ -17,7 +17,7 @@ from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.records import position
-from linkmodel.link.resolve.uses import Use, Uses, distinct_at
+from linkmodel.link.resolve.uses import LARGE_ADDEND, Use, Uses, distinct_at
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _LOCAL_EXEC = (Operand.TP_OFFSET, Operand.TP_DISTANCE)
@@ -85,6 +85,8 @@ class RelocationScan:
             return True
         if row.operand is Operand.GOT_SLOT and _fills_word(self.plan, use) and row.size == 4:
             return False  # All that a 32-bit CPU has.
+        if self.plan.arch.has_wide_registers and row.size == 8 and abs(use.addend) >= LARGE_ADDEND:
+            return self.command.is_position_independent  # A dynamic addend has only 32 bits.
         is_short = row.immediate and row.width < 31 and row.branch_stub is not BranchStub.THUNK
         if target.definition.type == STT.GNU_IFUNC and target.definition.is_in_output:
             if row.immediate and row.operand in (Operand.SYMBOL, Operand.CALL):

@@ -272,6 +272,13 @@ class Link:
         elf = self.plan.arch.elf
         self.late_writes.append((place, lambda: elf.addr.pack(elf.wrap(word.value))))
 
+    def store_offset_later(self, place: Place, offset: Value) -> None:
+        """An offset may be negative, so it fills a whole GOT entry even where a word does not."""
+        size = self.plan.arch.slot_size
+        self.late_writes.append(
+            (place, lambda: (offset.value % 256**size).to_bytes(size, "little"))
+        )
+
     def ask_loader(
         self, place: Place, type: int, addend: Value, symbol: SymbolKey | None = None
     ) -> None:

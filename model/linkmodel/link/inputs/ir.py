@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 from struct import pack
 from typing import ClassVar
 
-from linkmodel.arch import ARCHES, arch_for
+from linkmodel.arch import ARCHES, X32, arch_for, load_arch
 from linkmodel.arch.read import read_elf
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import ET, GRP_COMDAT, SHF, SHN, SHT, STB
@@ -21,7 +21,7 @@ from linkmodel.formats.frozen import frozen_by_type
 from linkmodel.formats.ir import GCC_SYMBOL_TABLE, IrKind, IrSymbol, read_bitcode, read_gcc_symbols
 
 _BITCODE_SECTIONS = (".llvm.lto", ".llvmbc")  # LLVM's plugin took the second until version 17.
-_CPU_SPELLINGS = {"i386": "i[3-6]86", "arm": r"(arm|thumb)(?!eb|64)[\w.]*"}
+_CPU_SPELLINGS = {"i386": "i[3-6]86", "arm": r"(arm|thumb)(?!eb|64)[\w.]*", X32: "x86_64-.*x32"}
 _SYMBOLS, _STRINGS, _TEXT = 1, 2, 3  # The first sections. Two for each group follow.
 _WEAK_KINDS = (IrKind.WEAK, IrKind.WEAK_UNDEFINED)
 _SPECIAL_INDICES = {
@@ -48,9 +48,10 @@ def from_bitcode(name: str, data: bytes) -> IrObject:
     triple, symbols, has_constructors, names_libraries = read_bitcode(name, data)
     if names_libraries:
         raise UnsupportedFormat(f"{name}, which is bitcode that names libraries to link")
-    for arch in ARCHES.values():
-        if re.match(f"{_CPU_SPELLINGS.get(arch.name, arch.name)}-(?!.*(x|ilp)32$)", triple):
-            return replace(_ir_object(name, arch, symbols, None), has_constructors=has_constructors)
+    for cpu in (X32, *ARCHES):
+        if re.match(f"{_CPU_SPELLINGS.get(cpu, cpu)}(?!.*ilp32$)(-|$)", triple):
+            found = _ir_object(name, load_arch(cpu), symbols, None)
+            return replace(found, has_constructors=has_constructors)
     raise UnsupportedFormat(f"{name} is bitcode for {triple or 'no CPU'}")
 
 

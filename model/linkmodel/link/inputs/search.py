@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from itertools import chain, count
 from typing import NamedTuple
 
-from linkmodel.arch import ARCHES, arch_for, arch_named
+from linkmodel.arch import ARCHES, X32, arch_for, arch_named
 from linkmodel.arch.read import read_elf, read_image
 from linkmodel.arch.table import Arch
 from linkmodel.formats.archive import THIN_MAGIC, is_archive, read_archive
@@ -264,7 +264,7 @@ def built_in_folders(arch: Arch | None) -> list[str]:
     if arch is None:
         return plain
     own = [f"{folder}/{arch.multiarch}" for folder in plain]
-    sized = [f"{folder}{8 * arch.word_size}" for folder in plain]
+    sized = [f"{folder}{X32 if arch.name == X32 else 8 * arch.word_size}" for folder in plain]
     return [*own, *sized, *plain, f"/usr/{arch.triple}/lib"]
 
 

@@ -39,7 +39,7 @@ def apply_patches(link: Link) -> None:
     addend, place = link.references.addend, link.anchors.values(link.references.place)
     value = np.zeros_like(place)
 
-    patched, bits = link.patches.is_wanted.nonzero()[0], 8 * link.plan.arch.word_size
+    patched, bits = link.patches.is_wanted.nonzero()[0], 8 * link.plan.arch.slot_size
     misfits: list[int] = []
     for row, own in sorted(link.by_row(patched), key=lambda g: g[0].operand is Operand.PAIRED):
         if row.operand is Operand.PAIRED:  # These come last, as they use the others' values.

@@ -22,7 +22,7 @@ SLOT_WORDS = {
 
 
 def new_slot(link: Link, word_count: int = 1) -> Place:
-    word = link.plan.arch.word_size
+    word = link.plan.arch.slot_size
     return link.table(".got", SHT.PROGBITS, WRITABLE, word).reserve(word_count * word, word)
 
 
@@ -54,7 +54,7 @@ class Got:
                 words.store_tp_distance(link, slot, target)
             case Operand.TLS_INDEX_SLOTS:
                 words.store_module(link, slot, target)
-                words.store_dtp_offset(link, slot.plus(arch.word_size), target)
+                words.store_dtp_offset(link, slot.plus(arch.slot_size), target)
             case Operand.TLS_MODULE_SLOTS:
                 words.store_module(link, slot, None)
             case Operand.TLS_DESCRIPTOR:

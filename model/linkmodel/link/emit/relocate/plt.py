@@ -23,7 +23,7 @@ class Plt:
         self._stubs: dict[tuple[Place, Code], Place] = {}
 
         # Rule got.reserved. The loader fills in the other words.
-        word, layout = link.plan.arch.word_size, link.plan.arch.reserved_words
+        word, layout = link.plan.arch.slot_size, link.plan.arch.reserved_words
         self._slots = link.table(".got.plt", SHT.PROGBITS, WRITABLE, word)
         first = self._slots.reserve(layout.total * word, word)
         if link.plan.is_dynamic and layout.dynamic is not None:
@@ -46,7 +46,7 @@ class Plt:
         plt = link.table(".plt", SHT.PROGBITS, CODE, code.entry.size)
         if number == 0:
             self._append(plt, code.header, Place(self._slots))
-        slot = self._slots.reserve(link.plan.arch.word_size)
+        slot = self._slots.reserve(link.plan.arch.slot_size)
         entry = self._append(plt, code.entry, slot, number)
         header = Place(plt, code.header.state)
         unbound = header if code.lazy_offset is None else entry.plus(code.lazy_offset)

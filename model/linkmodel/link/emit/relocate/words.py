@@ -65,7 +65,7 @@ def store_tp_offset(link: Link, place: Place, target: ResolvedSymbol, addend: in
     """Only a program knows where its block lies: next to the thread pointer."""
     type = link.plan.arch.dynamic.tls_tp_offset
     if link.plan.command.is_program and not target.preemptible:
-        link.store_later(place, tls_offset(link, target, THREAD_POINTER, addend))
+        link.store_offset_later(place, tls_offset(link, target, THREAD_POINTER, addend))
     else:
         store_by_loader(link, place, type, target, addend)
 

@@ -48,6 +48,10 @@ def check_linkage(routes: Routes) -> Faults:
         from linkspec.backends.elf.audit.accounts.mapping_symbols import check_own_mapping_symbols
 
         yield from check_own_mapping_symbols(routes)
+    if memory.arch.has_wide_registers:
+        from linkspec.backends.elf.audit.accounts.wide_slots import check_upper_halves
+
+        yield from check_upper_halves(routes, bool(lazy))
     if DT.TLSDESC_PLT in memory.image.tags:
         yield from _check_descriptor_trampoline(routes)
     if spans:
@@ -77,7 +81,7 @@ def _check_reserved_words(routes: Routes, is_lazy: bool) -> Faults:
     dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
     if dynamic is None or table is None:
         return
-    words, size = memory.arch.reserved_words, memory.word_size
+    words, size = memory.arch.reserved_words, memory.slot_size
     if words.dynamic is not None:
         first = table + words.dynamic * size
         holds = memory.number(first)

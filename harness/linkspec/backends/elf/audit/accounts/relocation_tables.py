@@ -167,8 +167,7 @@ class RelocationTables:
             yield checked(address, self.size)
 
     def _written_by(self, entry: Relocation) -> Span:
-        words = 2 if entry.type == self.types.tls_descriptor else 1
-        return entry.offset, entry.offset + words * self.memory.word_size
+        return entry.offset, entry.offset + self.memory.arch.patch_size(entry.type)
 
     def _is_no_resolver(self, address: int) -> bool:
         """As against one that may lie in a section which was not placed."""

@@ -63,7 +63,7 @@ class Routes:
         self._follow_symbols()
 
     def _follow(self, site: Reference, trace: Trace, is_right: bool) -> None:
-        reading, word = trace.reading, self.memory.word_size
+        reading, word = trace.reading, self.memory.slot_size
         if not (site.is_call and site.type.size < word and not self._may_patch_code):
             self.fields.add(self.solver.address(site.piece, site.offset))
         if reading is None:
@@ -88,7 +88,7 @@ class Routes:
             if stub is None or not stub.is_understood:
                 return False
             self.stubs[address] = stub
-            self.slots.setdefault(stub.slot, self.memory.word_size)
+            self.slots.setdefault(stub.slot, self.memory.slot_size)
         return True
 
     def _follow_symbols(self) -> None:

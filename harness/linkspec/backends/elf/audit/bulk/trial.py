@@ -279,6 +279,8 @@ class Trial:
             is_here = self._is_own_address(patch)
             is_fixed = self.flags[self.units.unit[sites]] & PF.W.value == 0
             self.form[sites[is_fixed & (patch != NONE)]] = UNREAD
+        if memory.slot_size > memory.word_size:  # On x32 a distance does not wrap round.
+            self.form[sites[shares - self.units.addend[sites] >> 32 != 0]] = UNREAD
         self.operand[sites] = operands = shares - self.units.addend[sites] & self._mask
         if row.operand is Operand.GOT and self.got is None:
             self.got = int(operands[0])

@@ -64,7 +64,7 @@ class Evaluator:
                 case op.Set(register, expression, is_narrow):
                     value = self.value(expression)
                     is_high = isinstance(expression, op.Here) and value.number >> 32
-                    if is_narrow and not (value.terms or is_high):
+                    if is_narrow and not (value.terms or is_high or self.memory.word_size == 4):
                         value = Value(value.number & 0xFFFFFFFF)
                     elif is_narrow:
                         self.truncated.add(register)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from linkmodel.arch.code import GlobalPointer
 from linkmodel.arch.immediate import signed
-from linkmodel.arch.table import Base, BranchStub, Operand
+from linkmodel.arch.table import Base, BranchStub, Operand, Range, RelocationType
 from linkmodel.formats.elf.abi import DT
+from linkmodel.formats.elf.records import Relocation
 from linkspec.backends.elf.audit.decode.evaluator import Evaluator, initial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import (
@@ -145,9 +146,11 @@ class Fields:
         memory, row, addend = self.memory, reference.type, reference.relocation.addend
         offset = self.moved(reference.offset) if self.moved else reference.offset
         place, base = self.address + offset, row.base
-        is_word = base is _ZERO and row.size == memory.word_size
+        is_word = base is _ZERO and memory.word_size <= row.size <= memory.slot_size
         patch = memory.patch(place, is_word and reference.is_to_ifunc)
         if patch is not None:
+            if memory.slot_size > memory.word_size:
+                self._check_patch_fills_field(patch, row, offset)
             if is_word and row.operand is not Operand.SIZE:
                 return memory.wrapped(memory.meaning(patch).shifted(-addend))
             is_own_type = memory.arch.relocation_name(patch.type) == row.name
@@ -158,12 +161,23 @@ class Fields:
                 return memory.wrapped(memory.symbol(patch.symbol).shifted(patch.addend - addend))
             self._refuse_patch(reference, place)
         number = row.decode(self.stored[offset : offset + row.size]) - addend
-        if row.size > memory.word_size and not row.immediate:
+        if base is not _ZERO:
+            number += row.origin(place, 0 if base is _PLACE else self.got(), number + addend)
+        if memory.slot_size > memory.word_size and not row.operand.is_thread_local:
+            if row.range is not Range.BITFIELD and signed(number, 64) >> 32:  # Nothing wraps round.
+                raise Broken("relocation.overflow", "gives an address outside the low 4 GiB")
+        elif row.size > memory.word_size and not row.immediate:
             self._check_upper_half(number)
-        if base is _ZERO:
-            return Value(number & memory.mask, FIXED)
-        origin = row.origin(place, 0 if base is _PLACE else self.got(), number + addend)
-        return Value(number + origin & memory.mask, memory.here)
+        return Value(number & memory.mask, FIXED if base is _ZERO else memory.here)
+
+    def _check_patch_fills_field(self, patch: Relocation, row: RelocationType, offset: int) -> None:
+        """On x32 a narrow dynamic relocation may serve a wide field, if the rest is zero."""
+        arch = self.memory.arch
+        written = arch.relocations.get(patch.type)
+        size = written.size if written else arch.patch_size(patch.type)
+        if size > row.size or any(self.stored[offset + size : offset + row.size]):
+            why = f"has {row.size} bytes, and {arch.relocation_name(patch.type)} writes {size}"
+            raise Broken("relocation.dynamic-is-valid", why)
 
     def _check_upper_half(self, number: int) -> None:
         """Linkers extend an address to a wider field with zeros, or with its sign."""

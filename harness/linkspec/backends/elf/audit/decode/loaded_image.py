@@ -31,7 +31,7 @@ class LoadedImage:
         self._plan, self.image, self.data = plan, image, data
         self.arch = arch = plan.arch
         self.cpu = cpu_of(arch)
-        self.word_size = arch.word_size
+        self.word_size, self.slot_size = arch.word_size, arch.slot_size
         self.mask = (1 << 8 * arch.word_size) - 1
         self.is_program = plan.command.is_program
         self.has_retpolines = is_x86(arch.machine) and plan.command.has("z:retpolineplt")
@@ -155,6 +155,7 @@ class LoadedImage:
 
     def _meaning(self, patch: Relocation) -> Value:
         types, (_, kind, index, addend) = self.arch.dynamic, patch
+        kind = self.arch.wide_types.get(kind, kind)
         if kind == types.relative:
             return Value(0, self.here).shifted(addend)
         if kind == types.irelative:
@@ -232,7 +233,7 @@ class LoadedImage:
             module = self.tls_block
         elif patch is None or patch.type != self.arch.dynamic.tls_module:
             raise Broken("relocation.tls", f"uses {address:#x}, which names no module")
-        offset = self.word(address + self.word_size).shifted(self.arch.tls.dtp_bias)
+        offset = self.word(address + self.slot_size).shifted(self.arch.tls.dtp_bias)
         return self.wrapped(module.plus(offset))
 
     @cached_property

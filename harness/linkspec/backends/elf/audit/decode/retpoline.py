@@ -28,7 +28,7 @@ class Retpoline(NamedTuple):
 
 def retpoline_at(memory: LoadedImage, address: int) -> Retpoline | None:
     """The call and the loop may each be reached by a direct jump."""
-    code, operations = _RETURNS[memory.word_size]
+    code, operations = _RETURNS[memory.slot_size]
     spans: list[Span] = []
     start = _follow(memory, address, None, spans) or address
     callee = _follow(memory, start, MEMORY, spans)

@@ -128,7 +128,7 @@ def _result(machine: Evaluator, is_descriptor: bool) -> Value:
         raise Broken("relocation.tls", "was not relaxed together with the load of its descriptor")
     if not is_descriptor and (machine.consumed or result not in machine.registers):
         raise Unreadable("a rewritten TLS sequence that the audit cannot evaluate")
-    if machine.truncated or machine.stack:
+    if (machine.truncated and machine.memory.word_size > 4) or machine.stack:
         raise changed("the new code cuts the address to 32 bits, or moves the stack")
     return machine.register(result)
 
@@ -140,7 +140,7 @@ def _operand(old: Instruction, machine: Evaluator, site: Reference) -> Value:
         case [op.Push()], [] if len(stack) == 1:
             return stack[0]
         case [op.Set(register, value, is_narrow)], [] if not stack:
-            if is_narrow or not machine.truncated:
+            if is_narrow or _fills_register(machine, register, site):
                 match value:
                     case op.Sum(op.Register(), op.Load(), sign):
                         change = machine.register(register).minus(initial(register))
@@ -153,6 +153,15 @@ def _operand(old: Instruction, machine: Evaluator, site: Reference) -> Value:
         case [op.Use(form)], [op.Use(new_form)] if form == new_form and not stack:
             return consumed[0].value
     raise _differs(old)
+
+
+def _fills_register(machine: Evaluator, register: int, site: Reference) -> bool:
+    """Whether the new code leaves the right upper half in a register of 64 bits."""
+    if not machine.memory.arch.has_wide_registers or site.type.operand.is_thread_local:
+        return not machine.truncated
+    # On x32 an address has zeros there. A wide instruction extends its immediate with the sign.
+    value = machine.register(register)
+    return bool(machine.truncated or value.terms or not value.number >> 31)
 
 
 def _added_to(memory: LoadedImage, olds: list[list[Instruction]]) -> Value:

@@ -171,7 +171,7 @@ class Stubs:
         if table is None:
             raise Broken("plt.lazy", "its slot is lazy, and there is no DT_PLTGOT")
         word = memory.arch.reserved_words.resolver
-        resolver = Value.of(Unknown.WORD, table + word * memory.word_size)
+        resolver = Value.of(Unknown.WORD, table + word * memory.slot_size)
         first = Value(memory.number(memory.image.plt_relocations[index].offset) or 0, memory.here)
         machine = Evaluator(self.memory, stub, got)
         leaving = self._run_to_jump(machine)

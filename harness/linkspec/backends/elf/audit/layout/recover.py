@@ -417,7 +417,7 @@ class Recovery:
         return None
 
     def _reserve_slots(self) -> None:
-        solver, size = self.solver, self.plan.arch.word_size
+        solver, size = self.solver, self.plan.arch.slot_size
         for reference, trace in solver.sites():
             reading = trace.reading
             if reading is None or (reading.slot is None and trace.stub is None):

@@ -101,5 +101,5 @@ def _tables(image: Image, arch: Arch) -> Iterator[tuple[str, int, int]]:
     if DT.SYMTAB in tags:
         yield "the dynamic symbols", tags[DT.SYMTAB], len(image.symbols) * elf.sym.size
     if DT.PLTGOT in tags and image.plt_relocations and not image.binds_now:
-        size = arch.reserved_words.total * arch.word_size
+        size = arch.reserved_words.total * arch.slot_size
         yield "the GOT's reserved words", tags[DT.PLTGOT], size

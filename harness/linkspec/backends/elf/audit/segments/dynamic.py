@@ -74,7 +74,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     may_be_lazy = not image.binds_now and (image.interpreter or not command.is_program)
     if is_lazy and not image.binds_now:
         if DT.PLTGOT in image.tags:
-            size = arch.reserved_words.total * arch.word_size
+            size = arch.reserved_words.total * arch.slot_size
             yield from _check_writable(image, "the start of the GOT", image.tags[DT.PLTGOT], size)
         else:
             yield Fault("got.reserved", "missing", "there are lazy slots, but no DT_PLTGOT")
@@ -170,7 +170,9 @@ def _check_relative_count(arch: Arch, image: Image) -> Faults:
     """glibc applies that many entries as RELATIVE without a look at their types."""
     tag = arch.relocation_format.count_tag
     count = image.tags.get(tag, 0)
-    relative = int((image.relocations.table["type"][:count] == arch.dynamic.relative).sum())
+    kinds, wanted = image.relocations.table["type"][:count], arch.dynamic.relative
+    wide = [kind for kind, meant in arch.wide_types.items() if meant == wanted]  # It knows these.
+    relative = sum(int((kinds == kind).sum()) for kind in (wanted, *wide))
     if relative < count:
         message = f"DT_{tag.name} is {count}, but only {relative} of the first {count} are RELATIVE"
         yield Fault(_RULE, "count", message)

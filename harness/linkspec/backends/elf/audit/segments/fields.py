@@ -48,7 +48,14 @@ _UNREAD: dict[int, tuple[str, ...]] = {
 _ELF32_ORDER = ("type", "offset", "vaddr", "paddr", "filesz", "memsz", "flags", "align")
 _DEFINED_FLAGS = PF.R | PF.W | PF.X
 # GNU ld's and gold's own defaults, which a compiler's driver always overrules.
-_DEFAULT_INTERPRETERS = ("/lib/ld64.so.1", "/usr/lib/libc.so.1", "/lib/ld.so.1", "/lib32/ld.so.1")
+_DEFAULT_INTERPRETERS = (
+    "/lib/ld64.so.1",
+    "/usr/lib/libc.so.1",
+    "/lib/ld.so.1",
+    "/lib32/ld.so.1",
+    "/lib/ldx32.so.1",
+    "/libx32/ldx32.so.1",
+)
 
 _Spans = dict[str, tuple[int, int]]
 

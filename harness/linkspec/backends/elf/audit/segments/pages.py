@@ -82,7 +82,7 @@ def check_reserved_words(linked: Linked) -> Faults:
     is_lazy = (image.plt_relocations.table["type"] == plan.arch.dynamic.jump_slot).any()
     if is_lazy and not image.binds_now:
         return  # The words are then checked with the PLT that reads them.
-    words, size = plan.arch.reserved_words, plan.arch.word_size
+    words, size = plan.arch.reserved_words, plan.arch.slot_size
     low = start + min(words.link_map, words.resolver) * size
     high = start + (max(words.link_map, words.resolver) + 1) * size
     load, message = image.load_at(low), "the loader writes to the start of the GOT"
@@ -175,7 +175,7 @@ def _idle_overreach(plan: Plan, image: Image) -> int:
     """How far RELRO may reach into the data: as far as the GOT's reserved words would, and only
     if there is no loader or libc to apply it."""
     is_applied = image.dynamic or "__libc_start_main" in plan.symbols
-    return 0 if is_applied else plan.arch.reserved_words.total * plan.arch.word_size
+    return 0 if is_applied else plan.arch.reserved_words.total * plan.arch.slot_size
 
 
 def _first_unmapped(image: Image, start: int, end: int, page: int) -> int | None:
@@ -226,17 +226,17 @@ def _constant_slots(linked: Linked) -> Iterator[_Span]:
     plan, image, layout = linked.plan, linked.image, linked.layout
     types, patches = plan.arch.dynamic, linked.symbolic_relocations
     named = {r.offset for r in patches if r.type not in plan.arch.static_tls_types}
-    named |= {r.offset + plan.arch.word_size for r in patches if r.type == types.tls_descriptor}
+    named |= {r.offset + plan.arch.slot_size for r in patches if r.type == types.tls_descriptor}
     for slot, name in layout.slots.items():
         if image.dynamic and slot not in named:
-            yield _Span(f"the GOT slot of {name}", slot, plan.arch.word_size)
+            yield _Span(f"the GOT slot of {name}", slot, plan.arch.slot_size)
     eager = (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
     for relocation in patches:
         # Where one type fills slots and other words, only the code that reads a slot tells.
         is_any_word = relocation.type == types.word and relocation.offset not in layout.slots
         if relocation.type in eager and not is_any_word:
             name = image.symbols[relocation.symbol].name if image.symbols else "?"
-            yield _Span(f"the GOT slot of {name}", relocation.offset, plan.arch.word_size)
+            yield _Span(f"the GOT slot of {name}", relocation.offset, plan.arch.slot_size)
 
 
 def _used_later(linked: Linked, start: int, end: int) -> Iterator[_Span]:
@@ -258,7 +258,7 @@ def _used_later(linked: Linked, start: int, end: int) -> Iterator[_Span]:
     for relocation in image.plt_relocations:
         if relocation.type == plan.arch.dynamic.jump_slot:
             name = image.symbols[relocation.symbol].name
-            yield _Span(f"the lazy slot of {name}", relocation.offset, plan.arch.word_size)
+            yield _Span(f"the lazy slot of {name}", relocation.offset, plan.arch.slot_size)
 
 
 def _is_variable(plan: Plan, definition: Definition) -> bool:

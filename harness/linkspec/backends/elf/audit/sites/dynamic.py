@@ -60,7 +60,8 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
     what = f"{arch.relocation_name(patch.type)} at {place:#x}"
     is_sites_own = site and arch.relocation_name(patch.type) == site.type.name
     size = site.type.size if site and is_sites_own else arch.word_size
-    if patch.type not in (*arch.dynamic, arch.loading.negated_tp_offset) and not site:
+    known = (*arch.dynamic, *arch.wide_types, arch.loading.negated_tp_offset)
+    if patch.type not in known and not site:
         if patch.type not in arch.relocations or not solver.plan.text_relocations:
             yield Fault(_VALID, "type", f"{what} is not a relocation for the loader")
     elif load is None or (place + size > load.end and not is_copy):

@@ -63,7 +63,7 @@ def read_plt_frame(arch: Arch, cie: bytes, fde: bytes, code: memoryview) -> PltF
 @cache
 def _templates(arch: Arch) -> tuple[bytes, bytes, bytes]:
     """The CIE from its ID on, and the lazy FDE's instructions before and after the offset."""
-    (sp, ip), word = _REGISTERS[EM(arch.machine)], arch.word_size
+    (sp, ip), word = _REGISTERS[EM(arch.machine)], arch.slot_size
     # Pointers are PC-relative. The frame is one word up the stack, and the return address below it.
     cie = b"\0\0\0\0\x01zR\0\x01" + bytes([0x80 - word, ip, 1, 0x1B, 0x0C, sp, word, 0x80 + ip, 1])
     # In the header the frame is two words up, and three after its push, which takes 6 bytes.
