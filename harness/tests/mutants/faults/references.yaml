@@ -178,8 +178,8 @@ tls:
   descriptor-loses-high-register:
     fault: Relaxing a TLS descriptor that is loaded into %r8 to %r15 does not move REX.R to REX.B.
     file: arch/x86_64/rewrites.py
-    old: ("4c", "49")
-    new: ("4c", "4c")
+    old: rex & 0x48 | rex >> 2 & 1
+    new: rex
 arm:
   jump-keeps-its-state:
     fault: A branch that cannot change state gets no veneer unless its target is also too far.

@@ -71,6 +71,8 @@ def _check_other_files(link: Expected, image: Image) -> Faults:
             continue
         found = [image.string(value) for kind, value in image.dynamic if kind == tag]
         optional = wanted[:-1] if tag == DT.FILTER else []  # GNU ld keeps only the last.
+        if tag == DT.AUXILIARY:  # GNU ld reads a compiler's option such as `-fno-lto` as `-f NAME`.
+            optional = [word[2:] for word in link.command.unknown if word.startswith("-f")]
         if tag == DT.DEPAUDIT and link.plan:  # GNU ld passes on those of the libraries.
             optional = [each.image.tag_string(DT.AUDIT) or "" for each in link.plan.libraries]
         if tag in (DT.AUDIT, DT.DEPAUDIT):
