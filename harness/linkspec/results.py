@@ -79,7 +79,7 @@ class Verdict(StrEnum):
 
 
 class Code(StrEnum):
-    """The kinds of reason. docs/commands.md describes each."""
+    """The kinds of reason. docs/results.md describes each."""
 
     BAD_INPUT = "bad-input"
     SPEC_CONTRADICTED = "spec-contradicted"

@@ -35,7 +35,7 @@ def with_tools(name):
 def test_the_manual_counts_the_faults_that_there_are():
     assert list(CAUGHT_BY) == list(MUTANTS), "run benchmarks/power.py"
     assert len({mutant.change for mutant in MUTANTS.values()}) == len(MUTANTS) >= 60
-    manual = (FOLDER.parents[2] / "docs" / "power.md").read_text()
+    manual = (FOLDER.parents[2] / "docs" / "measurements.md").read_text()
     assert f"{len(MUTANTS)} of {len(MUTANTS)}" in manual
 
 

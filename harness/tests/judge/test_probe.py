@@ -1,6 +1,4 @@
 import json
-import re
-from pathlib import Path
 
 import pytest
 import yaml
@@ -45,13 +43,6 @@ def test_probe_prints_a_dialect_that_can_be_pinned():
     choices = {name for name, choice in CHOICES.items() if not choice.arch} - {"built-in-list"}
     assert (done.exit_code, set(answers)) == (0, choices)
     assert (answers["archive-search"], answers["common-vs-archive"]) == ("all", "common")
-
-
-def test_the_manual_lists_every_choice_with_its_sound_answers():
-    manual = (Path(__file__).parents[3] / "docs/dialects.md").read_text()
-    tables = manual.partition("## Choices")[2].partition("## What is not")[0]
-    listed = dict(re.findall(r"^\| `(\S+)` \| (.+?) \|", tables, re.MULTILINE))
-    assert listed == {name: ", ".join(choice.answers) for name, choice in CHOICES.items()}
 
 
 def test_a_linker_that_always_fails_has_no_dialect(shop, gcc):

@@ -44,7 +44,7 @@ def test_the_verdict_follows_from_findings_and_codes(findings, known, codes, ver
 
 
 def test_the_manual_describes_each_code_under_its_verdict():
-    manual = (Path(__file__).parents[3] / "docs/commands.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/results.md").read_text()
     for code in Code:
         verdict = next((f"`{v}`" for v, codes in CODES.items() if code in codes), "none")
         assert f"| `{code}` | {verdict} |" in manual
