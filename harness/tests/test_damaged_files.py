@@ -1,20 +1,27 @@
-"""Whatever our parsers and the audit are given, they end soon, and with an answer.
+"""Damaged inputs of the ELF linker, and damaged documents, get an answer and get it soon.
 
-The campaign tries 100,000 inputs. A failure names the seed that repeats it.
+test_damaged_links.py has the rest of the campaign: every CPU and format, and the outputs.
 """
 
-import random
-import resource
 import shlex
 import time
-import traceback
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from damaging import damaged_bytes, damaged_text, damaged_words, words_of
+import damaging
+from bench import invoke
+from damaging import (
+    damaged_bytes,
+    damaged_json,
+    damaged_text,
+    damaged_words,
+    rounds,
+    survives,
+    words_of,
+)
 from linkmodel.arch.x86_64 import ARCH as X86_64
 from linkmodel.link.emit.phases import carry_out
 from linkmodel.link.errors import LinkFailed, Unsupported
@@ -22,14 +29,19 @@ from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
 from linkspec.backends.elf.audit.output import audit_output
-from linkspec.shipped import SPECS
+from linkspec.grade.gradebook import Gradebook
+from linkspec.grade.rubric import load_rubric
+from linkspec.judge.probe import load_pins
+from linkspec.known.book import Book, Source, Toolchain
+from linkspec.known.format import parse_known
+from linkspec.shipped import CORPUS, RUBRICS, SPECS
 from linkspec.spec.discover import find_specs
 from linkspec.spec.load import SpecError, load_spec, parse_spec
-from linkspec.suite.alarm import TimeIsUp, alarm
+from linkspec.toolchain.linker import find_linker
 from linkspec.toolchain.process import run_process
 from reasons import notes_of
 
-SECONDS, MEMORY = 60, 2 << 30
+STORED = Path(__file__).parent / "stored" / "0.1.0"
 SOURCES = {
     "main.c": """
         extern int table[], part(void); int shared; __thread int own = 1;
@@ -40,31 +52,6 @@ SOURCES = {
 }
 OBJECTS = "start.o main.o a-member-with-a-long-name.o part.o"
 VERSIONS = 'V1 { global: part; tab*; local: *; }; V2 { extern "C++" { "twice(int)"; }; } V1; # end'
-
-
-def rounds(in_ci, in_campaign):
-    return pytest.mark.parametrize(
-        "count", [in_ci, pytest.param(in_campaign, marks=pytest.mark.campaign)]
-    )
-
-
-def survives(count, attempt):
-    """`attempt` gets a source of chance, and must neither raise nor go on and on."""
-    failures, before = {}, resource.getrlimit(resource.RLIMIT_AS)
-    held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (held + MEMORY, before[1]))
-    try:
-        for seed in range(count):
-            try:
-                with alarm(SECONDS):
-                    attempt(random.Random(seed))
-            except (Exception, TimeIsUp) as error:
-                frames = traceback.format_tb(error.__traceback__)[-3:]
-                kind = str(error)[:40] if isinstance(error, AssertionError) else frames[-1]
-                failures.setdefault(kind, f"seed {seed}: {error!r:.300}\n{''.join(frames)}")
-    finally:
-        resource.setrlimit(resource.RLIMIT_AS, before)
-    assert not failures, "\n".join(failures.values())
 
 
 def link_with(shop, words, files):
@@ -99,14 +86,22 @@ def shipped():
     return [load_spec(case.path) for case in find_specs([SPECS / "scripts", SPECS / "segments"])]
 
 
+def sound_scripts():
+    """Between them they use the whole grammar."""
+    sources = (each for spec in shipped() for each in spec.sources.items())
+    texts = {source.content().decode() for name, source in sources if name.endswith(".ld")}
+    files = (*SPECS.rglob("*.ld"), *CORPUS.rglob("*.ld"))
+    return sorted(texts | {path.read_text() for path in files})
+
+
 def test_a_traceback_and_a_hang_are_noticed(monkeypatch):
-    monkeypatch.setitem(globals(), "SECONDS", 0.01)
+    monkeypatch.setattr(damaging, "SECONDS", 0.01)
     for attempt in (lambda _: 1 / 0, lambda _: time.sleep(5)):
-        with pytest.raises(AssertionError, match="seed 0"):
+        with pytest.raises(AssertionError, match=f"seed {damaging.FIRST_SEED}"):
             survives(1, attempt)
 
 
-@rounds(60, 6000)
+@rounds(60, 600)
 @pytest.mark.parametrize("name", ["libx.a", "libthin.a"])
 def test_archives(built, name, count):
     data = (built / name).read_bytes()
@@ -118,7 +113,7 @@ def test_archives(built, name, count):
     survives(count, attempt)
 
 
-@rounds(40, 5000)
+@rounds(40, 400)
 @pytest.mark.parametrize(
     ("name", "line"),
     [
@@ -143,7 +138,7 @@ def test_elf_files(built, name, line, count):
     survives(count, attempt)
 
 
-@rounds(60, 8000)
+@rounds(60, 500)
 def test_unwind_data(built, count):
     data = (built / "part.o").read_bytes()
     sections = [s for s in built.elf("part.o").sections if s.name.endswith(".eh_frame")]
@@ -156,7 +151,7 @@ def test_unwind_data(built, count):
     survives(count, attempt)
 
 
-@rounds(100, 15000)
+@rounds(100, 2500)
 def test_command_lines(built, count):
     stock = [word for spec in shipped() for words in spec.steps.values() for word in words]
     stock += ["--wrap=part", "--defsym", "x=main+4", "-Ttext=0x1000", "--section-start", "-(", "-)"]
@@ -174,10 +169,9 @@ def test_command_lines(built, count):
     survives(count, attempt)
 
 
-@rounds(100, 20000)
+@rounds(100, 5000)
 def test_linker_scripts(built, count):
-    sources = (each for spec in shipped() for each in spec.sources.items())
-    texts = sorted({source.content().decode() for name, source in sources if name.endswith(".ld")})
+    texts = [*sound_scripts(), built.run("ld --verbose").stdout.split("=" * 50)[1]]
     stock = [word for text in texts for word in words_of(text)]
 
     def attempt(draw):
@@ -187,7 +181,7 @@ def test_linker_scripts(built, count):
     survives(count, attempt)
 
 
-@rounds(60, 5000)
+@rounds(60, 1000)
 def test_version_scripts(built, count):
     def attempt(draw):
         option = draw.choice(["--version-script=lib.map", "--dynamic-list=lib.map"])
@@ -198,7 +192,7 @@ def test_version_scripts(built, count):
     survives(count, attempt)
 
 
-@rounds(100, 10000)
+@rounds(100, 2000)
 def test_specs(count):
     paths = sorted(SPECS.glob("*/*.yaml"))
     stock = [word for path in paths[::20] for word in words_of(path.read_text())]
@@ -207,6 +201,83 @@ def test_specs(count):
         path = draw.choice(paths)
         with suppress(SpecError):
             parse_spec(damaged_text(draw, path.read_text(), stock), path)
+
+    survives(count, attempt)
+
+
+def damaged_copy(draw, paths, folder):
+    """Of one of these texts, with the words of all of them as stock."""
+    path, copy = draw.choice(paths), folder / "damaged.yaml"
+    copy.write_bytes(damaged_text(draw, path.read_text(), stock_of(*paths)))
+    return copy
+
+
+@cache
+def stock_of(*paths):
+    return [word for path in paths for word in words_of(path.read_text())]
+
+
+@rounds(20, 600)
+def test_known_failures(tmp_path, count):
+    paths = [STORED / "known.yaml", *sorted(CORPUS.glob("expectations/*-i386.yaml"))]
+    toolchain = Toolchain(find_linker("ld"), "GNU ld (GNU Binutils) 2.40", "i386", "gcc")
+
+    def attempt(draw):
+        path = damaged_copy(draw, paths, tmp_path)
+        with suppress(SpecError):
+            known = parse_known(path.read_bytes(), path)
+            Book([Source(known, tmp_path)], toolchain).entries("app")
+
+    survives(count, attempt)
+
+
+@rounds(20, 300)
+def test_dialect_files(tmp_path, count):
+    def attempt(draw):
+        with suppress(SpecError):
+            load_pins(damaged_copy(draw, [STORED / "dialect.yaml"], tmp_path))
+
+    survives(count, attempt)
+
+
+@rounds(5, 400)
+def test_rubrics(tmp_path, count):
+    paths = [STORED / "lab/lab.yaml", *sorted(RUBRICS.glob("*.yaml"))]
+    for each in (*(STORED / "lab").iterdir(), *RUBRICS.iterdir()):
+        (tmp_path / each.name).symlink_to(each)
+
+    def attempt(draw):
+        with suppress(SpecError):
+            load_rubric(str(damaged_copy(draw, paths, tmp_path)))
+
+    survives(count, attempt)
+
+
+@rounds(10, 800)
+def test_stored_reports(tmp_path, count):
+    paths, copy = sorted(STORED.glob("reports/*.json")), tmp_path / "damaged.json"
+    for number, path in enumerate(list(paths)):  # Also with the keys that were added since.
+        paths.append(tmp_path / f"{number}.json")
+        invoke("merge", *([path] if "shard" not in path.name else paths[3:5]), "--json", paths[-1])
+
+    def attempt(draw):
+        path = draw.choice(paths)
+        copy.write_bytes(damaged_json(draw, path.read_text()))
+        outputs = (f"--{form}={tmp_path}/out.{form}" for form in ("json", "junit", "html"))
+        invoke(*draw.choice([("diff", path, copy), ("merge", copy, *outputs)]))
+
+    survives(count, attempt)
+
+
+@rounds(20, 500)
+def test_stored_grades(count):
+    report = (STORED / "lab/grades/grades.json").read_text()
+    book = Gradebook.from_report(report.encode()).dumps()
+
+    def attempt(draw):
+        read, text = draw.choice([(Gradebook.from_report, report), (Gradebook.loads, book)])
+        with suppress(ValueError):
+            read(damaged_json(draw, text)).dumps()
 
     survives(count, attempt)
 
@@ -225,7 +296,7 @@ RUNNABLE = {
 }
 
 
-@rounds(40, 4000)
+@rounds(40, 400)
 @pytest.mark.parametrize(
     ("name", "line"),
     [

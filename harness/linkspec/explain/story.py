@@ -15,7 +15,7 @@ from linkspec.toolchain.linker import Linker
 _MODULES = {"elf": "elf.chapters", "macho": "macho", "pe": "pe"}
 
 
-def _chapters_of(format_name: str) -> Chapters[Any, Any]:
+def chapters_of(format_name: str) -> Chapters[Any, Any]:
     """Each imports its whole backend, so only the one that is needed is loaded."""
     module = import_module(f"linkspec.explain.{_MODULES[format_name]}")
     chapters: Chapters[Any, Any] = module.CHAPTERS
@@ -32,7 +32,7 @@ def tell_story(
         lines += prose(f"source: {RULES[result.rule].source}")
     if found:
         lines += preface
-    chapters = [*_chapters_of(found.spec.format).tell(found, linker)] if found else []
+    chapters = [*chapters_of(found.spec.format).tell(found, linker)] if found else []
     chapters.append(("Verdict", _tell_verdict(result)))
     for number, (title, chapter) in enumerate(chapters, 1):
         heading = f"{number}. {title}"
