@@ -191,7 +191,9 @@ class Linked:
         has_passed = not seen.findings and seen.reasons == before.reasons and not audit.unchecked
         if not has_passed and draw.random() < 0.8:
             return
-        found = replace(sound, links=sound.links | {name: link}, audits=sound.audits | {name: audit})
+        found = replace(
+            sound, links=sound.links | {name: link}, audits=sound.audits | {name: audit}
+        )
         _, found.trace = self.backend.run(found)
         if has_passed and not found.trace.abstained:
             now, was = ((t.ending, t.stdout) for t in (found.trace, sound.trace))

@@ -1,1 +1,1 @@
-"""One case's story, from source to running program, for someone learning how linking works."""
+"""The text of `linkspec explain`, which follows one case from its sources to its run."""

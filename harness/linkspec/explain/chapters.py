@@ -1,4 +1,4 @@
-"""The chapters of `explain`, as far as they are alike in every format."""
+"""The order of the chapters of `explain`, and the parts of them that all formats share."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -20,12 +20,12 @@ from linkspec.toolchain.steps import Step
 
 @dataclass(frozen=True)
 class Chapters(Generic[Plan, Audit]):
-    """What one format has to say in each chapter."""
+    """The texts and functions with which one format fills in the chapters."""
 
     about_objects: str
     tell_object: Callable[[str, bytes], Lines]
     tell_additions: Callable[[Examination[Plan, Audit], Step], Lines]
-    """What the link command has besides the spec's own words."""
+    """Explains the arguments that linkspec added to the spec's own."""
     tell_plan: Callable[[Examination[Plan, Audit], str], Lines]
     tell_output: Callable[[Examination[Plan, Audit], str], Lines]
     """For an output that was audited."""
@@ -33,7 +33,7 @@ class Chapters(Generic[Plan, Audit]):
     about_archives: str = ""
 
     def tell(self, found: Examination[Plan, Audit], linker: Linker) -> Iterator[tuple[str, Lines]]:
-        """Each chapter with its title, as far as the links went."""
+        """Each chapter with its title. The steps after a failed link are left out."""
         yield "Preprocess, compile, assemble", tell_stages(found.build)
         yield "Inside the objects", self._tell_objects(found.build)
         for step in found.build.steps:
@@ -64,7 +64,7 @@ class Chapters(Generic[Plan, Audit]):
         if prediction is None:
             yield from paragraph("This link was not examined, as an earlier one went wrong.")
         elif isinstance(prediction, Unsupported):
-            text = f"This link is beyond the model, so it cannot say more: {prediction}."
+            text = f"This link cannot be explained, as it is beyond the model: {prediction}."
             yield from paragraph(text)
         else:
             if not isinstance(prediction, LinkFailed):
@@ -98,10 +98,10 @@ def _tell_errors(lead: str, errors: Sequence[LinkError]) -> Lines:
         yield from prose(f"rule {error.rule}: {RULES[error.rule].says}", " " * 6)
 
 
-class Winners:
+class ResolutionList:
     """The list of global names, each with its definition. A rule is spelled out only once."""
 
-    HEADING = "By the rules, each global name goes to one definition:"
+    HEADING = "Each global symbol is resolved to one definition:"
 
     def __init__(self) -> None:
         self._told: set[str] = set()
@@ -119,7 +119,7 @@ class Winners:
 
 
 def tell_slots(trace: Trace, about_lazy_binding: str) -> Lines:
-    """Every slot of a Mach-O or PE program, over time."""
+    """Shows how the slots of a Mach-O or PE program change during its run."""
     if first := _slot_table(trace.start):
         yield from (*paragraph("The slots when the program starts:"), *first)
     visits = [

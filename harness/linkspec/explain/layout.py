@@ -1,4 +1,4 @@
-"""Plain text in paragraphs and columns. Every part of the story is a stream of such lines."""
+"""Formats the lines of `explain` as paragraphs, tables and commands."""
 
 import os
 import shlex
@@ -31,7 +31,7 @@ def shortened(lines: Sequence[str], most: int = MOST_ROWS) -> list[str]:
 
 
 def quoted(text: str, most: int) -> list[str]:
-    """What a program wrote."""
+    """A program's output, cut to `most` lines, with a bar before each."""
     return indented(shortened([f"| {line[:300]}" for line in text.splitlines()], most))
 
 
@@ -42,7 +42,7 @@ def columns(rows: Sequence[Sequence[object]]) -> list[str]:
 
 
 def table(head: Sequence[str], rows: Sequence[Sequence[object]], lead: str = "") -> list[str]:
-    """Nothing if there are no rows, not even the paragraph that leads up to them."""
+    """`lead` is a paragraph before the table. If there are no rows, it is left out too."""
     about = paragraph(lead) if lead else []
     return [*about, "", *indented(shortened(columns([head, *rows])))] if rows else []
 
@@ -62,11 +62,12 @@ def counted(count: int, noun: str) -> str:
 
 
 def spelled(name: str, prefix: int = 0) -> str:
-    """With its C++ meaning, if it has one. `prefix` counts the characters that a format adds."""
+    """A symbol's name, followed by its demangled form if it has one. `prefix` is the number of
+    characters, such as Mach-O's underscore, that the format puts before every name."""
     plain = demangle(name[prefix:])
     return name if plain == name[prefix:] else f"{name} [{plain}]"
 
 
 def short(file: str) -> str:
-    """The system's files go by their last name."""
+    """A system file, which has an absolute path, is shown without its folder."""
     return os.path.basename(file) if os.path.isabs(file) else file

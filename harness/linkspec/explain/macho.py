@@ -9,7 +9,7 @@ from linkmodel.macho.references import read_object
 from linkspec.backends.backend import Examination
 from linkspec.backends.macho.audit import MachOAudit
 from linkspec.backends.macho.build import SYSTEM_STUB
-from linkspec.explain.chapters import Chapters, Winners, tell_ending, tell_slots
+from linkspec.explain.chapters import Chapters, ResolutionList, tell_ending, tell_slots
 from linkspec.explain.layout import Lines, paragraph, spelled, table
 from linkspec.facts.macho import letters
 from linkspec.facts.wording import word_for
@@ -32,33 +32,37 @@ def _tell_object(name: str, data: bytes) -> Lines:
         bind = ("weak" if symbol.is_weak else "global") if symbol.is_external else "local"
         symbols.append((where, bind, _spelled(symbol.name)))
     yield from table(("where", "binding", "symbol"), symbols)
-    holes = [
+    relocations = [
         (f"{section.name}+{atom.start + r.offset:#x}", r.type, r.addend, _spelled(r.label))
         for section, atoms in read_object(file).atoms.items()
         for atom in atoms
         for r in atom.references
     ]
-    yield from table(("hole", "relocation", "addend", "symbol"), holes)
+    yield from table(("place", "relocation", "addend", "symbol"), relocations)
 
 
 def _tell_additions(found: Found, step: Step) -> Lines:
-    yield from paragraph(f"{SYSTEM_STUB.name} lists the names of the system's library, as text.")
+    yield from paragraph(f"{SYSTEM_STUB.name} is a text stub: it lists what libSystem exports.")
 
 
 def _tell_resolution(found: Found, output: str) -> Lines:
-    plan, winners = found.plans[output], Winners()
-    fates = [(member.name, f"taken for {_spelled(why)}") for member, why in plan.members.items()]
-    yield from table(("archive member", "fate"), fates + [(m.name, "left out") for m in plan.left])
-    yield from paragraph(winners.HEADING)
+    plan, resolved = found.plans[output], ResolutionList()
+    fates = [
+        (member.name, f"extracted for {_spelled(why)}") for member, why in plan.members.items()
+    ]
+    yield from table(
+        ("archive member", "outcome"), fates + [(m.name, "left out") for m in plan.unextracted]
+    )
+    yield from paragraph(resolved.HEADING)
     for name, target in plan.symbols.items():
         if any(error.symbol == name for error in plan.errors):
-            yield from winners.tell_error(_spelled(name))
+            yield from resolved.tell_error(_spelled(name))
         else:
             places = [f"{d.file} ({d.rank.name.lower()})" for d in target.definitions]
             winner, *losers = places or [target.origin]
-            yield from winners.tell(_spelled(name), winner, losers, target.rule)
+            yield from resolved.tell(_spelled(name), winner, losers, target.rule)
     kept = {*plan.live, *(atom for atom, _ in plan.initialisers)}
-    atoms = (atom for made in plan.objects for own in made.atoms.values() for atom in own)
+    atoms = (atom for obj in plan.objects for own in obj.atoms.values() for atom in own)
     yield from table(("not needed",), [(atom,) for atom in atoms if atom.size and atom not in kept])
 
 
@@ -79,13 +83,16 @@ def _tell_image(found: Found, output: str) -> Lines:
     yield from table(("address", "atom"), [(hex(at), atom) for at, atom in places])
     sites = sorted(audit.sites, key=lambda site: site.place)
     rows = [(hex(at), r.type.partition("_RELOC_")[2], r.label, chain) for _, r, at, chain in sites]
-    yield from table(("hole", "relocation", "symbol", "reaches"), rows)
+    yield from table(("place", "relocation", "symbol", "reaches"), rows)
     left = []
     for fixup in (*image.fixups, *image.lazy_binds):
         to = f"{fixup.name} from {library_of(fixup.ordinal)}" if fixup.name else hex(fixup.addend)
         left.append((hex(fixup.address), fixup.kind, to))
     form = "chained through the pointers themselves" if image.is_chained else "as opcodes"
-    lead = f"What is left for dyld, {form}. A rebase adds the image's slide:"
+    lead = (
+        f"These fixups are left for dyld, {form}. A bind stores the address of a symbol. "
+        "A rebase adds the slide, which is the distance by which dyld has moved the image:"
+    )
     yield from table(("pointer", "fixup", "to"), left, lead)
     if entries := list(indirect_entries(image.file)):
         yield from paragraph(
@@ -113,7 +120,7 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
         )
     yield from tell_slots(
         trace,
-        "A lazy pointer leads into __stub_helper, which hands dyld_stub_binder an offset in the "
+        "A lazy pointer leads into __stub_helper, which gives dyld_stub_binder an offset in the "
         "lazy bind table. That writes the pointer, so later calls go straight through the stub.",
     )
     yield from tell_ending(trace, found.build)
@@ -123,7 +130,7 @@ CHAPTERS: Chapters[Plan, MachOAudit] = Chapters(
     about_objects=(
         "A section's name has two parts: the segment that it will go to, and its own. Every name "
         "of C or C++ gets an underscore in front. Each symbol starts an atom, which the linker may "
-        "move or drop on its own, and each relocation marks a hole in one."
+        "move or drop on its own. Each relocation marks a field that the linker must fill in."
     ),
     tell_object=_tell_object,
     tell_additions=_tell_additions,

@@ -10,7 +10,7 @@ from linkspec.backends.backend import Examination
 from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY
 from linkspec.backends.pe.plan_facts import own_members
 from linkspec.backends.pe.result import PeAudit
-from linkspec.explain.chapters import Chapters, Winners, tell_ending, tell_slots
+from linkspec.explain.chapters import Chapters, ResolutionList, tell_ending, tell_slots
 from linkspec.explain.layout import Lines, paragraph, prose, spelled, table
 from linkspec.facts.wording import word_for
 from linkspec.run.trace import Trace
@@ -41,12 +41,12 @@ def _tell_object(name: str, data: bytes) -> Lines:
                 bind, name = "weak", f"{name}, or else {file.symbols[symbol.fallback].name}"
             symbols.append((where, bind, name))
     yield from table(("where", "binding", "symbol"), symbols)
-    holes = [
+    relocations = [
         (f"{s.name}+{r.offset:#x}", r.type.name, r.addend, spelled(file.symbols[r.symbol].name))
         for s in shown
         for r in s.relocations
     ]
-    yield from table(("hole", "relocation", "addend", "symbol"), holes)
+    yield from table(("place", "relocation", "addend", "symbol"), relocations)
     for section in (section for section in file.sections if section.name == ".drectve"):
         options = section.data.decode(errors="replace").strip("\0 ")
         yield from ("", *prose(f"It gives the linker these options: {options}", "  "))
@@ -54,7 +54,7 @@ def _tell_object(name: str, data: bytes) -> Lines:
 
 def _tell_additions(found: Found, step: Step) -> Lines:
     yield from paragraph(
-        f"The spec says `{' '.join(step.own_arguments)}`. The rest pins the linker's defaults and "
+        f"The spec says `{' '.join(step.own_arguments)}`. The rest sets the linker's defaults and "
         "adds the start-up code, whose own names are not shown here."
     )
 
@@ -65,26 +65,26 @@ def _is_own(file: str, build: Build) -> bool:
 
 def _tell_resolution(found: Found, output: str) -> Lines:
     plan = found.audits[output].plan if output in found.audits else found.plans[output]
-    build, winners = found.build, Winners()
+    build, resolved = found.build, ResolutionList()
     rows = [
         (
             f"{m.library}({m.member.symbol})" if isinstance(m.member, Import) else m.member.name,
-            f"taken: {m.wanted_by}" + (f" wants {spelled(m.symbol)}" if m.symbol else ""),
+            f"extracted: {m.wanted_by}" + (f" needs {spelled(m.symbol)}" if m.symbol else ""),
         )
         for m in plan.members
         if m.library not in _RUNTIME
     ]
     rows += [(m.name, "left out") for m in own_members(plan) if m not in plan.objects]
-    yield from table(("library member", "fate"), rows)
-    yield from paragraph(winners.HEADING)
+    yield from table(("library member", "outcome"), rows)
+    yield from paragraph(resolved.HEADING)
     own = (s.name for file in plan.objects if _is_own(file.name, build) for s in file.globals)
     for name in dict.fromkeys(name for name in own if not name.startswith(".")):
         target = plan.symbols[name]
         if any(error.symbol == name for error in plan.errors):
-            yield from winners.tell_error(spelled(name))
+            yield from resolved.tell_error(spelled(name))
         elif not target.definition.file.startswith(_RUNTIME):
             winner, *losers = map(_describe, (target.definition, *target.losers))
-            yield from winners.tell(spelled(name), winner, losers, target.rule)
+            yield from resolved.tell(spelled(name), winner, losers, target.rule)
     lost = "another COMDAT section was chosen"
     dropped = [
         (section, lost if section in plan.discarded else "not needed")
@@ -109,7 +109,7 @@ def _tell_image(found: Found, output: str) -> Lines:
     if (image := audit.image) is None:
         return
     yield from paragraph(
-        f"The image would like to be loaded at {image.base:#x}. Addresses count from there. "
+        f"The image's preferred base is {image.base:#x}. The addresses below count from there. "
         "The audit found each section by its bytes and by the references to it:"
     )
     places = ((at, str(part)) for part, at in audit.places.items() if _is_own(part.file, build))
@@ -121,7 +121,7 @@ def _tell_image(found: Found, output: str) -> Lines:
         for section, reference, place, chain in sorted(audit.sites, key=lambda site: site.place)
         if _is_own(section.file, build) and section.group != ".pdata"
     ]
-    yield from table(("hole", "relocation", "symbol", "reaches"), sites)
+    yield from table(("place", "relocation", "symbol", "reaches"), sites)
     exports = read_exports(image)
     names = {ordinal: name for name, ordinal in exports.names}
     entries = [
@@ -157,7 +157,7 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
 CHAPTERS: Chapters[Plan, PeAudit] = Chapters(
     about_objects=(
         "A COFF object has sections, symbols and relocations, as an ELF one has. A relocation's "
-        "addend is in the hole itself. A name that begins with __imp_ means the slot that holds "
+        "addend is in the field that it patches. A name that begins with __imp_ is the slot for "
         "an import's address. Empty sections, unwind tables and debug data are left out here."
     ),
     tell_object=_tell_object,

@@ -1,6 +1,6 @@
-"""Plain sources as a case: the program that a student would expect of `gcc a.c b.c`.
+"""Makes a case of plain source files, to explain the program that `gcc a.c b.c` would build.
 
-The sources and their headers are copied into a build folder, so the user's are only read.
+The sources and their headers are copied into a build folder, so the user's files are only read.
 """
 
 import os
@@ -58,7 +58,7 @@ _RUN_BY_LIBC = (".init", ".fini", ".preinit_array", ".ctors", ".dtors")
 
 
 class PlainSources(Spec):
-    """It states nothing, so the model alone says whether its link must fail."""
+    """A spec that states no facts, so the model alone decides whether its link must fail."""
 
     PROGRAM: ClassVar[str] = "a.out"
     STATES_ERRORS: ClassVar[bool] = False
@@ -99,19 +99,19 @@ def spec_of_sources(
             link={PlainSources.PROGRAM: (*objects.values(), *ldflags)},
             runtime="none",
         )
-        for fault in inconsistencies(spec):
+        if fault := next(iter(inconsistencies(spec)), None):
             raise BuildError(str(fault))
         return _with_runtime(spec, compiler, Path(scratch))
 
 
 def _checked(path: Path) -> Path:
-    """Its absolute name."""
+    """Returns the absolute path of a source. Raises BuildError if it cannot be used."""
     if not path.is_file():
         raise BuildError(f"{path} is not a file" if path.exists() else f"there is no file {path}")
     if path.suffix in BUILT_SUFFIXES:
         raise BuildError(f"{path} is not a source. To link it too, name it in --ldflags")
     if path.suffix not in (*SOURCE_SUFFIXES, *HEADER_SUFFIXES):
-        raise BuildError(f"{path} is not named as C, C++, assembly or a header is")
+        raise BuildError(f"{path} does not have the suffix of a C, C++, assembly or header file")
     if path.stat().st_size > MAX_FILE_SIZE:
         raise BuildError(f"{path} has more than {MAX_FILE_SIZE >> 20} MiB")
     return path.parent.resolve() / path.name
@@ -133,7 +133,8 @@ def _compiler_flags(words: Sequence[str]) -> tuple[str, ...]:
 
 
 def _linker_options(given: Sequence[str]) -> Iterator[str]:
-    """Likewise. A word without a dot or a slash is no path: `-e main` may find a program there."""
+    """The linker also runs in another folder, so paths are made absolute. A word without a dot or a
+    slash is left alone, since the `main` of `-e main` may happen to be a file too."""
     words = [part for w in given for part in (w[4:].split(",") if w.startswith("-Wl,") else [w])]
     for previous, word in pairwise(["", *words]):
         option, path = "", word
@@ -144,7 +145,7 @@ def _linker_options(given: Sequence[str]) -> Iterator[str]:
 
 
 def _headers(unit: Path, cflags: Sequence[str], compiler: Compiler, scratch: Path) -> list[Path]:
-    """The files that it includes by way of its own folder. Others are found where they lie."""
+    """The headers under its own folder that a source includes. Only those need to be copied."""
     if unit.suffix == ".s":
         return []
     # With -MG a missing header is left for the compilation itself to report.
@@ -156,7 +157,8 @@ def _headers(unit: Path, cflags: Sequence[str], compiler: Compiler, scratch: Pat
 
 
 def _root(files: Sequence[Path]) -> Path:
-    """The folder that the build folder mirrors. The user's own keeps the names as typed."""
+    """The folder of which the build folder is a copy. The working directory is preferred, since the
+    sources then keep the names that the user typed."""
     common = Path(os.path.commonpath([file.parent for file in files]))
     return Path.cwd() if common.is_relative_to(Path.cwd()) else common
 
@@ -169,7 +171,8 @@ def _name_in(root: Path, file: Path) -> str:
 
 
 def _source(file: Path) -> Source:
-    """The assembler's own inclusions are in no list of headers, so it is told where to look."""
+    """The compiler does not list the files of `.include` and `.incbin`, so they are not copied. The
+    assembler is given their folders to search."""
     includes = file.suffix in SOURCE_SUFFIXES and _ASSEMBLER_INCLUDES.search(file.read_bytes())
     folders = dict.fromkeys([Path.cwd(), file.parent] if includes else [])
     return Source.model_construct(file=file, cflags=tuple(f"-I{folder}" for folder in folders))
@@ -183,7 +186,7 @@ def _object_names(sources: Sequence[str]) -> dict[str, str]:
 
 
 def _with_runtime(spec: Spec, compiler: Compiler, scratch: Path) -> Spec:
-    """The least runtime that the program needs, since less makes a shorter story."""
+    """Adds the smallest runtime that the program needs, since that keeps the explanation short."""
     arguments = spec.steps[spec.PROGRAM]
     command = own_command(arguments, scratch)
     plan = _plan(spec, compiler, scratch / "alone")
@@ -213,8 +216,8 @@ def _defines(plan: Plan, name: str) -> bool:
 
 
 def _relies_on_libc(plan: Plan, command: Command, static: bool, has_start: bool) -> bool:
-    """Without naming any of it: libc's start-up code runs constructors, sets up thread-local
-    storage, and in a static program applies the relocations."""
+    """Whether it needs libc even if it uses none of its symbols. libc's start-up code runs
+    constructors, sets up thread-local storage, and in a static program applies the relocations."""
     if any(given.is_library for given in command.inputs):
         return True
     if has_start:
@@ -229,7 +232,7 @@ def _relies_on_libc(plan: Plan, command: Command, static: bool, has_start: bool)
 
 
 def tell_sources(result: Result, found: ElfExamination | None, linker: Linker) -> str:
-    """The program is run only to be told of: no ending is wrong, as nothing is stated."""
+    """The program is run only to show what it does. Nothing is stated, so no ending is wrong."""
     if found is None:
         raise BuildError("\n".join(map(str, result.reasons)))
     (step,) = found.build.steps

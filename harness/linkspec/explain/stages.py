@@ -1,4 +1,4 @@
-"""From each source to its object, one stage at a time."""
+"""Shows how each source becomes an object, by running the compiler one stage at a time."""
 
 import shutil
 import tempfile
@@ -25,7 +25,7 @@ def tell_stages(build: Build) -> Lines:
         "macros, the compiler writes assembly, and the assembler turns that into bytes. "
         "`-c` alone does all of this in one command."
     )
-    # The files between the stages must not get among the build's own.
+    # The intermediate files are kept out of the build folder.
     with tempfile.TemporaryDirectory(dir=build.folder.parent) as temporary:
         folder = Path(temporary)
         outputs = {name for step in build.steps for name in (step.output, *step.by_products)}

@@ -1,4 +1,4 @@
-"""The whole story, in the order in which it happened. It shows what the judge saw, and no more."""
+"""Puts the chapters of `explain` together, and ends them with the verdict."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,7 +16,7 @@ _MODULES = {"elf": "elf.chapters", "macho": "macho", "pe": "pe"}
 
 
 def chapters_of(format_name: str) -> Chapters[Any, Any]:
-    """Each imports its whole backend, so only the one that is needed is loaded."""
+    """Each format's chapters import its whole backend, so only those that are needed are loaded."""
     module = import_module(f"linkspec.explain.{_MODULES[format_name]}")
     chapters: Chapters[Any, Any] = module.CHAPTERS
     return chapters
@@ -43,11 +43,11 @@ def tell_story(
 def _tell_verdict(result: Result) -> Lines:
     if result.dialect:
         answers = "; ".join(f"{choice}: {answer}" for choice, answer in result.dialect.items())
-        yield from paragraph(f"Where sound linkers differ, this one answers {answers}.")
+        yield from paragraph(f"Correct linkers differ on some points. This one chooses {answers}.")
     if result.checked or result.unchecked:
         total = counted(result.checked + result.unchecked, "relocation")
         verb = "was" if result.checked == 1 else "were"
-        text = f"Of {total} in all, the runtime's too, {result.checked:,} {verb} checked."
+        text = f"Of {total}, including those of the runtime, {result.checked:,} {verb} checked."
         yield from paragraph(text)
     if result.notes:
         yield from ("", "Notes:", *indented(result.notes))

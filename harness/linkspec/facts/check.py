@@ -1,4 +1,4 @@
-"""Holding a spec's statements about one file against what its reader finds, in every format."""
+"""Checks the facts that a spec states about one file, in any format."""
 
 import warnings
 from typing import Any
@@ -14,7 +14,7 @@ from linkspec.spec.format import FORMATS
 from linkspec.spec.vocabulary import FLAG_TAGS
 
 _RULES = {
-    # The rule that a false fact breaks in a linked file of each format, and in an input.
+    # The rule that a false fact breaks: in a linked file of ELF, Mach-O and PE, and in an input.
     "header": ("structure.header", "macho.structure", "pe.structure", "object.header"),
     "commands": ("", "macho.structure", "", ""),
     "sections": ("table.sections", "macho.structure", "pe.structure", "object.sections"),
@@ -34,7 +34,8 @@ _RULES = {
 
 
 def check_facts(file: Reader, facts: CommonFacts) -> Observations:
-    """`resolves`, `members`, `order` and `error` are not read off a file, and are left alone."""
+    """`resolves`, `members`, `order` and `error` cannot be read from a file, so they are
+    skipped."""
     seen = Observations()
     is_input = file.name.endswith((".o", ".a", ".i", ".s")) and file.FORMAT != "macho"
     for key, (*linked, of_input) in _RULES.items():
@@ -59,7 +60,8 @@ def check_facts(file: Reader, facts: CommonFacts) -> Observations:
 
 
 def _statements(key: str, stated: Any) -> list[tuple[str, str, object]]:
-    """Each with its place in the spec, and the name that it is about."""
+    """The statements under one key. Each comes with its path in the spec and the name that it is
+    about."""
     if key in ("header", "needed"):
         return [] if stated is None else [(key, "", stated)]
     if isinstance(stated, dict):

@@ -1,7 +1,7 @@
-"""An ELF file, or an archive of them. What is true of one member is true of the archive.
+"""Reads the facts about an ELF file or an archive. An archive has the entries of all its members.
 
-LIEF mixes the loader's view with the section headers, which may be missing or wrong in a file that
-runs well. So it is shown one view at a time, with the other's header table hidden.
+LIEF combines the program headers with the section headers, though those may be missing or wrong in
+a file that runs well. So LIEF parses the file twice, each time with one of the two tables hidden.
 """
 
 import contextlib
@@ -55,7 +55,7 @@ class ElfReader(Reader):
 
     @cached_property
     def _linking_views(self) -> list[tuple[ElfFile, Any]]:
-        """Our view and LIEF's, of the file or of each member, unless it has no section headers."""
+        """The model's parse and LIEF's, of the file or of each member that has section headers."""
         members, views = [(self.name, self.data)], []
         if self._is_archive:
             home = (self.folder / self.name).parent
@@ -65,7 +65,8 @@ class ElfReader(Reader):
             if (file := read_elf(name, data)).sections[1:]:
                 if len(file.sections) >= SHN.LORESERVE:  # LIEF gives 16-bit section indices.
                     raise UnsupportedFormat(f"{name} has more than 65,279 sections")
-                # Our parser has validated no notes, and only an object's relocations.
+                # LIEF gets only what the model's parser has validated, which excludes notes and a
+                # linked file's relocations.
                 options = {"notes": False, "relocations": file.header.type == ET.REL}
                 bare = with_header(data, phoff=0, phnum=0)
                 views.append((file, self.parse("ELF", bare, **options)))
@@ -117,7 +118,8 @@ class ElfReader(Reader):
         ]
 
     def _named(self, name: str) -> list[Traits]:
-        """Several, where one name has several versions, or is local to several objects."""
+        """The symbols of a name. There are several if it has versions, or is local to several
+        objects."""
         if not self._is_linked:
             found = [symbol for symbol in self._symtab if symbol["name"] == name]
         elif found := [s for s in self._dynamic_symbols if name in s["spellings"]]:
@@ -142,7 +144,7 @@ class ElfReader(Reader):
         return found
 
     def _declared(self, name: str) -> list[Traits]:
-        """What the objects in the build folder say of a name."""
+        """The symbols of this name in the objects of the build folder."""
         return [symbol for symbol in self._object_symbols if symbol["name"] == name]
 
     def require_listed(self, name: str) -> None:
@@ -151,11 +153,12 @@ class ElfReader(Reader):
         if any(map(_is_private, declared)):
             raise Unseen(f"{says} is local or hidden")
         if declared and all(s["bind"] == "weak" and not s["shndx"] for s in declared):
-            raise Unseen(f"{says} was settled as zero")
+            raise Unseen(f"{says} is an undefined weak symbol")
 
     def symbols(self, name: str, stated: Traits) -> Iterator[Entry]:
-        """The `.symtab` of a linked file serves only debuggers. A linker may make an unexported
-        name local there, or drop a hidden one's mark, so what the objects declared stands in."""
+        """Only debuggers read a linked file's `.symtab`. There a linker may make an unexported
+        symbol local, or drop its hidden visibility. So what the objects declared is accepted
+        too."""
         for symbol in self._named(name):
             found = dict(symbol)
             if self._is_linked and "in" in symbol and _is_private(symbol):
@@ -175,7 +178,7 @@ class ElfReader(Reader):
         return name or f"number {index}"
 
     def relocations(self, _: str, stated: Traits) -> Iterator[Entry]:
-        """An object's, or those that a linked file leaves to the loader."""
+        """An object's relocations, or a linked file's dynamic relocations."""
         if not self._is_linked:
             for file, binary in self._linking_views:
                 yield from self._object_relocations(file, binary, stated)
@@ -196,8 +199,9 @@ class ElfReader(Reader):
         placed = self.complete("relocations", ours, (r for r in binary.relocations if r.section))
         placed.sort(key=lambda entry: indexes[id(entry.section)])
         for entry, own in zip(placed, ours, strict=True):
-            # A REL entry's addend is in the place, which LIEF does not read. So is the opcode
-            # by which our parser tells a call from another use of the same type.
+            # A REL entry's addend is in the patched bytes, which LIEF does not read. So is the
+            # opcode that tells a call from another use of the same type. The model's parser
+            # supplies both.
             _, kind, _, addend = own if entry.is_rel else _relocation(entry)
             target = entry.symbol if entry.info else None
             if target and _word(target.type) == "section":
@@ -221,8 +225,8 @@ class ElfReader(Reader):
         return dict.fromkeys(entries)
 
     def _start_up(self, arch: Arch, stated: Traits) -> Iterable[Relocation]:
-        """A static program has no loader, but its start-up code may apply a table for its IFUNCs.
-        Our parser reads it, because LIEF does not tell it from the tables of `--emit-relocs`."""
+        """The IRELATIVE relocations that a static program's start-up code applies. The model's
+        parser reads them, because LIEF cannot tell their table from those of `--emit-relocs`."""
         irelative = (None, "irelative", arch.relocation_name(arch.dynamic.irelative))
         if "symbol" in stated or stated.get("type") not in irelative or not self._sections:
             return []
@@ -287,7 +291,7 @@ class ElfReader(Reader):
         return libraries
 
     def needed(self) -> list[str]:
-        """Only the spec's own libraries."""
+        """The DT_NEEDED entries for the spec's own libraries, without the system's."""
         names: Sequence[str] = self._image.needed
         if self._image.dynamic and not self.is_probe:
             names = self.complete("libraries", names, map(text, self._loader_view.libraries))
@@ -306,7 +310,7 @@ class ElfReader(Reader):
 
 
 def _word(constant: Any) -> str:
-    """By LIEF's name for it, so that none of the model's numbers is trusted."""
+    """LIEF's name for a constant, so that the result does not depend on the model's own numbers."""
     return str(getattr(constant, "name", None) or hex(constant)).lower()
 
 
@@ -330,7 +334,7 @@ def _section(section: Any) -> Traits:
 
 
 def _is_tbss(section: Traits) -> bool:
-    """It lies only in PT_TLS, and shares its addresses with other data."""
+    """.tbss is only in PT_TLS. Its addresses overlap those of the sections after it."""
     return "T" in section["flags"] and section["type"] == "nobits"
 
 
@@ -368,6 +372,6 @@ def _arch(file: ElfFile | Image) -> Arch:
 
 
 def _type(kind: int, arch: Arch, stated: Traits) -> object:
-    """The name is ours, because LIEF lacks some and swaps two of AArch64's."""
+    """The name comes from the model, because LIEF lacks some names and swaps two of AArch64's."""
     is_meant = kind in words.relocation_types(stated.get("type", ""), arch)
     return stated["type"] if is_meant else arch.relocation_name(kind)

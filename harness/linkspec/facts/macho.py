@@ -1,4 +1,4 @@
-"""A Mach-O object or image."""
+"""Reads the facts about a Mach-O object or image."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -36,7 +36,8 @@ class MachOReader(Reader):
 
     @cached_property
     def _universal(self) -> Any:
-        """LIEF gives a universal file of one binary, which owns that binary."""
+        """LIEF's parse, which is a universal file with one binary. It must outlive any use of that
+        binary."""
         file, image = self._file, self._image
 
         def validate() -> object:
@@ -126,8 +127,8 @@ class MachOReader(Reader):
             yield Entry({"section": place, "type": kind, "symbol": symbol, "addend": addend})
 
     def _references(self) -> Iterator[tuple[Any, str, str, int]]:
-        """Our parser reads an object's relocations. LIEF gives no addends, does not join the
-        halves of a pair, and loses the target if that is a section or the first symbol."""
+        """The model's parser reads an object's relocations. LIEF gives no addends, does not join
+        the halves of a pair, and loses the target if that is a section or the first symbol."""
         atoms = read_object(self._file).atoms
         for section, own in zip(self._sections, self._file.sections, strict=True):
             for r in (reference for atom in atoms.get(own, ()) for reference in atom.references):
@@ -143,7 +144,7 @@ class MachOReader(Reader):
             yield self._section_at(bind.address), kind, text(bind.symbol.name), addend
         for rebase in self.complete("rebases", rebases, binary.relocations):
             target = getattr(rebase, "target", self._image.number(rebase.address, WORD))
-            # A rebase has no name, so it goes by the nearest symbols at or before its target.
+            # A rebase has no symbol, so it is named after the nearest ones at or before its target.
             home = self._section_at(target)
             own = (s for s in self._defined if self._sections[s.numberof_sections - 1] is home)
             before = [(target - s.value, text(s.name)) for s in own if s.value <= target]
@@ -167,6 +168,6 @@ def letters(protection: int) -> str:
 
 
 def _name(section: Any, stated: str | None) -> str:
-    """With its segment's name if the spec gives one."""
+    """The section's name, as `segment,section` if the spec states it in that form."""
     name = text(section.name)
     return f"{text(section.segment_name)},{name}" if "," in (stated or "") else name

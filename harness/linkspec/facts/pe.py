@@ -1,4 +1,4 @@
-"""A COFF object, a library or a PE image."""
+"""Reads the facts about a COFF object, a library or a PE image."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -34,13 +34,14 @@ class PeReader(Reader):
 
     @cached_property
     def _imports(self) -> list[Import]:
-        """Those of an import library, which LIEF cannot read."""
+        """The imports of an import library, which LIEF cannot read."""
         members = read_library(self.name, self.data).members if is_archive(self.data) else ()
         return [member for member in members if isinstance(member, Import)]
 
     @cached_property
     def _objects(self) -> list[tuple[CoffFile, Any]]:
-        """Our view and LIEF's, of the object or of each member that is no part of an import."""
+        """The model's parse and LIEF's, of the object or of each member that is not part of an
+        import."""
         if not is_archive(self.data):
             return [(read_coff(self.name, self.data), self.parse("COFF", self.data))]
         read_library(self.name, self.data)
@@ -50,8 +51,8 @@ class PeReader(Reader):
         return [(file, self.parse("COFF", data)) for file, data in plain]
 
     def is_left_to_audit(self, key: str, facts: Any) -> bool:
-        """The audit holds the image to the plan, which alone knows what a base relocation is for,
-        and which import serves a symbol. A linker may keep an import that is dead."""
+        """Only the plan knows the symbol that a base relocation or an import is for. So those facts
+        are checked against the plan, and the audit checks the image against that."""
         if key == "relocations" and is_image(self.data):
             return bool(facts.symbol or facts.addend is not None)
         return key == "imports" and facts != "absent"
@@ -61,7 +62,8 @@ class PeReader(Reader):
         if is_image(self.data):
             image = self._image
             found |= {"type": "dll" if image.is_dll else "exe", "movable": image.can_move}
-            found |= {"base": image.base, "entry": stated.get("entry")}  # The audit finds it.
+            # The audit checks the entry.
+            found |= {"base": image.base, "entry": stated.get("entry")}
         else:
             (read_library if is_archive(self.data) else read_coff)(self.name, self.data)
         return [Entry(found)]
@@ -143,7 +145,7 @@ class PeReader(Reader):
 
 
 def dlls(names: Sequence[str]) -> list[str]:
-    """As they are compared: in any order and case, and without the system's."""
+    """The form in which lists of DLLs are compared: sorted, in lower case and without kernel32."""
     return sorted({name.lower() for name in names} - {SYSTEM_DLL})
 
 

@@ -1,4 +1,4 @@
-"""What the formats share in holding a spec against the model's plan.
+"""Helpers for checking a spec's facts against the model's plan, in any format.
 
 A finding here means that the model contradicts the spec, so it is never the linker's fault.
 """
@@ -24,7 +24,7 @@ def contradicted(name: str, *checks: Contradictions) -> list[Finding]:
 
 
 def plain(file: str) -> str:
-    """`./libx.a(m.o)`, as a search path spells it, is `libx.a(m.o)`."""
+    """Normalises a file's name: `./libx.a(m.o)` becomes `libx.a(m.o)`."""
     path, bracket, member = file.partition("(")
     return os.path.normpath(path) + bracket + member
 

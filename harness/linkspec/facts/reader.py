@@ -1,9 +1,9 @@
-"""What a format's reader gives the checker, and the rules under which it uses LIEF.
+"""The base class of the readers, which find in a file the entries that a spec states facts about.
 
 LIEF reads sections, symbols, relocations, exports, imports and needed libraries, because it shares
-no mistakes with the model's writer. It accepts any damage, so our own parser validates a file
-first. Headers, segments, dynamic tags and load commands come from that parser alone: probes and
-control links state them, and importing LIEF takes longer than those links do.
+no mistakes with the model's writer. It accepts any damage, so the model's parser validates a file
+first. Headers, segments, dynamic tags and load commands come from that parser alone. Probes and
+control links state such facts, and importing LIEF would take longer than those links do.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
@@ -24,17 +24,19 @@ Traits = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Entry:
-    """A header, or an entry of any table. It holds copies: LIEF's objects die with their file."""
+    """A header, or an entry of any table. It holds copies, as LIEF frees its objects with the
+    file."""
 
     traits: Traits = field(default_factory=dict)
     label: str = ""
     """How it appears in a message that lists all the entries found."""
     deferred: Traits = field(default_factory=dict)
-    """Traits that need another table. They are compared last, and may be that table's error."""
+    """Traits that are read from another table, and are compared last. If that table cannot be read,
+    the value is the exception, which is raised only if the trait is needed."""
 
 
 class Unseen(Exception):
-    """Why the file cannot show whether a fact holds."""
+    """Why a fact cannot be checked on this file."""
 
     def __init__(self, why: str, code: Code = Code.UNCHECKED_FACT) -> None:
         super().__init__(why)
@@ -43,15 +45,17 @@ class Unseen(Exception):
 
 @dataclass(frozen=True)
 class Reader:
-    """A file of the build folder, which may be garbage. Its tables are read on first use.
+    """A file of the build folder, which may be damaged. Its tables are read on first use.
 
-    For each key of a spec, a subclass has a method `key(name, stated)` that gives the entries of
-    that name. Where a trait has several spellings, it gives the one that was stated."""
+    For each key of a spec, a subclass has a method `key(name, stated)`, which returns the entries
+    of that name. Where a trait can be spelled in several ways, it returns the spelling that was
+    stated."""
 
     name: str
     folder: Path
     is_probe: bool = False
-    """A probe's `needed` and `exports` are read without LIEF too, since an audit may run it."""
+    """For a probe, `needed` and `exports` are also read without LIEF, so that `audit` starts
+    quickly."""
 
     FORMAT: ClassVar[str]
     SECTION_FLAGS: ClassVar[str] = "RWX"
@@ -76,10 +80,12 @@ class Reader:
         return list(found) == list(stated)
 
     def parse(self, kind: str, data: bytes, *tables: Callable[[], object], **options: bool) -> Any:
-        """LIEF's view of the file, which the caller must keep for as long as it uses any part.
+        """LIEF's parse of the file, which the caller must keep for as long as it uses any part of
+        it.
 
-        `tables` validate all that the caller has not. A fact reads its own table first, so damage
-        that is found here is in some other table."""
+        `tables` are called first, to validate the tables that the caller has not read. The caller
+        has read the fact's own table, so damage that is found here only leaves the fact
+        unchecked."""
         try:
             for validate in tables:
                 validate()
@@ -95,7 +101,8 @@ class Reader:
         return binary
 
     def complete(self, what: str, ours: Sized, liefs: Iterable[Any]) -> list[Any]:
-        """LIEF's entries. It drops those that it cannot read, which must not count as absent."""
+        """LIEF's entries, as a list. LIEF silently drops those that it cannot read, so this raises
+        Unseen unless they are as many as the model's parser found."""
         entries = list(liefs)
         if len(entries) != len(ours):
             raise Unseen(f"LIEF reads {len(entries)} {what} in {self.name}, not {len(ours)}")
@@ -113,7 +120,7 @@ def number(constant: Any) -> int:
 
 
 def defer(read: Callable[..., object], *arguments: object) -> object:
-    """The value of a deferred trait, or the error that stands for it."""
+    """The value of a deferred trait, or the exception that reading it raised."""
     try:
         return read(*arguments)
     except (Unseen, FormatError) as error:
@@ -121,4 +128,5 @@ def defer(read: Callable[..., object], *arguments: object) -> object:
 
 
 def spelled(stated: object, *spellings: object) -> object:
+    """The stated spelling if it is one of `spellings`, and otherwise the first of those."""
     return stated if stated in spellings else spellings[0]

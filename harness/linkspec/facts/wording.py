@@ -1,4 +1,4 @@
-"""Comparing what a spec states with what was found, in the spec's own words."""
+"""Compares what a spec states with the entries that were found, and words the difference."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -21,7 +21,8 @@ class Phrases(NamedTuple):
 _NO_RELOCATION = "has no relocation {name}"
 _RELOCATION = Phrases("has the relocation {nearest}", _NO_RELOCATION, _NO_RELOCATION)
 
-# Files of known failures match on these words, so each format keeps its own.
+# Known-failure files match on these words, so each format keeps the wording that it was released
+# with.
 _PHRASES = {
     ("elf", "header"): Phrases(deferred="starts at {found[entry]}, not {stated[entry]}"),
     ("elf", "section"): Phrases(missing="has no section {name}"),
@@ -57,7 +58,8 @@ class _Comparison(NamedTuple):
 def complaint(
     form: str, kind: str, name: str, facts: object, entries: Iterable[Entry], **fields: str
 ) -> str | None:
-    """Some entry must be as `facts` says, or none may be if it says `absent`."""
+    """What is wrong, or None if some entry matches `facts`. If they say `absent`, none may
+    match."""
     stated, entries = stated_traits(facts, "absent"), list(entries)
     is_absent = facts == "absent" or stated_traits(facts).get("absent", False)
     best = min((_compare(stated, e) for e in entries), key=lambda c: c.distance, default=None)
@@ -106,7 +108,7 @@ def differences(stated: Traits, found: Traits) -> list[str]:
 
 
 def stated_traits(facts: object, *but: str) -> dict[str, Any]:
-    """Nothing for a word such as `present`."""
+    """The keys that the spec gave, without those in `but`. Empty for a word such as `present`."""
     if isinstance(facts, Record):
         facts = {key: value for key, value in facts if key in facts.model_fields_set}
     return {k: v for k, v in facts.items() if k not in but} if isinstance(facts, dict) else {}

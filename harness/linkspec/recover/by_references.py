@@ -1,8 +1,9 @@
-"""Finding where a linker put each piece, without trusting a symbol table.
+"""Finding where a linker put each piece of a Mach-O or PE output, without trusting its symbols.
 
-The loader's own starting points (the entry, the exports) fix some places, and each placed piece's
-references propose more. What nothing reaches is searched for by its bytes. Every place is only a
-hypothesis: the audit is sound because it then checks all pieces and references against them.
+The entry point and the exports give the addresses of some pieces. The references in each placed
+piece then propose addresses for others. Pieces that nothing refers to are searched for by their
+bytes. Every address is only a hypothesis, which the audit then tests by checking all the bytes and
+references against it.
 """
 
 from collections import Counter, defaultdict
@@ -20,15 +21,16 @@ _BUCKET = 4096
 class ReferenceSearch(Generic[P]):
     regions: Sequence[Region]
     targets: Callable[[P], Iterable[P]]
-    """The pieces to which one refers."""
+    """The pieces that a piece refers to."""
     proposals: Callable[[P, int], Iterable[tuple[P, int | None]]]
     """Where its targets would be if it were at this address. None for a broken reference."""
     may_share: Callable[[P, int, P, int], bool]
     """Whether two pieces at these addresses may overlap, as folded code and merged strings do."""
     suits: Callable[[P, int], bool]
-    """Whether memory there has the right permissions. It narrows the search, and nothing else."""
+    """Whether the memory there has the right permissions for the piece. This only narrows the
+    search."""
     hints: Mapping[P, int] = field(default_factory=dict)
-    """From a symbol table. They only settle ties."""
+    """Addresses from the symbol table. They are only used to break ties."""
 
     places: dict[P, int] = field(default_factory=dict)
     suggested: dict[P, int] = field(default_factory=dict)
@@ -38,7 +40,8 @@ class ReferenceSearch(Generic[P]):
     _buckets: defaultdict[int, list[P]] = field(default_factory=lambda: defaultdict(list))
 
     def recover(self, roots: Iterable[tuple[P, int]], pieces: Sequence[P]) -> None:
-        """Only `pieces` are searched for. Any other is placed if a root or a reference names it."""
+        """Fills in `places`. Only `pieces` are searched for, but a root or a reference may place
+        others."""
         self._spread(roots)
         left = [piece for piece in pieces if piece not in self.places and piece.size]
         referred = {t for piece in left for t in self.targets(piece) if t is not piece}
@@ -48,7 +51,7 @@ class ReferenceSearch(Generic[P]):
                 self._search(piece, is_leaf[piece])
 
     def neighbours(self, piece: P, address: int) -> Iterator[P]:
-        """The placed pieces that it would overlap there, and must not."""
+        """The placed pieces that this one would wrongly overlap if it were at the address."""
         for bucket in _buckets(piece, address):
             for other in self._buckets.get(bucket, ()):
                 at = self.places[other]
@@ -65,7 +68,10 @@ class ReferenceSearch(Generic[P]):
         return fits(piece, address, self.regions) and not any(overlaps)
 
     def _spread(self, claims: Iterable[tuple[P, int | None]]) -> tuple[list[P], int]:
-        """The pieces that it placed, and how many claims it could not honour."""
+        """Places the pieces at the proposed addresses, and then those that they refer to, and so
+        on.
+
+        Returns the pieces that it placed, and the number of proposals that had to be rejected."""
         placed, conflicts = list[P](), 0
         # Blank pieces fit almost anywhere, so they are placed after all the others.
         distinctive: dict[P, Counter[int]] = {}
@@ -103,7 +109,8 @@ class ReferenceSearch(Generic[P]):
         found = (at for at in occurrences(piece, self.regions) if self.suits(piece, at))
         scores = {at: self._try(piece, at) for at in found if self._is_free(piece, at)}
         best = [at for at, score in scores.items() if score == min(scores.values())]
-        if len(best) > 1 and is_leaf:  # It must not keep a later piece from its true place.
+        # A guess takes up no room, so that it cannot displace a later piece.
+        if len(best) > 1 and is_leaf:
             self.places[piece] = best[0]
             self.guessed.add(piece)
         elif best:
@@ -111,7 +118,8 @@ class ReferenceSearch(Generic[P]):
             self.guessed.update(placed if len(best) > 1 else ())
 
     def _try(self, piece: P, address: int) -> int:
-        """How many conflicts would follow."""
+        """The number of conflicts that placing the piece there would cause. It leaves nothing
+        placed."""
         suggested = dict(self.suggested)
         placed, conflicts = self._spread([(piece, address)])
         for each in placed:

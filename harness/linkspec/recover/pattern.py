@@ -1,6 +1,7 @@
-"""Bytes with holes: what a piece looks like wherever a linker puts it.
+"""Matching the bytes of an input in an output, while ignoring the bits that a linker may change.
 
-A hole may be a few bits. Round an instruction's immediate, its opcode and registers stay fixed.
+The mask works on bits, since a relocation may patch an instruction's immediate and must leave its
+opcode and registers alone.
 """
 
 import re
@@ -20,7 +21,8 @@ class Pattern:
     __slots__ = ("_bits", "_mask_bits", "data", "mask", "weight")
 
     def __init__(self, data: bytes, mask: bytes | None = None, is_ragged: bool = False) -> None:
-        """`mask` has the bits that are fixed, by default all. If ragged, it splits some bytes."""
+        """`mask` has the fixed bits, by default all. `is_ragged` says that some bytes are partly
+        fixed."""
         size = len(data)
         self.mask = b"\xff" * size if mask is None else mask
         self._mask_bits = int.from_bytes(self.mask, "little")
@@ -30,7 +32,7 @@ class Pattern:
             whole = int.from_bytes(self.mask.translate(_WHOLE), "little")
             fixed = (self._bits & whole).to_bytes(size, "little")
         self.weight = size - fixed.count(0)
-        """How much a match says: the number of bytes that are wholly fixed and not zero."""
+        """How distinctive it is: the number of bytes that are wholly fixed and not zero."""
 
     def matches(self, stored: bytes) -> bool:
         """The shorter side is taken to be padded with zeros."""
@@ -44,14 +46,15 @@ class Pattern:
         return not difference & int.from_bytes(self.mask[part], "little")
 
     def differences(self, stored: bytes) -> bytes:
-        """Zero where a byte matches."""
+        """One byte for each of the pattern's, which is zero where `stored` matches."""
         if not self.data:
             return stored
         bits = int.from_bytes(stored, "little") & self._mask_bits ^ self._bits
         return bits.to_bytes(len(self.data), "little")
 
     def needles(self) -> list[Needle]:
-        """Short runs of fixed bytes, the most distinctive first. A pattern with weight has one."""
+        """Short runs of fixed bytes to search for, the most distinctive first. None if `weight` is
+        0."""
         runs = (
             (start, self.data[start : min(start + 64, run.end())].rstrip(b"\0"))
             for run in _RUN.finditer(self.mask)
@@ -66,7 +69,8 @@ class Pattern:
         return max(runs, key=lambda run: len(run[1].strip(b"\0")), default=(0, b""))
 
     def expression(self, size: int) -> re.Pattern[bytes]:
-        """Matches the first `size` bytes. It is for a pattern with no distinctive needle."""
+        """A regular expression for the first `size` bytes, for a pattern with no distinctive
+        needle."""
         return re.compile(b"(?=%s)" % b"".join(map(_byte_class, self.data[:size], self.mask)))
 
 

@@ -1,4 +1,4 @@
-"""The runs of bytes that a linker moves whole, and where in an image they would fit."""
+"""Pieces, the runs of bytes that a linker moves as a whole, and where they fit in an image."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,12 +32,13 @@ class Region(NamedTuple):
 
 
 def is_blank(piece: Piece) -> bool:
-    """Its bytes say nothing of where it is."""
+    """Whether all its fixed bits are zero, so that it cannot be found by its bytes."""
     return not int.from_bytes(piece.data) & int.from_bytes(piece.mask)
 
 
 def first_difference(piece: Piece, address: int, regions: Sequence[Region]) -> int | None:
-    """The offset of the first byte that is not the piece's, or its size if it is not all mapped."""
+    """The offset of the first byte that differs if the piece is at this address, or None if none
+    does. If it would not be wholly mapped there, the result is its size."""
     for region in regions:
         start = address - region.address
         if 0 <= start <= region.size - piece.size:
@@ -52,7 +53,7 @@ def fits(piece: Piece, address: int, regions: Sequence[Region]) -> bool:
 
 
 def occurrences(piece: Piece, regions: Sequence[Region]) -> Iterator[int]:
-    """Where it fits among the stored bytes."""
+    """Each address at which it fits, among the bytes that the file stores."""
     start, anchor = Pattern(piece.data, piece.mask).anchor()
     pattern = re.compile(b"(?=" + re.escape(anchor) + b")")
     for region in regions:

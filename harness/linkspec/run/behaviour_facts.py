@@ -1,4 +1,4 @@
-"""A spec's `exit`, `signal` and `stdout`, against how the program ended and what it wrote."""
+"""Checks a spec's `exit`, `signal` and `stdout` against how the program ended and what it wrote."""
 
 import re
 from itertools import zip_longest
@@ -12,7 +12,7 @@ from linkspec.spec.format import Run
 RULE = "load.behaviour"
 LOADER_STATUS = 127
 MISSING_VERSION = re.compile(rb"version `.*' not found")
-"""The one refusal for which glibc's loader exits with 1."""
+"""glibc's loader exits with 1 for this error, and with LOADER_STATUS for all others."""
 
 
 class RunResult(NamedTuple):

@@ -1,4 +1,4 @@
-"""Everything under a spec's `run` key."""
+"""Runs an ELF spec's program, and checks all that its `run` key states."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -25,6 +25,7 @@ from linkspec.spec.format import Run
 
 
 def watch_for(run: Run, subject: Subject) -> Watch:
+    """What the tracer must record for the spec's `got` and `rebind` to be checked."""
     stated = (replacement_in(wanted) for moment in run.got for wanted in moment.slots.values())
     replacements = (*filter(None, stated), *(rebind.to for rebind in run.rebind))
     names = {name for moment in run.got for name in (moment.function, *moment.slots)}
@@ -89,6 +90,7 @@ def _check_program(run: Run, subject: Subject, launch: Launch, image: Image) -> 
 
 
 def _behaviour(run: Run, launch: Launch, ran: Runs) -> Observations:
+    """Where qemu and the emulator differ, the linker is blamed only if both runs are wrong."""
     seen = check_behaviour(run, launch.program, ran.behaviour, launch.folder)
     qemu = ran.differing_qemu
     if qemu and not check_behaviour(run, launch.program, qemu, launch.folder).findings:

@@ -1,4 +1,4 @@
-"""What it takes to run programs for a CPU. Each module in `cpus` fills these in."""
+"""The records that describe how to run a CPU's programs. Each module in `cpus` fills them in."""
 
 import platform
 import shutil
@@ -17,11 +17,12 @@ from linkmodel.load.module import TOP
 
 Callback = Callable[[], None]
 Emulator = TypeVar("Emulator", default=Any)
-"""The emulated machine that a CPU's hooks act on. Code that calls no hook need not name it."""
+"""The type of the emulated machine, which is a parameter because `Machine` depends on this
+module."""
 
 
 class BadAddress(Exception):
-    """The program has no such memory."""
+    """The program has no memory at this address, or lacks the permission for the access."""
 
 
 class Debuggee(Protocol):
@@ -45,7 +46,8 @@ class Debuggee(Protocol):
 
 
 def on_return(program: Debuggee, action: Callback) -> None:
-    """At a function's first instruction: do the action once, when this call returns."""
+    """Call this at a function's first instruction. `action` is called once, when that call
+    returns."""
     address, sp = program.cpu.return_point(program)
 
     def returned() -> None:
@@ -73,7 +75,7 @@ class Linux(NamedTuple, Generic[Emulator]):
     """A `struct stat` from an inode number, a mode and a size."""
     sigaction_size: int
     hwcap: int = 0
-    """What the emulated CPU can do, where a program cannot ask the CPU itself."""
+    """AT_HWCAP, for a CPU whose programs cannot query its features themselves."""
     reads_imply_execution: bool = False
     """Whether Linux makes readable pages executable in a program that lacks PT_GNU_STACK."""
     checks_class: bool = False
@@ -81,7 +83,7 @@ class Linux(NamedTuple, Generic[Emulator]):
 
 
 class LoaderCalls(NamedTuple, Generic[Emulator]):
-    """How a program's code gets into its loader, and back out."""
+    """The calling conventions between a program and its dynamic loader."""
 
     resolver_request: Callable[[Debuggee], tuple[int, int]]
     """At the lazy resolver's first instruction: the link map, and the index in DT_JMPREL."""
@@ -97,7 +99,7 @@ class LoaderCalls(NamedTuple, Generic[Emulator]):
     global_pointer: tuple[str, str] | None = None
     """A register, and the program's symbol that the loader points it at."""
     saved_register: str | None = None
-    """The PLT has pushed it last, and the resolver must restore it."""
+    """A register that the PLT pushes last, and that the resolver must restore."""
 
 
 class Debugging(NamedTuple):
@@ -115,18 +117,19 @@ class Debugging(NamedTuple):
 
 
 class Core(NamedTuple, Generic[Emulator]):
-    """A processor that runs firmware, with no kernel. The fields replace those of its CPU."""
+    """A processor that runs firmware, with no kernel. Its fields replace those of the
+    `RuntimeCpu`."""
 
     unicorn: tuple[int, ...]
     reset: Callable[[Emulator, int], None]
-    """Given the boot address, once flash is programmed: set the pc, and all else that reset does.
-    It may read a vector table there, and raise a fault for a bad entry."""
+    """Resets the core, given the boot address, once flash is programmed. It sets the pc, perhaps
+    from a vector table, and raises a fault if a vector is bad."""
     interrupt: Callable[[Emulator, int], None]
     """Enter the program's handler for an exception, or return from one, or raise a fault."""
     invalid_instruction: Callable[[Emulator], None]
     prepare: Callable[[Emulator], None] = lambda machine: None
     registers: Mapping[str, int] = {}
-    """Those that only this core has."""
+    """The registers that only this core has."""
 
     def in_place_of(self, cpu: "RuntimeCpu[Emulator]") -> "RuntimeCpu[Emulator]":
         return replace(
@@ -174,9 +177,10 @@ class RuntimeCpu(Generic[Emulator]):
     after_watched_access: Callable[[Emulator], None] | None = None
     """Undoes any harm that Unicorn does when it calls a hook for an access to memory."""
     state: Callable[[Debuggee], int] = lambda program: 0
-    """Added to the pc, it gives the code address: see `linkmodel.arch.states`."""
+    """The instruction set's state bit, such as Thumb's, to add to the pc. See
+    `linkmodel.arch.states`."""
     cores: Mapping[str, Core[Emulator]] = field(default_factory=dict)
-    """Those that a spec's board may have, by name. The first is the default."""
+    """The cores that a spec's board may have, by name. The first is the default."""
 
     @property
     def is_host(self) -> bool:
@@ -184,7 +188,8 @@ class RuntimeCpu(Generic[Emulator]):
 
     @property
     def system_root(self) -> Path:
-        """The folder that stands for `/`. As under qemu-user, what it lacks is the host's own."""
+        """The folder with this CPU's system libraries. A file that it lacks is looked for under
+        `/`."""
         return TOP if self.is_host else _cross_root(self.arch)
 
     def lacks_loader_of(self, image: Image) -> bool:
@@ -196,7 +201,8 @@ class RuntimeCpu(Generic[Emulator]):
 
 @cache
 def _cross_root(arch: Arch) -> Path:
-    """A loader works only with its own libc, and looks in the multiarch folder first."""
+    """A loader works only with its own libc. It searches the multiarch folder first, so if that has
+    a libc, the host's root must be used."""
     if Path("/lib", arch.multiarch, "libc.so.6").exists():
         return TOP
     usual = Path("/usr", arch.triple)

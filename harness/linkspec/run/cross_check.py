@@ -17,9 +17,9 @@ from linkspec.run.subject import Subject
 from linkspec.run.trace import Ending, Snapshot, Trace
 
 KILLED_IN_EXEC = Ending("signal", "SIGSEGV")
-"""How `execve` fails once it has unmapped the calling program."""
+"""How a process ends if `execve` fails after it has unmapped the calling program."""
 SHIFT = 0x123_5000
-"""Moves every address that the kernel chooses, as a second real run would."""
+"""For a second emulated run, all that the kernel places is moved by this much, as ASLR would."""
 
 
 class Runs(NamedTuple):
@@ -28,7 +28,8 @@ class Runs(NamedTuple):
     tables: Trace
     """The run by which the GOT and the lazy bindings are judged."""
     fullest: Trace
-    """The emulator's, unless it could not follow the program to its end."""
+    """The run with the most detail: the emulator's, unless that stopped before the program's
+    end."""
     observations: Observations
     emulated: Trace | None = None
     differing_qemu: Trace | None = None
@@ -66,7 +67,7 @@ def run_both_ways(
     there = f"under {real.stand_in}" if real.stand_in else "on the CPU"
     differing = dict(differences(emulated, real, ("in the emulator", there)))
     if differing:
-        if real.stand_in:  # It loads a program at the same addresses each time.
+        if real.stand_in:  # qemu uses the same addresses each time, so the emulator varies them.
             twins, how = (emulated, emulate(launch, watch, limits, shift=SHIFT)), "address"
         else:
             twins = (real, run_natively(launch, traced, limits))
@@ -92,7 +93,8 @@ def _why(trace: Trace) -> str:
 
 
 def _is_refusal_final(emulated: Trace, real: Trace) -> bool:
-    """qemu has a loader of its own, which starts some files that Linux would not."""
+    """Whether the emulator's refusal to start the program stands. It does if the kernel refused
+    too, or if the other run was under qemu, which starts some files that Linux would not."""
     refused = real.ending.kind == "refused" or real.ending == KILLED_IN_EXEC
     return emulated.ending.kind == "refused" and (refused or bool(real.stand_in))
 
@@ -100,7 +102,8 @@ def _is_refusal_final(emulated: Trace, real: Trace) -> bool:
 def differences(
     one: Trace, other: Trace, names: tuple[str, str] = ("in the emulator", "on the CPU")
 ) -> Iterator[tuple[str, str]]:
-    """Each aspect in which the runs differ, and how. Of the GOT's, only the first is given."""
+    """Each aspect in which two runs differ, with how. Only the first difference in the GOT is
+    given."""
     aspects = [("ending", f"`{one.ending}`", f"`{other.ending}`")]
     aspects += [("output", repr(one.stdout), repr(other.stdout))]
     if not one.untraced and not other.untraced:

@@ -29,10 +29,10 @@ class RunLimits:
     sleep_seconds: int = 3
     output: int = 1 << 20
     memory: int = 512 << 20
-    """What is touched. A large `.bss` that is hardly used costs nothing."""
+    """Only the pages that are used count, so a large `.bss` costs nothing by itself."""
     address_space: int = 32 << 30
     mappings: int = 300
-    """Unicorn's time grows faster than the number of its regions."""
+    """Unicorn becomes very slow with many mappings."""
 
     @property
     def too_long(self) -> str:

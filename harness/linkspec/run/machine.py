@@ -1,7 +1,7 @@
-"""One emulated CPU with its memory. It knows nothing of ELF or of Linux.
+"""One emulated CPU with its memory, on top of Unicorn. It knows nothing of ELF or of Linux.
 
-Unicorn's hooks only note what happened and stop it. The work is done between two starts, where it
-is safe to change mappings, to add traps, to raise an exception or to call back into the program.
+The hooks only record an event and stop Unicorn. The event is handled before Unicorn is started
+again, when it is safe to change mappings, add traps, raise an exception or call into the program.
 """
 
 import mmap
@@ -19,7 +19,8 @@ from linkspec.run.launch import LIMITS, RunLimits
 from linkspec.run.memory import EXECUTE, WRITE, Memory
 from linkspec.run.trace import Ended, Ending
 
-NEVER = 2**64 - 1  # Unicorn takes the `until` address for a clean stop, even if it is NULL.
+# An `until` address for Unicorn. With 0, a jump to NULL would look like a clean stop.
+NEVER = 2**64 - 1
 ACCESSES = {
     unicorn.UC_MEM_READ_UNMAPPED: "a read of unmapped memory",
     unicorn.UC_MEM_WRITE_UNMAPPED: "a write to unmapped memory",
@@ -31,6 +32,7 @@ ACCESSES = {
 
 
 def abstain(reason: str) -> NoReturn:
+    """Ends the run, because the emulator cannot tell what a real system would do next."""
     raise Ended(Ending("abstained", reason))
 
 
@@ -56,14 +58,16 @@ class Machine:
         self.on_system_call: Callback = partial(abstain, "it makes a system call")
         self.on_halt: Callback = partial(abstain, "Unicorn halted")
         self.trusts: Callable[[str], bool] = lambda path: False
-        """The files whose code is not inspected: system libraries ask CPUID what they may use."""
+        """Whether a file's code needs no inspection. System libraries use only what CPUID
+        offers."""
         self._traps: dict[int, tuple[int, list[Callback]]] = {}
         self._event: Callback | None = None
         self._handled: int | None = None
         """A trap whose callbacks have run, and whose instruction has not."""
         self._depth = 0
         self._inspected: dict[int, bytes] = {}
-        """Blocks of code by their end addresses, since a trap splits off the tail of a block."""
+        """The blocks that were inspected. The key is the end address, since a trap splits a
+        block."""
         self._over_limit: Ending | None = None
         self._closing = threading.Event()
         self.uc.hook_add(unicorn.UC_HOOK_INTR, self._interrupted)
@@ -149,7 +153,8 @@ class Machine:
             self._handled = None if self._handled == address else self._handled
 
     def watch(self, kind: int, callback: Callable[..., None], *more: Any) -> int:
-        """Unicorn's `hook_add`, for reads or for writes of memory."""
+        """Adds a hook for reads or writes of memory. The arguments are those of Unicorn's
+        `hook_add`."""
         if (mend := self.cpu.after_watched_access) is None:
             return int(self.uc.hook_add(kind, callback, *more))
 
@@ -192,14 +197,15 @@ class Machine:
 
     @cached_property
     def _return_page(self) -> int:
-        """It is filled with nops, because Unicorn calls no hook at an illegal instruction."""
+        """The page to which `call` returns. It holds nops, as Unicorn calls no hook at an illegal
+        opcode."""
         size = self.memory.page_size
         page = self.memory.free_range(size, self.cpu.linux.pie_base // 2)
         self.memory.map(page, size, EXECUTE, self.cpu.nop * (size // len(self.cpu.nop)))
         return page
 
     def defer(self, event: Callback) -> None:
-        """For a hook: stop Unicorn, and then do this."""
+        """Call this from a hook. It stops Unicorn, and `event` is then called."""
         self._event = self._event or event
         self.uc.emu_stop()
 

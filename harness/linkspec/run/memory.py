@@ -1,7 +1,7 @@
 """An emulated process's address space: whole pages, where a new mapping replaces what it covers.
 
-The bytes live in anonymous host mappings that Unicorn only points at. So a page costs nothing
-until it is touched, and changing part of a region copies nothing, which Unicorn's own would.
+The bytes are kept in anonymous mappings of the host, and Unicorn is given pointers into them. So a
+page costs nothing until it is touched, and splitting a region copies no memory.
 """
 
 import ctypes
@@ -45,7 +45,7 @@ class MappedRegion(NamedTuple):
 
     @property
     def access(self) -> int:
-        """A page that can be written can be read."""
+        """The accesses that really succeed. A writable page can also be read."""
         return 0 if self.past_file else self.protection | (READ if self.protection & WRITE else 0)
 
 
@@ -57,9 +57,10 @@ class Memory:
         self.regions: list[MappedRegion] = []
         self._recent: MappedRegion | None = None
         self.reads_imply_execution = False
-        """For all that is mapped or protected from now on."""
+        """Makes readable pages executable too, for all that is mapped or protected from now on."""
         self.listeners: list[Callable[[int, int, bool], None]] = []
-        """Told the address and size of each `read` (False) and `write` (True)."""
+        """Each is called with the address and size of every `read` and `write`, and True for a
+        write."""
 
     def release(self) -> None:
         """Give the host its memory back, once Unicorn is closed."""
@@ -136,7 +137,8 @@ class Memory:
         self.regions.append(region)
 
     def forget_code(self, start: int, end: int) -> None:
-        """Unicorn looks at bytes, permissions and hooks only when it translates code."""
+        """Drops Unicorn's translations of this range. It checks bytes, permissions and hooks only
+        when it translates."""
         for region in self.within(start, end):
             if region.access & EXECUTE:
                 self._uc.ctl_remove_cache(max(start, region.start), min(end, region.end))
@@ -168,7 +170,8 @@ class Memory:
             listener(address, len(data), True)
 
     def string(self, address: int) -> bytes:
-        """A C string, as far as the longest path that Linux takes."""
+        """The C string at an address. Reading stops after 4096 bytes, the longest path that Linux
+        takes."""
         text = b""
         while b"\0" not in text and len(text) < 4096:
             here = address + len(text)

@@ -1,4 +1,6 @@
-"""Which modules a process has, and where: read off its mappings, as any loader leaves them."""
+"""Finding the modules of a process, and their bases, from its mappings. This works under any
+loader.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,7 +15,7 @@ from linkmodel.formats.elf.records import align_down
 from linkmodel.formats.errors import FormatError
 
 MODULES_CHANGE = ("close", "munmap")
-"""The system calls with which a loader ends the mapping and the unmapping of a library."""
+"""A loader makes one of these system calls last, when it maps or unmaps a library."""
 
 
 class Mapped(NamedTuple):
@@ -30,7 +32,7 @@ class MappedModule:
     image: Image
     base: int
     own: bool
-    """The build made it."""
+    """Whether it is in the build folder, and so not a system library."""
 
     def holds(self, address: int) -> bool:
         return self.image.load_at(address - self.base) is not None
@@ -40,7 +42,7 @@ class MappedModule:
         return bool(load and load.flags & PF.X)
 
     def definitions(self, name: str) -> list[DynamicSymbol]:
-        """They include a canonical PLT entry, which is an undefined symbol that has a value."""
+        """The dynamic symbols that give this name an address, including a canonical PLT entry."""
         return _definitions(self.image).get(name, [])
 
     def address(self, symbol: DynamicSymbol) -> int:

@@ -58,6 +58,8 @@ class MomentTracer(ABC):
         self._passed.update({("enter", function): 0, ("leave", function): 0})
 
     def _is_awaited(self, edge: str, function: str) -> bool:
+        """Whether the spec names a later `enter` or `leave` of this function than the last that was
+        seen."""
         asked = (m.nth for m in self._asked if (m.edge, m.function) == (edge, function))
         return max(asked, default=0) > self._passed[edge, function]
 

@@ -1,4 +1,4 @@
-"""A spec's `got`, `binds` and `rebind`, against the trace of a program in any format."""
+"""Checks a spec's `got`, `binds` and `rebind` against the trace of a program, in any format."""
 
 import os
 from abc import ABC, abstractmethod
@@ -19,7 +19,8 @@ def replacement_in(wanted: str) -> str | None:
 
 
 def loaded_as(file: str, run: Run, modules: Collection[str]) -> str:
-    """A spec may say `./libx.so`, or name a module by the file that stands in for it."""
+    """The name under which a file was loaded. A spec may write `./libx.so`, or name the file that
+    `replace` puts in a library's place."""
     file = os.path.normpath(file)
     replaced = (library for library, stand_in in run.replace.items() if stand_in == file)
     return next((name for name in (file, *replaced) if name in modules), file)
@@ -34,13 +35,13 @@ class StatedSlot(NamedTuple):
     name: str
     wanted: str
     where: str
-    """The moment and the module, as a finding begins."""
+    """The start of a finding's message, which names the moment and the module."""
     fact: str
 
 
 @dataclass
 class SlotCheck(ABC):
-    """A format adds its rules, and the reasons for which a correct linker may differ."""
+    """A subclass adds its format's rules, and the reasons for which a sound linker may differ."""
 
     run: Run
     program: str
@@ -49,7 +50,8 @@ class SlotCheck(ABC):
 
     @abstractmethod
     def _why_unlocated(self, name: str, is_found: bool = False) -> str | None:
-        """Why a module's definition may have been missed. `is_found`: another one was seen."""
+        """Why the tracer may have missed a definition of the symbol. `is_found`: it did see
+        another."""
 
     @abstractmethod
     def _why_eager(self, module: str, got: SlotTable, name: str, slot: Slot) -> str | None:
@@ -104,7 +106,7 @@ class SlotCheck(ABC):
             self.seen.findings.append(finding)
 
     def _has_come(self, stated: StatedMoment, fact: str) -> bool:
-        """A moment that did not come is reported."""
+        """Whether the run reached the moment. If it did not, that is reported."""
         if (moment := moment_of(stated)) in self.trace.moments:
             return True
         count = self.trace.passed.get(moment[:2])
@@ -157,7 +159,8 @@ class SlotCheck(ABC):
             self._report(Finding(self._slot_rule(stated, holds), message, details, fact), why)
 
     def _spellings(self, slot: Slot) -> set[str]:
-        """How a spec may state what it holds. A file alone means its definition of that name."""
+        """The ways in which a spec may state what the slot holds. A file's name alone means that
+        file's definition of the slot's symbol."""
         holds = slot.holds
         if holds.kind != "definition":
             return set() if holds.kind == "other" else {holds.kind}

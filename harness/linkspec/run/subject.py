@@ -1,4 +1,4 @@
-"""What a `run` is checked on: a build folder, and what is known of the links that filled it."""
+"""The program that a spec's `run` is checked on: its build folder, and the plans of its links."""
 
 import shutil
 import tempfile
@@ -38,7 +38,7 @@ class CannotReplace(Exception):
 
 
 def loaded_files(run: Run, linked: Iterable[str]) -> dict[str, str]:
-    """From the name under which each linked file would be loaded to the name of its link."""
+    """For each name under which a module may be loaded, the linked file that is really there."""
     names = {name: name for name in linked} | run.replace
     return {name: file for name, file in names.items() if file != ABSENT}
 
@@ -60,7 +60,8 @@ def addresses_of(names: Iterable[str], run: Run, subject: Subject) -> dict[tuple
 
 @contextmanager
 def launching(run: Run, subject: Subject) -> Iterator[Launch]:
-    """The build folder is never changed: a stand-in or an exec bit goes into a copy of it."""
+    """The build folder is never changed. If a library must be replaced or the program made
+    executable, that is done in a temporary copy."""
     folder, env = subject.folder.resolve(), {"LD_LIBRARY_PATH": ".", **run.env}
     program = folder / subject.program
     is_plain = program.is_file() and not program.is_symlink()
@@ -88,6 +89,7 @@ def launching(run: Run, subject: Subject) -> Iterator[Launch]:
 
 
 def _copy_regular(source: str, target: str) -> None:
-    """A linker may have left a pipe behind, which would never end."""
+    """Skips anything but a regular file. A linker may have left a pipe, and reading that would
+    hang."""
     if Path(source).is_file():
         shutil.copy(source, target)

@@ -1,4 +1,4 @@
-"""From an ELF spec's `rebind` to the swaps that the tracer is to make."""
+"""Turns an ELF spec's `rebind` into the `Swap` records that the tracer carries out."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -15,6 +15,7 @@ from linkspec.run.launch import Launch
 from linkspec.run.loader.start import as_traced, scope_of
 from linkspec.run.moments import moment_of
 from linkspec.run.slot_facts import loaded_as
+from linkspec.run.trace import is_named
 from linkspec.spec.format import Run
 
 
@@ -33,13 +34,14 @@ def swaps_for(run: Run, launch: Launch, plans: Mapping[str, Plan], root: Path) -
 
 
 def _original(asker: str, name: str, launch: Launch, root: Path) -> tuple[str, int] | None:
-    """The model's loader looks it up, as `dlsym` would for a program that rebinds itself."""
+    """The module and link-time address that a lazy slot would be bound to, by the model's
+    loader."""
     with suppress(Refused, Unmodelled, FormatError, OSError):
         scope = scope_of(launch, root)
         names = {module: as_traced(module, 0, launch.folder).name for module in scope.modules}
         for module in (module for module in scope.modules if names[module] == asker):
             for symbol in module.image.symbols:
-                if name in (symbol.name, f"{symbol.name}@{symbol.version}"):
+                if is_named(symbol, name):
                     found = Binder(scope).bind(module, symbol, Purpose.DEFINITION)
                     if not found or found.symbol.type == STT.GNU_IFUNC:
                         continue

@@ -1,18 +1,31 @@
-"""What a run showed, in the same terms for every way of running.
+"""The record of a run, which is the same for the emulator, a native run and qemu.
 
-Addresses differ between linkers, loaders and runs, so a trace records what a word means:
-`lazy`, `zero`, `greet in libgreet.so`. Two traces of one program can then be compared directly.
+Addresses differ between linkers, loaders and runs. So a trace records what a GOT slot's value
+means: `lazy`, `zero` or `greet in libgreet.so`. Two traces of one program can then be compared.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
+
+
+class _Versioned(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def version(self) -> str | None: ...
+
+
+def is_named(symbol: _Versioned, name: str) -> bool:
+    """A spec may name a symbol or its slot as `name` or as `name@VERSION`."""
+    return name in (symbol.name, f"{symbol.name}@{symbol.version}")
 
 
 class Ending(NamedTuple):
     kind: Literal["exit", "signal", "refused", "stopped", "abstained"]
-    """`refused`: it could not be started. `stopped`: it passed a limit of ours. `abstained`: this
-    way of running cannot tell how it would end."""
+    """`refused`: it could not be started. `stopped`: it passed one of the `RunLimits`. `abstained`:
+    this way of running cannot tell how it would end."""
     value: int | str
     """The exit status, the signal's name, or else the reason as a phrase."""
 
@@ -35,6 +48,8 @@ class Ended(Exception):
 
 
 class Meaning(NamedTuple):
+    """What the value in a slot stands for."""
+
     kind: Literal["lazy", "zero", "definition", "other"]
     name: str = ""
     file: str = ""
@@ -54,8 +69,8 @@ ZERO = Meaning("zero")
 
 
 SlotKind = Literal["plt", "got", "ifunc", "word"]
-"""By its relocation: JUMP_SLOT, GLOB_DAT or IRELATIVE. A CPU that has no GLOB_DAT relocates its GOT
-like any other data, so a `word` may as well be a pointer variable."""
+"""The slot's relocation: JUMP_SLOT, GLOB_DAT or IRELATIVE. A CPU without GLOB_DAT relocates its GOT
+like any other data, so a `word` may also be a pointer variable."""
 
 
 class Slot(NamedTuple):
@@ -64,12 +79,12 @@ class Slot(NamedTuple):
     version: str | None
     kind: SlotKind
     offset: int
-    """Where the file has it, which is the same in every run."""
+    """Its link-time address, which is the same in every run."""
     holds: Meaning
 
 
 class SlotTable(NamedTuple):
-    """One module's table at one time."""
+    """One module's GOT at one time."""
 
     slots: tuple[Slot, ...]
     reserved: tuple[str, ...]
@@ -79,7 +94,7 @@ class SlotTable(NamedTuple):
 
     def named(self, name: str) -> tuple[Slot, ...]:
         """The slots for `name` or `name@VERSION`: the PLT's, if it has any."""
-        slots = [s for s in self.slots if name in (s.name, f"{s.name}@{s.version}")]
+        slots = [s for s in self.slots if is_named(s, name)]
         return tuple([s for s in slots if s.kind == "plt"] or slots)
 
 
@@ -88,6 +103,8 @@ Snapshot = Mapping[str, SlotTable]
 
 
 class Moment(NamedTuple):
+    """A point in a run: the nth time that a function is entered or left."""
+
     edge: Literal["enter", "leave"]
     function: str
     nth: int = 1
@@ -123,14 +140,14 @@ class Trace:
     """At the program's entry point, so it shows every binding that was made at load time."""
     end: Snapshot | None = None
     moments: Mapping[Moment, Snapshot] = field(default_factory=dict)
-    """The asked moments that came, in the order in which they did."""
+    """The moments of the spec that were reached, in the order in which that happened."""
     passed: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """How often each function was entered and left, counted up to the last moment asked for."""
     visits: tuple[Visit, ...] = ()
     untraced: str | None = None
     """Why the tables were not watched to the end. What was recorded until then is true."""
     rebound: Mapping[int, Rebound] = field(default_factory=dict)
-    """What came of each rebinding whose moment came, by its number."""
+    """The outcome of each rebinding whose moment was reached, by its position in the spec."""
     stand_in: str = ""
     """The name of qemu-user, if the program ran under that and not on a real CPU."""
 
@@ -143,5 +160,5 @@ class Trace:
         return self.ending.kind == "abstained"
 
     def binds(self, name: str) -> int:
-        slots = (visit.slot for visit in self.visits)
-        return sum(name in (slot.name, f"{slot.name}@{slot.version}") for slot in slots)
+        """How often the lazy resolver was called for a symbol."""
+        return sum(is_named(visit.slot, name) for visit in self.visits)

@@ -168,7 +168,7 @@ def test_who_won_and_why(shop):
         r"level -> strong.o \(strong\)\s+not weak.o \(weak\)\s+rule resolution.strong-beats-weak",
         story,
     )
-    assert has_row(story, "libs.a(side.o)", "taken: main.o wants side")
+    assert has_row(story, "libs.a(side.o)", "extracted: main.o needs side")
     assert re.search(r"libs.a\(spare.o\) +left out", story)
     assert has_row(story, ".data+0x0", "12", "global", "object", "table")
     assert has_row(story, ".data+0x10", "R_X86_64_64", "8", "table")
@@ -199,7 +199,7 @@ run: {exit: 0}
     story = explain(shop, text)
     assert "_ZN3geo4areaEi [geo::area(int)] -> geo.o (strong)" in story
     assert re.search(
-        r"relaxed: .*\n +was:  call qword ptr \[rip \+ hole\]\n +code: .*call 0x", story
+        r"relaxed: .*\n +was:  call qword ptr \[rip \+ field\]\n +code: .*call 0x", story
     )
     x = re.search(r"(0x\w+) +4 +RW +main.o:.bss", story)[1]
     assert f"R_X86_64_RELATIVE has it store the load address + {x} at" in story

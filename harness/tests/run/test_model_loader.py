@@ -171,7 +171,7 @@ def test_the_prediction_covers_libc_and_ld_so_and_later_bindings(shop):
         "ld-linux-x86-64.so.2",
     }
     bound = {slots.deferred[place].name: slots.deferred[place] for place, _ in slots.bindings}
-    assert bound["strlen"].action is Action.ASK
+    assert bound["strlen"].action is Action.IFUNC
     assert str(bound["answer"].definition.module) == "liba.so"
     assert "uses the C library" in emulate(launch_of(shop), start=under_model_loader).ending.value
 
@@ -331,7 +331,7 @@ def spoil(monkeypatch, is_chosen):
         fixup = right(self, module, relocation)
         if not is_chosen(fixup):
             return fixup
-        moved = "source" if fixup.action in (Action.ASK, Action.COPY) else "value"
+        moved = "source" if fixup.action in (Action.IFUNC, Action.COPY) else "value"
         return fixup._replace(**{moved: getattr(fixup, moved) + 1})
 
     monkeypatch.setattr(relocate.Relocator, "fixup", wrong)
@@ -349,7 +349,9 @@ def test_a_wrong_slot_is_a_disagreement(mixture, monkeypatch, name):
 @pytest.mark.parametrize("module", ["libc.so.6", "ld-linux-x86-64.so.2"])
 def test_a_wrong_slot_of_a_system_library_is_a_disagreement(shop, monkeypatch, module):
     build_with_libc(shop)
-    spoil(monkeypatch, lambda fixup: str(fixup.module) == module and fixup.action is not Action.ASK)
+    spoil(
+        monkeypatch, lambda fixup: str(fixup.module) == module and fixup.action is not Action.IFUNC
+    )
     assert f"in {module}+" in disagreements_of(compare(shop))[0]
 
 

@@ -1,7 +1,18 @@
-"""Looking a name up (rule load.scope).
+"""Finding the definition of a symbol (rule load.scope).
 
-The first module of the scope whose hash table has a fitting definition serves. Weak or strong
-makes no difference here, as it does to a linker.
+An ELF module does not record which library is to supply an undefined symbol. The loader goes
+through the global scope in order, looks the name up in each module's hash table, and takes the
+first definition. Unlike a linker, it does not prefer a strong definition to a weak one.
+
+The search starts with the program even if the module that refers to the symbol defines it too. So
+an earlier module can replace a library's function, even for that library's own calls. This is
+called interposition, or preemption. It is how LD_PRELOAD can replace `malloc`, and it is why a
+library reaches its own exported symbols through the GOT and the PLT. A library can opt out with
+hidden or protected visibility, or with -Bsymbolic.
+
+If the reference names a version, such as `memcpy@GLIBC_2.14`, the definition must have that version
+or none. If no module defines the symbol, a weak reference gets the address zero, and any other is
+an error.
 """
 
 from enum import Enum, auto
@@ -20,13 +31,18 @@ DEFINING_TYPES = {STT.NOTYPE, STT.OBJECT, STT.FUNC, STT.COMMON, STT.TLS}
 
 
 class Purpose(Enum):
+    """What a symbol is looked up for, which decides what counts as its definition."""
+
     ADDRESS = auto()
-    """A program's PLT entry may stand for a function, so that all modules see one address for it
-    (rule relocation.one-address). Its symbol is undefined, but has a value."""
+    """To take its address. A program's canonical PLT entry then counts, so that all modules see one
+    address for a function (rule relocation.one-address). Its symbol is undefined, but has a
+    value."""
     DEFINITION = auto()
-    """For a PLT's own slot, which would otherwise lead back to that entry, and for TLS."""
+    """To call it through the PLT, or for TLS. A canonical PLT entry does not count, or that entry
+    would jump to itself."""
     COPY = auto()
-    """The original of a variable that the program holds a copy of (rule relocation.copy)."""
+    """To find the original of a variable that is copied into the program, so the program is skipped
+    (rule relocation.copy)."""
 
 
 class Definition(NamedTuple):
@@ -40,7 +56,7 @@ class Binder:
         self._unique: dict[str, Definition] = {}
 
     def bind(self, module: Module, reference: DynamicSymbol, purpose: Purpose) -> Definition | None:
-        """None for a weak reference that nothing meets (rule resolution.weak-undefined-is-zero)."""
+        """None for a weak reference with no definition (rule resolution.weak-undefined-is-zero)."""
         if reference.bind == STB.LOCAL or self._binds_locally(module, reference):
             return Definition(module, reference)
         found = self._first(module, reference, purpose)
@@ -54,7 +70,7 @@ class Binder:
         return found
 
     def _binds_locally(self, module: Module, reference: DynamicSymbol) -> bool:
-        """No other module's definition displaces a protected one (rule visibility.protected)."""
+        """A protected or hidden symbol cannot be interposed (rule visibility.protected)."""
         if not self.dialect.self_binding or reference.visibility == STV.DEFAULT:
             return False
         if reference.visibility != STV.PROTECTED:
@@ -98,20 +114,20 @@ class Binder:
     def _by_version(
         self, module: Module, symbols: list[DynamicSymbol], wanted: Version | None
     ) -> DynamicSymbol | None:
-        """Which of one module's symbols of a name serves (rule load.version)."""
+        """Chooses among the versions of a symbol that one module defines (rule load.version)."""
         defaults = [symbol for symbol in symbols if not symbol.is_hidden_version]
         if not self.dialect.versions:
             return next(iter(defaults), None)
         if wanted is None:
-            # The reference is older than the library's versions, and expects the oldest.
+            # The module was linked before the library had versions, so it gets the oldest.
             oldest = (s for s in symbols if s.versym & ~VERSYM_HIDDEN <= OLDEST_VERSION)
             return next(oldest, defaults[0] if len(defaults) == 1 else None)
         if not module.image.versions and self.scope.names.get(wanted.library or "") is module:
-            raise Unmodelled(f"{module} has lost its versions, which only some glibcs survive")
+            raise Unmodelled(f"{module} no longer has versions, which only some glibcs accept")
         for symbol in symbols:
             defined = module.image.versions.get(symbol.versym & ~VERSYM_HIDDEN)
             if defined is None and symbol in defaults:
-                return symbol  # A definition without a version may stand in for any.
+                return symbol  # A definition without a version satisfies any.
             if defined and (defined.name, defined.hash) == (wanted.name, wanted.hash):
                 return symbol
         return None

@@ -1,6 +1,6 @@
-"""Where glibc's loader and musl's differ in ways that a program can tell.
+"""The differences between glibc's loader and musl's that a program can observe.
 
-The phases ask this table, and never which loader they stand for.
+The other files of this package test these fields, and not the name of the loader.
 """
 
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from linkmodel.load.errors import Unmodelled
 class Source(Enum):
     """A list of folders that is searched for a library."""
 
-    RPATH = "DT_RPATH"  # Of the module that asks and of its ancestors, unless it has a DT_RUNPATH.
-    RUNPATH = "DT_RUNPATH"  # Of the module that asks, alone.
-    EITHER_PATH = "DT_RUNPATH or DT_RPATH"  # Of the module that asks and of its ancestors.
+    RPATH = "DT_RPATH"  # Of the needing module and its ancestors, unless it has DT_RUNPATH.
+    RUNPATH = "DT_RUNPATH"  # Of the needing module alone.
+    EITHER_PATH = "DT_RUNPATH or DT_RPATH"  # Of the needing module and its ancestors.
     ENVIRONMENT = "LD_LIBRARY_PATH"
     SYSTEM = "the system's folders"
 
@@ -24,7 +24,7 @@ class Source(Enum):
 class LoaderDialect:
     name: str
     file_prefix: str
-    """How the name of its interpreter begins."""
+    """The start of its file name."""
 
     search_order: tuple[Source, ...]
     system_folders: tuple[str, ...]
@@ -32,28 +32,28 @@ class LoaderDialect:
     separators: str
     """Between the folders of LD_LIBRARY_PATH."""
     expands_everywhere: bool
-    """$ORIGIN counts outside the two tags as well, and an empty folder is the current one."""
+    """$ORIGIN is also expanded in LD_LIBRARY_PATH and DT_NEEDED, and an empty folder means `.`."""
     matches_soname: bool
-    """A library that is already loaded also answers to its DT_SONAME."""
-    vets_libraries: bool
-    """It passes over a file for another CPU, and will not take a program for a library."""
+    """A DT_NEEDED entry also matches the DT_SONAME of a library that is already loaded."""
+    checks_libraries: bool
+    """It skips a file for another CPU, and refuses to load a program as a library."""
     preloads_for_program: bool
     """LD_PRELOAD's names are searched for as if the program needed them."""
     own_names: tuple[str, ...]
-    """Beginnings of the library names that mean the interpreter itself."""
+    """A library whose name starts with one of these is the loader itself."""
     c_library: str
-    """The name that the C library is needed by. musl's is its interpreter too."""
+    """The C library's name in DT_NEEDED. musl's C library is also its loader."""
 
     versions: bool
     """It checks and matches symbol versions. Otherwise it takes each name's default version."""
     self_binding: bool
-    """It heeds DT_SYMBOLIC, protected visibility and STB_GNU_UNIQUE."""
+    """It honours DT_SYMBOLIC, protected visibility and STB_GNU_UNIQUE."""
     moves_absolute: bool
     """It adds the load base even to an SHN_ABS symbol."""
     ifunc: bool
     lazy: bool
     relr: bool
-    """All its releases that matter read DT_RELR."""
+    """All its releases that are still in use read DT_RELR."""
     patches_program_text: bool
     """DT_TEXTREL works in the program, and not only in a library."""
     fills_tls_gaps: bool
@@ -76,7 +76,7 @@ GLIBC = LoaderDialect(
     separators=":;",
     expands_everywhere=True,
     matches_soname=True,
-    vets_libraries=True,
+    checks_libraries=True,
     preloads_for_program=True,
     own_names=(),
     c_library="libc.so.6",
@@ -103,7 +103,7 @@ MUSL = LoaderDialect(
     separators=":\n",
     expands_everywhere=False,
     matches_soname=False,
-    vets_libraries=False,
+    checks_libraries=False,
     preloads_for_program=False,
     own_names=tuple(f"lib{name}." for name in ("c", "pthread", "rt", "m", "dl", "util", "xnet")),
     c_library="libc.so",

@@ -1,8 +1,8 @@
-"""The two ways in which the model does not get a program started."""
+"""The two reasons for which the model's loader does not start a program."""
 
 
 class Refused(Exception):
-    """The real loader would give up too. `rule` is the catalogue's id for the reason."""
+    """A real loader would refuse the program too. `rule` is the id of the rule that says why."""
 
     def __init__(self, rule: str, message: str) -> None:
         super().__init__(message)
@@ -10,4 +10,4 @@ class Refused(Exception):
 
 
 class Unmodelled(Exception):
-    """The program may well load, but it uses something that the model will not guess at."""
+    """The program may well load, but it uses a feature that the model's loader lacks."""

@@ -1,7 +1,11 @@
-"""Carrying the decisions out: a loader that runs outside the machine that it loads.
+"""A working loader, which carries out what the other files of this package decide.
 
-It starts freestanding programs only. A C library and its ld.so are two halves of one program, with
-private data in common, so for a program that uses libc the model predicts and does not run.
+It runs in Python, outside the emulated machine. The caller takes it through `map`, `relocate` and
+`initialise`, and then starts the program. While that runs, it comes back to the loader in three
+ways: for lazy binding (`bind_lazily`), for `__tls_get_addr`, and to run the finalisers.
+
+It starts only programs that do not use libc. A C library shares private data with its own ld.so,
+and cannot run under another. For such programs the model only predicts what ld.so will do.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,7 +23,8 @@ from linkmodel.load.scope import Scope
 
 
 class ProcessImage(Protocol):
-    """Permissions are a segment's flags. Mapping replaces whatever was there."""
+    """The memory and the CPU of the process. `flags` are a segment's PF_R, PF_W and PF_X. A new
+    mapping replaces whatever was there."""
 
     def map(self, address: int, size: int, flags: int, data: bytes) -> None: ...
     def protect(self, address: int, size: int, flags: int) -> None: ...
@@ -29,14 +34,16 @@ class ProcessImage(Protocol):
 
 
 LINK_MAP_WORDS = 5
-"""l_addr, l_name, l_ld, l_next and l_prev. The model fills in the two that identify a module."""
+"""A link map is the loader's record of a module: l_addr, l_name, l_ld, l_next and l_prev. The model
+fills in only l_addr and l_ld, which identify the module."""
 TCB_SIZE = 64
-"""The thread's own record, at the thread pointer if the blocks lie below it. Code reads the thread
-pointer from its first word, and the stack's canary from another."""
+"""The thread control block, which in variant II lies at the thread pointer. Code reads the thread
+pointer from its first word, and the stack canary from another."""
 
 
 class EntryPoints(NamedTuple):
-    """The loader's functions. The machine hands control back when it reaches one."""
+    """The addresses of the loader's functions. The emulator calls into Python when it reaches
+    one."""
 
     resolver: int
     descriptor_function: int
@@ -45,7 +52,7 @@ class EntryPoints(NamedTuple):
 
 
 def is_freestanding(scope: Scope) -> bool:
-    """Whether the other modules want nothing of the runtime but `__tls_get_addr`."""
+    """Whether the modules use no symbol of libc or ld.so, other than `__tls_get_addr`."""
     wanted = {
         module.image.symbols[relocation.symbol].name
         for module in set(scope.modules) - scope.runtime
@@ -75,19 +82,20 @@ class Loader:
 
         blocks = self.relocator.blocks.values()
         self._vector = self._data + len(self.modules) * size
-        # The vector has two words for each block, from the first id on. Its pointer takes two more.
+        # The dynamic thread vector has two words for each block, and an unused entry at each end.
         lowest = self._vector + 2 * self.word * (len(blocks) + 2)
         lowest -= min([0, *(b.offset for b in blocks)])
         self.thread_pointer = align_up(lowest, max([TCB_SIZE, *(b.segment.align for b in blocks)]))
         ends = (block.offset + block.segment.memsz for block in blocks)
         self._end = self.thread_pointer + max([TCB_SIZE, *ends])
         tls_get_addr = self.code - 2 * PAGE
-        if scope.interpreter:  # It is never mapped, and only asked where this function would be.
+        if scope.interpreter:  # ld.so is not mapped, but references are bound to its symbol.
             symbol = look_up(scope.interpreter.image, scope.arch.tls_get_addr)[0]
             tls_get_addr = self.bases[scope.interpreter] + symbol.value
         self.entries = EntryPoints(self.code, self.code + 0x10, self.code + 0x20, tls_get_addr)
 
     def map(self) -> None:
+        """Maps the modules, and sets up the loader's own pages: its code, the link maps and TLS."""
         for module in self.modules:
             for region in self._regions(module):
                 size = (region.cleared.start if region.cleared else region.file_end) - region.start
@@ -111,7 +119,7 @@ class Loader:
         for module in self.relocator.order():
             if module in self.modules:
                 self._relocate(module)
-        # Only now, for a thread-local variable's first value may be a relocated address.
+        # The blocks are filled last, since a variable's first value may be a relocated address.
         for module in self.modules:
             if block := self.relocator.blocks.get(module):
                 image = self.bases[module] + block.segment.vaddr
@@ -124,12 +132,14 @@ class Loader:
             self.machine.call(function, *arguments)
 
     def finalise(self) -> None:
-        """The program is handed this function, to call as it exits."""
+        """Runs the destructors. The program is given this function's address, to call as it
+        exits."""
         for function in finalisers(self.scope, self._mapped, self._word):
             self.machine.call(function)
 
     def bind_lazily(self, link_map: int, index: int) -> int:
-        """The resolver: fills the slot of one PLT entry, and says where the call goes on."""
+        """The lazy resolver. Fills the slot of one PLT relocation, and returns the function's
+        address."""
         module = self.link_maps.get(link_map)
         if module is None or index >= len(module.image.plt_relocations):
             raise Unmodelled("a PLT entry called the resolver for a relocation that does not exist")
@@ -176,11 +186,11 @@ class Loader:
 
     def _contents(self, fixup: Fixup) -> bytes:
         match fixup.action:
-            case Action.ASK:
+            case Action.IFUNC:
                 return fixup.encode(self.machine.call(fixup.source))
             case Action.COPY:
                 return self.machine.read(fixup.source, fixup.size)
-            case Action.DESCRIBE:
+            case Action.TLS_DESCRIPTOR:
                 function = self.scope.arch.elf.addr.pack(self.entries.descriptor_function)
                 return function + fixup.encode()
         return fixup.encode()
@@ -189,5 +199,6 @@ class Loader:
         return int.from_bytes(self.machine.read(address, self.word), "little")
 
     def _store(self, address: int, *words: int) -> None:
-        elf = self.scope.arch.elf  # A module that is loaded below its own addresses has a base < 0.
+        # A base is negative if the module lies below its link-time address.
+        elf = self.scope.arch.elf
         self.machine.write(address, b"".join(elf.addr.pack(elf.wrap(word)) for word in words))

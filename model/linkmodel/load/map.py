@@ -1,7 +1,24 @@
-"""Turning segments into pages (rules structure.segments, layout.bss, structure.relro).
+"""Mapping a module's segments into memory (rules structure.segments, layout.bss, structure.relro).
 
-A file is not read into memory: whole pages of it are mapped. So a segment brings along whatever
-shares its first and last page, and the end of its last page must be cleared where .bss begins.
+A loader ignores sections. It reads the program headers, where each PT_LOAD segment says: make
+p_filesz bytes, from p_offset in the file, appear at the address p_vaddr, with these permissions.
+
+The bytes are not copied. The loader asks the kernel to map the file, which it can do only in whole
+pages. So a segment's address and its offset must be equal modulo the page size, and the segment
+brings along whatever shares its first and last page.
+
+If p_memsz is larger than p_filesz, the rest of the segment is .bss: zeros that the file does not
+store. The loader clears what is left of the last page from the file, and maps fresh pages after it.
+For a segment with p_vaddr 0x3e00, p_filesz 0x300 and p_memsz 0x2000:
+
+    0x3000 to 0x5000   two pages of the file, of which 0x4100 to 0x5000 is then cleared
+    0x5000 to 0x6000   one page of zeros
+
+An ET_EXEC program must lie at the addresses that it was linked for. A library or a PIE can lie
+anywhere: the loader chooses a base, and adds that to every address in the file.
+
+Some data, such as the GOT, is written by the loader and never by the program. PT_GNU_RELRO names
+that range, and the loader makes it read-only once it has applied the relocations.
 """
 
 from collections.abc import Sequence
@@ -14,7 +31,7 @@ from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.module import Module
 
 PAGE = 0x1000
-"""The usual size on every CPU. Whether a file would suit larger pages is the audit's question."""
+"""The usual page size on every CPU. The audit checks whether a file also suits larger pages."""
 
 
 class Region(NamedTuple):
@@ -24,27 +41,26 @@ class Region(NamedTuple):
     file_end: int
     end: int
     offset: int
-    """Of `start`, in the file."""
+    """The file offset that is mapped at `start`."""
     flags: int
     cleared: range
     """The bytes of the file's last page that belong to .bss. Clearing them copies that page."""
 
 
 def regions(image: Image, base: int, *, by_kernel: bool) -> list[Region]:
-    """In the order of mapping: where two share a page, the later one has it.
+    """The pages of each PT_LOAD, in order. Where two segments share a page, the later one wins.
 
-    The kernel maps the program and its interpreter, and the interpreter maps the libraries.
-    """
+    The kernel maps the program and ld.so (`by_kernel`), and ld.so maps the libraries."""
     mapped = []
     for load in image.loads:
         start, data_end = align_down(base + load.vaddr, PAGE), base + load.vaddr + load.filesz
         if by_kernel and not load.filesz:
-            data_end = start  # It does not go to the file for a segment that is all zeros.
+            data_end = start  # The kernel maps no page of the file for a segment of only zeros.
         elif (load.vaddr - load.offset) % PAGE:
             message = f"{image.name}: the segment at {load.vaddr:#x} cannot be mapped by pages"
             raise Refused("structure.segments", message)
         file_end, end = align_up(data_end, PAGE), align_up(base + load.end, PAGE)
-        # The kernel does not make a read-only page writable to clear it, as the interpreter does.
+        # ld.so makes a read-only page writable in order to clear it. The kernel does not.
         clears = load.memsz > load.filesz and (load.flags & PF.W or not by_kernel)
         cleared = range(data_end, file_end if clears else data_end)
         offset = align_down(load.offset, PAGE)
@@ -53,8 +69,8 @@ def regions(image: Image, base: int, *, by_kernel: bool) -> list[Region]:
 
 
 def relro(image: Image, base: int) -> range:
-    """What becomes read-only after relocation. A page that is only partly RELRO at its end stays
-    writable."""
+    """The addresses that become read-only after relocation. Both ends are rounded down to a
+    page."""
     segment = image.segment(PT.GNU_RELRO)
     if segment is None:
         return range(0)
@@ -62,13 +78,14 @@ def relro(image: Image, base: int) -> range:
 
 
 def check_relro(image: Image, *, by_kernel: bool) -> None:
-    """Only pages that are mapped can be protected. The kernel leaves a program's gaps unmapped."""
+    """Raises Refused if RELRO covers a gap between a program's segments, which the kernel leaves
+    unmapped. Only mapped pages can be protected."""
     pages = relro(image, 0)
     if not pages:
         return
     mapped = sorted((r.start, r.end) for r in regions(image, 0, by_kernel=by_kernel))
     if not mapped or pages.start < mapped[0][0] or pages.stop > max(end for _, end in mapped):
-        raise Unmodelled(f"the RELRO of {image.name} runs on into whatever lies beside it")
+        raise Unmodelled(f"the RELRO of {image.name} extends beyond its segments")
     reached = pages.start
     for start, end in mapped:
         reached = max(reached, end) if start <= reached else reached
@@ -77,7 +94,7 @@ def check_relro(image: Image, *, by_kernel: bool) -> None:
 
 
 def choose_bases(modules: Sequence[Module]) -> dict[Module, int]:
-    """A module's base is added to all its addresses, so any that keeps its alignment will do."""
+    """A base for each module. Any will do that keeps its segments aligned and overlaps no other."""
     bases, free = {}, modules[0].arch.loading.first_base
     for module in modules:
         loads = module.image.loads

@@ -1,4 +1,4 @@
-"""What a loader starts from, and the files that it brings in."""
+"""The loader's inputs: how the program is started, and the modules that it consists of."""
 
 import os
 from collections.abc import Mapping
@@ -16,7 +16,8 @@ TOP = Path("/")
 
 
 def host_path(name: str, directory: Path, root: Path) -> Path:
-    """The file that a program means by `name`. `root` may have its own for an absolute one."""
+    """The host's file for a path that the program uses. An absolute one is tried under `root`
+    first."""
     if root != TOP and name.startswith("/") and os.path.exists(f"{root}{name}"):
         return Path(f"{root}{name}")
     return directory / name
@@ -28,7 +29,7 @@ class Start:
 
     program: Path
     directory: Path
-    """The current one."""
+    """The working directory."""
     environment: Mapping[str, str] = field(default_factory=dict)
     root: Path = TOP
     """Where the system's files are, for a CPU other than the host's."""
@@ -42,7 +43,7 @@ class Module:
     """The program, or one library."""
 
     name: str
-    """The name that it was first asked for by."""
+    """The name by which it was first needed."""
     path: Path
     """Where it was found. Symbolic links are not followed, so $ORIGIN is this path's folder."""
     image: Image = field(repr=False)
@@ -60,11 +61,11 @@ class Module:
 
     @property
     def ancestry(self) -> tuple["Module", ...]:
-        """Itself, the module that first needed it, and so on up to the program."""
+        """This module, the one that first needed it, and so on up to the program."""
         return (self, *(self.loaded_by.ancestry if self.loaded_by else ()))
 
 
-# libc's tables are the same for every program, and reading them is most of a prediction's work.
+# Reading libc's tables is most of the work of a prediction, and they are the same every time.
 _read_image = lru_cache(maxsize=16)(read_image)
 
 

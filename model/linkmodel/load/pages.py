@@ -1,9 +1,13 @@
-"""A process's page table, as far as it covers its modules (rules pages.shared, pages.on-demand).
+"""What loading costs in memory: the state of each page (rules pages.shared, pages.on-demand).
 
-Mapping costs no memory. A page of a file is the kernel's one cached copy, for all processes, until
-a process writes to it. A page of zeros is nothing at all until it is read, then the kernel's one
-page of zeros, and only a write gives it memory. This is why code should need no patching: every
-page that the loader patches is paid for again in each process.
+Mapping a file uses no memory by itself. All processes that map a page share the kernel's one cached
+copy of it. When a process first writes to the page, the kernel gives it a private copy.
+
+A page of .bss has no memory until it is used. A read maps the kernel's one shared page of zeros,
+and only a write gives the process a page of its own.
+
+So each page that the loader patches costs memory again in every process. That is why code is made
+position-independent, and the addresses that it needs are gathered in the GOT.
 """
 
 from collections.abc import Iterable
@@ -23,7 +27,7 @@ class PageState(StrEnum):
 
     @property
     def is_private(self) -> bool:
-        """Whether each process pays for it."""
+        """Whether each process needs memory of its own for such a page."""
         return self in (PageState.COPIED, PageState.ZERO_FILLED)
 
 
@@ -43,11 +47,9 @@ def pages_of(address: int, size: int) -> range:
 def page_table(
     image: Image, base: int, read: Iterable[int], written: Iterable[int], *, by_kernel: bool
 ) -> dict[int, PageState]:
-    """The state of each page of a module, once those pages have been read and written.
+    """The state of each page of a module, after the pages in `read` and `written` were accessed.
 
-    The order of the accesses makes no difference. Nor does the value: a write of what is there
-    already copies the page all the same.
-    """
+    The order of the accesses does not matter. A write copies a page even if it changes nothing."""
     table: dict[int, PageState] = {}
     for region in regions(image, base, by_kernel=by_kernel):
         table |= dict.fromkeys(range(region.start, region.file_end, PAGE), PageState.SHARED)

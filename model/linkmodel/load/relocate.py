@@ -1,7 +1,24 @@
-"""What each dynamic relocation must leave in memory (rules got.slot, relocation.*).
+"""Applying the dynamic relocations (rules got.slot, plt.lazy, relocation.*).
 
-Nothing is written here. A `Fixup` is a prediction, which `loader` carries out and which can as
-well be held against the memory that a real loader left.
+Wherever a module holds an address that the linker could not know, the linker leaves a dynamic
+relocation. It has a place, a type, an addend A and perhaps a symbol. With B for the module's base,
+and S for the address of the definition that bind.py finds, the main types store:
+
+    RELATIVE    B + A, a pointer to something in the module itself
+    a word      S + A, a pointer to a symbol, such as R_X86_64_64
+    GLOB_DAT    S, in a GOT slot
+    JUMP_SLOT   S, in the GOT slot that a PLT entry jumps through
+    COPY        the bytes of a library's variable, in the program's own copy of it
+    IRELATIVE   what the function at B + A returns, which is how an IFUNC chooses its code
+
+Looking a symbol up is slow, and most functions are never called in one run. So a JUMP_SLOT can be
+bound lazily. At the start, the loader only adds B to what the linker put in the slot, which is an
+address in the PLT. The first call therefore stays in the PLT, which calls the loader's resolver
+with the index of the relocation. The resolver looks the symbol up, stores its address in the slot
+and jumps to it. Later calls go straight through the slot. `-z now` and LD_BIND_NOW turn this off.
+
+This file writes no memory. It describes each relocation's effect as a `Fixup`, which loader.py
+carries out, and which can also be compared with the memory that a real loader left.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,10 +38,10 @@ from linkmodel.load.tls import place_blocks
 
 class Action(Enum):
     STORE = auto()  # The place holds `value`.
-    DEFER = auto()  # It holds `value`, the way to the lazy resolver, until the first call.
-    ASK = auto()  # It holds `value` plus what the IFUNC resolver at `source` returns.
+    LAZY = auto()  # It holds `value`, which leads to the lazy resolver, until the first call.
+    IFUNC = auto()  # It holds `value` plus what the IFUNC resolver at `source` returns.
     COPY = auto()  # It holds the bytes at `source`.
-    DESCRIBE = auto()  # Two words: a function of the loader's that returns the second, `value`.
+    TLS_DESCRIPTOR = auto()  # Two words: a function of the loader, and `value`, which it returns.
 
 
 class Fixup(NamedTuple):
@@ -44,12 +61,14 @@ class Fixup(NamedTuple):
 
     @property
     def is_slot(self) -> bool:
-        """Only the loader writes to it. Where a GOT slot has no type of its own, none is known."""
+        """Whether the place is a GOT slot, which only the loader writes. On a CPU without GLOB_DAT,
+        a data slot cannot be told from a pointer variable, and does not count."""
         types = self.module.arch.dynamic
         return self.relocation.type in {types.glob_dat, types.jump_slot} - {types.word}
 
-    def encode(self, answer: int = 0) -> bytes:
-        return ((self.value + answer) % (1 << 8 * self.size)).to_bytes(self.size, "little")
+    def encode(self, resolved: int = 0) -> bytes:
+        """The bytes that it stores. `resolved` is what an IFUNC's resolver returned."""
+        return ((self.value + resolved) % (1 << 8 * self.size)).to_bytes(self.size, "little")
 
 
 class Relocator:
@@ -64,16 +83,19 @@ class Relocator:
         }
 
     def order(self) -> list[Module]:
-        """Libraries go first, so that a copy takes a variable that is already relocated."""
+        """Libraries go first, so that a COPY relocation copies a variable that is already
+        relocated."""
         return dependency_order(self.scope)
 
     def is_lazy(self, module: Module) -> bool:
-        """Rules plt.lazy and plt.bind-now."""
+        """Whether the module's JUMP_SLOT relocations wait for a call (rules plt.lazy,
+        plt.bind-now)."""
         now = module.image.binds_now or self.scope.start.environment.get("LD_BIND_NOW")
         can_wait = DT.JMPREL in module.image.tags and module is not self.scope.interpreter
         return self.dialect.lazy and can_wait and not now
 
     def at_start(self, module: Module) -> Iterator[Fixup]:
+        """The fixups that are applied before the program starts, in order."""
         image, base = module.image, self.bases[module]
         if image.relr and not self.dialect.relr:
             raise Unmodelled(f"{module} has DT_RELR, which not every {self.dialect.name} reads")
@@ -92,11 +114,11 @@ class Relocator:
             allowed_in_plt.append(self.types.irelative)
         tables = (image.relocations, False), (image.plt_relocations, self.is_lazy(module))
         for table, is_lazy in tables:
-            # An IFUNC's resolver may itself need the other relocations.
+            # IRELATIVE goes last, since an IFUNC's resolver may depend on the other relocations.
             for relocation in sorted(table, key=lambda r: r.type == self.types.irelative):
                 if is_lazy and relocation.type == self.types.jump_slot:
                     stub = base + image.word(relocation.offset)
-                    yield self._word(module, relocation)._replace(action=Action.DEFER, value=stub)
+                    yield self._word(module, relocation)._replace(action=Action.LAZY, value=stub)
                 elif is_lazy and relocation.type not in allowed_in_plt:
                     raise self._invalid(module, relocation, "among the lazy relocations")
                 elif relocation.type:
@@ -112,17 +134,17 @@ class Relocator:
         if kind == self.types.relative:
             return fixup._replace(value=base + addend)
         if kind == self.types.irelative and self.dialect.ifunc:
-            return fixup._replace(action=Action.ASK, source=base + addend)
+            return fixup._replace(action=Action.IFUNC, source=base + addend)
         if kind in self._tls_types:
-            return self._thread_local(self._bound(fixup, Purpose.DEFINITION))
+            return self._thread_local(self._with_definition(fixup, Purpose.DEFINITION))
         if kind == self.types.copy:
-            return self._copy(self._bound(fixup, Purpose.COPY))
+            return self._copy(self._with_definition(fixup, Purpose.COPY))
         if fixup.is_slot and addend:
             raise Unmodelled(f"{module} has a GOT slot with an addend, which only some loaders add")
         fields = self.loading.field_types.get(self.dialect.name, ())
         if fixup.is_slot or kind == self.types.word or kind in fields:
             purpose = Purpose.DEFINITION if kind == self.types.jump_slot else Purpose.ADDRESS
-            return self._symbolic(self._bound(fixup, purpose))
+            return self._symbolic(self._with_definition(fixup, purpose))
         raise self._invalid(module, relocation, f"which {self.dialect.name} does not apply")
 
     def address(self, definition: Definition | None) -> int:
@@ -137,7 +159,7 @@ class Relocator:
         place = self.bases[module] + relocation.offset
         return Fixup(module, relocation, place, self.arch.word_size, Action.STORE)
 
-    def _bound(self, fixup: Fixup, purpose: Purpose) -> Fixup:
+    def _with_definition(self, fixup: Fixup, purpose: Purpose) -> Fixup:
         reference = fixup.module.image.symbols[fixup.relocation.symbol]
         return fixup._replace(definition=self._binder.bind(fixup.module, reference, purpose))
 
@@ -147,24 +169,27 @@ class Relocator:
             name = self.arch.relocation_name(kind)
             raise Unmodelled(f"{fixup.module} has an {name} of no symbol")
         if addend and not fixup.definition and self.loading.may_drop_addend:
-            raise Unmodelled(f"{fixup.module} adds to a missing name, which only some loaders do")
+            raise Unmodelled(
+                f"{fixup.module} has an addend on a missing symbol, which some loaders drop"
+            )
         row = self.arch.relocations[self.types.word if fixup.is_slot else kind]
         symbol = fixup.definition.symbol if fixup.definition else None
         operand = self.address(fixup.definition)
         if row.operand is Operand.SIZE:
             operand = symbol.size if symbol else 0
         elif symbol and symbol.type == STT.GNU_IFUNC and symbol.is_defined:
-            fixup, operand = fixup._replace(action=Action.ASK, source=operand), 0
+            fixup, operand = fixup._replace(action=Action.IFUNC, source=operand), 0
         return fixup._replace(value=row.compute(operand, addend, fixup.place, 0), size=row.size)
 
     def _copy(self, fixup: Fixup) -> Fixup:
-        """A variable that has grown since the link is cut short, and glibc only warns."""
+        """If the variable has grown since the link, only its start is copied, and glibc just
+        warns."""
         room = fixup.module.image.symbols[fixup.relocation.symbol].size
         size = min(room, fixup.definition.symbol.size) if fixup.definition else 0
         return fixup._replace(action=Action.COPY, source=self.address(fixup.definition), size=size)
 
     def _thread_local(self, fixup: Fixup) -> Fixup:
-        """Without a symbol, the relocation is about its own module's block."""
+        """tls.py explains these. A relocation with no symbol refers to its own module's block."""
         if fixup.definition is None or fixup.definition.module not in self.blocks:
             raise Unmodelled(f"{fixup.module} refers to thread-local storage that does not exist")
         module, symbol = fixup.definition
@@ -178,7 +203,7 @@ class Relocator:
                 return fixup._replace(value=block.offset + offset)
             case self.loading.negated_tp_offset:
                 return fixup._replace(value=fixup.relocation.addend - block.offset - symbol.value)
-        return fixup._replace(action=Action.DESCRIBE, value=block.offset + offset)
+        return fixup._replace(action=Action.TLS_DESCRIPTOR, value=block.offset + offset)
 
     def _check_writable(self, module: Module, address: int) -> None:
         load = module.image.load_at(address)

@@ -1,7 +1,16 @@
-"""Gathering the modules, in the order in which names are looked for (rule load.scope).
+"""Loading all the libraries, in the order in which symbols are searched for (rule load.scope).
 
-The program comes first, then LD_PRELOAD's libraries, then the needed ones, breadth first. All of
-them are loaded before any code runs, however lazy the binding (rule load.libraries-at-start).
+The loader keeps one list of modules, the global scope. The program comes first, then the libraries
+in LD_PRELOAD, and then those that are needed, breadth first. If app needs liba and libb, and liba
+needs libx, the scope is
+
+    app, liba, libb, libx
+
+A library is loaded only once, however many modules need it. The order matters because the first
+module that defines a symbol supplies it to all of them: see bind.py.
+
+All the libraries are loaded before any code runs. So a missing library stops the program from
+starting, even if none of its functions is ever called (rule load.libraries-at-start).
 """
 
 import re
@@ -19,13 +28,10 @@ from linkmodel.load.search import Search
 
 VER_FLG_WEAK = 2
 RELR_VERSION = "GLIBC_ABI_DT_RELR"
-UNMODELLED_TAGS: dict[int, str] = {
-    **{tag.value: f"DT_{tag.name}" for tag in (DT.ANDROID_REL, DT.ANDROID_RELA, DT.ANDROID_RELR)},
-    0x6FFFFEFB: "DT_DEPAUDIT",
-    0x6FFFFEFC: "DT_AUDIT",
-    0x7FFFFFFD: "DT_AUXILIARY",
-    0x7FFFFFFF: "DT_FILTER",
-}
+UNMODELLED_TAGS = (
+    *(DT.ANDROID_REL, DT.ANDROID_RELA, DT.ANDROID_RELR),
+    *(DT.DEPAUDIT, DT.AUDIT, DT.AUXILIARY, DT.FILTER),
+)
 MODELLED_VARIABLES = {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_BIND_NOW", "LD_BIND_NOT", "LD_DEBUG"}
 
 
@@ -34,14 +40,14 @@ class Scope:
     start: Start
     dialect: LoaderDialect
     modules: tuple[Module, ...]
-    """In the order of look-up."""
+    """In the order in which they are searched for a symbol."""
     interpreter: Module | None
-    """It is always in memory, but among `modules` only if one of them needs it. None if the CPU's
-    own is not installed, so that the model has only the program's files to go by."""
+    """ld.so. It is always in memory, but is among `modules` only if one of them needs it. None if
+    ld.so is not installed for this CPU."""
     needs: Mapping[Module, tuple[Module, ...]]
-    """The program needs the preloaded libraries too."""
+    """The libraries that each module needs directly. The preloaded ones count as the program's."""
     names: Mapping[str, Module]
-    """Every name that a module answers to."""
+    """Each module under every name that refers to it: those in DT_NEEDED, and its DT_SONAME."""
 
     @property
     def program(self) -> Module:
@@ -81,7 +87,7 @@ def build_scope(start: Start) -> Scope:
     for module in scope.modules:
         check_relro(module.image, by_kernel=module is scope.program)
     if scope.interpreter in scope.modules and dialect.c_library not in scope.names:
-        raise Unmodelled(f"{scope.interpreter} is needed without libc, which few releases survive")
+        raise Unmodelled(f"{scope.interpreter} is needed without libc, which few loaders support")
     return scope
 
 
@@ -99,7 +105,7 @@ class _ScopeBuilder:
     def finish(self) -> Scope:
         program, start = self.search.program, self.search.start
         for name in re.findall(r"[^\s:]+", start.environment.get("LD_PRELOAD", "")):
-            with suppress(Refused):  # The program runs without it.
+            with suppress(Refused):  # A missing preloaded library is only a warning.
                 self._load(name, program if self.dialect.preloads_for_program else None)
         preloaded = tuple(self.modules[1:])
         needs = {}
@@ -109,14 +115,14 @@ class _ScopeBuilder:
         needs[program] = preloaded + needs[program]
         return Scope(start, self.dialect, tuple(self.modules), self.interpreter, needs, self.names)
 
-    def _load(self, name: str, asker: Module | None) -> Module:
-        """A library is loaded once, by whatever names it is asked for."""
+    def _load(self, name: str, needed_by: Module | None) -> Module:
+        """Returns the module if it is already loaded, under this name or another."""
         if self.interpreter and name.startswith(self.dialect.own_names):
             module = self.interpreter
         elif name in self.names:
             module = self.names[name]
         else:
-            found = self.search.find(name, asker)
+            found = self.search.find(name, needed_by)
             loaded = filter(None, (*self.modules[1:], self.interpreter))
             module = next((m for m in loaded if m.path.samefile(found.path)), found)
             self._register(module, name)
@@ -127,17 +133,19 @@ class _ScopeBuilder:
     def _register(self, module: Module, name: str | None) -> None:
         soname = module.image.tag_string(DT.SONAME) if self.dialect.matches_soname else None
         for alias in (name, soname):
-            if alias and "$" not in alias:  # With $ORIGIN, one name means many files.
+            if alias and "$" not in alias:  # A name with $ORIGIN means another file in each folder.
                 self.names.setdefault(alias, module)
 
 
 def _check_modelled(module: Module) -> None:
+    """Raises Unmodelled if the module uses a feature that this loader lacks."""
     module.image.required(DT.SYMTAB)
     form = module.arch.relocation_format
-    other_form = {tag: f"DT_{tag.name}" for tag in (DT.REL, DT.RELA) if tag != form.table_tag}
-    variant = module.arch.variant_calls
-    own_tags = {variant.tag: variant.tag_name} if variant else {}
-    for tag, name in (*other_form.items(), *UNMODELLED_TAGS.items(), *own_tags.items()):
+    other_form = DT.REL if form.table_tag == DT.RELA else DT.RELA
+    unmodelled: dict[int, str] = {tag: f"DT_{tag.name}" for tag in (other_form, *UNMODELLED_TAGS)}
+    if variant := module.arch.variant_calls:
+        unmodelled[variant.tag] = variant.tag_name
+    for tag, name in unmodelled.items():
         if tag in module.image.tags:
             raise Unmodelled(f"{module} has {name}")
     for tag, usual in ((DT.PLTREL, form.table_tag), (form.entry_size_tag, form.record.size)):
@@ -148,9 +156,11 @@ def _check_modelled(module: Module) -> None:
 
 
 def _check_versions(scope: Scope) -> None:
-    """A library that is too old is noticed at once, not at some later call (rule load.version)."""
+    """Each version that a module needs must be in its library. So a library that is too old is
+    refused at the start, and not at some later call (rule load.version)."""
     for module in scope.modules:
-        # An older glibc would pass over DT_RELR in silence, so a module must rule that one out.
+        # An old glibc would silently ignore DT_RELR. So a module that uses it must need a version
+        # which only newer ones define.
         image, libc = module.image, scope.dialect.c_library
         is_packed = DT.RELR in image.tags and DT.VERNEED in image.tags and libc in image.needed
         if is_packed and all(wanted.name != RELR_VERSION for wanted in image.versions.values()):
@@ -160,7 +170,9 @@ def _check_versions(scope: Scope) -> None:
                 continue
             library = scope.names.get(wanted.library)
             if library is None:
-                raise Unmodelled(f"{module} wants a version of {wanted.library}, an unknown name")
+                raise Unmodelled(
+                    f"{module} needs versions of {wanted.library}, which is not loaded"
+                )
             defined = {(v.name, v.hash) for v in library.image.versions.values() if not v.library}
             is_excused = wanted.flags & VER_FLG_WEAK or DT.VERDEF not in library.image.tags
             if (wanted.name, wanted.hash) not in defined and not is_excused:

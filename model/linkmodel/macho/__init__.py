@@ -1,1 +1,1 @@
-"""Mach-O: its files as plain data, what a link of them must mean, and what dyld does."""
+"""Mach-O, the format of macOS: reading its files, planning a link, and loading as dyld does."""

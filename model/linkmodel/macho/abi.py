@@ -1,4 +1,4 @@
-"""Mach-O's constants, under the names of <mach-o/loader.h>, <mach-o/nlist.h> and their kin."""
+"""Mach-O's constants, under the names that <mach-o/loader.h> and the headers beside it use."""
 
 from enum import IntEnum
 
@@ -139,13 +139,13 @@ class VM_PROT(IntEnum):
 
 
 SG_READ_ONLY = 0x10
-"""A segment's flag: dyld takes its write permission away once it is bound."""
+"""A segment flag: dyld makes the segment read-only once its fixups are applied."""
 INDIRECT_SYMBOL_LOCAL = 0x80000000
 INDIRECT_SYMBOL_ABS = 0x40000000
 
 
 class Ordinal(IntEnum):
-    """Where a bind looks for its name, other than in the image's nth library."""
+    """The special library ordinals of a bind. A positive one is the image's nth library."""
 
     SELF = 0
     MAIN_EXECUTABLE = -1

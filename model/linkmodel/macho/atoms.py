@@ -1,6 +1,6 @@
-"""Cutting an object into atoms: the runs of bytes that a linker may move, drop or merge.
+"""Splitting an object into atoms: the runs of bytes that a linker may move, drop or merge.
 
-With MH_SUBSECTIONS_VIA_SYMBOLS every symbol starts one, so no -ffunction-sections is needed.
+With MH_SUBSECTIONS_VIA_SYMBOLS every symbol starts an atom, so -ffunction-sections is not needed.
 """
 
 import re
@@ -32,7 +32,9 @@ class Use(Enum):
     DIFFERENCE = "holds its distance from another"
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
+    """An offset in an atom."""
+
     atom: "Atom | None"
     """None for an absolute value."""
     offset: int
@@ -44,13 +46,13 @@ class Reference:
     size: int
     type: str
     use: Use
-    target: Spot | str
-    """A place in the object itself, or a global name."""
+    target: Location | str
+    """A location in the same object, or a global symbol's name."""
     label: str
     addend: int = 0
-    minus: Spot | str | None = None
+    minus: Location | str | None = None
     bias: int = 0
-    """How far beyond the field's end its distance is counted from."""
+    """How many bytes of the instruction follow the field. The CPU counts from the end of those."""
 
 
 @dataclass(eq=False)
@@ -74,7 +76,7 @@ class Atom:
 
     @property
     def address(self) -> int:
-        """In its object."""
+        """Its address in the object file."""
         return self.section.address + self.start
 
     @property
@@ -102,11 +104,12 @@ class Object:
         }
         for symbol in (symbol for symbol in file.symbols if symbol.kind == N.SECT):
             if file.sections[symbol.section - 1] in self.atoms:
-                atom, _ = self.spot(symbol.section, symbol.value)
+                atom, _ = self.location(symbol.section, symbol.value)
                 atom.symbols.append(symbol)
 
-    def spot(self, number: int, address: int) -> tuple[Atom, int]:
-        """The atom of a section at an address, or its nearest."""
+    def location(self, number: int, address: int) -> tuple[Atom, int]:
+        """The atom of section `number` that holds an address, or the nearest, and the offset in
+        it."""
         if not 1 <= number <= len(self.file.sections):
             raise FormatError(f"{self.file.name} refers to section {number}, which it lacks")
         if not (atoms := self.atoms.get(section := self.file.sections[number - 1])):
@@ -114,10 +117,10 @@ class Object:
         atom = atoms[max(bisect_right(atoms, address, key=lambda atom: atom.address) - 1, 0)]
         return atom, address - atom.address
 
-    def place_of(self, symbol: Symbol) -> Spot:
+    def place_of(self, symbol: Symbol) -> Location:
         if symbol.kind == N.SECT:
-            return Spot(*self.spot(symbol.section, symbol.value))
-        return Spot(None, symbol.value)
+            return Location(*self.location(symbol.section, symbol.value))
+        return Location(None, symbol.value)
 
     def _is_in(self, symbol: Symbol, section: Section) -> bool:
         return symbol.kind == N.SECT and self.file.sections[symbol.section - 1] is section

@@ -1,6 +1,7 @@
-"""Chained fixups, the newer form: each pointer says what it is, and how far on the next one lies.
+"""Chained fixups, the newer form of rebases and binds.
 
-A table gives only the first pointer of each page, and the names. Nothing is bound lazily.
+Each pointer in the file encodes its own fixup, and the distance to the next such pointer. A table
+gives only the first pointer of each page, and the imported names. Nothing is bound lazily.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,7 @@
-"""Which files take part: every object, and the archive members that some name calls for.
+"""Which files take part in a link: every object, and the archive members that are extracted.
 
-Unlike GNU ld, a Mach-O linker remembers every library, so one may serve an object that follows it.
-Of the libraries that define a name the first wins, but a dylib's weak definition gives way.
+Unlike GNU ld, a Mach-O linker remembers every library, so an object may use one that came before
+it. The first library that defines a symbol wins, unless that is a dylib's weak definition.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,12 +17,13 @@ from linkmodel.macho.options import Command
 class Collected(NamedTuple):
     objects: list[MachO]
     members: dict[MachO, str]
-    """Those taken, each with the name or the option that called for it."""
+    """The extracted members, each with the symbol or the option that caused its extraction."""
     providers: dict[str, MachO | Library]
 
 
 def collect(command: Command, inputs: Sequence[Found]) -> Collected:
-    """lld takes a member as soon as it is wanted, and ld64 only once it has read every object."""
+    """lld extracts a member as soon as it is needed, and ld64 only once it has read every object.
+    Both orders are tried, and a link in which they differ is Unsupported."""
     walk = _Walk(command, inputs)
     objects_first = _Walk(command, sorted(inputs, key=lambda i: not isinstance(i.file, MachO)))
     if differing := sorted(file.name for file in walk.members.keys() ^ objects_first.members):
@@ -35,6 +36,7 @@ def collect(command: Command, inputs: Sequence[Found]) -> Collected:
 
 
 def _definitions(file: MachO, commons: bool = True) -> Iterator[tuple[str, bool]]:
+    """The name of each global definition, and whether it is a COMMON."""
     for symbol in file.symbols:
         if symbol.is_external and not symbol.is_undefined and (commons or not symbol.is_common):
             yield symbol.name, symbol.is_common
@@ -48,7 +50,7 @@ class _Walk:
         self.defined: set[str] = set()
         self.commons: set[str] = set()
         self.wanted = dict.fromkeys([*filter(None, [command.entry]), *command.values("-u")])
-        for file, manner in inputs:
+        for file, mode in inputs:
             if isinstance(file, MachO):
                 self._add(file)
             elif isinstance(file, Library):
@@ -57,7 +59,7 @@ class _Walk:
                     if is_new or (self._is_weak_in_dylib(name) and not export.is_weak):
                         self.providers[name] = file
             else:
-                option = "-force_load" if manner == "whole" else command.last("-all_load")
+                option = "-force_load" if mode == "whole" else command.last("-all_load")
                 self._add_archive(file, option)
             self._extract_wanted()
 

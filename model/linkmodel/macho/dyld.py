@@ -1,7 +1,7 @@
-"""What dyld decides: which images are loaded and where, and what each pointer is bound to.
+"""The model of dyld: which images are loaded and where, and what each pointer is bound to.
 
-In the two-level namespace a bind names its library, so no other image can capture it. Only weak
-definitions, and binds that ask for a flat look-up, search all images in the order of loading.
+In the two-level namespace a bind names its library, so no other image can interpose the symbol.
+Only weak definitions and flat look-ups search all the images, in the order of loading.
 """
 
 import os
@@ -17,7 +17,8 @@ from linkmodel.macho.opcodes import Fixup
 
 _FIRST_ADDRESS = 0x2_3456_0000
 _GAP = 1 << 32
-"""Between images, so that no distance from one reaches another by luck."""
+"""The space between images. It is so large that a wrong 32-bit displacement cannot reach
+another."""
 
 
 class Halted(Exception):
@@ -28,7 +29,7 @@ class Halted(Exception):
 class Module:
     name: str
     image: Image | None
-    """None for the system's library, of which there is only the list of names."""
+    """None for libSystem, of which the model has only the exported names."""
     slide: int
     exports: Mapping[str, Export]
     libraries: list["Module | None"] = field(default_factory=list)
@@ -43,10 +44,10 @@ class Module:
 
 
 class Dyld:
-    """It raises Halted, or FormatError for an image that it cannot load."""
+    """Loads a program and its libraries. Raises Halted, or FormatError for a damaged image."""
 
     def __init__(self, program: str, read: Read, system: Mapping[str, Module]) -> None:
-        """`system` has the libraries that are no files, by install name."""
+        """`system` has the libraries that have no file, by install name."""
         self._read, self._system, self._free = read, system, _FIRST_ADDRESS
         self.modules: list[Module] = []
         self.program = self._map(program, read(program) or b"", MH.EXECUTE)
@@ -64,7 +65,7 @@ class Dyld:
         return self.modules[-1]
 
     def _load_libraries(self, module: Module, inherited: list[str]) -> None:
-        """All of an image's own libraries come before any of theirs."""
+        """An image's own libraries are all loaded before any that they need."""
         if module.image is None:
             return
         own = module.image.paths(LC.RPATH)
@@ -96,6 +97,7 @@ class Dyld:
         return None
 
     def definer(self, module: Module, fixup: Fixup) -> Module | None:
+        """The module whose export a bind is bound to."""
         name, ordinal = fixup.name, fixup.ordinal
         if ordinal == Ordinal.WEAK_LOOKUP:
             definers = [m for m in self.modules if name in m.exports and _has_weak_names(m)]
@@ -109,7 +111,7 @@ class Dyld:
         return _exporter(module.libraries[ordinal - 1], name, [])
 
     def value(self, module: Module, fixup: Fixup) -> int | None:
-        """What a fixup writes. None if it leaves the word alone."""
+        """The value that a fixup stores, or None if it leaves the pointer as it is."""
         if fixup.kind == "rebase":
             return fixup.addend + module.slide
         if definer := self.definer(module, fixup):
@@ -139,7 +141,7 @@ def _has_weak_names(module: Module) -> bool:
 
 
 def _exporter(module: Module | None, name: str, seen: list[Module]) -> Module | None:
-    """The library itself, or one that it re-exports."""
+    """The module that exports a name: this one, or a library that it re-exports."""
     if module is None or name in module.exports:
         return module
     if module.image is None or module in seen:

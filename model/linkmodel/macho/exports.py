@@ -1,4 +1,4 @@
-"""The export trie: the names that dyld can find in an image. It never reads the symbol table."""
+"""The export trie: the symbols that dyld can find in an image. dyld ignores the symbol table."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from linkmodel.macho.abi import EXPORT
 
 class Export(NamedTuple):
     value: int
-    """From the image's header, unless it is absolute. For an alias, its library's ordinal."""
+    """An offset from the image's header, unless it is absolute. For an alias, a library ordinal."""
     flags: int = 0
 
     @property
@@ -36,7 +36,7 @@ def read_exports(trie: Stream) -> dict[str, Export]:
             exports[name] = Export(terminal.leb(), flags)
         edges = [(trie.string(), trie.leb()) for _ in range(trie.number())]
         labels = sorted(label for label, _ in edges)
-        # dyld takes the first edge that matches, and never goes back.
+        # dyld follows the first edge that matches, so no label may be a prefix of another.
         if any(b.startswith(a) for a, b in pairwise(labels)):
             trie.refuse(f"has two ways to go on from `{name}`")
         pending += ((name + label, child) for label, child in edges)

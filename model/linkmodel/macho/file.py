@@ -1,4 +1,4 @@
-"""A Mach-O file as plain data: a header, and load commands that say where all else is.
+"""A Mach-O file as plain data: a header, and the load commands that locate everything else.
 
 Every table is checked against the file's bounds here, before anything reads it.
 """
@@ -85,7 +85,7 @@ class Segment:
 class Command(NamedTuple):
     kind: int
     data: bytes
-    """All of it, from its kind on."""
+    """The whole command, including its `cmd` and `cmdsize` fields."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,7 @@ class MachO:
         return [command for command in self.commands if command.kind in kinds]
 
     def fields(self, layout: Struct, *kinds: int) -> tuple[Any, ...] | None:
-        """Of the one command of these kinds."""
+        """The fields of the one command of these kinds, or None if there is no such command."""
         found = self.all(*kinds)
         if len(found) > 1:
             raise FormatError(f"{self.name} has more than one LC_{LC(found[0].kind).name}")
@@ -118,7 +118,7 @@ class MachO:
         return self.data[offset : offset + size]
 
     def string(self, command: Command) -> str:
-        """The path in a command that names a library, the loader or a folder."""
+        """The path in a command that names a library, dyld or an rpath."""
         (start,) = self.unpack(U32, command.data, 8, "a load command")
         text, end, _ = command.data[start:].partition(b"\0")
         if not end:

@@ -28,13 +28,13 @@ class Dependency(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    """Addresses are those in the file, before the slide. Anything here may raise FormatError."""
+    """Addresses are those in the file, without the slide. Any method may raise FormatError."""
 
     file: MachO
 
     @cached_property
     def segments(self) -> list[Segment]:
-        """Those that can be accessed, so not __PAGEZERO."""
+        """The segments that can be accessed, which leaves out __PAGEZERO."""
         return [segment for segment in self.file.segments if segment.protection]
 
     @cached_property
@@ -49,17 +49,18 @@ class Image:
         return next((segment for segment in self.segments if segment.holds(address, size)), None)
 
     def read(self, address: int, size: int) -> bytes:
-        """Empty if it is not all mapped."""
+        """Returns no bytes unless the whole range is mapped."""
         if (segment := self.segment_at(address, size)) is None:
             return b""
-        return segment.data[address - segment.address :][:size].ljust(size, b"\0")
+        start = address - segment.address
+        return segment.data[start : start + size].ljust(size, b"\0")
 
     def number(self, address: int, size: int, signed: bool = False) -> int:
         return int.from_bytes(self.read(address, size), "little", signed=signed)
 
     @cached_property
     def libraries(self) -> list[Dependency]:
-        """A bind's ordinal counts these from 1."""
+        """The libraries that it needs. A bind's library ordinal counts them from 1."""
         return [Dependency(self.file.string(c), c.kind) for c in self.file.all(*LIBRARY_COMMANDS)]
 
     def paths(self, kind: LC) -> list[str]:
@@ -98,7 +99,7 @@ class Image:
 
     @cached_property
     def fixups(self) -> list[Fixup]:
-        """Those made at load time, in dyld's order."""
+        """The rebases and binds that are applied at load time, in dyld's order."""
         segments = self.file.segments
         if chains := self._own_table(LC.DYLD_CHAINED_FIXUPS, "table of chained fixups"):
             return list(read_chains(chains, segments, self.base))
@@ -116,7 +117,7 @@ class Image:
         return found
 
     def lazy_bind_at(self, offset: int) -> Fixup | None:
-        """What the binder does when it is handed this offset."""
+        """The lazy bind that dyld_stub_binder carries out when it is given this offset."""
         table = self._table("lazy bind table")
         table.at = offset
         return next(read_binds(table, self.file.segments, "lazy-bind"), None)

@@ -1,6 +1,6 @@
-"""The indirect symbol table, which names each stub and each symbol pointer.
+"""The indirect symbol table, which names the symbol of each stub and each symbol pointer.
 
-dyld no longer needs it. Debuggers do, and so does whoever rebinds a function at run time.
+dyld no longer reads it. Debuggers do, and so do libraries that rebind a function at run time.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     position: int
     """In the indirect symbol table."""
     name: str | None
-    """None for a pointer to something of the image's own."""
+    """None for a pointer to a local or absolute symbol."""
 
 
 def indirect_entries(file: MachO) -> Iterator[Entry]:

@@ -28,7 +28,7 @@ class InputArchive:
 
 class Found(NamedTuple):
     file: MachO | InputArchive | Library
-    manner: str
+    mode: str
 
 
 def read_inputs(command: Command, read: Read, cpu: str) -> list[Found]:
@@ -37,18 +37,18 @@ def read_inputs(command: Command, read: Read, cpu: str) -> list[Found]:
     for given in command.inputs:
         name, data = _find(given, command, read)
         file = libraries.get(name) or _read(name, data, read, cpu)
-        expected = InputArchive if given.manner == "whole" else Library
-        if given.manner and not isinstance(file, expected):
+        expected = InputArchive if given.mode == "whole" else Library
+        if given.mode and not isinstance(file, expected):
             raise Unsupported(f"an option that is for another kind of file than {name}")
         if not isinstance(file, MachO):
             libraries[name] = file
-        found.append(Found(file, given.manner))
+        found.append(Found(file, given.mode))
     return found
 
 
 def _find(given: Input, command: Command, read: Read) -> tuple[str, bytes]:
     paths = [given.name]
-    if given.is_searched:  # Each folder is tried for every kind before the next folder is.
+    if given.is_searched:  # All three suffixes are tried in one folder before the next.
         names = [f"lib{given.name}{suffix}" for suffix in (".tbd", ".dylib", ".a")]
         paths = [os.path.join(folder, name) for folder in command.values("-L") for name in names]
     for path in map(os.path.normpath, paths):
@@ -73,7 +73,7 @@ def _read_macho(name: str, data: bytes, cpu: str) -> MachO:
     if data.startswith(_BITCODE):
         raise UnsupportedFormat(f"link-time optimisation, for {name}")
     file = read_macho(name, data)
-    if file.cpu != cpu:  # Some linkers refuse it, and some pass over it.
+    if file.cpu != cpu:  # Some linkers refuse such a file, and others ignore it.
         raise UnsupportedFormat(f"{file.name}, which is for another CPU")
     return file
 

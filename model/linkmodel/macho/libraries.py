@@ -1,6 +1,6 @@
-"""What a link needs of a dylib: the name by which dyld will find it, and the names it exports.
+"""What a link needs from a dylib: its install name, by which dyld finds it, and its exports.
 
-A `.tbd` file is just that, as text, so that one can link against a library without having it.
+A `.tbd` file holds just that, as text, so that one can link against a library without having it.
 """
 
 import os
@@ -16,7 +16,7 @@ from linkmodel.macho.image import Image, read_image
 from linkmodel.macho.options import pack_version
 
 Read = Callable[[str], bytes | None]
-"""From a path, as a command or an image spells it, to the file's bytes."""
+"""Reads a file, given its path as a command line or an image has it. None if there is none."""
 
 _STUB_KEYS = {"targets", "symbols", "weak-symbols"}
 
@@ -24,7 +24,7 @@ _STUB_KEYS = {"targets", "symbols", "weak-symbols"}
 class LibraryExport(NamedTuple):
     is_weak: bool
     home: str
-    """The file with the definition, which is another if it is re-exported."""
+    """The file that defines the symbol. It is another library if the symbol is re-exported."""
 
 
 @dataclass(frozen=True, eq=False)

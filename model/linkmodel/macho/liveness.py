@@ -11,11 +11,13 @@ from linkmodel.macho.plan import Plan
 
 
 def initialisers(plan: Plan, inputs: Sequence[Found]) -> list[tuple[Atom, Reference]]:
-    """In the order of the files. A linker may rewrite their list, so it is no atom to be kept."""
+    """The initialisers in the order in which they must run, which is that of the files.
+
+    A linker may rewrite their table in another form, so that table is not among the live atoms."""
     found = [
         (atom, reference)
-        for made in plan.objects
-        for section, atoms in made.atoms.items()
+        for obj in plan.objects
+        for section, atoms in obj.atoms.items()
         if section.type == S.MOD_INIT_FUNC_POINTERS
         for atom in atoms
         for reference in atom.references
@@ -35,16 +37,17 @@ def initialisers(plan: Plan, inputs: Sequence[Found]) -> list[tuple[Atom, Refere
 
 
 def live_atoms(plan: Plan, names_exports: bool) -> list[Atom]:
+    """In input order. `names_exports`: the command line lists the symbols to export."""
     command = plan.command
-    winners = {symbol.spot.atom for symbol in plan.symbols.values() if symbol.spot}
-    losers = {d.spot.atom for t in plan.symbols.values() for d in t.definitions[1:]} - winners
+    winners = {symbol.location.atom for symbol in plan.symbols.values() if symbol.location}
+    losers = {d.location.atom for t in plan.symbols.values() for d in t.definitions[1:]} - winners
     atoms = [
         atom
-        for made in plan.objects
-        for section, own in made.atoms.items()
+        for obj in plan.objects
+        for section, own in obj.atoms.items()
         if section.type != S.MOD_INIT_FUNC_POINTERS
         for atom in own
-        if atom not in losers or not made.file.flags & MH_FLAG.SUBSECTIONS_VIA_SYMBOLS
+        if atom not in losers or not obj.file.flags & MH_FLAG.SUBSECTIONS_VIA_SYMBOLS
     ]
     names = [*filter(None, [command.entry]), *command.values("-u")]
     if not command.has("-dead_strip"):
@@ -53,8 +56,12 @@ def live_atoms(plan: Plan, names_exports: bool) -> list[Atom]:
         roots = [atom for atom in atoms if _is_kept(atom)]
         if command.type is not MH.EXECUTE or command.has("-export_dynamic") or names_exports:
             names += (name for name, must in plan.exports.items() if must)
-    spots = map(plan.spot_of, [*names, *(reference.target for _, reference in plan.initialisers)])
-    live = dict.fromkeys([*roots, *(spot.atom for spot in spots if spot and spot.atom)])
+    locations = map(
+        plan.location_of, [*names, *(reference.target for _, reference in plan.initialisers)]
+    )
+    live = dict.fromkeys(
+        [*roots, *(location.atom for location in locations if location and location.atom)]
+    )
     pending = list(live)
     while pending:
         for atom in plan.referred(pending.pop()):

@@ -16,10 +16,10 @@ class Symbol(NamedTuple):
     name: str
     type: int
     section: int
-    """Counting from 1, through all segments."""
+    """The section's number. They count from 1, across all segments."""
     description: int
     value: int
-    """An address, even in an object. For COMMON, its size."""
+    """An address, even in an object. For a COMMON symbol, its size."""
 
     @property
     def kind(self) -> int:
@@ -47,7 +47,7 @@ class Symbol(NamedTuple):
 
     @property
     def may_be_hidden(self) -> bool:
-        """A weak definition whose address no one compares, so that it need not be exported."""
+        """A weak definition whose address is never compared, so a linker need not export it."""
         return self.kind == N.SECT and self.is_weak and bool(self.description & N_DESC.WEAK_REF)
 
     @property

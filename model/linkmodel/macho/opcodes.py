@@ -1,8 +1,8 @@
-"""Rebases and binds in their older form: little programs that walk over a segment's pointers.
+"""Rebases and binds in their older form: a stream of opcodes that steps through the pointers.
 
-A rebase adds the slide to a word. A bind writes the address of a name. A lazy bind is one that dyld
-runs only when a stub asks, by its offset in the table. A weak bind overwrites a word with the one
-definition of a weak name that all images are to share.
+A rebase adds the slide to a pointer. A bind stores the address of a symbol. dyld carries out a lazy
+bind only when a stub passes it that bind's offset in the table. A weak bind stores the address of
+the one definition of a weak symbol that all images are to share.
 """
 
 from collections.abc import Iterator, Sequence
@@ -86,7 +86,7 @@ def read_rebases(stream: Stream, segments: Sequence[Segment]) -> Iterator[Fixup]
 
 
 def read_binds(stream: Stream, segments: Sequence[Segment], kind: Kind) -> Iterator[Fixup]:
-    """Up to the first DONE, which in the lazy table ends each entry."""
+    """Reads up to the first DONE opcode. In the lazy bind table, each entry ends with one."""
     cursor = _Cursor(stream, segments, _POINTER if kind == "lazy-bind" else 0)
     state = Fixup(kind, ordinal=Ordinal.WEAK_LOOKUP if kind == "weak-bind" else Ordinal.SELF)
 

@@ -1,4 +1,4 @@
-"""An ld64 command line. An option that is not listed here is beyond the model."""
+"""Parsing an ld64 command line. Any option that is not listed here makes the link Unsupported."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ _NOT_LIBRARIES = ("-lto_", "-lazy", "-load_", "-ld_")
 
 class Input(NamedTuple):
     name: str
-    manner: str = ""
+    mode: str = ""
     """`whole`, `weak`, `reexport` or `needed`."""
     is_searched: bool = False
 
@@ -53,7 +53,7 @@ class Command:
         return [option[1] for option in self.options if option[0] in names]
 
     def last(self, *names: str) -> str | None:
-        """Which of these was given last."""
+        """The one of these options that was given last."""
         return next((option[0] for option in reversed(self.options) if option[0] in names), None)
 
     def has(self, *names: str) -> bool:
@@ -91,7 +91,7 @@ class Command:
 
 
 def pack_version(text: str) -> int:
-    """X.Y.Z has 16, 8 and 8 bits."""
+    """Packs X.Y.Z into fields of 16, 8 and 8 bits."""
     found = re.fullmatch(r"(\d{1,5})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?", text, re.ASCII)
     major, minor, patch = map(int, found.groups("0")) if found else (1 << 16, 0, 0)
     if major >> 16 or minor >> 8 or patch >> 8:

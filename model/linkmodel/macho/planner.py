@@ -1,4 +1,4 @@
-"""From an ld64 command line to its plan: collect, resolve, export, and keep what is reachable."""
+"""Planning an ld64 link: read the inputs, resolve the symbols, and find what is live."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -37,27 +37,31 @@ def make_plan(command: Command, read: Read, cpu: str) -> Plan:
     inputs = read_inputs(command, read, cpu)
     dylibs = (f for f, _ in inputs if isinstance(f, Library) and not f.name.endswith(".tbd"))
     if command.is_flat and (dylib := next(dylibs, None)):
-        raise Unsupported(f"-flat_namespace, under which the libraries of {dylib.name} count too")
+        raise Unsupported(f"-flat_namespace, which also searches the libraries of {dylib.name}")
     files, members, providers = collect(command, inputs)
     objects = [read_object(file) for file in files]
     symbols = resolve(command, objects, providers)
     archives = dict.fromkeys(file for file, _ in inputs if isinstance(file, InputArchive))
-    left = [member for archive in archives for member in archive.members if member not in members]
+    unextracted = [
+        member for archive in archives for member in archive.members if member not in members
+    ]
     wanted, unwanted = (_patterns(command, read, f"-{un}exported_symbol") for un in ("", "un"))
     if wanted is not None and unwanted is not None:
         raise Unsupported("both exported and unexported symbols")
     exports = dict(_exports(symbols, wanted, unwanted or []))
-    plan = Plan(command, cpu, objects, members, left, _libraries(inputs), symbols, exports)
+    plan = Plan(command, cpu, objects, members, unextracted, _libraries(inputs), symbols, exports)
     plan = replace(plan, initialisers=initialisers(plan, inputs))
     plan = replace(plan, live=live_atoms(plan, names_exports=wanted is not None))
     live = {None, *plan.live}
     exports = {
-        name: must and symbols[name].definitions[0].spot.atom in live
+        name: must and symbols[name].definitions[0].location.atom in live
         for name, must in exports.items()
     }
-    for name in (name for name in wanted or () if not {*name} & {*"*?["} and name not in exports):
-        raise Unsupported(f"exporting {name}, which no object defines")
-    problems = [*duplicates(symbols), *_undefined(plan), *_unreachable(plan)]
+    for name in wanted or ():
+        is_pattern = any(character in name for character in "*?[")
+        if not is_pattern and name not in exports:
+            raise Unsupported(f"exporting {name}, which no object defines")
+    problems = [*duplicates(symbols), *_undefined(plan), *_unfixable(plan)]
     if command.has("-dead_strip"):  # Some linkers accept a duplicate in dead code.
         problems = [_as_permitted(plan, problem) for problem in problems]
     errors = [problem for problem in problems if not isinstance(problem, PermittedError)]
@@ -67,9 +71,9 @@ def make_plan(command: Command, read: Read, cpu: str) -> Plan:
 
 def _libraries(inputs: Sequence[Found]) -> dict[Library, set[str]]:
     libraries: dict[Library, set[str]] = {}
-    for file, manner in inputs:
+    for file, mode in inputs:
         if isinstance(file, Library):
-            libraries.setdefault(file, set()).add(manner)
+            libraries.setdefault(file, set()).add(mode)
     return libraries
 
 
@@ -86,11 +90,12 @@ def _patterns(command: Command, read: Read, option: str) -> list[str] | None:
 def _exports(
     symbols: Mapping[str, ResolvedSymbol], wanted: list[str] | None, unwanted: list[str]
 ) -> Iterator[tuple[str, bool]]:
+    """Each symbol that may be exported, and whether it must be."""
     for name, resolved in symbols.items():
-        visible = [symbol for symbol in resolved.equals if not symbol.is_hidden]
+        visible = [symbol for symbol in resolved.of_winning_rank if not symbol.is_hidden]
         is_listed = wanted is None or any(fnmatchcase(name, pattern) for pattern in wanted)
         if visible and is_listed and not any(fnmatchcase(name, pattern) for pattern in unwanted):
-            is_sure = resolved.is_weak or len(visible) == len(resolved.equals)
+            is_sure = resolved.is_weak or len(visible) == len(resolved.of_winning_rank)
             yield name, is_sure and not all(symbol.may_be_hidden for symbol in visible)
 
 
@@ -112,8 +117,9 @@ def _undefined(plan: Plan) -> Iterator[LinkError]:
         yield error(ErrorKind.UNDEFINED, rule, message, name)
 
 
-def _unreachable(plan: Plan) -> Iterator[LinkError]:
-    """dyld fixes only whole pointers, and only in writable segments."""
+def _unfixable(plan: Plan) -> Iterator[LinkError]:
+    """References that dyld could not fix up. It patches only whole pointers, in writable
+    segments."""
     for atom in plan.live:
         for reference in atom.references:
             symbol = plan.symbols[reference.target] if isinstance(reference.target, str) else None
@@ -129,7 +135,9 @@ def _unreachable(plan: Plan) -> Iterator[LinkError]:
 
 
 def _as_permitted(plan: Plan, problem: LinkError) -> LinkError:
-    spot = plan.spot_of(problem.symbol or "") if problem.kind is ErrorKind.DUPLICATE else None
-    if spot and spot.atom not in plan.live:
-        return PermittedError(**vars(problem))
+    location = (
+        plan.location_of(problem.symbol or "") if problem.kind is ErrorKind.DUPLICATE else None
+    )
+    if location and location.atom not in plan.live:
+        return problem.permitted()
     return problem

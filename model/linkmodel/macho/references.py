@@ -1,7 +1,7 @@
-"""From an object's relocations to references between atoms.
+"""Turning an object's relocations into references between atoms.
 
-A relocation has no field for an addend. It is in the bytes that are patched, or on arm64 in a
-relocation of its own that comes first. A difference takes two relocations as well.
+A Mach-O relocation has no addend field. The addend is in the bytes that are patched, or on arm64 in
+an ADDEND relocation that comes first. A difference is a pair too, with SUBTRACTOR first.
 """
 
 from collections.abc import Iterator
@@ -11,20 +11,20 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.stream import Stream
 from linkmodel.link.errors import Unsupported
 from linkmodel.macho.abi import LC, RELOCATION_NAMES
-from linkmodel.macho.atoms import Object, Reference, Spot, Use
+from linkmodel.macho.atoms import Location, Object, Reference, Use
 from linkmodel.macho.cpus import CODE
 from linkmodel.macho.file import LINKEDIT_DATA, MachO, Relocation, Section
 
 
 def read_object(file: MachO) -> Object:
     """Raises FormatError or Unsupported."""
-    made = Object(file)
+    obj = Object(file)
     for number, section in enumerate(file.sections, 1):
-        if section in made.atoms:
+        if section in obj.atoms:
             for relocation, before in _with_prefixes(file, section):
-                _add_reference(made, number, relocation, before)
-    _add_hints(made)
-    for atom in (atom for atoms in made.atoms.values() for atom in atoms):
+                _add_reference(obj, number, relocation, before)
+    _add_hints(obj)
+    for atom in (atom for atoms in obj.atoms.values() for atom in atoms):
         atom.references.sort(key=lambda reference: reference.offset)
         mask = bytearray(b"\xff" * len(atom.data))
         for offset, size, free in CODE[file.cpu].free_bits(atom):
@@ -33,7 +33,7 @@ def read_object(file: MachO) -> Object:
             kept = int.from_bytes(mask[offset : offset + size], "little") & ~free
             mask[offset : offset + size] = kept.to_bytes(size, "little")
         atom.mask = bytes(mask)
-    return made
+    return obj
 
 
 def type_name(file: MachO, relocation: Relocation) -> str:
@@ -42,6 +42,7 @@ def type_name(file: MachO, relocation: Relocation) -> str:
 
 
 def _with_prefixes(file: MachO, section: Section) -> Iterator[tuple[Relocation, Relocation | None]]:
+    """Each relocation, with the ADDEND or SUBTRACTOR that comes before it, if there is one."""
     entries = iter(section.relocations)
     for relocation in entries:
         if not type_name(file, relocation).endswith(("_ADDEND", "_SUBTRACTOR")):
@@ -53,9 +54,9 @@ def _with_prefixes(file: MachO, section: Section) -> Iterator[tuple[Relocation, 
 
 
 def _add_reference(
-    made: Object, number: int, relocation: Relocation, before: Relocation | None
+    obj: Object, number: int, relocation: Relocation, before: Relocation | None
 ) -> None:
-    file, size = made.file, relocation.size
+    file, size = obj.file, relocation.size
     section, name = file.sections[number - 1], type_name(file, relocation)
     row = CODE[file.cpu].RELOCATIONS.get(name)
     if row is None:
@@ -70,38 +71,39 @@ def _add_reference(
     elif before:
         if not before.is_external:
             raise Unsupported(f"a difference from a section, in {file.name}")
-        name, use, minus = type_name(file, before), Use.DIFFERENCE, _named(made, before)[0]
+        name, use, minus = type_name(file, before), Use.DIFFERENCE, _named(obj, before)[0]
     if use is not Use.DIFFERENCE and size != (8 if use is Use.POINTER else 4):
         raise Unsupported(f"{name} of {size} bytes, in {file.name}")
-    target: Spot | str
+    target: Location | str
     if relocation.is_external:
-        target, label = _named(made, relocation)
-    elif row.stores_addend and use is not Use.GOT:  # The field is right for the object's addresses.
+        target, label = _named(obj, relocation)
+    # It names a section, and the field holds the value for the object's own addresses.
+    elif row.stores_addend and use is not Use.GOT:
         address = addend + (place + size if relocation.is_relative else 0)
-        target, addend = Spot(*made.spot(relocation.number, address)), 0
+        target, addend = Location(*obj.location(relocation.number, address)), 0
         label = file.sections[relocation.number - 1].name
     else:
         raise Unsupported(f"{name} against a section, in {file.name}")
-    atom, offset = made.spot(number, place)
+    atom, offset = obj.location(number, place)
     reference = Reference(offset, size, name, use, target, label, addend, minus, row.bias)
     atom.references.append(reference)
 
 
-def _named(made: Object, relocation: Relocation) -> tuple[Spot | str, str]:
-    if relocation.number >= len(made.file.symbols):
-        raise FormatError(f"{made.file.name}: a relocation names a symbol that does not exist")
-    symbol = made.file.symbols[relocation.number]
-    return symbol.name if symbol.is_external else made.place_of(symbol), symbol.name
+def _named(obj: Object, relocation: Relocation) -> tuple[Location | str, str]:
+    if relocation.number >= len(obj.file.symbols):
+        raise FormatError(f"{obj.file.name}: a relocation names a symbol that does not exist")
+    symbol = obj.file.symbols[relocation.number]
+    return symbol.name if symbol.is_external else obj.place_of(symbol), symbol.name
 
 
-def _add_hints(made: Object) -> None:
-    """The compiler lists the sequences that a linker may shorten once it knows the distances."""
-    file = made.file
+def _add_hints(obj: Object) -> None:
+    """Reads the linker optimisation hints: the instruction sequences that a linker may shorten."""
+    file = obj.file
     offset, size = file.fields(LINKEDIT_DATA, LC.LINKER_OPTIMIZATION_HINT) or (0, 0)
     table = Stream(f"{file.name}: the table of hints", file.part(offset, size, "a hint"))
     while table.has_more and (kind := table.leb()):
         addresses = [table.leb() for _ in range(table.leb())]
         for number, section in enumerate(file.sections, 1):
             if addresses and section.is_code and 0 <= addresses[0] - section.address < section.size:
-                atom, _ = made.spot(number, addresses[0])
+                atom, _ = obj.location(number, addresses[0])
                 atom.hints.append((kind, tuple(address - atom.address for address in addresses)))

@@ -1,4 +1,4 @@
-"""Who wins each global name. The ranks are ELF's, except that a weak definition beats COMMON."""
+"""Symbol resolution. The precedence is ELF's, except that a weak definition beats a COMMON."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
 from linkmodel.link.resolve.rank import RULES, Rank
 from linkmodel.link.symbols import Kind
 from linkmodel.macho.abi import S
-from linkmodel.macho.atoms import Atom, Object, Spot
+from linkmodel.macho.atoms import Atom, Location, Object
 from linkmodel.macho.file import MachO, Section
 from linkmodel.macho.libraries import Library
 from linkmodel.macho.nlist import Symbol
@@ -24,34 +24,35 @@ class Definition(NamedTuple):
     file: str
     rank: Rank
     symbol: Symbol
-    spot: Spot
+    location: Location
 
 
 @dataclass(frozen=True, eq=False)
 class ResolvedSymbol:
     name: str
     kind: Kind
-    """UNDEFINED is an error, unless the command leaves the name for dyld to find anywhere."""
+    """UNDEFINED is an error, unless an option such as -U leaves the symbol for dyld to find."""
     rule: str
     definitions: tuple[Definition, ...] = ()
-    """The objects', the winner first."""
+    """The definitions in objects, with the winner first."""
     library: Library | None = None
     """The dylib that exports the name, even if an object's definition wins."""
     weak_reference: bool = False
 
     @property
-    def spot(self) -> Spot | None:
-        return self.definitions[0].spot if self.definitions else None
+    def location(self) -> Location | None:
+        return self.definitions[0].location if self.definitions else None
 
     @property
     def is_weak(self) -> bool:
-        """Its definition is weak, so dyld may replace it with another image's."""
+        """Whether its definition is weak, so that dyld may replace it with another image's."""
         if self.definitions:
             return self.definitions[0].rank is Rank.WEAK
         return bool(self.library and self.library.exports[self.name].is_weak)
 
     @property
-    def equals(self) -> list[Symbol]:
+    def of_winning_rank(self) -> list[Symbol]:
+        """The definitions that have the same rank as the winner."""
         return [d.symbol for d in self.definitions if d.rank is self.definitions[0].rank]
 
     @property
@@ -70,28 +71,28 @@ def resolve(
     references: dict[str, list[bool]] = {}
     for name in (*filter(None, [command.entry]), *command.values("-u")):
         candidates[name], references[name] = [], [False]
-    for made in objects:
-        for symbol in (symbol for symbol in made.file.symbols if symbol.is_external):
+    for obj in objects:
+        for symbol in (symbol for symbol in obj.file.symbols if symbol.is_external):
             found = candidates.setdefault(symbol.name, [])
             if symbol.is_undefined:
                 references.setdefault(symbol.name, []).append(symbol.is_weak)
             else:
-                found.append(_definition(made, symbol))
+                found.append(_definition(obj, symbol))
     return {
         name: _resolve_name(name, found, providers.get(name), references.get(name, []))
         for name, found in candidates.items()
     }
 
 
-def _definition(made: Object, symbol: Symbol) -> Definition:
-    file = made.file.name
+def _definition(obj: Object, symbol: Symbol) -> Definition:
+    file = obj.file.name
     if not symbol.is_common:
         rank = Rank.WEAK if symbol.is_weak else Rank.STRONG
-        return Definition(file, rank, symbol, made.place_of(symbol))
+        return Definition(file, rank, symbol, obj.place_of(symbol))
     size, align = symbol.value, symbol.common_align
     section = Section("__DATA", "__common", 0, size, 0, align, S.ZEROFILL, 0, 0, b"", ())
     atom = Atom(file, section, 0, size, align, [symbol])
-    return Definition(file, Rank.COMMON, symbol, Spot(atom, 0))
+    return Definition(file, Rank.COMMON, symbol, Location(atom, 0))
 
 
 def _resolve_name(
@@ -116,19 +117,19 @@ def _resolve_name(
         preferred = min((d for d in ranked if d.rank is Rank.WEAK), key=_preference)
         if _bytes(preferred) != _bytes(ranked[0]):
             raise Unsupported(f"which weak {name} wins, as they differ in scope or alignment")
-    kind = Kind.SECTION if ranked[0].spot.atom else Kind.ABSOLUTE
+    kind = Kind.SECTION if ranked[0].location.atom else Kind.ABSOLUTE
     kind = Kind.COMMON if ranked[0].rank is Rank.COMMON else kind
     return ResolvedSymbol(name, kind, rule, tuple(ranked), library)
 
 
 def _preference(weak: Definition) -> tuple[bool, bool, int]:
     """The order in which ld64 prefers weak definitions. lld always takes the first."""
-    symbol, atom = weak.symbol, weak.spot.atom
+    symbol, atom = weak.symbol, weak.location.atom
     return symbol.may_be_hidden, symbol.is_hidden, -atom.section.align if atom else 0
 
 
 def _bytes(definition: Definition) -> bytes:
-    atom, offset = definition.spot
+    atom, offset = definition.location
     return atom.data[offset:] if atom else b""
 
 

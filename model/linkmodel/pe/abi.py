@@ -1,4 +1,4 @@
-"""The constants of Microsoft's "PE Format", under its names less their IMAGE_ prefixes."""
+"""The constants of Microsoft's "PE Format", under its names without the prefix IMAGE_."""
 
 from enum import IntEnum
 
@@ -9,7 +9,7 @@ WORD = 8
 BY_ORDINAL = 1 << 63
 """In an import lookup table: the entry is an ordinal, and not the address of a name."""
 IMPORT_PREFIX = "__imp_"
-"""Before a name, it means the slot that holds the name's address."""
+"""`__imp_f` is the slot of the import address table that holds the address of `f`."""
 DELAY_HELPER = "__delayLoadHelper2"
 
 

@@ -1,7 +1,8 @@
 """A COFF object: sections, symbols and relocations. Unlike ELF's, its symbols have no size.
 
-What ELF says with a binding or a group, COFF says in auxiliary records that follow a symbol: a
-weak external names the symbol that stands in for it, and a COMDAT section says how to choose.
+COFF has no weak binding and no section groups. It uses auxiliary records, which follow a symbol.
+That of a weak external names a fallback symbol, and that of a COMDAT section says how a linker is
+to choose among its copies.
 """
 
 from dataclasses import dataclass, field
@@ -27,7 +28,7 @@ class Symbol(NamedTuple):
     is_function: bool
     storage: int
     fallback: int | None = None
-    """For a weak external: the symbol that serves if nothing defines this one."""
+    """For a weak external: the index of the symbol to use if nothing defines this one."""
     search: int = 0
 
     @property
@@ -48,7 +49,7 @@ class Comdat(NamedTuple):
     leader: Symbol | None
     """The symbol that identifies the copies of this section in other objects."""
     parent: int
-    """For ASSOCIATIVE: the number of the section whose fate it shares."""
+    """For ASSOCIATIVE: the number of the section with which it is kept or discarded."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,7 +72,8 @@ class Section:
     @property
     def group(self) -> str:
         """The section of the image that it joins: `.text$b` is a part of `.text`."""
-        is_unwinding = self.name.startswith((".pdata.", ".xdata."))  # gcc's, for `.text.startup`.
+        # Such as gcc's `.pdata.startup`.
+        is_unwinding = self.name.startswith((".pdata.", ".xdata."))
         return self.name[: len(".pdata")] if is_unwinding else self.name.partition("$")[0]
 
     @property
@@ -91,7 +93,7 @@ class CoffFile:
     """As messages give it: `main.o`, or `x.lib(member.o)`."""
     sections: tuple[Section, ...] = field(repr=False)
     symbols: dict[int, Symbol] = field(repr=False)
-    """By index, which counts the auxiliary records too."""
+    """By index in the symbol table, where auxiliary records take up indices too."""
 
     def section_of(self, symbol: Symbol) -> Section | None:
         return self.sections[symbol.section - 1] if symbol.section > 0 else None

@@ -1,7 +1,7 @@
-"""Which files take part: every object, and the members of libraries that some name calls for.
+"""Which files take part in a link: every object, and the library members that are extracted.
 
 Linkers search in three ways. link.exe reads every object first. lld-link goes from left to right,
-and back to a library that it has passed. GNU ld never goes back.
+but also returns to libraries that it has passed. GNU ld never returns to one.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from linkmodel.pe.command import Command, apply_directives
 from linkmodel.pe.library import Import, Library
 
 Found = tuple[CoffFile | Library, bool]
-"""An input, and whether all of it is asked for."""
+"""An input, and whether /wholearchive applies to it."""
 
 
 class Search(Enum):
@@ -29,21 +29,22 @@ class Member(NamedTuple):
     member: CoffFile | Import
     library: str
     symbol: str | None
-    """The name that it was taken for. None under /wholearchive."""
+    """The symbol that it was extracted for. None under /wholearchive."""
     wanted_by: str
 
 
 class Collection:
     def __init__(self, command: Command, inputs: Sequence[Found], search: Search) -> None:
         self.command = deepcopy(command)
-        """With the objects' directives."""
+        """With the options from the objects' .drectve sections applied."""
         self.objects: list[CoffFile] = []
         self.taken: dict[CoffFile | Import, Member] = {}
         self.wanted: dict[str, str] = {}
-        """Each name that is referred to strongly, and by whom."""
+        """Each symbol that has a strong reference, with the first file or option that refers to
+        it."""
         self.defined: set[str] = set()
         self._weak: dict[str, int] = {}
-        self._want_roots("the command line")
+        self._refer_to_roots("the command line")
         if search is Search.OBJECTS_FIRST:
             inputs = sorted(inputs, key=lambda found: isinstance(found[0], Library))
         passed: list[Library] = []
@@ -54,31 +55,32 @@ class Collection:
                 passed.append(file)
                 if is_whole:
                     for member in file.members:
-                        self._take(Member(member, file.name, None, "/wholearchive"))
+                        self._extract(Member(member, file.name, None, "/wholearchive"))
             self._search([p for p in passed if p is file or search is not Search.LEFT_TO_RIGHT])
         self._check_weak(passed)
 
     @property
-    def unmet(self) -> set[str]:
+    def undefined(self) -> set[str]:
+        """The symbols that are still undefined."""
         return self.wanted.keys() - self.defined - self._weak.keys()
 
-    def _want_roots(self, asker: str) -> None:
+    def _refer_to_roots(self, referrer: str) -> None:
         command = self.command
         exported = (export.source for export in command.exports if not export.forward)
         for name in filter(None, (command.entry, *command.included, *exported)):
-            self.wanted.setdefault(name, asker)
+            self.wanted.setdefault(name, referrer)
 
     def _search(self, libraries: Sequence[Library]) -> None:
-        """archive.needed-member: a member may want one that came before it, so go round again."""
+        """Extracts members until none defines an undefined symbol (rule archive.needed-member)."""
         available: dict[str, tuple[CoffFile | Import, str]] = {}
         for library in libraries:
             for name, member in library.index.items():
                 available.setdefault(name, (member, library.name))  # archive.first-wins
-        while ready := available.keys() & self.unmet:
+        while ready := available.keys() & self.undefined:
             name = next(name for name in self.wanted if name in ready)
-            self._take(Member(*available.pop(name), name, self.wanted[name]))
+            self._extract(Member(*available.pop(name), name, self.wanted[name]))
 
-    def _take(self, taken: Member) -> None:
+    def _extract(self, taken: Member) -> None:
         member = taken.member
         if self.taken.setdefault(member, taken) is not taken:
             return
@@ -92,7 +94,7 @@ class Collection:
     def _add(self, file: CoffFile) -> None:
         self.objects.append(file)
         apply_directives(self.command, file)
-        self._want_roots(file.name)
+        self._refer_to_roots(file.name)
         for symbol in file.globals:
             if symbol.is_defined:
                 self.defined.add(symbol.name)
@@ -102,24 +104,26 @@ class Collection:
                 self._weak.setdefault(symbol.name, symbol.search)
 
     def _check_weak(self, libraries: Sequence[Library]) -> None:
-        """archive.weak-takes-nothing: linkers agree only if no file asks for a search."""
+        """Linkers agree that a weak external extracts no member only if it is marked NOLIBRARY
+        (rule archive.weak-takes-nothing). Any other such link is Unsupported."""
         available = {name for library in libraries for name in library.index}
         for name in available & self._weak.keys() - self.defined:
             is_own = any(library.index.get(name) in self.taken for library in libraries)
             if not is_own and (self._weak[name] != SEARCH.NOLIBRARY or name in self.wanted):
                 raise Unsupported(f"linkers differ on taking a member for the weak external {name}")
-        for name in self.unmet & self.command.alternates.keys():
+        for name in self.undefined & self.command.alternates.keys():
             if self.command.alternates[name] in available - self.defined:
                 raise Unsupported(f"a member that only the alternate name of {name} calls for")
 
 
 def collect(command: Command, inputs: Sequence[Found]) -> tuple[Collection, set[str]]:
-    """Also returns the names that a left-to-right linker would leave undefined."""
+    """Tries all three searches, which must agree. Also returns the symbols that only GNU ld's would
+    leave undefined."""
     first, lazy, left_to_right = (Collection(command, inputs, search) for search in Search)
-    missed = left_to_right.unmet - first.unmet
+    missed = left_to_right.undefined - first.undefined
     others = [lazy] if missed else [lazy, left_to_right]
     for other in others:
-        for member in first.taken.keys() ^ other.taken.keys():
-            taken = first.taken.get(member) or other.taken[member]
-            raise Unsupported(f"linkers differ on taking {taken.symbol} from {taken.library}")
+        for member, taken in (first.taken | other.taken).items():
+            if (member in first.taken) != (member in other.taken):
+                raise Unsupported(f"linkers differ on taking {taken.symbol} from {taken.library}")
     return lazy, missed

@@ -1,6 +1,7 @@
-"""COMDAT: of the sections that define one name, one is kept. Each says how it is to be chosen.
+"""COMDAT selection: of the sections that define one symbol, one is kept.
 
-An associative section has no name to compete under, and shares the fate of another section.
+Each section has a selection, which says how to choose. An associative section has no symbol of its
+own, and is kept just if its parent section is.
 """
 
 from collections import defaultdict
@@ -22,7 +23,7 @@ class ComdatChoice(NamedTuple):
     copies: tuple[Section, ...]
     """All the sections that define the name, including the winner."""
     eligible: tuple[str, ...]
-    """The files of which a linker may choose any."""
+    """The files whose copy a linker may choose."""
     rule: str
 
 
@@ -34,7 +35,8 @@ class Selection(NamedTuple):
 
 
 def select(objects: Sequence[CoffFile], choices: Mapping[str, str]) -> Selection:
-    """`choices` has, by name, the file to prefer where the choice is free. By default the first."""
+    """Where a linker may choose, `choices` gives the file to prefer, by symbol. Else the first
+    wins."""
     copies: dict[str, list[Section]] = defaultdict(list)
     parents = {}
     for file in objects:
@@ -59,7 +61,7 @@ def _parent(file: CoffFile, section: Section) -> Section | None:
         return None
     if section.comdat.parent:
         return file.sections[section.comdat.parent - 1]
-    # GNU tools say it by name: `.pdata$f` and `.xdata$f` go with `.text$f`.
+    # GNU tools associate sections by name: `.pdata$f` and `.xdata$f` go with `.text$f`.
     suffix = section.name.removeprefix(section.group)
     code = (s for s in file.sections if s.name == ".text" + suffix and s is not section)
     if suffix and (parent := next(code, None)):

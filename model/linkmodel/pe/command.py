@@ -21,7 +21,7 @@ _WITHOUT_EFFECT = frozenset(
     {"nologo", "nodefaultlib", "machine:x64", "machine:amd64", "manifest:no", "incremental:no"}
     | {"brepro", "nxcompat", "dynamicbase", "largeaddressaware", "fixed:no"}
 )
-"""They restate a default, or change nothing that a program can see."""
+"""Options that restate a default, or change nothing that a program can observe."""
 
 
 class Option(NamedTuple):
@@ -38,8 +38,8 @@ class Input(NamedTuple):
 class Command:
     folder: Path = Path()
     is_gnu: bool = False
-    """It is given to GNU ld, in that linker's words. Then not only a COMDAT section may be dropped
-    as unreachable, and the stubs and tables for delay loading are inputs, from dlltool."""
+    """The link is translated for GNU ld. That linker may drop any unreachable section, and not only
+    COMDATs. Its stubs and tables for delay loading are ordinary inputs, which dlltool makes."""
     output: str = ""
     inputs: list[Input] = field(default_factory=list)
     is_dll: bool = False
@@ -47,11 +47,11 @@ class Command:
     """None under /noentry."""
     import_library: str | None = None
     module_name: str | None = None
-    """What a `.def` file calls it."""
+    """The name that a `.def` file gives the module."""
     exports: list[Export] = field(default_factory=list)
     included: list[str] = field(default_factory=list)
     delayed: list[str] = field(default_factory=list)
-    """In lower case, as Windows compares the names of files."""
+    """The DLLs of /delayload. They are in lower case, since Windows ignores case in file names."""
     alternates: dict[str, str] = field(default_factory=dict)
     common_alignments: dict[str, int] = field(default_factory=dict)
     base: int | None = None
@@ -65,12 +65,12 @@ class Command:
 
     @property
     def name(self) -> str:
-        """By which its importers ask for it."""
+        """The name under which other modules import from it."""
         return self.module_name or Path(self.output).name
 
 
 def as_option(word: str) -> Option | None:
-    """`/a/b.o` is a file."""
+    """None for a file name, such as `main.o` or `/a/b.o`."""
     found = re.fullmatch(r"[-/]([^/:.]+)(?::(.*))?", word, re.DOTALL)
     return Option(found[1].lower(), found[2] or "") if found else None
 

@@ -1,6 +1,7 @@
-"""Asking for an export: by `/export`, on the command line or in an object, or in a `.def` file.
+"""Parsing the requests for exports: `/export` options, and `.def` files.
 
-Nothing is exported unasked. `__declspec(dllexport)` only makes the compiler write the option.
+A DLL exports nothing by default. `__declspec(dllexport)` makes the compiler put an `/export` option
+into the object's .drectve section.
 """
 
 import re
@@ -15,7 +16,7 @@ _ATTRIBUTES = ("NONAME", "DATA", "PRIVATE")
 class Export(NamedTuple):
     name: str
     source: str
-    """The symbol that it stands for, or for a forwarder `other.name`."""
+    """The symbol that is exported under that name. For a forwarder it is `dll.name`."""
     ordinal: int | None = None
     noname: bool = False
     is_data: bool = False

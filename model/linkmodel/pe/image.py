@@ -1,6 +1,7 @@
-"""A PE image as a loader sees it: headers, and sections at addresses counted from its base.
+"""A PE image as a loader sees it: headers, and sections at addresses that count from its base.
 
-Every address here is such an RVA. The tables that the data directories point at are in `tables`.
+Every address here is such a relative virtual address (RVA). tables.py reads the tables that the
+data directories point to.
 """
 
 from dataclasses import dataclass, field
@@ -49,7 +50,7 @@ class Image:
     # The fields of the optional header, in the order of _OPTIONAL.
     entry: int
     base: int
-    """Where it would like to be loaded."""
+    """The preferred load address, ImageBase."""
     section_alignment: int
     file_alignment: int
     size: int
@@ -86,7 +87,7 @@ class Image:
         return segment.data[start : start + size].ljust(size, b"\0")
 
     def peek(self, address: int, size: int) -> bytes:
-        """As many of these bytes as their section has in the file."""
+        """Up to `size` bytes, as far as the file stores them for the section at that address."""
         segment = self.segment_at(address)
         return segment.data[address - segment.address :][:size] if segment else b""
 
@@ -121,7 +122,7 @@ def read_image(name: str, data: bytes) -> Image:
     directories = tuple(range(address, address + size) for address, size in rows)
     try:
         strings = file.strings(header)
-    except FormatError:  # A loader reads no symbols.
+    except FormatError:  # A loader never reads the symbol table, so damage there does not matter.
         strings = b""
     segments = []
     for h in file.section_headers(start):

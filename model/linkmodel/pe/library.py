@@ -1,7 +1,8 @@
-"""A `.lib`: an archive of objects, or of imports, which stand for what a DLL exports.
+"""A `.lib` file: an archive of objects, or an import library, which lists what a DLL exports.
 
-A link never reads the DLL itself. An import comes in the short form, a header and two strings, or
-in GNU's long form, a whole object with its pieces of the import tables. Both mean the same.
+A linker never reads the DLL itself. Each import is a member, in one of two forms with the same
+meaning. The short form is a header and two strings. GNU's long form is a whole object, which holds
+that import's pieces of the import tables.
 """
 
 from collections.abc import Mapping
@@ -22,7 +23,7 @@ _SHORT = Struct("<6xH4xIHH")
 _CODE, _DATA = 0, 1
 _ORDINAL, _NAME, _NOPREFIX, _UNDECORATE, _EXPORTAS = range(5)
 _NAME_FIELD = 12
-"""Where an import descriptor points at its DLL's name."""
+"""The offset in an import descriptor of the pointer to the DLL's name."""
 
 
 class Import(NamedTuple):
@@ -34,7 +35,8 @@ class Import(NamedTuple):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Its slot and, for code, a thunk that jumps through the slot."""
+        """The symbols that it defines: its slot and, for a function, a thunk that jumps through
+        it."""
         slot = IMPORT_PREFIX + self.symbol
         return (slot,) if self.is_data else (slot, self.symbol)
 
@@ -61,7 +63,8 @@ def read_library(name: str, data: bytes) -> Library:
     for position, member in enumerate(parsed):
         if isinstance(member, Import) or all(s.group != ".idata" for s in member.sections):
             members[position] = member
-        elif found := _long_import(member, defined):  # The rest begin or end a DLL's tables.
+        # The other members start or end a DLL's tables.
+        elif found := _long_import(member, defined):
             members[position] = found
     index: dict[str, CoffFile | Import] = {}
     for symbol, position in archive.index or ():
@@ -94,7 +97,8 @@ def _member(name: str, data: bytes) -> CoffFile | Import:
 
 
 def _long_import(file: CoffFile, defined: Mapping[str, tuple[CoffFile, Symbol]]) -> Import | None:
-    """Its lookup entry says what it wants. It refers to the descriptor, which names the DLL."""
+    """Its lookup entry, in .idata$4, has the name or ordinal. Its .idata$7 refers to the import
+    descriptor, which names the DLL."""
 
     def follow(owner: CoffFile, section: Section, offset: int) -> tuple[CoffFile, Section, int]:
         for relocation in (r for r in section.relocations if r.offset == offset):

@@ -1,4 +1,4 @@
-"""What an image must hold. Under /opt:ref that is only what its roots lead to."""
+"""The sections and imports that an image must have. Under /opt:ref, only the reachable ones."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,8 @@ from linkmodel.pe.symbols import Definition, Kind, ResolvedSymbol
 Part = Section | Definition | Import
 
 RUN_AT_START = (".CRT", ".ctors", ".dtors")
-"""Tables that start-up code walks, so that nothing refers to their entries."""
+"""Tables of constructors and destructors. Nothing refers to their entries, but they must be
+kept."""
 
 
 def find_live(

@@ -1,7 +1,7 @@
 """What Windows does to start a program: map it and its DLLs, relocate, bind, and call each DllMain.
 
-There is no global scope and nothing is lazy. Each import names its DLL, and every slot is filled
-before any code runs. Delay loading is the program's own work, through LoadLibrary.
+Unlike ELF there is no global scope and no lazy binding. Each import names its DLL, and every slot
+is filled before any code runs. Delay loading is done by the program itself, with LoadLibrary.
 """
 
 from bisect import bisect_left
@@ -31,7 +31,8 @@ from linkmodel.pe.tables import (
 )
 
 PROCESS_DETACH, PROCESS_ATTACH = 0, 1
-# A distance that changes both halves of an address, and takes a low image to another low place.
+# A moved image goes to _FAR, so that both halves of each address change. One with a low base may
+# hold 32-bit addresses, so it only moves up by _NEAR.
 _FAR, _NEAR = 0x7FF5_1234_0000, 0x1234_0000
 _LONGEST_FORWARDING = 32
 
@@ -46,17 +47,17 @@ class AddressSpace(Protocol):
     def map(self, address: int, size: int, permissions: str, data: bytes) -> None: ...
 
     def patch(self, address: int, size: int, change: Callable[[int], int]) -> None:
-        """Whatever the page's permissions."""
+        """Changes the number that is stored there, even in a read-only page."""
 
 
 class Host(AddressSpace, Protocol):
     def read_file(self, name: str) -> tuple[str, bytes] | None:
-        """The file's own spelling of its name, and its bytes."""
+        """The file's name in its own case, and its bytes. None if there is no such file."""
 
     def call(self, address: int, *arguments: int) -> int: ...
 
     def mapped(self, module: "Module") -> None:
-        """None of its code has run yet."""
+        """Called once a module is mapped, before any of its code runs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +77,16 @@ class Module:
 
 
 class Loader:
-    """`system` finds what the system's own DLLs export. With `moves`, no image that allows it is
-    loaded where it would like to be."""
+    """`system` finds the exports of the system's DLLs. With `moves`, every image that allows it is
+    loaded at another address than its preferred base."""
 
     def __init__(self, host: Host, system: Callable[[str, str | int], int | None], moves: bool):
         self._host, self._system, self._moves = host, system, moves
         self.modules: dict[str, Module] = {}
         """By name in lower case. The program is the first."""
         self._bound: list[Module] = []
-        """Those that await their DllMain, each after the DLLs that it imports from."""
+        """The modules whose DllMain is still to be called, each after the DLLs that it imports
+        from."""
         self._attached: list[Module] = []
 
     def load(self, name: str) -> Module:
@@ -106,7 +108,8 @@ class Loader:
         self._host.patch(slot, WORD, lambda _: address)
 
     def find(self, dll: str, wanted: str | int) -> int:
-        """It loads the DLL, and any to which that forwards the name."""
+        """The address of an export. This loads the DLL, and any to which the export is
+        forwarded."""
         for _ in range(_LONGEST_FORWARDING):
             if address := self._system(dll, wanted):
                 return address
@@ -121,6 +124,7 @@ class Loader:
         raise LoadFailed(f"{wanted} is forwarded in a circle")
 
     def attach(self) -> None:
+        """Calls the entry point of each DLL that was loaded since the last call."""
         while self._bound:
             module = self._bound.pop(0)
             if module.image.is_dll and module.image.entry:
@@ -136,7 +140,7 @@ class Loader:
         return self._host.call(module.base + module.image.entry, module.base, reason, 0)
 
     def _map(self, image: Image) -> Module:
-        for fault in structure_faults(image):
+        if fault := next(structure_faults(image), None):
             raise LoadFailed(f"{image.name}: {fault}")
         slots = tuple(slot for descriptor in read_imports(image) for slot in descriptor.slots)
         exports, base = read_exports(image), choose_base(self._host, image, self._moves)
@@ -144,7 +148,7 @@ class Loader:
         return Module(image.name, image, base, exports, slots)
 
 
-def wants_to_move(image: Image) -> bool:
+def has_dynamic_base(image: Image) -> bool:
     return image.can_move and bool(image.dll_flags & DLLCHARACTERISTICS.DYNAMIC_BASE)
 
 
@@ -152,7 +156,7 @@ def choose_base(space: AddressSpace, image: Image, moves: bool) -> int:
     def is_free(base: int) -> bool:
         return space.is_free(range(base, base + image.size))
 
-    if is_free(image.base) and not (moves and wants_to_move(image)):
+    if is_free(image.base) and not (moves and has_dynamic_base(image)):
         return image.base
     if not image.can_move:
         raise LoadFailed(f"the base of {image.name} is taken, and it cannot be moved")

@@ -1,4 +1,4 @@
-"""The plan of a PE link: everything that it means, and no address."""
+"""The plan of a PE link: all that the link must mean, with no addresses."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Reference(NamedTuple):
     relocation: Relocation
     name: str
     definition: Definition
-    """What it denotes."""
+    """The definition that it resolves to."""
 
 
 class UnwindEntry(NamedTuple):
@@ -32,7 +32,7 @@ class UnwindEntry(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
     command: Command
-    """With the objects' directives."""
+    """With the options from the objects' .drectve sections applied."""
     objects: tuple[CoffFile, ...]
     members: tuple[Member, ...]
     libraries: tuple[Library, ...]
@@ -46,10 +46,10 @@ class Plan:
     live: frozenset[Section | Definition | Import]
     """The sections, COMMONs and imports that the image must have. A linker may keep more."""
 
-    free: Mapping[str, tuple[str, ...]]
-    """Names with the files of which a linker may choose any."""
-    choosing: Callable[[Mapping[str, str]], "Plan"]
-    """Makes the plan again, with other choices from `free`."""
+    alternatives: Mapping[str, tuple[str, ...]]
+    """The symbols for which a linker may choose among several definitions, with their files."""
+    with_choices: Callable[[Mapping[str, str]], "Plan"]
+    """Makes the plan again, given the file to choose for some of those symbols."""
     errors: tuple[LinkError, ...]
     permitted_errors: tuple[PermittedError, ...]
 

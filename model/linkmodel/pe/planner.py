@@ -1,4 +1,4 @@
-"""From a command to its plan: collect, select among COMDATs, resolve, and mark what is live."""
+"""Planning a PE link: read the inputs, select COMDATs, resolve symbols, and find what is live."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,8 +47,9 @@ def make_plan(command: Command, read: Read) -> Plan:
         if count > 1 and isinstance(files[name], CoffFile):
             raise Unsupported(f"linkers differ on {name}, an object that is given twice")
     libraries = tuple(file for file in files.values() if isinstance(file, Library))
-    for library in (each for each in libraries if each.members and not each.index):
-        raise Unsupported(f"linkers differ on {library.name}, which has nothing in its index")
+    for library in libraries:
+        if library.members and not library.index:
+            raise Unsupported(f"linkers differ on {library.name}, which has nothing in its index")
     found, missed = collect(command, inputs)
     _check_supported(found)
     return _plan(found, missed, libraries, {})
@@ -71,10 +72,11 @@ def _check_supported(found: Collection) -> None:
         is_low = command.base is not None and command.base < 1 << 30
         if any(t.origin is Origin.ZERO and t.size == 4 and not is_low for t in types):
             raise Unsupported(f"a 32-bit address in {section}, with no /base that is low enough")
-    if "__emutls_get_address" in found.unmet:
+    if "__emutls_get_address" in found.undefined:
         raise Unsupported("thread-local storage, which gcc leaves to libgcc")
-    for name in found.defined.intersection(_SPECIAL_NAMES):
-        raise Unsupported(f"{name}, for which the linker fills in a data directory")
+    for name in _SPECIAL_NAMES:
+        if name in found.defined:
+            raise Unsupported(f"{name}, for which the linker fills in a data directory")
     imports = [member for member in found.taken if isinstance(member, Import)]
     for dll in command.delayed:
         own = [imported for imported in imports if imported.dll.lower() == dll]
@@ -113,13 +115,13 @@ def _plan(
     live = find_live(command, symbols, roots, kept, unwind, selection.parents)
     used = {*roots, *(r.name for s, references in kept.items() if s in live for r in references)}
     for name, symbol in symbols.items():
-        asker = found.wanted.get(name, "a weak external")
+        referrer = found.wanted.get(name, "a weak external")
         if symbol.definition.kind is Kind.UNDEFINED:
-            message = f"undefined symbol {name}, for {asker}"
+            message = f"undefined symbol {name}, for {referrer}"
             error = LinkError if name in used else PermittedError
             errors.append(error(ErrorKind.UNDEFINED, symbol.rule, message, name))
         elif name in missed:
-            message = f"the library that has {name} comes before {asker}, which wants it"
+            message = f"the library that has {name} comes before {referrer}, which wants it"
             rule = "archive.search-order"
             errors.append(PermittedError(ErrorKind.UNDEFINED, rule, message, name))
     return Plan(
@@ -133,7 +135,7 @@ def _plan(
         tuple(unwind),
         selection.discarded,
         live,
-        resolution.free,
+        resolution.alternatives,
         partial(_plan, found, missed, libraries),
         tuple(error for error in errors if not isinstance(error, PermittedError)),
         tuple(error for error in errors if isinstance(error, PermittedError)),
@@ -150,7 +152,8 @@ def _references(
         symbol = file.symbols[relocation.symbol]
         if symbol.is_global:
             yield Reference(relocation, symbol.name, symbols[symbol.name].definition)
-        elif file.section_of(symbol) in discarded:  # As gcc's jump table for an inline function.
+        # gcc's jump tables for inline functions do this.
+        elif file.section_of(symbol) in discarded:
             yield Reference(relocation, symbol.name, Definition(Kind.DROPPED, file.name))
         elif symbol.is_defined:
             yield Reference(relocation, symbol.name, definition_of(file, symbol))
@@ -169,7 +172,10 @@ def _unwind_entries(section: Section, references: Sequence[Reference]) -> Iterat
 
 
 def _exports(command: Command) -> tuple[tuple[Export, ...], list[LinkError]]:
-    """A request with an ordinal replaces an otherwise equal one without, as from dllexport."""
+    """The exports without repeats, and the errors for ordinals that are used twice.
+
+    A request with an ordinal replaces an otherwise equal one without, such as that from
+    dllexport."""
     numbered = {e._replace(ordinal=None) for e in command.exports if e.ordinal is not None}
     exports = tuple(export for export in dict.fromkeys(command.exports) if export not in numbered)
     for name, count in Counter(export.name for export in exports).items():

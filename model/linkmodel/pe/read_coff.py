@@ -1,4 +1,4 @@
-"""From bytes to a CoffFile, or to a FormatError that says what is wrong with them."""
+"""Reading a COFF object. Damage gives a FormatError that says what is wrong."""
 
 from collections.abc import Iterator, Mapping
 from struct import Struct
@@ -11,7 +11,7 @@ from linkmodel.pe.records import SYMBOL, File, FileHeader, SectionHeader
 from linkmodel.pe.x86_64 import MACHINE, RELOCATIONS
 
 ANONYMOUS = b"\0\0\xff\xff"
-"""The start of what is no plain object: a short import, or a `bigobj`."""
+"""The first bytes of a short import or of a `bigobj` file, neither of which is a plain object."""
 
 _RELOCATION = Struct("<IIH")
 _WEAK_EXTERNAL = Struct("<II")

@@ -51,7 +51,7 @@ class File(NamedTuple):
         return FileHeader(*next(self.records(FILE_HEADER, offset, 1, "the COFF header")))
 
     def section_headers(self, offset: int) -> list[SectionHeader]:
-        """Those that follow the COFF header at this offset."""
+        """The section headers that follow the COFF header at this offset."""
         header = self.header(offset)
         start = offset + FILE_HEADER.size + header.optional_size
         rows = self.records(SECTION_HEADER, start, header.section_count, "the section table")

@@ -1,7 +1,7 @@
-"""Who wins each global name. The ranks are ELF's: strong, then COMMON, then weak.
+"""Symbol resolution. The precedence is ELF's: strong, then COMMON, then weak.
 
-But a weak external is not a definition. It is a reference with a fallback, another symbol, which
-compilers use both for a weak definition and, with an absolute zero, for a weak reference.
+Strictly, a weak external is a reference with a fallback symbol. Compilers express a weak definition
+by a fallback that is the code or data itself, and a weak reference by one that is absolute zero.
 """
 
 import re
@@ -28,19 +28,20 @@ class Resolution:
     def __init__(self, found: Collection, selection: Selection, choices: Mapping[str, str]) -> None:
         self._command, self._selection, self._choices = found.command, selection, choices
         self.symbols: dict[str, ResolvedSymbol] = {}
-        self.free: dict[str, tuple[str, ...]] = {}
-        """Names with the files of which a linker may choose any."""
+        self.alternatives: dict[str, tuple[str, ...]] = {}
+        """The symbols for which a linker may choose among several definitions, with their files."""
         self.errors: list[LinkError] = []
-        """Required and permitted ones."""
+        """Both required and permitted errors."""
         self._defined: dict[str, list[tuple[Rank, Definition]]] = defaultdict(list)
         self._weak: dict[str, list[tuple[CoffFile, Symbol]]] = defaultdict(list)
-        self._borrowed: set[str] = set()
-        """Weak externals that are not aliases, and that another file refers to plainly."""
+        self._used_by_others: set[str] = set()
+        """The weak externals, other than aliases, to which another file has an ordinary
+        reference."""
         for file in found.objects:
             for symbol in file.globals:
                 if symbol.fallback is not None:
                     if symbol.name in found.wanted and symbol.search != SEARCH.ALIAS:
-                        self._borrowed.add(symbol.name)
+                        self._used_by_others.add(symbol.name)
                     self._weak[symbol.name].append((file, file.symbols[symbol.fallback]))
                 elif symbol.is_defined and file.section_of(symbol) not in selection.discarded:
                     rank = Rank.COMMON if symbol.is_common else Rank.STRONG
@@ -79,7 +80,7 @@ class Resolution:
         ranks += [Rank.WEAK] * len(weak)
         rule = RULES[top, ranks[1]] if ranks[1:] else "resolution.only-definition"
         if comdat := self._selection.chosen.get(name):
-            rule, self.free[name] = comdat.rule, comdat.eligible
+            rule, self.alternatives[name] = comdat.rule, comdat.eligible
             dropped = (section for section in comdat.copies if section is not comdat.winner)
             losers += (Definition(Kind.SECTION, s.file, name, s) for s in dropped)
         rule = "pe.import" if winner.imported else rule
@@ -100,10 +101,10 @@ class Resolution:
             winner = fallbacks[self._choices.get(name, pairs[0][0].name)]
             losers = tuple(other for other in fallbacks.values() if other != winner)
             if losers:
-                self.free[name] = tuple(fallbacks)
+                self.alternatives[name] = tuple(fallbacks)
                 message = f"the weak external {name} has a fallback in {' and '.join(fallbacks)}"
                 self.errors.append(PermittedError(ErrorKind.DUPLICATE, _WEAK, message, name))
-            if name in self._borrowed:
+            if name in self._used_by_others:
                 message = f"the fallback for {name} need serve only the file with the weak external"
                 self.errors.append(PermittedError(ErrorKind.UNDEFINED, _WEAK, message, name))
             return ResolvedSymbol(name, winner, _WEAK, losers)

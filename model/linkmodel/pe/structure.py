@@ -1,4 +1,4 @@
-"""What any image must be like for a loader to map it, whatever was linked into it."""
+"""The conditions that every image must meet for Windows to map it."""
 
 from collections.abc import Iterator
 

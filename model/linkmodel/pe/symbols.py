@@ -1,4 +1,4 @@
-"""What a name can stand for in a PE link, and what the link decided about it."""
+"""The kinds of definition in a PE link, and the result of resolving a symbol."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -44,9 +44,9 @@ class ResolvedSymbol:
 
     @property
     def origin(self) -> str:
-        """Where references lead, in the words of a spec's `resolves`."""
+        """The file that defines it, as a spec's `resolves` would state it."""
         if self.definition.kind is Kind.ABSOLUTE and self.definition.name.startswith(".weak."):
-            return "zero"  # What compilers make of a weak reference.
+            return "zero"  # This is how compilers express a weak reference.
         return self.definition.file or "linker"
 
 

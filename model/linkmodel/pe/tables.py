@@ -33,7 +33,7 @@ class ExportTable(NamedTuple):
     entries: dict[int, Exported]
     """By ordinal."""
     names: tuple[tuple[str, int], ...]
-    """Each with its ordinal, in the file's order, which a loader takes to be sorted."""
+    """Each name with its ordinal, in the file's order. A loader assumes that they are sorted."""
 
     def named(self, name: str) -> Exported | None:
         return next((self.entries.get(n) for known, n in self.names if known == name), None)
@@ -61,9 +61,9 @@ class Descriptor(NamedTuple):
     lookup_table: int
     slots: tuple[ImportSlot, ...]
     is_bound: bool
-    """It has a time stamp, which says that the addresses in one DLL are filled in already."""
+    """It has a time stamp, which claims that its slots already hold the right addresses."""
     handle: int | None = None
-    """For a delay-loaded DLL: the word that remembers where it was loaded."""
+    """For a delay-loaded DLL: the address of the variable that holds its module handle."""
 
 
 def read_exports(image: Image) -> ExportTable:
@@ -101,7 +101,8 @@ def read_imports(image: Image) -> tuple[Descriptor, ...]:
 
 
 def read_delay_imports(image: Image) -> tuple[Descriptor, ...]:
-    """Those that the directory lists. No loader reads it, and GNU ld leaves it empty."""
+    """The descriptors in the delay import directory. No loader reads that, and GNU ld leaves it
+    empty."""
     rows = _rows(image, DIRECTORY.DELAY_IMPORT, _DELAY_DESCRIPTOR)
     return tuple(read_delay_descriptor(image, at) for at in rows)
 
@@ -141,7 +142,8 @@ def _slots(
 
 
 def read_base_relocations(image: Image) -> tuple[tuple[int, BASED], ...]:
-    """The fields to which a loader adds how far it moved the image. One may be listed twice."""
+    """The fields to which a loader adds the distance by which it moved the image. Repeats are
+    kept."""
     span = image.directory(DIRECTORY.BASERELOC)
     found, at = [], span.start
     while at < span.stop:

@@ -1,6 +1,6 @@
-"""What PE has that is particular to x86-64: its relocations, and the shape of an import thunk.
+"""The x86-64 parts of PE: its relocation types, and the code of an import thunk.
 
-A COFF relocation has no addend of its own. The field holds it.
+A COFF relocation has no addend field. The addend is in the bytes that are patched.
 """
 
 import re
@@ -29,7 +29,7 @@ class RelocationType(NamedTuple):
     origin: Origin | None
     """None for the types that only debuggers and managed code use, which are not followed."""
     beyond: int = 0
-    """How far past the field's start P is: at the end of the instruction."""
+    """The distance from the field's start to P, which is the end of the instruction."""
     based: BASED | None = None
     """The base relocation that the field needs if its target moves with the image."""
 
@@ -58,6 +58,6 @@ _THUNK = re.compile(rb"\x48?\xff\x25(....)", re.DOTALL)
 
 
 def thunk_slot(code: bytes, address: int) -> int | None:
-    """The word that the code jumps through, if it is `jmp *word(%rip)`."""
+    """The address of the slot, if the code is `jmp *slot(%rip)`."""
     found = _THUNK.match(code)
     return found and address + found.end() + int.from_bytes(found[1], "little", signed=True)

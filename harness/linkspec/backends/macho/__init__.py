@@ -1,1 +1,1 @@
-"""Mach-O: building for it, facts, the audit, running under a model of dyld, and the story."""
+"""Judging Mach-O links: building a spec, auditing the output and running it."""

@@ -1,11 +1,11 @@
-"""Holding a Mach-O output against its plan. The symbol table is checked, and never believed."""
+"""Auditing a Mach-O output against its plan. The symbol table is checked, and never trusted."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from linkmodel.formats.elf.records import encode_name
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import FormatError
 from linkmodel.macho.atoms import UNWIND
 from linkmodel.macho.image import read_image
 from linkmodel.macho.plan import Plan
@@ -34,7 +34,7 @@ def audit_image(plan: Plan, output: bytes) -> MachOAudit:
         if findings := list(check_structure.check_loadable(plan, image)):
             return MachOAudit(findings, unchecked=unread)
         return _audit(MachOLayout(plan, image))
-    except (FormatError, UnsupportedFormat) as damage:
+    except FormatError as damage:
         return MachOAudit([Finding(check_structure.STRUCTURE, str(damage))], unchecked=unread)
 
 
@@ -57,14 +57,14 @@ def _audit(layout: MachOLayout) -> MachOAudit:
         *check_tables.check_exports(layout),
     ]
     findings = [each for each in seen if isinstance(each, Finding)]
-    if not findings:  # Against a faulty layout, these tables would only repeat its faults.
+    if not findings:  # After a fault in the layout, these checks would only report it again.
         try:
             findings += check_tables.check_indirect(layout, sites.slots)
             findings += check_tables.check_symbols(layout)
         except FormatError as damage:
             findings.append(Finding("table.symbols", str(damage)))
     findings += check_signature(plan.command, layout.image.file)
-    unwind = [s for made in plan.objects for s in made.file.sections if s.name in UNWIND]
+    unwind = [s for obj in plan.objects for s in obj.file.sections if s.name in UNWIND]
     sites.unchecked["unwind tables"] += sum(len(s.relocations) for s in unwind)
     notes = [each for each in seen if isinstance(each, Reason)]
     notes += _notes(layout, has_unwind=bool(unwind))
@@ -100,7 +100,7 @@ def _notes(layout: MachOLayout, has_unwind: bool) -> Iterator[Reason]:
         message = f"whether {option} was obeyed was not checked"
         yield Reason(Code.UNCHECKED_OPTION, message, option)
     weak = [encode_name(fixup.name) for fixup in image.fixups if fixup.kind == "weak-bind"]
-    if weak != sorted(weak):  # loader.h says that it is, and lld goes by address.
+    if weak != sorted(weak):  # loader.h says that it is sorted by name, but lld sorts by address.
         message = "the weak bind table is not sorted by name; whether dyld minds was not checked"
         yield Reason(Code.UNCHECKED_TABLE, message, "weak binds")
     if image.base and any(export.is_absolute for export in image.exports.values()):

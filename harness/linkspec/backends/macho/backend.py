@@ -1,4 +1,4 @@
-"""Mach-O, as the judge sees it."""
+"""The `Backend` record, through which the judge handles Mach-O."""
 
 from functools import partial
 
@@ -27,7 +27,7 @@ def _plan(step: Step, build: Build, _: Dialect) -> Plan:
 
 
 def spellings(symbol: str) -> tuple[str, ...]:
-    """A linker that demangles leaves the underscore out, of a C name too."""
+    """A linker that demangles names drops the leading underscore, even from a C name."""
     bare = symbol.removeprefix("_")
     return symbol, bare, demangle(bare)
 

@@ -1,4 +1,4 @@
-"""From a spec to a folder in which its Mach-O links can be made, with no SDK of Apple's."""
+"""Compiling a Mach-O spec and making its link commands, without Apple's SDK."""
 
 import shutil
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from linkspec.toolchain.host import find_llvm_tool
 from linkspec.toolchain.steps import Step
 
 SYSTEM_STUB = CORPUS / "runtime" / "macho" / "libSystem.tbd"
-# Each of these would call for a part of the C++ runtime, or for the unwinder.
+# These turn off the features that need the C++ runtime, the unwinder or the system's headers.
 _FLAGS = (
     *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"),
     *("-fno-unwind-tables", "-fno-asynchronous-unwind-tables", "-nostdlibinc"),
@@ -28,7 +28,7 @@ _ABOUT_INPUTS = ("-e", "-u", "-L", "-order_file", "-exported", "-unexported")
 
 
 def find_clang(cc: str, cpu: str) -> Compiler:
-    """gcc makes no Mach-O, so `--cc` counts only if it is a clang."""
+    """gcc cannot compile for Mach-O, so `--cc` is used only if it is a clang."""
     target = f"{APPLE_NAMES[cpu]}-apple-macos11"
     if cc != "gcc" and "clang" in (named := cross_compiler(cc, target, cpu, "clang")).version:
         return named
@@ -47,7 +47,7 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
 def _step(output: str, own: tuple[str, ...], cpu: str) -> Step:
     if output.endswith(".a"):
         if set(own) & set(ARCHIVE_OPTIONS):
-            raise BuildError(f"{output}: a Mach-O archive is neither thin nor without an index")
+            raise BuildError(f"{output}: --thin and --no-index are only for ELF archives")
         return Step(output, True, own, own)
     options = ["-o", output]
     if "-arch" not in own:
@@ -60,6 +60,7 @@ def _step(output: str, own: tuple[str, ...], cpu: str) -> Step:
 
 
 def control(like: Sequence[str]) -> MachOSpec:
+    """A small sound link, with the same options and kinds of input as the link `like`."""
     options: list[str] = []
     link = {}
     words = list(reversed(like))
@@ -77,7 +78,7 @@ def control(like: Sequence[str]) -> MachOSpec:
 
 
 def _is_plain_option(word: str) -> bool:
-    """It makes sense without the link's own files and names."""
+    """Whether an option still makes sense without the files and symbols of the original link."""
     names_a_library = word.startswith("-l") or "-l" in word[1:] or word.endswith("_library")
     is_about_inputs = word in _ABOUT_INPUTS or word.startswith(_ABOUT_INPUTS[2:])
     return word[:1] == "-" and not (names_a_library or is_about_inputs or word == "-force_load")

@@ -1,4 +1,4 @@
-"""Every atom is in the output, unchanged, with the right permissions and with no stray fixup."""
+"""Checks that each live atom is in the output, unchanged and with the right permissions."""
 
 from collections.abc import Collection, Iterator
 
@@ -23,7 +23,7 @@ def check_atoms(layout: MachOLayout, misresolved: Collection[Atom]) -> Iterator[
         if atom in layout.places or atom in misresolved:
             continue
         if atom in recovery.suggested:
-            yield _misfit(layout, atom, recovery.suggested[atom])
+            yield _why_misplaced(layout, atom, recovery.suggested[atom])
         elif atom.references or not is_blank(atom):
             rule = "gc.keeps-reachable" if layout.plan.command.has("-dead_strip") else None
             yield Finding(rule or "layout.contents", f"{atom} is not in the output")
@@ -39,11 +39,13 @@ def check_atoms(layout: MachOLayout, misresolved: Collection[Atom]) -> Iterator[
 
 
 def _keeps_its_section(atom: Atom) -> bool:
-    """A linker may merge and rename the compiler's sections. A program looks for its own."""
+    """A linker may merge and rename the compiler's standard sections. It must keep any other, since
+    a program can look that up by name."""
     return not atom.is_literal and atom.section.name not in _COMPILERS_SECTIONS
 
 
-def _misfit(layout: MachOLayout, atom: Atom, address: int) -> Finding:
+def _why_misplaced(layout: MachOLayout, atom: Atom, address: int) -> Finding:
+    """Says why an atom cannot be at the address that the references to it imply."""
     lead = f"{atom} is used as if it were at {address:#x}"
     offset = first_difference(atom, address, layout.regions)
     if offset == atom.size:
@@ -60,7 +62,8 @@ def _misfit(layout: MachOLayout, atom: Atom, address: int) -> Finding:
 
 
 def check_fixups(layout: MachOLayout) -> Iterator[Finding]:
-    """The faults of fixups that following the references does not find."""
+    """Finds the fixups that are misplaced or have no purpose. check_sites.py checks their
+    values."""
     image, fixups, end = layout.image, layout.pointers.fixups, 0
     pointers = {
         address + reference.offset

@@ -1,4 +1,4 @@
-"""The ad hoc code signature: a hash of each page. On arm64 the kernel runs nothing without one."""
+"""Checks the ad hoc code signature, a hash of each page, which macOS requires on arm64."""
 
 import hashlib
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Every relocation: what it denotes once dyld has run, against what it should."""
+"""Checks that each relocation will refer to the right target once dyld has run."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from linkmodel.link.symbols import Kind
 from linkmodel.macho.abi import Ordinal
-from linkmodel.macho.atoms import Atom, Reference, Spot, Use
+from linkmodel.macho.atoms import Atom, Location, Reference, Use
 from linkmodel.macho.cpus.code import Unpaired
 from linkmodel.macho.opcodes import Fixup
 from linkmodel.macho.resolve import Definition, ResolvedSymbol
@@ -26,7 +26,7 @@ class MachOSite(NamedTuple):
 
 
 class _Unchecked(Exception):
-    pass
+    """Why a relocation cannot be judged."""
 
 
 @dataclass
@@ -48,7 +48,7 @@ class MachOSites:
                 if path.slot:
                     self.slots.add(path.slot)
                 place = address + reference.offset
-                self.sites.append(MachOSite(atom, reference, place, self._tell(path)))
+                self.sites.append(MachOSite(atom, reference, place, self._describe(path)))
                 self._judge(reference, path)
             except Unpaired:
                 self.unchecked["half of an address, with no other half in its function"] += 1
@@ -72,7 +72,7 @@ class MachOSites:
     def _blame(self, atom: Atom, reference: Reference, wrong: WrongTarget) -> None:
         self.checked += 1
         where = f"{atom.file}:{atom.section.name}+{atom.start + reference.offset:#x}"
-        details = (f"reaches  {wrong}", f"should   {self._should(reference)}")
+        details = (f"reaches  {wrong}", f"should   {self._describe_target(reference)}")
         message = f"{where}  {reference.label}  ({reference.type})"
         self.findings.append(Finding(wrong.rule, message, details))
 
@@ -84,14 +84,15 @@ class MachOSites:
         addend = 0 if reference.use is Use.GOT else reference.addend
         if target and target.kind in (Kind.SHARED, Kind.UNDEFINED):
             return self._judge_import(target, addend, path)
-        # A distance cannot follow dyld's choice, so the compiler uses one only where it need not.
+        # dyld cannot change a displacement, so the compiler uses one only for a target that is
+        # never interposed.
         is_open = reference.use is not Use.ADDRESS and not is_initialiser
         if target and is_open and plan.is_interposable(target):
             is_coalesced = target.is_weak and _binds(held.bind, target, addend, Ordinal.WEAK_LOOKUP)
             if is_coalesced or _binds(held.bind, target, addend, Ordinal.FLAT_LOOKUP):
                 return None
             if not target.is_weak:
-                raise WrongTarget(self._tell(path), "macho.flat-namespace")
+                raise WrongTarget(self._describe(path), "macho.flat-namespace")
         may_coalesce = bool(target and target.is_weak and target.name in self.layout.image.exports)
         if target and may_coalesce and _binds(held.bind, target, addend, Ordinal.WEAK_LOOKUP):
             return None
@@ -99,44 +100,49 @@ class MachOSites:
         must_coalesce = is_open and may_coalesce and plan.exports.get(str(name))
         coalesces = target and _binds(held.weak_bind, target, addend, Ordinal.WEAK_LOOKUP)
         if (held.weak_bind or must_coalesce) and not coalesces:
-            raise WrongTarget(self._tell(path), "macho.weak-coalescing")
+            raise WrongTarget(self._describe(path), "macho.weak-coalescing")
         return None
 
     def _judge_own(
         self, reference: Reference, addend: int, path: Route, target: ResolvedSymbol | None
     ) -> None:
         layout, held = self.layout, path.held
-        spot, should = layout.plan.spot_of(reference.target), layout.address_of(reference.target)
+        location, should = (
+            layout.plan.location_of(reference.target),
+            layout.address_of(reference.target),
+        )
         if held.bind:
-            raise WrongTarget(self._tell(path), target.rule if target else "relocation.value")
+            raise WrongTarget(self._describe(path), target.rule if target else "relocation.value")
         is_right = should is not None and (should + addend - held.value) % _WORDS == 0
         if target and not is_right and (loser := self._loser_at(target, held.value - addend)):
-            if spot and spot.atom:
-                self.misresolved.add(spot.atom)
+            if location and location.atom:
+                self.misresolved.add(location.atom)
             raise WrongTarget(f"{held.value:#x}  {target.name} in {loser.file}", target.rule)
         if should is None:
             raise _Unchecked("its target was not found")
         if not is_right:
-            raise WrongTarget(self._tell(path))
-        is_absolute = spot is not None and spot.atom is None
+            raise WrongTarget(self._describe(path))
+        is_absolute = location is not None and location.atom is None
         if held.moves == is_absolute and not layout.pointers.is_fixed:
             if is_absolute:
-                raise WrongTarget(f"{self._tell(path)} plus the slide", "relocation.absolute-stays")
-            raise WrongTarget(f"{self._tell(path)}, as it is not rebased", "macho.rebase")
+                raise WrongTarget(
+                    f"{self._describe(path)} plus the slide", "relocation.absolute-stays"
+                )
+            raise WrongTarget(f"{self._describe(path)}, as it is not rebased", "macho.rebase")
 
     def _judge_import(self, target: ResolvedSymbol, addend: int, path: Route) -> None:
         plan, (_, _, bind, weak_bind) = self.layout.plan, path.held
         if bind is None or (bind.name, bind.addend) != (target.name, addend):
-            raise WrongTarget(self._tell(path), "macho.bind")
+            raise WrongTarget(self._describe(path), "macho.bind")
         is_coalesced = bind.ordinal == Ordinal.WEAK_LOOKUP
         library = self.layout.pointers.library_of(bind.ordinal)
         if not is_coalesced and library != self._home(target):
-            raise WrongTarget(self._tell(path), "macho.two-level-namespace")
+            raise WrongTarget(self._describe(path), "macho.two-level-namespace")
         is_stray = weak_bind and not _binds(weak_bind, target, addend, Ordinal.WEAK_LOOKUP)
         if is_stray or (is_coalesced or bool(weak_bind)) != target.is_weak:
-            raise WrongTarget(self._tell(path), "macho.weak-coalescing")
+            raise WrongTarget(self._describe(path), "macho.weak-coalescing")
         if bind.weak_import != plan.is_weak_import(target):
-            raise WrongTarget(self._tell(path), "macho.weak-import")
+            raise WrongTarget(self._describe(path), "macho.weak-import")
 
     def _judge_difference(self, reference: Reference, value: int) -> None:
         assert reference.minus is not None
@@ -145,14 +151,14 @@ class MachOSites:
         if target is None or minus is None:
             raise _Unchecked("an end of a difference was not found")
         if (target - minus + reference.addend - value) % (1 << 8 * reference.size):
-            spots = filter(None, map(layout.plan.spot_of, ends))
-            if any(spot.atom in layout.recovery.guessed for spot in spots):
+            locations = filter(None, map(layout.plan.location_of, ends))
+            if any(location.atom in layout.recovery.guessed for location in locations):
                 raise _Unchecked("an end of a difference could be in several places")
             raise WrongTarget(f"the distance {value:#x}")
 
     def _loser_at(self, target: ResolvedSymbol, address: int) -> Definition | None:
         for loser in target.definitions[1:]:
-            atom, offset = loser.spot
+            atom, offset = loser.location
             if atom and fits(atom, address - offset, self.layout.regions):
                 return loser
         return None
@@ -161,7 +167,8 @@ class MachOSites:
         is_flat = self.layout.plan.command.is_flat
         return target.library.install_name if target.library and not is_flat else "flat"
 
-    def _should(self, reference: Reference) -> str:
+    def _describe_target(self, reference: Reference) -> str:
+        """Describes the right target, for a finding."""
         layout, name = self.layout, reference.target
         plus = f"{reference.addend:+#x}" if reference.addend and reference.use != Use.GOT else ""
         address = layout.address_of(name)
@@ -169,7 +176,7 @@ class MachOSites:
         if reference.minus is not None:
             minus = layout.address_of(reference.minus) or 0
             return f"the distance {(address or 0) - minus + reference.addend:#x}"
-        if isinstance(name, Spot):
+        if isinstance(name, Location):
             return f"{at}{name.atom or 'an absolute value'}{plus}"
         target = layout.plan.symbols[name]
         if target.kind not in (Kind.SHARED, Kind.UNDEFINED):
@@ -181,7 +188,8 @@ class MachOSites:
         how += ", coalesced" if target.is_weak else ""
         return f"{name}{plus} from {self._home(target)}{how}"
 
-    def _tell(self, path: Route) -> str:
+    def _describe(self, path: Route) -> str:
+        """Describes the target that is reached, with the stub and the slot on the way."""
         value, moves, bind, weak_bind = path.held
         steps = [f"{what} {at:#x}" for what, at in (("stub", path.stub), ("slot", path.slot)) if at]
         if bind:

@@ -1,4 +1,4 @@
-"""The header, the segments and the load commands: what the kernel and dyld act on first."""
+"""Checks the header, the segments and the load commands, which the kernel and dyld read first."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -17,10 +17,10 @@ UNCHECKED_OPTIONS = (
     *("-order_file", "-headerpad", "-headerpad_max_install_names", "-pagezero_size", "-map"),
     *("-data_const", "-no_data_const", "-no_pie", "-x", "-S"),
 )
-"""The plan allows for them, and nothing checks that they were obeyed."""
+"""The model accepts these options, but the audit does not check their effect."""
 _MACOS = 1
 _BUILD_VERSION, _VERSION_MIN = Struct("<8xII"), Struct("<8xI")
-# An option, the one that undoes it, the load command that it calls for, and the rule.
+# Each row has an option, its opposite, the load command that it adds, and the rule.
 _SWITCHES = (
     ("-fixup_chains", "-no_fixup_chains", LC.DYLD_CHAINED_FIXUPS, "macho.chained-fixups"),
     ("-adhoc_codesign", "-no_adhoc_codesign", LC.CODE_SIGNATURE, "macho.code-signature"),
@@ -30,7 +30,7 @@ _SWITCHES = (
 
 
 def unloadable(image: Image) -> Iterator[str]:
-    """Why it could not be mapped as it says."""
+    """The reasons for which the image cannot be mapped as its load commands describe."""
     file, page = image.file, PAGE_SIZES[image.file.cpu]
     for command in file.commands:
         if command.kind & REQUIRED_BY_DYLD and command.kind not in set(LC):
@@ -117,25 +117,25 @@ def _libraries(plan: Plan, image: Image) -> Iterator[str]:
         yield f"names the libraries {listing(named)}, not {listing(needed)}"
         return
     targets = [plan.symbols[name] for name in plan.imported_names]
-    for library, manners in plan.libraries.items():
+    for library, modes in plan.libraries.items():
         commands = {kind for name, kind in image.libraries if name == library.install_name}
         is_required = any(t.library is library and not plan.is_weak_import(t) for t in targets)
-        if (LC.REEXPORT_DYLIB in commands) != ("reexport" in manners):
-            verb = "does not re-export" if "reexport" in manners else "re-exports"
+        if (LC.REEXPORT_DYLIB in commands) != ("reexport" in modes):
+            verb = "does not re-export" if "reexport" in modes else "re-exports"
             yield f"{verb} {library.name}"
-        elif "weak" in manners and commands - {LC.LOAD_WEAK_DYLIB}:
+        elif "weak" in modes and commands - {LC.LOAD_WEAK_DYLIB}:
             yield f"cannot start without {library.name}, which was given as weak"
         elif is_required and commands == {LC.LOAD_WEAK_DYLIB}:
             yield f"names {library.name} as weak, and cannot do without it"
 
 
 def check_options(plan: Plan, image: Image) -> Iterator[Finding]:
-    """The forms that a command line asks for by name, where a linker could otherwise choose."""
+    """Checks the effect of the options that choose a form, such as -fixup_chains."""
     command, file = plan.command, image.file
     for on, off, kind, rule in _SWITCHES:
         given = command.last(on, off)
         if given and (given == on) != bool(file.all(kind)):
-            if given == "-fixup_chains" and command.has("-no_pie"):  # They contradict.
+            if given == "-fixup_chains" and command.has("-no_pie"):  # Chained fixups need a PIE.
                 continue
             verb = "lacks" if given == on else "has"
             yield Finding(rule, f"{file.name} {verb} LC_{kind.name}, despite {given}")

@@ -1,4 +1,4 @@
-"""The entry point, the export trie, and the two symbol tables, against the recovered layout."""
+"""Checks the entry point, the export trie, the symbol table and the indirect symbol table."""
 
 from collections.abc import Collection, Iterator
 from struct import Struct
@@ -54,7 +54,9 @@ def check_exports(layout: MachOLayout) -> Iterator[Finding | Reason]:
             if export != Export(0):
                 yield Finding("macho.exports", f"{name} is not exported as the header")
         else:
-            homes = [m for m in plan.left if any(s.name == name for s in m.symbols if s.section)]
+            homes = [
+                m for m in plan.unextracted if any(s.name == name for s in m.symbols if s.section)
+            ]
             if homes and name not in plan.symbols:
                 taken = f"{homes[0].name} was taken, though nothing calls for it"
                 yield Finding("archive.needed-member", f"{taken}: {name} is exported")
@@ -89,7 +91,7 @@ def check_symbols(layout: MachOLayout) -> Iterator[Finding]:
         if why := _wrong_symbol(layout, symbol):
             yield Finding("table.symbols", f"the symbol table has {symbol.name} {why}")
     ranges = file.fields(_GROUPS, LC.DYSYMTAB) or (0,) * 6
-    groups = [s.is_external + (s.is_external and s.is_undefined) for s in file.symbols]
+    groups = [(2 if s.is_undefined else 1) if s.is_external else 0 for s in file.symbols]
     for group, what in enumerate(("local", "defined", "undefined")):
         first, count = ranges[2 * group :][:2]
         if count != groups.count(group) or groups[first : first + count] != [group] * count:
@@ -105,17 +107,17 @@ def _wrong_symbol(layout: MachOLayout, symbol: Symbol) -> str | None:
         home = target.library.install_name if target.library else "flat"
         named = layout.pointers.library_of(symbol.ordinal)
         return None if plan.command.is_flat or named == home else f"from {named}, not {home}"
-    if target.spot is None:
+    if target.location is None:
         return None
-    if symbol.kind != (N.SECT if target.spot.atom else N.ABS):
+    if symbol.kind != (N.SECT if target.location.atom else N.ABS):
         return f"with the type {symbol.type:#x}"
     if symbol.name not in plan.exports and not symbol.is_hidden:
         return "as exported"
     if symbol.is_weak != target.is_weak:
         return "as weak" if symbol.is_weak else "as strong"
-    if should not in (None, symbol.value) and target.spot.atom not in layout.recovery.guessed:
+    if should not in (None, symbol.value) and target.location.atom not in layout.recovery.guessed:
         return f"at {symbol.value:#x}, not {should:#x}"
-    section = layout.image.file.sections[symbol.section - 1] if target.spot.atom else None
+    section = layout.image.file.sections[symbol.section - 1] if target.location.atom else None
     if section and not 0 <= symbol.value - section.address <= section.size:
         return f"in {section}, where it does not lie"
     return None
@@ -141,6 +143,7 @@ def check_indirect(layout: MachOLayout, slots: Collection[int]) -> Iterator[Find
 
 
 def _contradiction(layout: MachOLayout, entry: Entry, slot: int) -> str | None:
+    """What the slot is really for, if its entry in the indirect symbol table says otherwise."""
     fixups = layout.pointers.fixups.get(slot, [])
     if bound := next((fixup.name for fixup in fixups if fixup.name), None):
         return None if entry.name == bound else bound

@@ -1,4 +1,4 @@
-"""Following references through an image, and from that, where each atom lies."""
+"""Recovering the address of each atom, by following the references in a Mach-O output."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from typing import NamedTuple
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.symbols import Kind
 from linkmodel.macho.abi import VM_PROT, N
-from linkmodel.macho.atoms import Atom, Reference, Spot, Use
+from linkmodel.macho.atoms import Atom, Location, Reference, Use
 from linkmodel.macho.cpus import CODE
-from linkmodel.macho.cpus.code import Misread, Unpaired
+from linkmodel.macho.cpus.code import InvalidRewrite, Unpaired
 from linkmodel.macho.image import Image
 from linkmodel.macho.plan import Plan
 from linkspec.backends.macho.pointers import Pointers, PointerValue, WrongTarget
@@ -21,13 +21,15 @@ _CONSTANT_DATA = ("__const", "__got", "__mod_init_func")
 
 
 class Route(NamedTuple):
+    """The value that a reference leads to, with the stub and the slot that it goes through."""
+
     held: PointerValue
     stub: int | None = None
     slot: int | None = None
 
 
 def permissions(atom: Atom) -> tuple[int, int]:
-    """The permissions that it needs, and those that it must not have."""
+    """The permissions that an atom's memory must have, and those that it must not have."""
     section = atom.section
     if section.segment == "__TEXT":
         return VM_PROT.EXECUTE if section.is_code else VM_PROT.READ, VM_PROT.WRITE
@@ -46,24 +48,28 @@ class MachOLayout:
         self.places = self.recovery.places
         self.recovery.recover(self._roots(), plan.live)
 
-    def address_of(self, target: Spot | str) -> int | None:
-        """In the image. For an absolute symbol, its value."""
+    def address_of(self, target: Location | str) -> int | None:
+        """The target's address in the image, or its value if it is absolute."""
         if isinstance(target, str) and self.plan.symbols[target].kind is Kind.LINKER:
             return self.image.base
-        spot = self.plan.spot_of(target)
-        if spot is None or spot.atom is None:
-            return spot.offset if spot else None
-        return self.places[spot.atom] + spot.offset if spot.atom in self.places else None
+        location = self.plan.location_of(target)
+        if location is None or location.atom is None:
+            return location.offset if location else None
+        return (
+            self.places[location.atom] + location.offset if location.atom in self.places else None
+        )
 
     def locate(self, name: str) -> int | None:
-        """The winning definition of a name, or else the first local symbol with that name."""
+        """The address of a global symbol's definition, or else of the first local symbol of that
+        name."""
         if name in self.plan.symbols and self.plan.symbols[name].definitions:
             return self.address_of(name)
         own = ((atom, s) for atom in self.plan.live for s in atom.symbols if s.name == name)
-        return next((self.address_of(Spot(a, s.value - a.address)) for a, s in own), None)
+        return next((self.address_of(Location(a, s.value - a.address)) for a, s in own), None)
 
     def entry(self) -> PointerValue | None:
-        """An entry point that dyld may replace is reached through a stub. Raises WrongTarget."""
+        """Where LC_MAIN leads, which is through a stub if the entry can be interposed. Raises
+        WrongTarget."""
         if (entry := self.image.entry) is None:
             return None
         stub = self._code.stub(self.image, entry) if self._is_among_stubs(entry) else None
@@ -75,7 +81,7 @@ class MachOLayout:
             yield self.pointers.held(address) if is_pointer else offset
 
     def follow(self, atom: Atom, address: int, reference: Reference) -> Route:
-        """Raises WrongTarget or Unpaired."""
+        """Where a reference leads if its atom is at `address`. Raises WrongTarget or Unpaired."""
         place = address + reference.offset
         if reference.use is Use.POINTER:
             return Route(self.pointers.held(place))
@@ -83,7 +89,7 @@ class MachOLayout:
             return Route(PointerValue(self.image.number(place, reference.size, signed=True)))
         try:
             reached, is_slot = self._code.reach(self.image, atom, address, reference)
-        except Misread as error:
+        except InvalidRewrite as error:
             raise WrongTarget(str(error), "relocation.relaxation") from None
         if is_slot:
             return Route(self.pointers.held(reached), slot=reached)
@@ -97,11 +103,12 @@ class MachOLayout:
         return Route(PointerValue(stub.address, True), reached)
 
     def _is_callee(self, reference: Reference, address: int) -> bool:
-        """A function may begin just as a stub does."""
-        spot = self.plan.spot_of(reference.target)
-        if not spot or not spot.atom or self._is_among_stubs(address):
+        """Whether the code there is the function itself, which may start with the same code as a
+        stub."""
+        location = self.plan.location_of(reference.target)
+        if not location or not location.atom or self._is_among_stubs(address):
             return False
-        return fits(spot.atom, address - spot.offset - reference.addend, self.regions)
+        return fits(location.atom, address - location.offset - reference.addend, self.regions)
 
     def _is_among_stubs(self, address: int) -> bool:
         stubs = (section for section in self.image.file.sections if section.stub_size)
@@ -121,13 +128,17 @@ class MachOLayout:
         are_nameless = all(any(s.may_be_hidden for s in atom.symbols) for atom in pair)
         return self.plan.command.folds or are_nameless
 
-    def _claim(self, target: Spot | str, address: int | None) -> Iterator[tuple[Atom, int | None]]:
-        if (spot := self.plan.spot_of(target)) and spot.atom:
-            yield spot.atom, None if address is None else address - spot.offset
+    def _atom_address(
+        self, target: Location | str, address: int | None
+    ) -> Iterator[tuple[Atom, int | None]]:
+        """The address of the target's atom that follows from the target being at `address`."""
+        if (location := self.plan.location_of(target)) and location.atom:
+            yield location.atom, None if address is None else address - location.offset
 
     def _roots(self) -> Iterator[tuple[Atom, int]]:
+        """The atoms whose addresses the exports, the entry point and the initialisers give."""
         plan, image = self.plan, self.image
-        named: list[tuple[Spot | str, int | None]] = [
+        named: list[tuple[Location | str, int | None]] = [
             (name, image.base + export.value)
             for name, export in image.exports.items()
             if name in plan.exports
@@ -138,7 +149,9 @@ class MachOLayout:
             for (_, reference), held in zip(plan.initialisers, self.initialisers(), strict=False):
                 if held.moves:
                     named.append((reference.target, held.value - reference.addend))
-        return ((atom, at) for each in named for atom, at in self._claim(*each) if at is not None)
+        return (
+            (atom, at) for each in named for atom, at in self._atom_address(*each) if at is not None
+        )
 
     def _proposals(self, atom: Atom, address: int) -> Iterator[tuple[Atom, int | None]]:
         for reference in atom.references:
@@ -147,18 +160,18 @@ class MachOLayout:
             except Unpaired:
                 continue
             except WrongTarget:
-                yield from self._claim(reference.target, None)
+                yield from self._atom_address(reference.target, None)
                 continue
             value = held.value - reference.addend
             if reference.minus is not None:
-                target, minus = map(self.plan.spot_of, (reference.target, reference.minus))
+                target, minus = map(self.plan.location_of, (reference.target, reference.minus))
                 if minus and minus.atom is atom:
-                    yield from self._claim(reference.target, address + minus.offset + value)
+                    yield from self._atom_address(reference.target, address + minus.offset + value)
                 elif target and target.atom is atom:
-                    yield from self._claim(reference.minus, address + target.offset - value)
+                    yield from self._atom_address(reference.minus, address + target.offset - value)
             elif not held.bind:
                 is_address = held.moves or self.pointers.is_fixed
-                yield from self._claim(reference.target, value if is_address else None)
+                yield from self._atom_address(reference.target, value if is_address else None)
 
     def _hints(self) -> dict[Atom, int]:
         try:

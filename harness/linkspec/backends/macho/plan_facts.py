@@ -1,4 +1,4 @@
-"""Holding a spec against the plan, which shows the spec's faults, and asking what the audit saw."""
+"""Checks a spec's facts against the Mach-O plan, and lists those that the audit cannot confirm."""
 
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import Unsupported
@@ -27,7 +27,8 @@ def check_plan(name: str, facts: MachOFacts, plan: Plan, _own_files: object) -> 
 
 
 def _unmentioned(name: str, plan: Plan) -> str:
-    return f"never mentions {name}" + f"; did you mean `_{name}`?" * (f"_{name}" in plan.symbols)
+    hint = f"; did you mean `_{name}`?" if f"_{name}" in plan.symbols else ""
+    return f"never mentions {name}{hint}"
 
 
 def _resolves(facts: MachOFacts, plan: Plan) -> Contradictions:
@@ -58,8 +59,8 @@ def _header(facts: MachOFacts, plan: Plan) -> Contradictions:
         yield "header", "macho.structure", f"is of the type {kind}, not {stated.type}"
     if stated.machine not in (None, plan.cpu):
         yield "header", "macho.structure", f"is for {plan.cpu}, not {stated.machine}"
-    spot = plan.spot_of(entry) if plan.command.entry else None
-    aliases = [s.name for s in spot.atom.symbols] if spot and spot.atom else []
+    location = plan.location_of(entry) if plan.command.entry else None
+    aliases = [s.name for s in location.atom.symbols] if location and location.atom else []
     if stated.entry not in (None, entry, *aliases) and not plan.command.folds:
         yield "header", "structure.entry", f"starts at {entry}, not at {stated.entry}"
 
@@ -92,8 +93,9 @@ def _symbols(facts: MachOFacts, plan: Plan) -> Contradictions:
 
 
 def _is_mistaken(name: str, stated: object, plan: Plan) -> bool:
-    """No object has the name. Then it lacks its underscore, or else only a linker could add it."""
-    own = {symbol.name for made in plan.objects for symbol in made.file.symbols}
+    """For a name that is not a global symbol: whether the spec must be wrong to state facts of it,
+    as when it has left out the leading underscore."""
+    own = {symbol.name for obj in plan.objects for symbol in obj.file.symbols}
     if name in own or name in (*HEADER_NAMES, BINDER, "__dyld_private"):
         return False
     return stated != "absent" or f"_{name}" in own
@@ -108,11 +110,11 @@ def unconfirmed(
         return dict.fromkeys(stated, "the output's layout could not be recovered")
     reasons = {fact: _why_unconfirmed(plan.symbols[name], layout) for fact, name in names.items()}
     if facts.members is not None:
-        # A member that is taken shows by its atoms. One that is not shows by their absence.
+        # An extracted member is confirmed by finding its atoms, and any other by not finding them.
         for member in plan.members:
             is_seen = any(atom.file == member.name for atom in layout.places)
             reasons[f"members.{member.name}"] = None if is_seen else "none of it is kept"
-        for member in plan.left:
+        for member in plan.unextracted:
             reasons[f"members.{member.name}"] = _why_not_absent(member, layout)
     return {fact: why for fact, why in reasons.items() if why}
 
@@ -123,11 +125,11 @@ def _why_unconfirmed(target: ResolvedSymbol, layout: MachOLayout) -> str | None:
         return None if is_used else "nothing that is kept refers to it"
     address = layout.address_of(target.name)
     winner = target.definitions[0]
-    if address is None or winner.spot.atom in layout.recovery.guessed:
+    if address is None or winner.location.atom in layout.recovery.guessed:
         return "the audit could not tell where it is"
     for loser in target.definitions[1:]:
-        atom, offset = loser.spot
-        # A weak definition shows in the export trie, and COMMONs are alike in all but their size.
+        atom, offset = loser.location
+        # The export trie shows whether a weak definition won. COMMONs differ only in their size.
         is_told_apart = loser.rank is winner.rank is Rank.COMMON or (
             (loser.rank is Rank.WEAK) != target.is_weak and target.name in layout.image.exports
         )

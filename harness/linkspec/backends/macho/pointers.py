@@ -1,4 +1,4 @@
-"""What a word of an image will hold once dyld has run, whichever form its fixups have."""
+"""Working out what a pointer in an image will hold once dyld has applied its fixups."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -13,7 +13,7 @@ LAZY_RULE = "macho.lazy-pointer"
 
 
 class WrongTarget(Exception):
-    """What a reference reaches, as a phrase, when that is nothing sound."""
+    """A reference leads to something wrong. The message is a phrase that says to what."""
 
     def __init__(self, reaches: str, rule: str = "relocation.value") -> None:
         super().__init__(reaches)
@@ -23,9 +23,9 @@ class WrongTarget(Exception):
 class PointerValue(NamedTuple):
     value: int = 0
     moves: bool = False
-    """It is an address in the image, and follows the slide."""
+    """The value is an address in the image, to which dyld adds the slide."""
     bind: Fixup | None = None
-    """It overrules `value`. It may be lazy."""
+    """The bind or lazy bind that replaces `value`, if there is one."""
     weak_bind: Fixup | None = None
 
 
@@ -38,7 +38,8 @@ class Pointers:
             self.fixups[fixup.address].append(fixup)
 
     def held(self, slot: int, is_jumped_through: bool = False) -> PointerValue:
-        """Only a pointer that is jumped through may be lazy. Raises WrongTarget."""
+        """The pointer at `slot`. It may be lazy only if a stub jumps through it. Raises
+        WrongTarget."""
         if not self.image.segment_at(slot, WORD):
             raise WrongTarget(f"the word at {slot:#x}, which is not mapped")
         own = {fixup.kind: fixup for fixup in self.fixups.get(slot, ())}
@@ -55,6 +56,8 @@ class Pointers:
         return held._replace(bind=lazy)
 
     def _unbindable(self, held: PointerValue, lazy: Fixup) -> str | None:
+        """Why a call through this lazy pointer would not reach dyld's binder with the right
+        entry."""
         image = self.image
         if not held.moves and not self.is_fixed:
             return "which is not rebased"
@@ -75,7 +78,8 @@ class Pointers:
         return bool(segment and segment.final_protection & protection)
 
     def library_of(self, ordinal: int) -> str:
-        """An install name, or the way in which the name is looked for."""
+        """The install name that an ordinal stands for, or the kind of look-up if it is a special
+        one."""
         if 0 < ordinal <= len(self.image.libraries):
             return self.image.libraries[ordinal - 1].install_name
         special = {Ordinal.FLAT_LOOKUP: "flat", Ordinal.WEAK_LOOKUP: "weak", Ordinal.SELF: "self"}

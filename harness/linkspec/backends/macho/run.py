@@ -1,4 +1,4 @@
-"""A Mach-O spec's `run`: the program under the model of dyld, with its symbol pointers traced."""
+"""Checks a Mach-O spec's `run`: the program is emulated under the model of dyld."""
 
 import os
 from collections.abc import Iterator
@@ -34,10 +34,10 @@ def check_run(found: Examination[Plan, MachOAudit]) -> RunResult:
     assert found.spec.run
     program = found.build.steps[-1].output
     if unplanned := [name for name in found.links if name not in found.audits]:
-        why = f"{unplanned[0]} is beyond the model, and so may be beyond its dyld"
+        why = f"{unplanned[0]} was not audited, so the model of dyld may not support it"
         return RunResult.not_run(why)
     if found.plans[program].command.type is not MH.EXECUTE:
-        return RunResult.not_run(f"{program} is no program")
+        return RunResult.not_run(f"{program} is not an executable")
     with Machine(CPUS[found.build.cpu]) as machine:
         return DyldRun(machine, found, found.spec.run).check()
 
@@ -97,7 +97,7 @@ class DyldRun(ModelRun[MachOAudit]):
         }
 
     def _read(self, path: str) -> bytes | None:
-        """Only what the spec built is loaded, and nothing outside its folder."""
+        """dyld is given only the files that the spec linked."""
         file = os.path.normpath(self._run.replace.get(path, path))
         if file == ABSENT or file not in self._audits:
             return None
@@ -122,7 +122,8 @@ class DyldRun(ModelRun[MachOAudit]):
         self._images[module], self._pointers[module] = image, pointers
 
     def _arguments(self) -> tuple[int, int, int, int]:
-        """argc, argv, and an environment and an `apple` vector that are empty."""
+        """Sets up the arguments of `main`: argc, argv, an empty environment and an empty `apple`
+        vector."""
         machine, name = self._machine, os.fsencode(self._name) + b"\0"
         argv = machine.sp - 512
         self._memory.write(argv, (argv + 2 * WORD).to_bytes(WORD, "little") + bytes(WORD) + name)
@@ -134,7 +135,7 @@ class DyldRun(ModelRun[MachOAudit]):
             self._machine.set_word(fixup.address + module.slide, value)
 
     def _bind_lazily(self) -> None:
-        """dyld_stub_binder. It leaves the registers alone, for the function that was called."""
+        """dyld_stub_binder. It preserves the registers, which hold the arguments of the call."""
         machine = self._machine
         pushed = machine.word(machine.sp), machine.word(machine.sp + WORD)
         offset, cookie = CODE[self._cpu].binder_arguments(*pushed)
@@ -177,6 +178,8 @@ class DyldRun(ModelRun[MachOAudit]):
         return Slot(name, None, kind, address, LAZY if is_lazy else self._meaning(word, name))
 
     def _meaning(self, word: int, likeliest: str) -> Meaning:
+        """Names the definition at the address `word`. Of several names, `likeliest` is
+        preferred."""
         for module in self._modules:
             span, _ = self._process.modules.get(module.name, ((), 0))
             audit = self._audit_of(module.name)

@@ -1,4 +1,4 @@
-"""The few functions of libSystem that a spec's program may call, carried out by the host."""
+"""The few functions of libSystem that a spec's program may call, implemented in Python."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +17,7 @@ _LARGEST_COPY = 64 << 20
 
 class System:
     def __init__(self, process: BareProcess, binder: Callable[[], None], others: set[str]) -> None:
-        """`others` are the names that a spec's own stub of libSystem promises."""
+        """`others` are the symbols that the program imports from libSystem."""
         self._process, self._memory = process, process.memory
         self._at_exit: list[tuple[int, int]] = []
         functions: dict[str, tuple[Callable[..., int | None], int]] = {

@@ -1,4 +1,4 @@
-"""Holding a PE image against its plan. It reads what a loader reads, and no symbol table."""
+"""Auditing a PE image against its plan. It reads only what a loader reads, so no symbol table."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ _DIRECTORIES = {
     DIRECTORY.EXCEPTION: "the table of functions",
     DIRECTORY.BASERELOC: "the base relocations",
 }
-# A loader acts on each of these, and the model plans no link that calls for one.
+# A loader acts on each of these directories, but no link that the model can plan needs one.
 _UNASKED = (
     *(DIRECTORY.RESOURCE, DIRECTORY.TLS, DIRECTORY.LOAD_CONFIG),
     *(DIRECTORY.BOUND_IMPORT, DIRECTORY.COM_DESCRIPTOR),
@@ -31,13 +31,14 @@ _UNASKED = (
 
 
 def audit_image(plan: Plan, data: bytes) -> PeAudit:
-    """Where a linker may choose among definitions, the choices that explain the image count."""
+    """Where a linker may choose among definitions, the choices that give fewest findings are
+    used."""
     best, choices = _audit(plan, data), dict[str, str]()
-    others = [(name, file) for name, files in plan.free.items() for file in files[1:]]
+    others = [(name, file) for name, files in plan.alternatives.items() for file in files[1:]]
     last = dict(others)
     for trial in [last, *({name: file} for name, file in others[:_MOST_CHOICES])]:
         if trial and best.findings:
-            audit = _audit(plan.choosing(choices | trial), data)
+            audit = _audit(plan.with_choices(choices | trial), data)
             if len(audit.findings) < len(best.findings):
                 best, choices = audit, choices | trial
     return best

@@ -1,4 +1,4 @@
-"""PE, as the judge sees it."""
+"""The `Backend` record, through which the judge handles PE."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,6 +36,7 @@ def _plan(step: Step, built: Build, _: Dialect) -> Plan:
 
 
 def control(like: Sequence[str]) -> PeSpec:
+    """A small sound link, with the same options and kinds of input as the link `like`."""
     options = [w for w in like if (o := as_option(w)) and o.name not in _NAME_INPUTS]
     link = {"control.lib": ["control-part.o"]} if any(w.endswith(".lib") for w in like) else {}
     link["control.exe"] = [*options, "control-main.o", *(link or ["control-part.o"])]

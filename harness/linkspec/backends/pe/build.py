@@ -1,6 +1,6 @@
-"""From a spec to a folder in which its links can be made, for a linker of either style.
+"""Compiling a PE spec and making its link commands, for a linker like link.exe or like GNU ld.
 
-link.exe's style goes with clang for Microsoft's ABI, and GNU ld's with MinGW's gcc.
+For the first kind the compiler is clang with Microsoft's ABI, and for the second MinGW's gcc.
 """
 
 import os
@@ -27,7 +27,7 @@ _BINUTILS = "binutils-mingw-w64-x86-64"
 _MICROSOFT_TARGET = "x86_64-pc-windows-msvc"
 _RUNTIME = CORPUS / "runtime" / "pe"
 _MEMBERS = ("dll-start.s", "dll-main.s", "support.s", "memcpy.s", "memset.s", "delay.c")
-# Left to itself lld-link drops and folds, as GNU ld does not.
+# By default lld-link drops and folds sections, and GNU ld does not. These make them agree.
 _PINNED = ("/opt:noref", "/opt:noicf", "/subsystem:console", "/nodefaultlib")
 
 
@@ -35,7 +35,7 @@ _PINNED = ("/opt:noref", "/opt:noicf", "/subsystem:console", "/nodefaultlib")
 class PeStep(Step):
     is_gnu: bool
     meant: tuple[str, ...] = ()
-    """The whole link in link.exe's words, which is what the model reads."""
+    """The same link as a link.exe command line, which is what the model reads."""
 
 
 def microsoft_compiler(cc: str, cpu: str) -> Compiler:
@@ -60,7 +60,7 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler) -> Build:
     compilations = build.compile_sources(spec, folder, compiler, files)
     if spec.runtime == "bare":
         compilations.insert(0, _compile_runtime("start.s", folder, compiler))
-        _lay_libraries(folder, compiler)
+        _write_libraries(folder, compiler)
     steps = tuple(_steps(spec, folder, _is_gnu(compiler)))
     return Build(folder, tuple(compilations), steps, spec.own_files, compiler.arch_name)
 
@@ -70,7 +70,7 @@ def _steps(spec: Spec, folder: Path, is_gnu: bool) -> Iterator[PeStep]:
     for output, own in spec.steps.items():
         if output.endswith(spec.ARCHIVES):
             if set(own) & set(ARCHIVE_OPTIONS):
-                raise BuildError(f"{output}: a library for PE is neither thin nor without an index")
+                raise BuildError(f"{output}: --thin and --no-index are only for ELF archives")
             yield PeStep(output, True, own, own, is_gnu)
             continue
         libraries, has_runtime = spec.by_products(output), spec.runtime == "bare"
@@ -116,7 +116,8 @@ def _for_gnu(spec: Spec, output: str, meant: Sequence[str], folder: Path) -> lis
 
 
 def archive_command(step: Step) -> list[str]:
-    """A library whose one member is a `.def` file is an import library, made with no DLL."""
+    """A library whose only input is a `.def` file is an import library, which is made without a
+    DLL."""
     assert isinstance(step, PeStep)
     words, output = step.arguments, step.output
     is_from_def = len(words) == 1 and words[0].endswith(".def")
@@ -125,7 +126,8 @@ def archive_command(step: Step) -> list[str]:
         return [_tool(_BINUTILS, f"{_MINGW}-dlltool"), *how, output]
     if is_from_def:
         return [_tool("lld", "lld-link"), "/machine:x64", f"/def:{words[0]}", f"/out:{output}"]
-    # Debian's clang and lld do not bring llvm-ar. GNU's leaves weak definitions out of the index.
+    # Debian's clang and lld come without llvm-ar. GNU ar is second choice, as it leaves weak
+    # definitions out of the index.
     archiver = _tool(_BINUTILS, f"{_MINGW}-ar") if step.is_gnu else _tool("llvm", "llvm-ar", "ar")
     return [archiver, "qcsD", output, *words]
 
@@ -141,8 +143,8 @@ def _compile_runtime(name: str, folder: Path, compiler: Compiler) -> Compilation
     return build.compile_runtime(_RUNTIME / name, folder, compiler, "-O1", "-fno-stack-protector")
 
 
-def _lay_libraries(folder: Path, compiler: Compiler) -> None:
-    """They are the same for every case, so they are cached."""
+def _write_libraries(folder: Path, compiler: Compiler) -> None:
+    """Writes the runtime library and kernel32's import library. Both are cached."""
     texts = [(_RUNTIME / name).read_text() for name in (*_MEMBERS, "kernel32.def")]
     for name in (RUNTIME_LIBRARY, SYSTEM_LIBRARY):
         key = store.digest("pe runtime", name, compiler.identity, texts)

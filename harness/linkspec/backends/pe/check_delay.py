@@ -1,7 +1,8 @@
-"""Delay-loaded slots. A linker may write their stubs as it likes, so each is tried in the emulator.
+"""Checks delay-loaded imports. A linker may write their stubs in any way, so each is emulated.
 
-A stub must call the helper with its own descriptor and slot, and then go on to what the helper
-returns as if it had been called itself. The helper of the trial spoils every register that it may.
+A stub must call the helper with its own descriptor and slot. It must then jump to the address that
+the helper returns, with the registers and the stack as its caller left them. The helper that is
+used here overwrites every register that the calling convention allows it to.
 """
 
 from collections.abc import Sequence
@@ -26,10 +27,10 @@ _SCRATCH = ("r10", "r11", "xmm4", "xmm5")
 _PRESERVED = ("rbx", "rbp", "rsi", "rdi", "r12", "r13", "r14", "r15")
 _PRESERVED_VECTORS = tuple(f"xmm{n}" for n in range(6, 16))
 _HOME_SPACE = 4 * WORD
-"""Above a function's return address. Its caller sets it aside, and it is the function's to use."""
+"""The 32 bytes above the return address, which a caller reserves and the callee may overwrite."""
 _STACK_ALIGNMENT = 16
 _DEPTHS = (0, 64)
-"""Two stack depths, since wrong arithmetic on the stack pointer can come out right at one."""
+"""A stub is tried at two stack depths, since wrong stack arithmetic can be right by luck at one."""
 _RESULT = 0x5A
 
 
@@ -38,8 +39,9 @@ class _Trial:
     request: tuple[int, int] | None = None
     """The descriptor and the slot that the helper was given."""
     is_aligned: bool = True
-    spoiled: list[str] | None = None
-    """The registers that the function got otherwise than the stub. None if it was not reached."""
+    clobbered: list[str] | None = None
+    """The registers that changed between the stub and the function. None if that was not
+    reached."""
     ending: Ending | None = None
 
     @property
@@ -72,7 +74,7 @@ def _check_stub(
     stub, is_gnu = f"the stub in the slot for {slot}", audit.plan.command.is_gnu
     for depth in _DEPTHS:
         trial = _try(image, slot, helper, depth, uses_home=False)
-        if is_gnu and (lost := [name for name in trial.spoiled or () if name in _FLOATS]):
+        if is_gnu and (lost := [name for name in trial.clobbered or () if name in _FLOATS]):
             message = f"{stub} goes on to the function with {', '.join(lost)} changed"
             audit.reasons.append(exempt("dlltool-stub-loses-floats", "pe.delay-load", message))
         if complaint := _complaint(trial, (descriptor.address, slot.address), is_gnu):
@@ -82,7 +84,7 @@ def _check_stub(
             message = f"{stub} was not followed to its end: {trial.ending}"
             audit.note(Code.UNCHECKED_TABLE, message, stub)
             return
-    # Few helpers use their home space, and ours does not. Whether another does is left to the run.
+    # linkspec's helper does not use its home space. If a spec's own helper does, the run shows it.
     is_ours = audit.plan.symbols[DELAY_HELPER].definition.file.startswith(RUNTIME_LIBRARY)
     if not is_ours and _try(image, slot, helper, depth, uses_home=True) != trial:
         message = f"{stub} is right only if the helper leaves its home space alone"
@@ -90,14 +92,14 @@ def _check_stub(
 
 
 def _complaint(trial: _Trial, request: tuple[int, int], is_gnu: bool) -> str | None:
-    spoiled = [name for name in trial.spoiled or () if not (is_gnu and name in _FLOATS)]
+    clobbered = [name for name in trial.clobbered or () if not (is_gnu and name in _FLOATS)]
     if trial.request != request and (trial.request or not trial.has_abstained):
         return "does not call the helper with its descriptor and slot"
     if not trial.is_aligned:
         return "calls the helper with a misaligned stack"
-    if spoiled:
-        return f"goes on to the function with {', '.join(spoiled)} changed"
-    if not trial.has_abstained and (trial.spoiled is None or trial.ending != ("exit", _RESULT)):
+    if clobbered:
+        return f"goes on to the function with {', '.join(clobbered)} changed"
+    if not trial.has_abstained and (trial.clobbered is None or trial.ending != ("exit", _RESULT)):
         return "does not go on to the function and let it return"
     return None
 
@@ -125,7 +127,9 @@ def _try(image: Image, slot: ImportSlot, helper: int, depth: int, uses_home: boo
             machine.leave()
 
         def function() -> int:
-            trial.spoiled = [name for name, value in at_stub.items() if machine.get(name) != value]
+            trial.clobbered = [
+                name for name, value in at_stub.items() if machine.get(name) != value
+            ]
             return _RESULT
 
         def start() -> int:

@@ -1,4 +1,6 @@
-"""The export table has exactly what was asked for, and the import library says the same."""
+"""Checks that the export table has exactly the requested exports, and that the import library
+agrees.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +15,8 @@ from linkspec.toolchain.files import read_regular_file
 
 
 def check_exports(audit: PeAudit, table: ExportTable) -> list[tuple[Export, Exported]]:
-    """Returns the entries that are there, so that their addresses can be checked."""
+    """Returns the exports that were found, other than forwarders, for their addresses to be
+    checked."""
     plan, names, found = audit.plan, [name for name, _ in table.names], {}
     if names != sorted(set(names), key=lambda name: name.encode(errors="surrogateescape")):
         audit.fault("pe.export", "the exports' names are not in the order that a loader searches")

@@ -1,4 +1,4 @@
-"""The import tables ask for what the plan imports, and for nothing else: a loader would refuse."""
+"""Checks that the import tables have every live import, and none that the link does not have."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -20,7 +20,9 @@ def find_descriptors(plan: Plan, image: Image) -> tuple[Descriptor, ...]:
 
 
 def _unlisted_descriptors(plan: Plan, image: Image) -> Iterator[Descriptor]:
-    """To GNU ld a delay-load descriptor is just data from dlltool. It begins with 1 and a name."""
+    """GNU ld lists no delay-load descriptor in the directory, since to it they are ordinary data
+    from dlltool. So they are found by their first two fields: 1, and the address of the DLL's
+    name."""
     for dll in sorted({imported.dll for imported in plan.imports if plan.is_delayed(imported)}):
         for name in _find(image, dll.encode(errors="surrogateescape") + b"\0"):
             for address in _find(image, pack("<II", 1, name)):
@@ -72,7 +74,7 @@ def check_imports(audit: PeAudit, image: Image, descriptors: Sequence[Descriptor
 
 
 def _check_address_table(audit: PeAudit, image: Image, descriptor: Descriptor) -> None:
-    """Until it is bound it is a copy of the lookup table, with the zero that ends it."""
+    """In the file, the address table is a copy of the lookup table, including its final zero."""
     if not descriptor.slots:
         return
     start, size = descriptor.slots[0].address, WORD * len(descriptor.slots)

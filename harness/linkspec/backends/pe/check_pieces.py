@@ -1,4 +1,4 @@
-"""Every live section is in the image, whole, in memory that suits it, and in its group's order."""
+"""Checks that each live section is in the image, unchanged, with its permissions and in order."""
 
 from collections import defaultdict
 from itertools import pairwise
@@ -13,7 +13,8 @@ from linkspec.recover.pieces import first_difference, is_blank, occurrences
 _DISTINCTIVE_BYTES = 4
 """A section with fewer fixed bytes may match by chance, or match what a linker generates."""
 _ORDINARY_GROUPS = (".text", ".rdata", ".data", ".bss")
-"""In these, GNU tools use what follows a COMDAT section's `$` only as a name."""
+"""In these groups, GNU tools use the `$` suffix of a COMDAT section as a name, and not to sort
+by."""
 
 
 def check_pieces(audit: PeAudit, layout: PeLayout) -> None:
@@ -64,7 +65,8 @@ def _report_lost(audit: PeAudit, layout: PeLayout, piece: PePiece) -> None:
 
 
 def _check_order(audit: PeAudit, layout: PeLayout) -> None:
-    """Nothing can depend on the order of unwind data, or of sections that may be folded."""
+    """Sections such as `.x$a` and `.x$b` must be adjacent and sorted by name. Unwind data and
+    sections that may be folded are left out, since no program can depend on their order."""
     assert audit.image
     sure = [
         (address, piece.size, piece.part)
@@ -94,7 +96,8 @@ def _check_order(audit: PeAudit, layout: PeLayout) -> None:
 
 
 def _check_members(audit: PeAudit, layout: PeLayout) -> None:
-    """A member that was not to be taken is looked for where nothing else is known to lie."""
+    """Looks for each member that must not be extracted, in the space that no known section
+    takes."""
     recovery, plan = layout.recovery, audit.plan
     sure = audit.places.keys() - audit.guessed
     unplaced = [piece for part, piece in layout.pieces.items() if part not in sure]

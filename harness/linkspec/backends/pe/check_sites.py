@@ -1,4 +1,4 @@
-"""Following each relocation to what it reaches, and the base relocations that must go with them."""
+"""Checks the target of each relocation, the table of functions and the base relocations."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -20,7 +20,7 @@ class PeSites:
         self._audit, self._reader, self._layout = audit, layout.reader, layout
         self._plan, self._image = audit.plan, layout.reader.image
         self.moving: dict[int, tuple[BASED, str]] = {}
-        """The fields that need a base relocation, each with what it is."""
+        """The fields that need a base relocation, each with its type and a description."""
         self.unused: set[int] = set()
         """The fields that nothing will read, for which a base relocation is optional."""
         places = ((audit.place_of(t.definition), n) for n, t in self._plan.symbols.items())
@@ -37,7 +37,7 @@ class PeSites:
         self._check_unwind_table()
 
     def expect(self, name: str, address: int, site: str, rule: str) -> None:
-        """The entry point, or an export, must be the name's address."""
+        """Checks that the entry point or an export, which is `address`, is the symbol's address."""
         if self._judge(name, self._plan.symbols[name].definition, address, site, rule) is None:
             message = f"{site} was not checked, as {name} has no known place"
             self._audit.note(Code.UNCHECKED_TABLE, message, name)
@@ -70,7 +70,8 @@ class PeSites:
     def _judge(
         self, name: str, meant: Definition, reached: int, site: str, rule: str
     ) -> str | None:
-        """The chain to what is reached, right or wrong. None if that cannot be told."""
+        """Reports a wrong target. Returns a description of what is reached, or None if the right
+        target's address is unknown."""
         audit, (definition, address) = self._audit, self._reader.pointee(meant, reached)
         chain = self.describe(address)
         if definition is not meant:
@@ -101,7 +102,7 @@ class PeSites:
         reader, piece = self._reader, self._layout.recovery.piece_at(address)
         if slot := reader.slots.get(address):
             return f"{address:#x}  the slot for {slot}"
-        if not piece and (slot := reader.slot_behind(address)):
+        if not piece and (slot := reader.slot_of_thunk(address)):
             return f"{address:#x}  a thunk -> {self.describe(slot.address)}"
         if piece:
             start = self._audit.places[piece.part]
@@ -158,7 +159,8 @@ class PeSites:
                 audit.fault("pe.base-relocation", message)
 
     def _may_be_dead(self, place: int, kind: BASED) -> bool:
-        """A linker may keep what nothing needs, and the audit does not look for that."""
+        """Whether a base relocation may belong to a dead section, which a linker is free to
+        keep."""
         layout, plan, image, size = self._layout, self._plan, self._image, BASED_SIZES[kind]
         held = int.from_bytes(image.read(place, size), "little")
         is_address = 0 <= held - image.base <= image.size

@@ -1,4 +1,4 @@
-"""A link that is written for link.exe, in the words of GNU ld, so that one spec serves both."""
+"""Translating a link.exe command line for GNU ld, so that one spec can test both."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,7 +7,7 @@ from linkmodel.pe.command import Option, as_option, is_without_effect
 from linkmodel.pe.exports import parse_export
 from linkspec.toolchain.errors import BuildError, MissingTool
 
-# Unasked, GNU ld would export everything, and import data that was not declared as an import.
+# By default GNU ld exports every symbol, and imports data that was not declared as an import.
 _PINNED = ("--exclude-all-symbols", "--disable-auto-import", "--disable-runtime-pseudo-reloc")
 _WORDS = {
     "dll": "--shared",
@@ -25,7 +25,7 @@ _WORDS = {
     "opt:ref": "--gc-sections",
     "opt:noref": "",
     "opt:noicf": "",
-    "delayload": "",  # A library from dlltool takes the import library's place instead.
+    "delayload": "",  # A delay-load library from dlltool replaces the import library.
 }
 
 
@@ -35,9 +35,10 @@ class NoSuchOption(MissingTool):
 
 
 def translate(arguments: Sequence[str], def_file: str) -> tuple[list[str], str]:
-    """The arguments, and the text of `def_file`, which is the only way to ask GNU ld for an export.
+    """Returns GNU ld's arguments, and the exports to write to `def_file`, as it has no option for
+    them.
 
-    Raises NoSuchOption. An option that link.exe lacks is passed on as it is."""
+    Raises NoSuchOption. An option that link.exe lacks is passed on unchanged."""
     words, exports = [*_PINNED], []
     for word in arguments:
         option = as_option(word)

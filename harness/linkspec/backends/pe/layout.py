@@ -1,4 +1,4 @@
-"""Following references through an image, and from that, where each section and COMMON lies."""
+"""Recovering the address of each section and COMMON, by following the references in a PE image."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -30,7 +30,7 @@ class PePiece:
     data: bytes
     mask: bytes
     needs: str
-    """Of R, W and X."""
+    """The permissions that it needs, as letters of `RWX`."""
 
     def __str__(self) -> str:
         return str(self.part) if isinstance(self.part, Section) else f"the COMMON {self.part}"
@@ -56,7 +56,7 @@ def read_unwind_table(image: Image) -> list[tuple[int, int, int]]:
 
 @dataclass(frozen=True)
 class FieldReader:
-    """Where a field of an image leads, and whether the slot or thunk there is the right one."""
+    """Reads the relocated fields of an image, and follows them through slots and thunks."""
 
     plan: Plan
     image: Image
@@ -64,13 +64,14 @@ class FieldReader:
     based: Mapping[int, BASED]
 
     def field(self, reference: Reference, place: int) -> int:
-        """What it holds, less the addend."""
+        """The field's value minus the addend."""
         kind = reference.relocation.type
         value = kind.read(self.image.read(place, kind.size)) - reference.relocation.addend
         return value % (1 << 8 * kind.size) if kind.origin is Origin.ZERO else value
 
     def reached(self, reference: Reference, place: int) -> int | None:
-        """The symbol's address that the field implies. None if it implies none by itself."""
+        """The symbol's address, as the field implies it. None for a type that does not imply
+        one."""
         kind, value = reference.relocation.type, self.field(reference, place)
         starts = {Origin.ZERO: -self.image.base, Origin.IMAGE: 0, Origin.PLACE: place + kind.beyond}
         return value + starts[kind.origin] if kind.origin in starts else None
@@ -79,8 +80,9 @@ class FieldReader:
         moves = self.image.can_move and reference.definition.kind is not Kind.ABSOLUTE
         return reference.relocation.type.based if moves else None
 
-    def slot_behind(self, address: int) -> ImportSlot | None:
-        """The one that the thunk at this address jumps through."""
+    def slot_of_thunk(self, address: int) -> ImportSlot | None:
+        """The import slot that the thunk at this address jumps through, if there is such a
+        thunk."""
         code = self.image.segment_at(address)
         if not code or not code.flags & SCN.MEM_EXECUTE:
             return None
@@ -94,16 +96,17 @@ class FieldReader:
         return definition, address
 
     def is_made_for(self, definition: Definition, address: int) -> bool:
-        """Whether what the linker made there is the slot, the thunk or the base that is meant."""
+        """Whether the address is that of the slot, the thunk or the image base that `definition`
+        means."""
         if definition.imported is None:
             return definition.kind is Kind.IMAGE_BASE and address == 0
-        find = self.slots.get if definition.kind is Kind.SLOT else self.slot_behind
+        find = self.slots.get if definition.kind is Kind.SLOT else self.slot_of_thunk
         slot = find(address)
         return slot is not None and serves(slot, definition.imported, self.plan)
 
 
 class PeLayout:
-    """`tables` are the linker's own, with their names. No piece may lie in one."""
+    """`tables` has the address range and the name of each table that the linker made."""
 
     def __init__(self, reader: FieldReader, tables: Sequence[tuple[range, str]]) -> None:
         self.reader, self._plan, self._image = reader, reader.plan, reader.image
@@ -150,7 +153,8 @@ class PeLayout:
         return [r for r in references if r.definition.kind not in (Kind.DROPPED, Kind.UNDEFINED)]
 
     def _targets(self, piece: PePiece) -> Iterator[PePiece]:
-        """A reference to a slot or a thunk helps to place a piece, so it counts as one to it."""
+        """The pieces that it refers to. A reference to a slot or a thunk yields the piece itself,
+        since it helps to tell where the piece is."""
         for reference in (*self.references(piece), *(e.data for e in self._unwinding[piece.part])):
             yield self.piece_for(reference.definition) or piece
 
@@ -180,7 +184,8 @@ class PeLayout:
                 yield from self._claims(data.definition, at - data.relocation.addend)
 
     def _may_share(self, piece: PePiece, _: int, other: PePiece, __: int) -> bool:
-        """icf.folds-equals. Each one's bytes and references are checked there all the same."""
+        """Read-only COMDATs may be folded (rule icf.folds-equals). Each is still checked at that
+        address."""
         return self._plan.command.folds and all(
             isinstance(part, Section) and part.comdat and not part.flags & SCN.MEM_WRITE
             for part in (piece.part, other.part)

@@ -1,4 +1,4 @@
-"""Holding a spec against the plan, which shows the spec's faults, and asking what the audit saw."""
+"""Checks a spec's facts against the PE plan, and lists those that the audit could not confirm."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -25,7 +25,7 @@ def check_plan(name: str, facts: PeFacts, plan: Plan, _own_files: object) -> lis
 
 
 def own_members(plan: Plan) -> list[CoffFile]:
-    """The objects in the spec's own libraries, taken or not."""
+    """The objects in the spec's own libraries, whether or not they are extracted."""
     own = (library for library in plan.libraries if library.name != RUNTIME_LIBRARY)
     return [member for each in own for member in each.members if isinstance(member, CoffFile)]
 
@@ -45,7 +45,7 @@ def _resolves(facts: PeFacts, plan: Plan) -> Contradictions:
         fact = f"resolves.{name}"
         if target := plan.symbols.get(name):
             says = f"resolves {name} to {target.origin}, not {stated}"
-            origins = map(plain, (target.origin, *plan.free.get(name, ())))
+            origins = map(plain, (target.origin, *plan.alternatives.get(name, ())))
             yield fact, target.rule, None if plain(stated) in origins else says
         else:
             yield fact, "resolution.only-definition", f"never mentions a global {name}"
@@ -82,7 +82,8 @@ def _imports(facts: PeFacts, plan: Plan) -> Contradictions:
 
 
 def _spellings(plan: Plan, reference: Reference) -> Iterator[tuple[str, int]]:
-    """Symbols and addends. Where clang writes `x`, GNU as writes `.data+8` for the same."""
+    """Each symbol and addend that names the target. clang writes `x` where GNU as writes
+    `.data+8`."""
     addend, section = reference.relocation.addend, reference.definition.section
     yield reference.name, addend
     if section and reference.name == section.name:
@@ -149,9 +150,9 @@ def _unconfirmed_order(audit: PeAudit, names: Sequence[str]) -> str | None:
     for name in names:
         definition = audit.plan.symbols[name].definition
         if (address := audit.place_of(definition)) is None or definition.section in audit.guessed:
-            return f"{name} has no sure place"
+            return f"the audit could not tell where {name} is"
         if address < last:
-            why = "the audit holds no linker to the order of its section"
+            why = "no rule fixes the order of its section"
             return f"{name} comes earlier, and {why}"
         last = address
     return None
@@ -164,7 +165,7 @@ def _why_unconfirmed(audit: PeAudit, name: str, stated: str) -> str | None:
     if plain(target.origin) != plain(stated):
         return f"the linker may take it from {target.origin}, and its image is as if it had"
     section = target.definition.section
-    if section is None or name in audit.plan.free:
+    if section is None or name in audit.plan.alternatives:
         return None
     for loser in target.losers:
         if loser.kind is Kind.COMMON and is_blank(piece_of(section)):
@@ -181,4 +182,4 @@ def _unconfirmed_members(audit: PeAudit) -> Iterator[tuple[str, str]]:
             if member.name not in audit.absent:
                 yield f"members.{member.name}", "it has too few bytes of its own to look for"
         elif not any(section in audit.places for section in sections):
-            yield f"members.{member.name}", "none of its sections has a sure place"
+            yield f"members.{member.name}", "the audit could not tell where its sections are"

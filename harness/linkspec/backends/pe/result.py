@@ -16,6 +16,7 @@ Part = Section | Definition
 
 
 def serves(slot: ImportSlot, imported: Import, plan: Plan) -> bool:
+    """Whether the slot is the one for this import."""
     meant = imported.dll.lower(), imported.wanted, plan.is_delayed(imported)
     return (slot.dll.lower(), slot.wanted, slot.is_delayed) == meant
 
@@ -33,7 +34,7 @@ class PeSite(NamedTuple):
 @dataclass(eq=False, kw_only=True)
 class PeAudit(AuditResult):
     plan: Plan
-    """With the choices that the linker made, where it was free to."""
+    """The plan with the linker's own choices among equal definitions."""
     image: Image | None = None
     places: dict[Part, int] = field(default_factory=dict)
     guessed: set[Part] = field(default_factory=set)
@@ -44,7 +45,7 @@ class PeAudit(AuditResult):
     confirmed: set[str] = field(default_factory=set)
     """The names that were seen to lead to their definitions."""
     offered: set[str] = field(default_factory=set)
-    """The exports that the import library was seen to offer as it should."""
+    """The exports whose entry in the import library was checked and is right."""
     absent: set[str] = field(default_factory=set)
     """The members of libraries that were seen not to be in the image."""
 
@@ -61,7 +62,7 @@ class PeAudit(AuditResult):
         return self.places.get(definition) if definition.kind is Kind.COMMON else None
 
     def address_of(self, name: str) -> int | None:
-        """Of the winning definition of a name, or else of a local symbol with that name."""
+        """The address of a global symbol's definition, or else of a local symbol of that name."""
         if name in self.plan.symbols:
             return self.place_of(self.plan.symbols[name].definition)
         own = ((f, s) for f in self.plan.objects for s in f.symbols.values() if s.name == name)

@@ -1,6 +1,7 @@
-"""A PE spec's `run`: the program under the model's loader, by default at two different bases.
+"""Checks a PE spec's `run`: the program is emulated under the model's loader.
 
-If all is well there, it is also run under Wine.
+By default it runs twice, at its preferred base and at another. If both runs are right, it is also
+run under Wine.
 """
 
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from linkmodel.pe.abi import DELAY_HELPER
 from linkmodel.pe.liveness import RUN_AT_START
-from linkmodel.pe.loader import Loader, LoadFailed, Module, wants_to_move
+from linkmodel.pe.loader import Loader, LoadFailed, Module, has_dynamic_base
 from linkmodel.pe.plan import Plan
 from linkmodel.pe.tables import ImportSlot
 from linkspec.backends.backend import Examination
@@ -32,12 +33,12 @@ def check_run(found: Examination[Plan, PeAudit]) -> RunResult:
     run = found.spec.run
     assert isinstance(run, PeRun)
     if unplanned := [name for name in found.links if name not in found.audits]:
-        why = f"{unplanned[0]} is beyond the model, and so may be beyond its loader"
+        why = f"{unplanned[0]} was not audited, so the model's loader may not support it"
         return RunResult.not_run(why)
     seen, trace = _run_once(found, run, moves=run.base == "moved")
     images = filter(None, (audit.image for audit in found.audits.values()))
-    if run.base == "moved" and not any(map(wants_to_move, images)):
-        seen.leave_fact("run.base", "no image of this run lets itself be moved")
+    if run.base == "moved" and not any(map(has_dynamic_base, images)):
+        seen.leave_fact("run.base", "no image of this run is marked as relocatable")
     if run.base is None and not seen.findings and not seen.unchecked_facts:
         seen, moved = _run_once(found, run, moves=True)
         _lead_with("at a moved base, ", seen)
@@ -63,7 +64,7 @@ def _run_once(found: Examination[Plan, PeAudit], run: PeRun, moves: bool) -> Run
 
 
 class WindowsRun(ModelRun[PeAudit], EmulatedSpace):
-    """Its public methods are what the model's loader asks of its host."""
+    """Its public methods implement `Host`, the interface that the model's loader uses."""
 
     RULES = ("pe.import", "pe.delay-load")
 
@@ -141,8 +142,11 @@ class WindowsRun(ModelRun[PeAudit], EmulatedSpace):
             yield Slot(name, None, "plt" if slot.is_delayed else "got", slot.address, holds)
 
     def _meaning(self, word: int, likeliest: str) -> Meaning:
-        for name in (name for name, address in self._system.addresses.items() if address == word):
-            return Meaning("definition", name, SYSTEM_DLL)
+        """Names the definition at the address `word`. Of several names, `likeliest` is
+        preferred."""
+        for name, address in self._system.addresses.items():
+            if address == word:
+                return Meaning("definition", name, SYSTEM_DLL)
         for module in self._loader.modules.values():
             if word in self._process.modules[module.name][0]:
                 audit = self._audit_of(module.name)
@@ -154,7 +158,8 @@ class WindowsRun(ModelRun[PeAudit], EmulatedSpace):
         return Meaning("other") if word else ZERO
 
     def _places(self, module: Module, name: str) -> list[int | None]:
-        """An export may stand for another symbol, and may have only an ordinal."""
+        """The addresses that a name may mean. An export may rename a symbol, or have only an
+        ordinal."""
         audit = self._audit_of(module.name)
         own = (export for export in (audit.plan.exports if audit else ()) if export.name == name)
         entries = filter(None, (module.export(export.ordinal or name) for export in own))
@@ -171,7 +176,7 @@ class WindowsRun(ModelRun[PeAudit], EmulatedSpace):
         return address
 
     def _visited(self, module: Module) -> None:
-        """The delay-load helper is entered, with the slot as its second argument."""
+        """Records a call of the delay-load helper, whose second argument is the slot."""
         offset = self._process.argument(1) - module.base
 
         def read() -> Slot | None:

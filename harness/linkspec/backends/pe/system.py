@@ -1,7 +1,6 @@
-"""All of Windows that a program is given: its calling convention, memory, and a small kernel32."""
+"""The parts of Windows that an emulated program gets: the calling convention and some kernel32."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import NoReturn
 
@@ -25,16 +24,17 @@ WINDOWS_CPU = replace(
     _LINUX_CPU, arguments=("rcx", "rdx", "r8", "r9"), registers={**_LINUX_CPU.registers, **_VECTORS}
 )
 THREAD_BLOCK = range(0x7FFE_0000_0000, 0x7FFE_0001_0000)
-"""Where `gs` points. The model has nothing there, so a program that looks is not judged."""
+"""The thread environment block, at `gs`. The model has none, so a program that reads it is not
+judged."""
 _HANDLE = 0x7FFE_0001_0000
 _STREAMS = {0xFFFFFFF5: 1, 0xFFFFFFF4: 2}
-"""STD_OUTPUT_HANDLE and STD_ERROR_HANDLE, whose handles here are their numbers."""
+"""STD_OUTPUT_HANDLE and STD_ERROR_HANDLE, with the handles that GetStdHandle returns for them."""
 _PROTECTIONS = {1: 0, 2: READ, 4: READ | WRITE, 0x20: READ | EXECUTE, 0x40: READ | WRITE | EXECUTE}
 _DWORD = 0xFFFFFFFF
 
 
 class EmulatedSpace:
-    """The emulator's memory, as the model loader asks for it."""
+    """The emulator's memory, as the `AddressSpace` that the model's loader uses."""
 
     def __init__(self, machine: Machine) -> None:
         self._memory = machine.memory
@@ -109,15 +109,15 @@ class Kernel32:
         loader, handle, name = self._loader(), self._process.argument(0), self._process.argument(1)
         wanted = name if name <= 0xFFFF else decode_name(self._memory.string(name))
         dlls = {module.base: module.name for module in loader.modules.values()}
-        with suppress(KeyError):
-            dll = SYSTEM_DLL if handle == _HANDLE else dlls[handle]
-            try:
-                address = loader.find(dll, wanted)
-                loader.attach()
-                return address
-            except LoadFailed as failure:
-                self.complain(failure)
-        return 0
+        if (dll := SYSTEM_DLL if handle == _HANDLE else dlls.get(handle)) is None:
+            return 0
+        try:
+            address = loader.find(dll, wanted)
+            loader.attach()
+        except LoadFailed as failure:
+            self.complain(failure)
+            return 0
+        return address
 
     def _protect(self) -> int:
         address, size, new, old = map(self._process.argument, range(4))

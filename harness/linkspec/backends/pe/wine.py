@@ -1,8 +1,8 @@
-"""A PE program under Wine, where that is installed: a real loader, which shares nothing with ours.
+"""Running a PE program under Wine, if that is installed, as a real loader beside the model's.
 
-Each run has a Wine prefix of its own. Setting one up in full would take many seconds and start
-Windows's services, of which a spec needs none. So `wineboot` is turned off, and Wine is left in the
-mode in which it takes the system's DLLs straight from its own installation.
+Each run has its own Wine prefix. Setting one up in full would take many seconds, and would start
+Windows services that no spec needs. So `wineboot` is turned off, and Wine is left in bootstrap
+mode, in which it takes the system's DLLs straight from its own installation.
 """
 
 import os
@@ -35,7 +35,8 @@ def find_wine() -> str | None:
 
 
 def suits_wine(run: PeRun) -> bool:
-    """Wine chooses the bases itself, writes no slot for us, and has its own ways to fail."""
+    """Under Wine the bases cannot be chosen, no slot can be rebound, and failures look
+    different."""
     return not (run.base or run.rebind or run.signal or run.exit == LOADER_STATUS)
 
 

@@ -1,1 +1,1 @@
-"""The chapters of `explain` for an ELF case."""
+"""The ELF parts of `explain`, and the pictures in HTML reports."""

@@ -32,7 +32,7 @@ def _tell_output(found: ElfExamination, name: str) -> Lines:
     if data is None:
         return
     if not plan.command.is_program and not plan.command.is_position_independent:
-        yield from paragraph("The output is an object again. Its holes stay open for a later link.")
+        yield from paragraph("The output is an object again. A later link applies its relocations.")
         return
     image = read_image(name, data)
     sections = own_sections(plan, own_objects(plan, found.build.own_files))
@@ -48,9 +48,10 @@ CHAPTERS: Chapters[Plan, Audit] = Chapters(
     about_objects=(
         "An object's bytes lie in sections, which have no addresses yet (flags: A loaded, "
         "W writable, X executable, T thread-local, G in a group, M and S mergeable strings). "
-        "Symbols name places in them, or are undefined: wanted from "
-        "another file. Wherever an address is needed the assembler leaves a hole, and a relocation "
-        "that says how to fill it. Empty sections, unwind tables and debug data are left out here."
+        "A symbol names a place in a section, or is undefined, which means that another file must "
+        "define it. Wherever an address is needed, the assembler leaves a field for the linker to "
+        "fill in, and a relocation that says where that field is and how to compute its value. "
+        "Empty sections, unwind tables and debug data are left out here."
     ),
     tell_object=tell_object,
     about_archives=(

@@ -1,4 +1,4 @@
-"""The GOT over time: as the loader left it, at each lazy binding, and wherever it then differs."""
+"""Shows how the GOT changes: as the loader left it, at each lazy binding, and at later moments."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,7 @@ from linkspec.spec.run_facts import Run
 
 RESERVED = {
     "dynamic": "the address of the module's dynamic section",
-    "link-map": "the loader's record of the module",
+    "link-map": "the address of the module's link map, which is the loader's record of it",
     "resolver": "the resolver's address",
     "other": "something unexpected",
 }
@@ -29,7 +29,7 @@ class OwnSlots:
         word = plan.arch.relocation_name(plan.arch.dynamic.word)
         fixed = {"plt": "JUMP_SLOT", "got": "GLOB_DAT", "ifunc": "IRELATIVE"}
         self.relocations = fixed | {"word": word}
-        """By the kind of slot."""
+        """The name of the relocation that fills each kind of slot."""
 
     def name(self, slot: Slot) -> str | None:
         if slot.kind == "word" and slot.offset not in self._by_offset:
@@ -73,7 +73,7 @@ def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
     ]
     for reserved in dict.fromkeys(lazy):
         words = (f"GOT[{n}] holds {RESERVED.get(word, word)}" for n, word in enumerate(reserved))
-        yield from paragraph(f"Before the PLT's slots come reserved words: {'; '.join(words)}.")
+        yield from paragraph(f"The first words of the table are reserved: {'; '.join(words)}.")
     visits = [
         (module, hex(slot.offset), spelled(name), _holds(slot.holds, name), _holds(after, name))
         for module, slot, after in trace.visits

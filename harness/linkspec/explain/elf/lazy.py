@@ -12,7 +12,7 @@ from linkspec.explain.elf.resolution import own_objects
 from linkspec.explain.elf.stubs import StubReader, destination, reserved_labels
 from linkspec.explain.layout import Lines, columns, counted, indented, paragraph, prose, spelled
 from linkspec.run.emulator.plt_calls import Call, CallSite, Executed, follow_calls
-from linkspec.run.got.slots import places
+from linkspec.run.got.slots import file_slots
 from linkspec.run.launch import Launch
 from linkspec.run.modules import MappedModule
 from linkspec.run.subject import loaded_files
@@ -20,11 +20,11 @@ from linkspec.run.trace import Trace
 from linkspec.spec.run_facts import Run
 
 _MOST_SLOTS = 8
-"""Of the slots that were bound lazily, only the first are candidates for the story."""
+"""Only this many lazily bound slots are followed, to choose the call that is shown."""
 
 
 def tell_lazy_call(found: ElfExamination, run: Run, trace: Trace, launch: Launch) -> Lines:
-    """It prefers a function that is called twice, and then one that the program itself calls."""
+    """A function that is called twice is preferred, and next one that the program itself calls."""
     files = loaded_files(run, found.audits)
     visited = [(visit.module, visit.slot.offset) for visit in trace.visits]
     modules = dict.fromkeys(module for module, _ in visited if files.get(module) in found.audits)
@@ -58,7 +58,7 @@ class _CallStory:
     def __init__(self, plan: Plan, first: Call) -> None:
         self._modules, self._caller = first.modules, first.module
         self._arch = plan.arch
-        self._name = spelled(places(first.module.image)[first.site.slot].name)
+        self._name = spelled(file_slots(first.module.image)[first.site.slot].name)
         self._slot = first.module.base + first.site.slot
         reserved = reserved_labels(plan, first.module.image).items()
         self._words = {first.module.base + at: label.partition(",")[0] for at, label in reserved}
@@ -76,13 +76,13 @@ class _CallStory:
         )
         yield from paragraph(
             "These are the instructions that the emulator executed, at their run-time addresses. "
-            "Beside each address is the file's own, which the earlier chapters use. The two differ "
-            f"by where the file was loaded: {bases}."
+            "Beside each is its address in the file, which the earlier chapters use. The two "
+            f"differ by the base at which the file was loaded: {bases}."
         )
         if any(step.address & self._arch.state_bit for step in first.steps):
             yield from paragraph(
-                "An odd address stands for the even one before it, in the CPU's second instruction "
-                "set. Pointers to such code are odd too."
+                "The lowest bit of a code address selects the instruction set, so the address of "
+                "Thumb code is odd. The instruction itself lies at the even address before it."
             )
         yield from self._tell_first(first)
         if len(calls) == 1:
@@ -164,11 +164,11 @@ class _CallStory:
     def _request(self, call: Call) -> str:
         image, index = self._caller.image, call.relocation_index or 0
         offset = index * self._arch.relocation_format.record.size  # An i386 PLT pushes this.
-        text = f"PLT relocation {index} (at offset {offset:#x} in their table)"
+        text = f"PLT relocation {index} (at offset {offset:#x} in the table)"
         with suppress(IndexError, KeyError):
             relocation = image.plt_relocations[index]
             kind = self._arch.relocation_name(relocation.type)
-            text += f", the {kind} for {spelled(places(image)[relocation.offset].name)}"
+            text += f", the {kind} for {spelled(file_slots(image)[relocation.offset].name)}"
         return text
 
     @staticmethod

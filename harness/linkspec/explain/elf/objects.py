@@ -1,4 +1,4 @@
-"""What an object holds: sections, symbols, and relocations for the addresses that it lacks."""
+"""Shows an object's sections, symbols and relocations."""
 
 from linkmodel.arch import arch_for
 from linkmodel.arch.read import read_elf
@@ -10,7 +10,7 @@ from linkspec.spec import vocabulary
 
 
 def is_of_interest(section: Section) -> bool:
-    """Unwind tables and notes are loaded too, but say nothing of the program's own names."""
+    """Unwind tables and notes are loaded too, but would only distract a learner."""
     return section.is_loaded and not section.name.startswith((".eh_frame", ".note"))
 
 
@@ -29,7 +29,7 @@ def tell_object(name: str, data: bytes) -> Lines:
         for s in sections
         for r in s.relocations
     ]
-    yield from table(("hole", "relocation", "addend", "symbol"), rows)
+    yield from table(("place", "relocation", "addend", "symbol"), rows)
 
 
 def _section_row(section: Section) -> tuple[object, ...]:

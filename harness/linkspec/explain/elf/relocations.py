@@ -1,4 +1,4 @@
-"""Where the sections went, and the sum that filled each hole, with this link's own numbers."""
+"""Shows the address of each section, and works each relocation out with this link's own numbers."""
 
 from collections.abc import Sequence
 
@@ -55,7 +55,7 @@ def tell_relocations(sections: Sequence[Section], audit: Audit, plan: Plan, imag
     def row(relocation: Relocation) -> RelocationType:
         return plan.arch.relocations[relocation.type]
 
-    holes = [r for s in sections for r in s.relocations if row(r).operand is not Operand.NONE]
+    relocations = [r for s in sections for r in s.relocations if row(r).operand is not Operand.NONE]
     by_section = {
         section: [s for s in audit.sites(section) if row(s.relocation).operand is not Operand.NONE]
         for section in sections
@@ -64,13 +64,13 @@ def tell_relocations(sections: Sequence[Section], audit: Audit, plan: Plan, imag
     if sites:
         shrinks = any(map(audit.layout.may_have_shrunk, sections))
         remarks = _remarks([(row(s.relocation), s) for _, s in sites], shrinks)
-        yield from paragraph(f"Then it filled the holes. {'. '.join(remarks)}.")
+        yield from paragraph(f"Then it applied the relocations. {'. '.join(remarks)}.")
     for section, site in sites[:MOST_ROWS]:
         yield ""
         name = spelled(site.symbol).strip()
         yield f"  {section}+{site.relocation.offset:#x}  {site.type}  {name}"
         yield from indented(_tell_site(section, site, by_section[section], plan, image), 3)
-    if (unshown := len(holes) - len(sites[:MOST_ROWS])) > 0:
+    if (unshown := len(relocations) - len(sites[:MOST_ROWS])) > 0:
         yield from ("", f"  ({unshown} more not shown)")
 
 
@@ -80,11 +80,11 @@ def _remarks(sites: Sequence[tuple[RelocationType, Site]], shrinks: bool) -> Lin
     yield from (text for operand, text in LETTERS.items() if operand in operands)
     yield "A is the addend"
     if bases & {Base.PLACE, Base.PAGE}:
-        yield "P is the hole's own address"
+        yield "P is the address of the field that is filled in"
     if any(r.base is Base.PLACE and s.instruction and not r.immediate for r, s in sites):
         yield (
-            "The CPU counts from the end of the instruction, "
-            "which is what a small negative addend makes up for"
+            "The CPU adds the field to the address of the next instruction, and not to P, "
+            "so the assembler has subtracted the difference from the addend"
         )
     if bases & {Base.PAGE, Base.GOT_PAGE}:
         yield "Page(x) is x rounded down to 4 KiB"
@@ -99,7 +99,7 @@ def _tell_site(
 ) -> Lines:
     row = plan.arch.relocations[site.relocation.type]
     if site.operand is None and site.symbol == plan.arch.tls_get_addr and not site.chain:
-        yield "this call was part of the sequence above, and went when that was rewritten"
+        yield "this call was part of the sequence above, and was removed when that was rewritten"
         return
     dynamic = next((r for r in image.relocations if r.offset == site.place), None)
     if dynamic:
@@ -127,7 +127,7 @@ def _tell_site(
 def _tell_sum(
     section: Section, site: Site, others: Sequence[Site], plan: Plan, image: Image
 ) -> Lines:
-    """A sum is shown only if it gives the bytes."""
+    """The calculation is shown only if its result is really what the output holds."""
     rows, bits = plan.arch.relocations, 8 * plan.arch.word_size
     row = rows[site.relocation.type]
     equation, stored = _worked(site, row, bits), image.read(site.place, row.size)
@@ -152,7 +152,8 @@ def _window(section: Section, site: Site, plan: Plan) -> Window | None:
 
 
 def instruction_offsets(section: Section, site: Site, plan: Plan) -> tuple[int, int]:
-    """Where the instructions with this hole start and end in the object's section."""
+    """The start and the end, in the object's section, of the instructions that a relocation
+    patches."""
     cpu, window = cpu_of(plan.arch), _window(section, site, plan)
     return window[:2] if window else cpu.instruction_span(section, 0, site.relocation.offset)
 
@@ -160,11 +161,11 @@ def instruction_offsets(section: Section, site: Site, plan: Plan) -> tuple[int, 
 def _as_compiled(section: Section, site: Site, plan: Plan) -> str:
     start, end = instruction_offsets(section, site, plan)
     state = plan.arch.relocations[site.relocation.type].state
-    return cpu_of(plan.arch).disassemble(section.data[start:end], start | state, "hole")
+    return cpu_of(plan.arch).disassemble(section.data[start:end], start | state, "field")
 
 
 def _is_rewritten(section: Section, site: Site, plan: Plan, image: Image) -> bool:
-    """Something other than its fields has changed."""
+    """Whether the linker changed the instruction's opcode or length, and not just its field."""
     if (window := _window(section, site, plan)) is None:
         return False
     old, (start, end) = section.data[window.start : window.end], site.span
@@ -180,12 +181,13 @@ def _signed(value: int, bits: int = 64) -> str:
 
 
 def _worked(site: Site, row: RelocationType, bits: int) -> tuple[str, int] | None:
-    """The equation and its result, where an address has so many bits."""
+    """The formula with its numbers filled in, and its result. `bits` is the size of an address."""
     if site.operand is None:
         return None
     addend, modulus = site.relocation.addend, 1 << bits
     operand = site.operand % modulus
-    got = (operand + addend - site.field) % modulus  # The field itself tells what it counts from.
+    # For a formula that subtracts GOT, the field gives its value.
+    got = (operand + addend - site.field) % modulus
     result = row.compute(operand, addend, site.place, got)
     is_offset = row.operand.is_thread_local and row.base is Base.ZERO
     terms = f"{_signed(operand, bits if is_offset else 64)} + {_signed(addend)}"

@@ -1,4 +1,4 @@
-"""The run: what is loaded, the GOT, the output and the ending, and the pages."""
+"""Shows the run: the modules that are loaded, the GOT, the output and the ending, and the pages."""
 
 import shlex
 from contextlib import AbstractContextManager, suppress
@@ -18,10 +18,10 @@ from linkspec.spec.format import Run
 from linkspec.toolchain.host import HOST_ARCH
 
 PAGE_STATES = {
-    "shared": "still the file's page, one for all processes",
+    "shared": "a page of the file, which all processes share",
     "copied": "written to, so this process has its own copy",
     "untouched": "zeros that have no memory yet",
-    "zero-page": "zeros that were only read, and are the kernel's one page of zeros",
+    "zero-page": "zeros that were only read, so they use the kernel's shared page of zeros",
     "zero-filled": "zeros that were written to, and have memory of their own",
 }
 
@@ -34,7 +34,7 @@ def launch_of(found: ElfExamination, run: Run) -> AbstractContextManager[Launch]
 
 
 def final_pages(found: ElfExamination, run: Run) -> list[PageRow]:
-    """The program is run again to learn them."""
+    """The page states when the program ends. This runs it again."""
     with suppress(CannotReplace), launch_of(found, run) as launch:
         return page_table(launch)
     return []
@@ -64,7 +64,7 @@ def tell_run(found: ElfExamination, trace: Trace) -> Lines:
     yield from tell_got(trace, own_slots(found, run))
     yield from _tell_rebinding(run, trace, program)
     yield from tell_ending(trace, found.build)
-    if run.rebind:  # The further runs rebind nothing, so they would tell of another program.
+    if run.rebind:  # The rest needs further runs, which would not repeat the rebinding.
         return
     if not trace.ending.is_cut_short and (pages := final_pages(found, run)):
         yield from paragraph("Its pages at the end, with the permissions of their segments:")

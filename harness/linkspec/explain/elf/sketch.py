@@ -1,4 +1,7 @@
-"""Taking the pictures of a case while its files are still there. Only its own names are shown."""
+"""Collects the data for a report's pictures of a case: its memory maps and its GOT over time.
+
+This must be done while the case's files still exist. Only the spec's own symbols are shown.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress

@@ -14,7 +14,7 @@ from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import Unknown, Unreadable
 from linkspec.backends.elf.audit.result import Layout, Site
 from linkspec.explain.layout import Lines, columns, indented, paragraph, spelled
-from linkspec.run.got.slots import FileSlot, places
+from linkspec.run.got.slots import FileSlot, file_slots
 
 LONGEST_STUB = 12
 MOST_STUBS = 8
@@ -60,7 +60,8 @@ class StubReader:
         return []
 
     def _addresses(self, machine: Evaluator, operations: tuple[Operation, ...]) -> Iterator[int]:
-        """The first of a pair of instructions builds only part of one."""
+        """The addresses that an instruction uses. One that builds only part of an address gives
+        none."""
         for operation in operations:
             match operation:
                 case Set(value=Here()):
@@ -78,7 +79,7 @@ def tell_stubs(
     sites: Iterable[Site], functions: set[int], layout: Layout, plan: Plan, image: Image
 ) -> Lines:
     """`functions` has the addresses of real functions, which may also just jump."""
-    slots, stubs, reader = places(image), [], StubReader(plan, image)
+    slots, stubs, reader = file_slots(image), [], StubReader(plan, image)
     for address, name in {destination(s, plan, reader): s.symbol for s in sites}.items():
         if address is not None and address not in functions:
             slot = slots.get(layout.stub_slot(address) or 0)
@@ -106,7 +107,8 @@ def tell_stubs(
 
 
 def destination(site: Site, plan: Plan, reader: StubReader) -> int | None:
-    """A call that was shortened has no operand, but still says where it goes."""
+    """The address that a call goes to. A relaxed call has no operand, so its instruction is
+    decoded."""
     is_call = plan.arch.relocations[site.relocation.type].operand is Operand.CALL
     if site.operand is None and is_call and (code := reader.until_jump(site.span[0])):
         return code[-1].refers_to if code[-1].address < site.span[1] else None
@@ -117,7 +119,7 @@ def reserved_labels(plan: Plan, image: Image) -> dict[int, str]:
     labels = {}
     if DT.PLTGOT in image.tags:
         words = plan.arch.reserved_words
-        reserved = {words.link_map: "who asks", words.resolver: "the resolver"}
+        reserved = {words.link_map: "this module's link map", words.resolver: "the resolver"}
         for index, text in reserved.items():
             labels[image.tags[DT.PLTGOT] + index * plan.arch.word_size] = f"GOT[{index}], {text}"
     return labels

@@ -1,8 +1,8 @@
 """What a flash programmer takes from a linked file (rule load.from-reset).
 
-A board has no loader. Each section that has contents is stored at its load address, which its
-segment's p_paddr gives, and everything else in the file stays behind. So the first values of
-variables lie in flash, and the program's own start-up code copies them to where they run.
+A board has no loader. Each section that has contents is stored at its load address, which comes
+from its segment's p_paddr. The rest of the file is not stored. So the initial values of variables
+lie in flash, and the program's own start-up code copies them to RAM.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ class Stored(NamedTuple):
 
 
 def flash_contents(image: Image, banks: Sequence[range]) -> list[Stored]:
-    """By address. Raises Ended if the image cannot be programmed into these banks."""
+    """The parts to store, sorted by address. Raises Ended if they do not fit in these banks."""
     contents = sorted(_stored(image), key=lambda part: part.address)
     if not contents:
         refuse("it has nothing to store in flash")
@@ -54,7 +54,8 @@ def _stored(image: Image) -> Iterator[Stored]:
 
 
 def _sections(image: Image) -> list[tuple[str, range]]:
-    """The names and file offsets of those with loaded contents, if the file lists them."""
+    """The name and the file offsets of each loaded section with contents, if there are section
+    headers."""
     try:
         sections = read_elf(image.name, image.data).sections
     except FormatError:

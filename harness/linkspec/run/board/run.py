@@ -47,7 +47,7 @@ def check_firmware(run: Run, subject: Subject, image: Image) -> RunResult:
 
 
 def _core_of(cpu: RuntimeCpu, name: str | None) -> Core:
-    """A CPU that has no cores of its own starts at the boot address, and takes no exceptions."""
+    """A CPU with no list of cores gets a plain one, which starts at the boot address."""
     plain = Core(cpu.unicorn, start_at, cpu.interrupt, cpu.invalid_instruction, cpu.prepare)
     cores = cpu.cores or {cpu.arch.name: plain}
     if name is not None and name not in cores:
@@ -109,7 +109,8 @@ class _BoardRun:
             machine.defer(partial(_end, Ending("stopped", self._limits.too_loud)))
 
     def _explain(self, ended: Ended, pc: int) -> tuple[Ending, str]:
-        """A board has no signals, so what would raise one is just a fault."""
+        """The ending and its cause. A board has no signals, so what would raise one is just a
+        fault."""
         if ended.ending.kind == "signal":
             address = pc if ended.address is None else ended.address
             return _FAULT, f"{ended.cause}, at {self._place(address)}"
@@ -135,9 +136,9 @@ class _BoardRun:
         return next((part for part in self._contents if part.address <= address < part.end), None)
 
     def first_blank_read(self) -> tuple[str, ...]:
-        """Run it with every access watched, to tell where it first takes garbage for data.
+        """Runs it again, to find the first read of memory in which nothing was stored.
 
-        A sound program may do that too, with padding. So this only explains a failure."""
+        A sound program may read padding in that way, so this is only used to explain a failure."""
         written: set[int] = set()
         remarks: list[str] = []
 

@@ -1,7 +1,7 @@
 """Running RISC-V programs, on an RV32GC or RV64GC CPU.
 
-Unicorn starts in machine mode with floating point off, as firmware finds the CPU. After any
-exception it steps the pc on by four bytes, as is right for a system call alone.
+Unicorn starts as a real CPU does, in machine mode with floating point off. After any exception it
+advances the pc by four bytes, which is right only for a system call.
 """
 
 import errno
@@ -50,7 +50,7 @@ def _interrupt(machine: Machine, number: int) -> None:
 
 
 def _invalid_instruction(machine: Machine) -> None:
-    """What Unicorn does not know may belong to an extension that a real CPU has."""
+    """An instruction that Unicorn lacks may belong to an extension that a real CPU has."""
     code = machine.memory.read(machine.pc, 2, needs=0)
     if code[0] & 3 == 3:
         code = machine.memory.read(machine.pc, 4, needs=0)
@@ -77,11 +77,6 @@ def _trap(machine: Machine, number: int) -> None:
 def _resolver_request(program: Debuggee) -> tuple[int, int]:
     """The PLT's header leaves the link map in t0, and the slot's offset in t1."""
     return program.get("t0"), program.get("t1") // program.cpu.arch.word_size
-
-
-def _flush_icache(machine: Machine, start: int, end: int) -> int:
-    machine.memory.forget_code(start, end)
-    return 0
 
 
 def runtime_cpu(
@@ -113,8 +108,8 @@ def runtime_cpu(
             number="a7",
             arguments=_ARGUMENTS[:6],
             own_calls={
-                "riscv_hwprobe": lambda *_: -errno.ENOSYS,  # Optional: libc does without.
-                "riscv_flush_icache": _flush_icache,
+                "riscv_hwprobe": lambda *_: -errno.ENOSYS,  # libc works without it.
+                "riscv_flush_icache": _generic.flush_instruction_cache,
             },
             pack_stat=_generic.pack_stat,
             sigaction_size=2 * word + 8,

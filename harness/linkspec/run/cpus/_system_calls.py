@@ -1,9 +1,10 @@
-"""Linux's numbers for the system calls that the emulator serves, or that a tracer must notice.
+"""Linux's numbers for the system calls that the emulator implements, or that the tracer must
+notice.
 
-A CPU adds the calls that only it has. One with another numbering can bring a whole table.
+Each CPU's module adds the calls that only it has.
 """
 
-# Generic, x86-64 and i386. None: there is no such call, or it is not served there.
+# The generic number, x86-64's and i386's. None if the call is missing or not implemented there.
 _NUMBERS = {
     "access": (None, 21, 33),
     "brk": (214, 12, 45),

@@ -1,4 +1,4 @@
-"""What x86-64 and i386 do alike, with words of their own sizes."""
+"""What x86-64 and i386 have in common."""
 
 import errno
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def on_instruction(machine: Machine, instruction: int, event: Callback) -> None:
 
 
 def push_return(machine: Machine, address: int, arguments: Sequence[int]) -> None:
-    """Below the red zone, and aligned as the psABI has it at a call."""
+    """Pushes a call's frame below the red zone, with the alignment that the psABI requires."""
     size = machine.cpu.arch.word_size
     machine.sp = ((machine.sp - 128 - size * len(arguments)) & ~15) - size
     for number, word in enumerate((address, *arguments)):
@@ -46,7 +46,7 @@ def return_point(program: Debuggee) -> tuple[int, int]:
 
 
 def set_debug_registers(offset: int, size: int, pid: int, addresses: Sequence[int]) -> None:
-    """`offset` is theirs in `struct user`."""
+    """Sets hardware breakpoints. `offset` is that of the debug registers in `struct user`."""
     if len(addresses) > _ADDRESS_REGISTERS:
         raise OSError(errno.ENOSPC, "the moment needs more than four hardware breakpoints")
     enabled = sum(1 << 2 * number for number in range(len(addresses)))

@@ -32,7 +32,7 @@ _SUSPECT = re.compile(
 _PORT_ACCESS = re.compile(r"(rep )?(in|out)(s[bwd])?")
 _MAY_BE_UNALIGNED = re.compile(r"movup[sd]|movdqu|lddqu|pcmp[ei]str[im]")
 _ALIGNMENT_CHECKS = 4
-"""How often each instruction's operand is checked. A loop steps by the alignment."""
+"""How many times each instruction's operand is checked. Later rounds of a loop add nothing new."""
 
 
 @cache
@@ -84,7 +84,7 @@ def _guard_alignment(machine: Machine, address: int, code: bytes) -> None:
             return int(machine.uc.reg_read(_SEGMENT_BASES[name]))
         if name in ("cs", "ds", "es", "ss"):
             return 0
-        wide = name.replace("e", "r", name.startswith("e")).removesuffix("d")
+        wide = re.sub("^e", "r", name).removesuffix("d")
         return next((machine.get(n) for n in (name, wide) if n in machine.cpu.registers), 0)
 
     def check() -> None:
@@ -106,7 +106,7 @@ def interrupt(machine: Machine, number: int) -> None:
 
 
 def invalid_instruction(machine: Machine) -> None:
-    """Unicorn's CPU is old: what it does not know may be sound on a real one."""
+    """Unicorn's CPU is old, so an instruction that it lacks may be valid on a real one."""
     code = b""
     with suppress(BadAddress):
         while len(code) < 15:

@@ -1,6 +1,7 @@
 """Running AArch64 programs, on an Armv8.0 CPU with pages of 4 KiB.
 
-Unicorn starts at the kernel's exception level, and will run code at a misaligned address.
+Unicorn differs from a Linux process in two ways that are corrected here. It starts at the kernel's
+exception level, and it runs code at a misaligned address.
 """
 
 from functools import partial
@@ -16,8 +17,6 @@ from linkspec.run.memory import EXECUTE
 
 _PRSTATUS = (*(f"x{n}" for n in range(31)), "sp", "pc", "pstate")
 _REGISTERS = (*_PRSTATUS, "tpidr_el0")
-_UNDEFINED, _SUPERVISOR_CALL, _BREAKPOINT = 1, 2, 7
-"""Unicorn's numbers for exceptions."""
 _HWCAP_FP, _HWCAP_ASIMD = 1, 2
 _NOP = bytes.fromhex("1f2003d5")
 _TO_USER_LEVEL = (
@@ -47,19 +46,8 @@ def _inspect(machine: Machine, start: int, _code: bytes) -> None:
         machine.defer(partial(fault, "SIGBUS", "a jump to a misaligned address", start))
 
 
-def _interrupt(machine: Machine, number: int) -> None:
-    if number == _SUPERVISOR_CALL:
-        machine.on_system_call()
-    elif number == _UNDEFINED:
-        _invalid_instruction(machine)
-    elif number == _BREAKPOINT:
-        fault("SIGTRAP", "a breakpoint instruction", machine.pc)
-    else:
-        abstain(f"it raises exception {number}")
-
-
 def _invalid_instruction(machine: Machine) -> None:
-    """Only `udf` is undefined for good. A newer CPU, or the kernel, may carry out any other."""
+    """Only `udf` is always undefined. A newer CPU, or the kernel, may carry out any other."""
     word = int.from_bytes(machine.memory.read(machine.pc, 4, needs=0), "little")
     if word >> 16 == 0:
         fault("SIGILL", "an invalid instruction", machine.pc)
@@ -83,7 +71,7 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
     nop=_NOP,
     prepare=_prepare,
     inspect=_inspect,
-    interrupt=_interrupt,
+    interrupt=partial(_generic.arm_interrupt, _invalid_instruction),
     invalid_instruction=_invalid_instruction,
     push_return=partial(_generic.push_return, "x30"),
     return_point=partial(_generic.return_point, "x30"),

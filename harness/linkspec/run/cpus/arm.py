@@ -1,7 +1,7 @@
 """Running Arm programs: under Linux on a Cortex-A15, and from reset on that or on a Cortex-M.
 
-Bit 0 of an address that is written to the pc chooses Thumb state. It is not read back there, but
-from the status register.
+Bit 0 of an address that is written to the pc selects Thumb state. Reading the pc does not give that
+bit back, so the state is read from the status register.
 """
 
 from functools import partial
@@ -19,8 +19,8 @@ from linkspec.run.memory import EXECUTE, READ, WRITE
 _PRSTATUS = (*(f"r{n}" for n in range(13)), "sp", "lr", "pc", "cpsr")
 _REGISTERS = (*_PRSTATUS, "fpexc", "c13_c0_3", "c1_c0_2")
 _THREAD_POINTER, _COPROCESSOR_ACCESS = "c13_c0_3", "c1_c0_2"
-_UNDEFINED, _SUPERVISOR_CALL, _BREAKPOINT, _INVALID_STATE = 1, 2, 7, 18
-"""Unicorn's numbers for exceptions."""
+_INVALID_STATE = 18
+"""Unicorn's number for the exception that Cortex-M raises outside Thumb state."""
 _USER_MODE, _THUMB_STATE, _IT_BITS = 0x10, 0x20, 0x0600FC00
 _HWCAP = sum(1 << bit for bit in (1, 2, 4, 6, 7, 12, 13, 15, 16, 17, 18, 19))
 """Thumb, DSP, VFPv4 with 32 registers, NEON, a register for TLS, and division."""
@@ -33,14 +33,16 @@ def _registers(*names: str) -> dict[str, int]:
 
 
 def _leave_it_block(machine: Machine) -> None:
-    """Before a hook, Unicorn notes how much of an IT block is left. It never clears that note, and
-    so would make the instructions after the next branch conditional."""
+    """Works round a bug in Unicorn. Before it calls a hook, it saves the IT block's state in the
+    CPSR and never clears it, which would make the instructions after the next branch
+    conditional."""
     if (status := machine.get("cpsr")) & _IT_BITS:
         machine.set("cpsr", status & ~_IT_BITS)
 
 
 def _use_own_tlb(machine: Machine) -> None:
-    """The virtual one does the same at each miss."""
+    """Unicorn's virtual TLB has the bug of `_leave_it_block` at each miss, so the CPU's own is
+    used."""
     machine.uc.ctl_set_tlb_mode(unicorn.UC_TLB_CPU)
 
 
@@ -55,19 +57,8 @@ def _state(program: Debuggee) -> int:
     return THUMB if program.get("cpsr") & _THUMB_STATE else 0
 
 
-def _interrupt(machine: Machine, number: int) -> None:
-    if number == _SUPERVISOR_CALL:
-        machine.on_system_call()
-    elif number == _UNDEFINED:
-        _invalid_instruction(machine)
-    elif number == _BREAKPOINT:
-        fault("SIGTRAP", "a breakpoint instruction", machine.pc)
-    else:
-        abstain(f"it raises exception {number}")
-
-
 def _invalid_instruction(machine: Machine) -> None:
-    """Only `udf` is undefined for good. A newer CPU, or the kernel, may carry out any other."""
+    """Only `udf` is always undefined. A newer CPU, or the kernel, may carry out any other."""
     word = int.from_bytes(machine.memory.read(machine.pc, 4, needs=0), "little")
     mask, bits = (0xFF00, 0xDE00) if _state(machine) else (0xFFF000F0, 0xE7F000F0)
     if word & mask == bits:
@@ -75,13 +66,11 @@ def _invalid_instruction(machine: Machine) -> None:
     abstain(f"it uses the instruction {word:#010x}, which Unicorn lacks")
 
 
+_interrupt = partial(_generic.arm_interrupt, _invalid_instruction)
+
+
 def _set_tls(machine: Machine, address: int, _: int = 0) -> int:
     machine.set(_THREAD_POINTER, address)
-    return 0
-
-
-def _flush_cache(machine: Machine, start: int, end: int) -> int:
-    machine.memory.forget_code(start, end)
     return 0
 
 
@@ -95,8 +84,8 @@ def _pack_stat(inode: int, mode: int, size: int) -> bytes:
     return _STAT64.pack(1, inode, mode, 1, size, 4096, -(-size // 512), inode)
 
 
-# Cortex-M finds its first stack pointer, and the code address of each handler, in a table of
-# vectors. That is at the boot address, until the program writes another to the register VTOR.
+# Cortex-M reads its first stack pointer, and the address of each handler, from a vector table. That
+# is at the boot address, until the program writes another address to the register VTOR.
 _SYSTEM_CONTROL, _VTOR = 0xE000_E000, 0xE000_ED08
 _RESET, _SV_CALL = 1, 11
 _FRAME = ("r0", "r1", "r2", "r3", "r12", "lr")
@@ -123,7 +112,7 @@ def _enter(machine: Machine, number: int) -> None:
 
 def _take_exception(machine: Machine, number: int) -> None:
     """SVC is the one exception that a program may expect. Any other ends the run."""
-    if number == _SUPERVISOR_CALL:
+    if number == _generic.SUPERVISOR_CALL:
         words = [*map(machine.get, _FRAME), machine.pc, machine.get("xpsr")]
         machine.sp -= 4 * len(words)
         for index, word in enumerate(words):
@@ -138,7 +127,7 @@ def _take_exception(machine: Machine, number: int) -> None:
             machine.set(register, word)
         machine.set("xpsr", status)
         machine.pc = pc | THUMB
-    elif number == _BREAKPOINT:
+    elif number == _generic.BREAKPOINT:
         fault("SIGTRAP", "a breakpoint instruction", machine.pc)
     elif number == _INVALID_STATE:
         _fault_in_code(machine)
@@ -207,7 +196,7 @@ CPU: RuntimeCpu[Machine] = RuntimeCpu(
         },
         number="r7",
         arguments=_PRSTATUS[:6],
-        own_calls={"set_tls": _set_tls, "cacheflush": _flush_cache},
+        own_calls={"set_tls": _set_tls, "cacheflush": _generic.flush_instruction_cache},
         pack_stat=_pack_stat,
         sigaction_size=20,
         hwcap=_HWCAP,

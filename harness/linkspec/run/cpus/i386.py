@@ -1,7 +1,7 @@
 """Running i386 programs.
 
-The thread pointer is the base of a segment, so the table of segments stays in memory, in a page
-above the program's address space. System calls are `int $0x80`: there is no vDSO to offer better.
+The thread pointer is the base of the segment in %gs. So the descriptor table stays mapped, in a
+page above the program's address space. There is no vDSO, so system calls use `int $0x80`.
 """
 
 import errno

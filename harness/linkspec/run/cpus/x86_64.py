@@ -1,5 +1,6 @@
 """Running x86-64 programs."""
 
+import errno
 from functools import partial
 from struct import Struct, pack
 
@@ -18,7 +19,7 @@ _PRSTATUS = (
     *("ds", "es", "fs", "gs"),
 )
 _STAT = Struct("<QQQI20xqqq72x")
-_ARCH_SET_FS, _ARCH_GET_FS, _ARCH_CET_STATUS, _EINVAL = 0x1002, 0x1003, 0x3001, 22
+_ARCH_SET_FS, _ARCH_GET_FS, _ARCH_CET_STATUS = 0x1002, 0x1003, 0x3001
 _USER_CS, _CODE_DESCRIPTOR = 0x33, 0xAFFB000000FFFF
 _OLD_CALL = "it makes a 32-bit system call"
 
@@ -56,7 +57,7 @@ def _arch_prctl(machine: Machine, code: int, address: int) -> int:
     elif code == _ARCH_GET_FS:
         machine.set_word(address, machine.get("fs_base"))
     elif code == _ARCH_CET_STATUS:
-        return -_EINVAL
+        return -errno.EINVAL
     else:
         abstain(f"it calls arch_prctl({code:#x})")
     return 0

@@ -21,7 +21,7 @@ from linkspec.run.trace import Ended, Ending, Trace
 
 @dataclass(frozen=True)
 class LinuxProcess:
-    """An empty machine with its kernel and its tracer, for a loader to fill."""
+    """An emulated process in which nothing is mapped yet, with its system calls and its tracer."""
 
     launch: Launch
     image: Image
@@ -37,7 +37,7 @@ class LinuxProcess:
         return find_modules(mapped, folder, lambda path: find(path).data, memory.page_size)
 
     def map_program(self) -> int:
-        """Returns its base."""
+        """Maps the program as the kernel does, and returns its base."""
         base = kernel_exec.choose_base(self.machine, self.image, is_main=True)
         kernel_exec.map_image(self.machine, self.image, str(self.launch.path), base)
         self.system.memory.place_heap(base + max(load.end for load in self.image.loads))
@@ -86,7 +86,7 @@ def emulate(
 ) -> Trace:
     """`start` loads the program and sets the pc. It may run code, and may raise Ended.
 
-    All that the kernel places goes `shift` bytes lower, as it may in any real run."""
+    `shift` lowers the stack, the libraries and a PIE by that many bytes, as ASLR might."""
     image = read_program(launch)
     if isinstance(image, Ending):
         return Trace.not_run(image)
@@ -115,7 +115,8 @@ def emulate(
 
 
 def _cause(ended: Ended, modules: list[MappedModule]) -> str:
-    """With a link-time address where there is one, as that is what a disassembly shows."""
+    """The cause of a signal, with a link-time address if possible, since a disassembly shows
+    those."""
     if ended.address is None:
         return ended.cause
     for module in modules:

@@ -167,7 +167,7 @@ class FileCalls:
         return self.newfstatat(AT_FDCWD, name, buffer, 0)
 
     def readlinkat(self, folder: int, name: int, buffer: int, size: int) -> int:
-        """A loader finds $ORIGIN this way."""
+        """Only /proc/self/exe is supported, which a loader reads to find $ORIGIN."""
         if self._name(folder, name) != "/proc/self/exe":
             abstain("it reads a symbolic link")
         path = encode_name(str(self._launch.path))[:size]

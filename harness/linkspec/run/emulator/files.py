@@ -1,7 +1,7 @@
 """The files that an emulated program may read: the build folder, and the system's libraries.
 
-A path is judged after its links and `..` are resolved. Nothing is ever opened for writing, and
-the program holds no descriptor of the host's: it reads a copy.
+Access is decided after symbolic links and `..` are resolved. Nothing is ever opened for writing.
+The program reads a copy in memory, and never holds a file descriptor of the host.
 """
 
 import errno
@@ -16,14 +16,14 @@ from linkmodel.load.module import TOP, host_path
 from linkspec.run.machine import abstain
 from linkspec.toolchain.consulted import consult
 
-# Without these a loader falls back on its built-in folders.
+# These files are hidden, so that a loader searches only its built-in folders.
 LOADER_SETTINGS = ("/etc/ld.so.", "/etc/ld-musl-")
 LARGEST_FILE = 256 << 20
 
 
 class File(NamedTuple):
     path: str
-    """With no link in it."""
+    """With symbolic links resolved."""
     data: bytes
     is_folder: bool = False
 

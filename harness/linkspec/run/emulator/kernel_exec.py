@@ -39,7 +39,7 @@ def refuse(reason: str) -> NoReturn:
 
 
 def protection(flags: int) -> int:
-    """From a segment's flags."""
+    """The PROT_ bits for a segment's flags."""
     return sum(bit for flag, bit in ((PF.R, READ), (PF.W, WRITE), (PF.X, EXECUTE)) if flags & flag)
 
 
@@ -48,10 +48,10 @@ def reads_imply_execution(cpu: RuntimeCpu, image: Image) -> bool:
 
 
 def read_program(launch: Launch) -> Image | Ending:
-    """The program, or else how every attempt to run it ends.
+    """The program's image, or the ending that any attempt to run it would have.
 
     A linker under test can write anything. Linux would hand a script to a shell, and a symbolic
-    link could name any program on the host, so only a regular ELF file gets as far as being run."""
+    link could name any program on the host. So only a regular ELF file is ever run."""
     try:
         status = os.lstat(path := f"{launch.folder}/{launch.program}")
         if not stat.S_ISREG(status.st_mode):
@@ -83,10 +83,10 @@ def check_headers(image: Image) -> None:
 
 
 def choose_base(machine: Machine, image: Image, is_main: bool) -> int:
-    """A base that has the alignment that the file asks for and no more.
+    """A base that has just the alignment that the file asks for, and no more.
 
-    The kernel's is random, so a file that needs more than it asks for only works by luck.
-    """
+    The kernel's base is random, so a file that needs more alignment than it asks for works only by
+    luck. Here it always fails."""
     if image.header.type == ET.EXEC:
         return 0
     page = machine.memory.page_size
@@ -177,7 +177,8 @@ def build_stack(
 
 
 def _program_headers(image: Image) -> int:
-    """Their address in the segment that contains them. The kernel does not look at PT_PHDR."""
+    """The address of the program headers, by the PT_LOAD that holds them. The kernel ignores
+    PT_PHDR."""
     offset = image.header.phoff
     holders = [s for s in image.loads if s.offset <= offset < s.offset + s.filesz]
     return holders[-1].vaddr + offset - holders[-1].offset if holders else 0

@@ -13,7 +13,8 @@ MAP_WITHOUT_EFFECT = 0x800 | 0x4000 | 0x8000 | 0x20000  # DENYWRITE, NORESERVE, 
 PROT_GROWSDOWN = 0x1000000
 PROT_ALL = READ | WRITE | EXECUTE
 HEAP_GAP = 1 << 20
-"""The kernel starts the heap at a random distance, so no program may count on what follows .bss."""
+"""The space between .bss and the heap. Linux's is random, so no program may rely on there being
+none."""
 
 
 class MemoryCalls:

@@ -1,6 +1,6 @@
 """Following calls through the PLT in the emulator, one instruction at a time.
 
-Only `explain` asks for this, and it runs the program once more to get it.
+Only `explain` needs this, and it runs the program once more for it.
 """
 
 from collections import Counter
@@ -14,7 +14,7 @@ import unicorn
 
 from linkspec.run.cpu import BadAddress
 from linkspec.run.emulator.emulate import LinuxProcess, emulate, under_system_loader
-from linkspec.run.got.slots import lazy_target, places
+from linkspec.run.got.slots import file_slots, lazy_target
 from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import Launch
 from linkspec.run.machine import abstain
@@ -24,11 +24,11 @@ CALLS_A_SLOT = 2
 _MOST_ATTEMPTS = 64
 _MOST_STEPS = 100_000
 _LONGEST_CALL = 3
-"""In instructions. A site that has not reached the PLT by then was a branch that was not taken."""
+"""The most instructions from a call site to the PLT. If it takes more, the branch was not taken."""
 
 
 class CallSite(NamedTuple):
-    """Its addresses are the module's link-time ones."""
+    """A call through the PLT. The addresses are the module's link-time addresses."""
 
     module: str
     address: int
@@ -38,10 +38,10 @@ class CallSite(NamedTuple):
 
 class Executed(NamedTuple):
     address: int
-    """Its code address."""
+    """With the state bit, such as Thumb's."""
     code: bytes
     slot_holds: int
-    """Just before the instruction ran."""
+    """The value of the GOT slot just before the instruction ran."""
     reads: list[int]
     """The addresses that it read."""
 
@@ -51,17 +51,18 @@ class Call:
     site: CallSite
     module: MappedModule
     modules: Sequence[MappedModule]
-    """All that were mapped at the time."""
+    """The modules that were mapped at the time."""
     steps: list[Executed] = field(default_factory=list)
-    """From the call's instruction to the function's first, with both."""
+    """The instructions from the call to the first of the function, inclusive."""
     resolver_step: int | None = None
     """The position in `steps` of the resolver's first instruction, if the call went there."""
     relocation_index: int | None = None
-    """What the resolver was asked for, as its registers and stack had it."""
+    """The index of the PLT relocation that was passed to the resolver."""
 
 
 def follow_calls(launch: Launch, sites: Sequence[CallSite]) -> list[Call]:
-    """The first calls through each slot that arrived at their function, in the order made.
+    """The first calls through each slot that reached their function, in the order in which they
+    ran.
 
     The run ends once the program itself has made enough calls through one slot."""
     calls: list[Call] = []
@@ -127,7 +128,7 @@ class _Follower:
         if call is None:
             self._machine.defer(self._stop_stepping)
             return
-        with suppress(BadAddress):  # The program is about to die of it.
+        with suppress(BadAddress):  # The program is about to fault on that address.
             self._record(call, address, size)
             if self._has_arrived(call):
                 self._calls.append(call)
@@ -153,7 +154,7 @@ class _Follower:
 
     def _has_arrived(self, call: Call) -> bool:
         last = call.steps[-1]
-        unbound = lazy_target(call.module, places(call.module.image)[call.site.slot])
+        unbound = lazy_target(call.module, file_slots(call.module.image)[call.site.slot])
         return last.address == last.slot_holds != unbound and self._entered_plt(call)
 
     def _is_lost(self, call: Call) -> bool:

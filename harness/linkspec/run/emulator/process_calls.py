@@ -42,7 +42,7 @@ class ProcessCalls:
     gettid = set_tid_address = getpid
 
     def rseq(self) -> int:
-        """Optional: libc does without."""
+        """libc works without this call, so it may fail."""
         raise failure(errno.ENOSYS)
 
     set_robust_list = rseq

@@ -1,7 +1,7 @@
-"""The little of Linux that loaders and small programs need.
+"""Dispatching the few Linux system calls that loaders and small programs need.
 
-A call that is not here makes the emulator abstain. Answering ENOSYS would send the program down
-a path that it does not take on a real system, and its result would mean nothing.
+At any other call the emulator abstains: it ends the run, and says that it cannot tell the result.
+Returning ENOSYS would send the program down a path that it does not take on a real system.
 """
 
 import errno
@@ -24,7 +24,7 @@ class SystemCalls:
         self.memory = MemoryCalls(machine, self.files)
         self.process = ProcessCalls(machine)
         self.listeners: list[Callable[[str], None]] = []
-        """Told each call's name once it is done."""
+        """Each is called with the name of every system call, once that has been carried out."""
         machine.on_system_call = self._serve
 
     def _serve(self) -> None:

@@ -1,6 +1,7 @@
-"""An emulated process with no kernel and no system loader: a format's model does their work.
+"""An emulated process with no kernel and no system loader, for Mach-O and PE programs.
 
-What the program calls of its system is a host function, a Python function behind an address.
+The system's functions are host functions: Python functions that run when the program jumps to an
+address that is set aside for them.
 """
 
 from collections.abc import Callable
@@ -22,13 +23,15 @@ class BareProcess:
         self.streams = {1: bytearray(), 2: bytearray()}
         """Standard output and standard error."""
         self.modules: dict[str, tuple[range, int]] = {}
-        """The addresses of each loaded module, and how far they are from those in its file."""
+        """By name: each loaded module's addresses, and what was added to the addresses in its
+        file."""
         self._hosted = 0
         self.memory.map(_STACK_TOP - _STACK_SIZE, _STACK_SIZE, READ | WRITE)
         machine.sp = _STACK_TOP - self.memory.page_size
 
     def host(self, function: Callable[[], int | None]) -> int:
-        """An address to call it by. It returns its result, or sets the pc and returns None."""
+        """Adds a host function, and returns its address. The function returns its result to the
+        program, or sets the pc itself and returns None."""
         machine, address = self.machine, self._host_page + self._hosted * _HOST_FUNCTION_SIZE
         self._hosted += 1
 
@@ -51,7 +54,7 @@ class BareProcess:
     def write(self, stream: int, address: int, size: int) -> bool:
         if stream not in self.streams:
             return False
-        if size + sum(map(len, self.streams.values())) > self.machine.limits.output:
+        if size + len(self.streams[stream]) > self.machine.limits.output:
             raise Ended(Ending("stopped", self.machine.limits.too_loud))
         self.streams[stream] += self.memory.read(address, size)
         return True

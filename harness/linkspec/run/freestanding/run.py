@@ -21,7 +21,8 @@ Audit = TypeVar("Audit")
 
 
 class ModelRun(MomentTracer, Generic[Audit]):
-    """A format adds its loader. In a snapshot, a slot's `offset` is its address in the file."""
+    """A subclass adds its format's loader. In a snapshot, a slot's `offset` is its address in the
+    file."""
 
     RULES: ClassVar[tuple[str, str]]
     """The rule that a wrong slot breaks, and the one for lazy binding."""
@@ -40,7 +41,7 @@ class ModelRun(MomentTracer, Generic[Audit]):
 
     @abstractmethod
     def _address_of(self, name: str) -> int | None:
-        """Of a function or a variable: the program's, or else another module's."""
+        """The address of a function or a variable. The program's own definition is preferred."""
 
     @abstractmethod
     def _resolve(self, module: str, slot: Slot) -> int | None:
@@ -48,7 +49,7 @@ class ModelRun(MomentTracer, Generic[Audit]):
 
     @abstractmethod
     def _why_unlocated(self, name: str) -> str | None:
-        """Why a name that a module defines could not be found in it, if that is so."""
+        """If a module defines the symbol but the audit could not find it: a phrase that says so."""
 
     def _why_no_lazy_slot(self, module: str, name: str) -> str | None:
         """Why a correct linker may give a module no slot for a name, or none that is lazy."""
@@ -78,7 +79,8 @@ class ModelRun(MomentTracer, Generic[Audit]):
                 self._machine.trap(address, partial(self._entered, function))
 
     def _slot_value(self, module: str, offset: int) -> int:
-        """Slots are read and written whatever the permissions of their pages, as by a hook."""
+        """Slots are read and written whatever the permissions of their pages, as a debugger
+        would."""
         address = self._process.modules[module][1] + offset
         return int.from_bytes(self._memory.read(address, 8, needs=0), "little")
 

@@ -1,4 +1,6 @@
-"""What is particular to ELF in `got`, `binds` and `rebind`: its rules, and a linker's freedom."""
+"""The ELF part of checking `got`, `binds` and `rebind`: which rule applies, and what a linker may
+do.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -59,7 +61,7 @@ class GotCheck(SlotCheck):
             case "no variable":
                 return self._why_unlocated(stated.keep or "")
             case "no original":
-                return "only the loader's resolver could tell"
+                return "the slot is still lazy, and the model cannot tell what it would be bound to"
         return None
 
     def _check_rebound(self, stated: Rebind, module: str, outcome: Rebound, fact: str) -> None:
@@ -141,7 +143,11 @@ class GotCheck(SlotCheck):
             self._report(self._wrong_count(rule, name, wanted, fact))
         elif not count and not self._is_mentioned(name):
             message = f"no link of the program mentions {name}"
-            why = None if set(tables) <= set(self.plans) else "the model has no plan for one"
+            why = (
+                None
+                if set(tables) <= set(self.plans)
+                else "the model has no plan for one of the modules"
+            )
             self._report(Finding("plt.lazy", message, (), fact), why)
 
     def _is_mentioned(self, name: str) -> bool:

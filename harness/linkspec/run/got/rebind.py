@@ -1,8 +1,8 @@
-"""Swapping an imported function for another in a running program, by rewriting its GOT slots.
+"""Replacing an imported function in a running program, by rewriting its GOT slots.
 
-Only calls that go through those slots are redirected: not those of other modules, nor the ones
-that the defining library makes directly. Like a program that does this to itself, it cannot write
-to a read-only page, which is what RELRO is for.
+Only the calls that go through one module's slots are redirected. Other modules have their own
+slots, and the defining library may call the function directly. The write is made with the program's
+own permissions, so it fails on a page that RELRO protects.
 """
 
 from collections.abc import Mapping
@@ -10,14 +10,16 @@ from typing import NamedTuple
 
 from linkmodel.formats.elf.abi import STT
 from linkspec.run.cpu import Debuggee
-from linkspec.run.got.slots import SlotReader, lazy_target, places
+from linkspec.run.got.slots import SlotReader, file_slots, lazy_target
 from linkspec.run.modules import MappedModule
-from linkspec.run.trace import Moment, Rebound
+from linkspec.run.trace import Moment, Rebound, is_named
 
 Addresses = Mapping[tuple[str, str], int]
 
 
 class Swap(NamedTuple):
+    """One entry of a spec's `rebind`, with what the tracer needs to carry it out."""
+
     moment: Moment
     module: str
     slot: str
@@ -26,15 +28,17 @@ class Swap(NamedTuple):
     original: tuple[str, int] | None
     """The module and link-time address that the resolver would find, for a slot that is lazy."""
     in_words: bool
-    """The plain words that are relocated against the name are slots, and not variables."""
+    """Whether word-sized relocations against the symbol fill GOT slots, and not pointer
+    variables."""
     keep_is_narrow: bool
     """`keep` is smaller than a pointer, so an address would overwrite the next variable."""
 
 
 def address_in(module: MappedModule, name: str, addresses: Addresses) -> int | None:
-    """An IFUNC's own address is its resolver's, which is of no use to a caller."""
+    """A symbol's run-time address in a module. None for an IFUNC, whose symbol is only its
+    resolver."""
     symbols = [symbol for symbol in module.definitions(name) if symbol.is_defined]
-    resolvers = {p.addend for p in places(module.image).values() if p.kind == "ifunc"}
+    resolvers = {p.addend for p in file_slots(module.image).values() if p.kind == "ifunc"}
     located = addresses.get((module.name, name))
     if located in resolvers or any(symbol.type == STT.GNU_IFUNC for symbol in symbols):
         return None
@@ -57,9 +61,8 @@ def carry_out(
         return "no module"
     slots = [
         place
-        for place in places(module.image).values()
-        if swap.slot in (place.name, f"{place.name}@{place.version}")
-        and (place.kind != "word" or swap.in_words)
+        for place in file_slots(module.image).values()
+        if is_named(place, swap.slot) and (place.kind != "word" or swap.in_words)
     ]
     if not slots:
         return "no slot"
@@ -74,7 +77,8 @@ def carry_out(
     if variable:
         place = max(slots, key=lambda place: place.kind == "plt")
         original = program.word(module.base + place.offset)
-        # A call through a lazy slot's value would have the resolver write over the replacement.
+        # If the replacement called the lazy slot's old value, the resolver would undo the
+        # rebinding.
         if place.kind == "plt" and original == lazy_target(module, place):
             if swap.original is None or swap.original[0] not in modules:
                 return "no original"

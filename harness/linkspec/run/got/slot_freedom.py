@@ -1,7 +1,7 @@
-"""Which slots a linker is free not to make, or to make eager.
+"""Which GOT slots a linker may leave out, or may have bound at load time.
 
-A spec that says `greet: lazy` assumes a lazy slot. Where a sound linker may do without one, the
-statement cannot be checked. Where it may not, or where no linker would make one, it is false.
+A spec that says `greet: lazy` assumes that there is a lazy slot. If the output has none and a sound
+linker may do without one, the fact is left unchecked. In any other case it is a finding.
 """
 
 from collections.abc import Collection
@@ -10,7 +10,7 @@ from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
-from linkspec.run.trace import Slot
+from linkspec.run.trace import Slot, is_named
 
 NO_PLAN = "the model has no plan for that link"
 
@@ -18,10 +18,7 @@ NO_PLAN = "the model has no plan for that link"
 def targets_named(plan: Plan, name: str) -> set[ResolvedSymbol]:
     """The symbols of this name that the link's objects mention, including local ones."""
     return {
-        target
-        for targets in plan.targets.values()
-        for target in targets
-        if name in (target.name, f"{target.name}@{target.version}")
+        target for targets in plan.targets.values() for target in targets if is_named(target, name)
     }
 
 
@@ -40,8 +37,8 @@ def _rows(plan: Plan, targets: set[ResolvedSymbol]) -> set[RelocationType]:
 
 
 def are_words_slots(plan: Plan | None, name: str) -> bool | None:
-    """Whether the plain words that the loader fills with the name's address are GOT slots, or
-    pointer variables. None if there may be some of each."""
+    """For a CPU without GLOB_DAT: whether the word-sized dynamic relocations against a symbol fill
+    GOT slots (True) or pointer variables (False). None if there may be some of each."""
     if plan is None:
         return None
     rows = _rows(plan, targets_named(plan, name))
@@ -51,7 +48,8 @@ def are_words_slots(plan: Plan | None, name: str) -> bool | None:
 
 
 def is_read_only(plan: Plan | None, name: str) -> bool | None:
-    """Whether the command line has the name's slots read-only. None if it leaves that open."""
+    """Whether the options make the symbol's slots read-only. None if they leave that to the
+    linker."""
     if plan is None:
         return None
     command, uses = plan.command, _uses(plan, targets_named(plan, name))
@@ -61,7 +59,8 @@ def is_read_only(plan: Plan | None, name: str) -> bool | None:
 
 
 def may_lack_slot(plan: Plan | None, name: str) -> str | None:
-    """Why no dynamic relocation need fill a slot for the name. None if the spec cannot be right."""
+    """Why a sound linker may make no dynamically relocated slot for the symbol. None if its absence
+    is a finding."""
     if plan is None:
         return NO_PLAN
     targets = targets_named(plan, name)
@@ -75,13 +74,14 @@ def may_lack_slot(plan: Plan | None, name: str) -> str | None:
     settled = plan.copied | (frozenset() if Operand.CALL in uses else plan.canonical)
     if any(target.preemptible and target not in settled for target in targets):
         return None
-    return "the linker settled its address itself, as it may"
+    return "the linker resolved its address at link time, as it may"
 
 
 def could_hold(
     plan: Plan, name: str, wanted: str, own: Collection[str], loaded: Collection[str]
 ) -> bool:
-    """Had the linker made a slot, could it hold this? `own` has the names of the module itself."""
+    """Whether a slot for the symbol could hold `wanted`, had the linker made one. `own` has the
+    names of this module, and `loaded` those of all modules."""
 
     def meanings(target: ResolvedSymbol) -> set[str]:
         is_own = target.definition.is_in_output and not (target.preemptible or target.is_constant)

@@ -1,7 +1,7 @@
-"""Reading a module's GOT as meanings.
+"""Reading a module's GOT, and working out what the address in each slot means.
 
-Slots are found through the dynamic relocations and DT_PLTGOT, as a loader finds them. A word
-means a definition only if it is exactly that definition's address.
+Slots are found through the dynamic relocations and DT_PLTGOT, as a loader finds them. A slot is
+said to hold a definition only if it has exactly that definition's address.
 """
 
 from collections.abc import Iterator
@@ -28,8 +28,8 @@ class FileSlot(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def places(image: Image) -> dict[int, FileSlot]:
-    """By link-time address, ascending."""
+def file_slots(image: Image) -> dict[int, FileSlot]:
+    """The slots that the loader fills, by link-time address, in ascending order."""
     types = cpu_for(image).arch.dynamic
     kinds: dict[int, SlotKind] = {types.jump_slot: "plt", types.irelative: "ifunc"}
     kinds[types.glob_dat] = "word" if types.glob_dat == types.word else "got"
@@ -60,7 +60,7 @@ class SlotReader:
             return None
 
     def table(self, module: MappedModule) -> SlotTable:
-        slots = tuple(self.slot(module, place) for place in places(module.image).values())
+        slots = tuple(self.slot(module, place) for place in file_slots(module.image).values())
         count = self._program.cpu.arch.reserved_words.total if DT.PLTGOT in module.image.tags else 0
         reserved = tuple(self._reserved(module, n) for n in range(count))
         return SlotTable(slots, reserved, module.image.binds_now)
@@ -120,7 +120,7 @@ class SlotReader:
 
 
 def lazy_target(module: MappedModule, place: FileSlot) -> int | None:
-    """Where a PLT slot leads until it is bound: what the linker put there, moved with the base."""
+    """What a PLT slot holds until it is bound: the linker's value plus the module's base."""
     try:
         initial = module.image.word(place.offset)
     except FormatError:

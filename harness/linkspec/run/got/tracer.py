@@ -1,6 +1,6 @@
-"""Watching the GOT of a running program, with nothing but traps and reads.
+"""Watching the GOT of a running program, using only breakpoints and reads of its memory.
 
-The same tracer serves the emulator under either loader, and a real process under ptrace.
+The same tracer works in the emulator, under either loader, and on a real process under ptrace.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from linkmodel.formats.elf.abi import STT
 from linkmodel.formats.errors import FormatError
 from linkspec.run.cpu import BadAddress, Callback, Debuggee, on_return
 from linkspec.run.got.rebind import Swap, address_in, carry_out
-from linkspec.run.got.slots import FileSlot, SlotReader, lazy_target, places
+from linkspec.run.got.slots import FileSlot, SlotReader, file_slots, lazy_target
 from linkspec.run.modules import MappedModule
 from linkspec.run.moments import MomentTracer
 from linkspec.run.trace import Meaning, Moment, Rebound, Slot, Snapshot, Trace, Visit
@@ -20,7 +20,8 @@ from linkspec.run.trace import Meaning, Moment, Rebound, Slot, Snapshot, Trace, 
 
 @dataclass(frozen=True)
 class Watch:
-    """What to record beyond the build's own modules at the start, the end and each binding."""
+    """What else to record. The GOTs of the build's modules are always recorded at the start, at the
+    end and at each lazy binding."""
 
     moments: Sequence[Moment] = ()
     modules: Sequence[str] = ()
@@ -28,9 +29,9 @@ class Watch:
     addresses: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """Link-time addresses by module and name, for names that need not be dynamic symbols."""
     tables: bool = True
-    """Without them only the moments are trapped, and no GOT is read."""
+    """If false, the moments are still noticed, but no GOT is read."""
     swaps: Sequence[Swap] = ()
-    """Each is made once its moment's tables have been recorded."""
+    """Each is carried out after the GOTs have been recorded at its moment."""
     replacements: Sequence[str] = ()
     """The functions that a slot for another name may come to hold."""
 
@@ -48,8 +49,8 @@ class GotTracer(MomentTracer):
         self._traps: dict[tuple[str, int], Callback] = {}
         """By purpose and address."""
         self._implements: dict[int, set[str]] = {}
-        """The asked functions that are IFUNCs, by resolver."""
-        self._unsettled: list[tuple[int, MappedModule, FileSlot]] = []
+        """The watched functions that are IFUNCs, by the address of their resolver."""
+        self._pending_visits: list[tuple[int, MappedModule, FileSlot]] = []
 
     def update(self, modules: Sequence[MappedModule], loader: range) -> None:
         """Call this with the modules that are mapped now, before any code of the new ones runs."""
@@ -74,7 +75,7 @@ class GotTracer(MomentTracer):
 
     def _set(self, purpose: str, address: int, action: Callback) -> None:
         def callback() -> None:
-            with suppress(BadAddress):  # With such a stack the program is about to die anyway.
+            with suppress(BadAddress):  # The stack is bad, so the program is about to fault anyway.
                 if not self.untraced:
                     action()
 
@@ -91,17 +92,18 @@ class GotTracer(MomentTracer):
         return [module for module in modules if module.own or module.name in self._watch.modules]
 
     def _snapshot(self) -> Snapshot:
-        self._settle()
+        self._read_bindings()
         return {module.name: self.reader.table(module) for module in self._watched}
 
     def _watch_module(self, module: MappedModule) -> None:
         entry = module.base + module.image.header.entry
         if module in self._watched and module.name == self._name and module.runs(entry):
             self._set("start", entry, partial(self._started, entry))
-        # The resolver's address is not known until the loader has filled in the reserved words,
-        # and an initialiser may call it at once. But the way to it leads through a lazy slot.
+        # The resolver's address is not known until the loader has filled in the reserved words, and
+        # an initialiser may call it straight afterwards. Every such call goes through a lazy slot,
+        # so a breakpoint at each slot's target finds the resolver in time.
         if module in self._watched and not any(key[0] == "resolver" for key in self._traps):
-            for place in places(module.image).values():
+            for place in file_slots(module.image).values():
                 target = lazy_target(module, place) if place.kind == "plt" else None
                 if target and module.runs(target):
                     self._set("lazy", target, self._find_resolver)
@@ -122,13 +124,13 @@ class GotTracer(MomentTracer):
         resolvers = {module.address(s) for s in symbols if s.type == STT.GNU_IFUNC}
         if (module.name, name) in self._watch.addresses:
             addresses = {module.base + self._watch.addresses[module.name, name]}
-            ifuncs = (p for p in places(module.image).values() if p.kind == "ifunc")
+            ifuncs = (p for p in file_slots(module.image).values() if p.kind == "ifunc")
             resolvers |= addresses & {module.base + place.addend for place in ifuncs}
         for address in filter(module.runs, addresses):
             self._found(name)
             if address in resolvers:
                 self._implements.setdefault(address, set()).add(name)
-                self._set("ifunc", address, partial(self._choosing, address))
+                self._set("ifunc", address, partial(self._ifunc_entered, address))
             else:
                 self._set(f"enter {name}", address, partial(self._entered_at, name, address))
 
@@ -139,17 +141,19 @@ class GotTracer(MomentTracer):
 
     def _rebind(self, number: int) -> Rebound:
         swap = self._watch.swaps[number]
-        self._unsettled = [visit for visit in self._unsettled if visit[2].name != swap.slot]
+        self._pending_visits = [
+            visit for visit in self._pending_visits if visit[2].name != swap.slot
+        ]
         return carry_out(swap, self._program, self.reader, self._name, self._watch.addresses)
 
     def _watch_ifuncs(self) -> None:
-        """A slot for an IFUNC is right if it holds what the resolver returned."""
+        """Records what each IFUNC resolver returns, since that is what its slots must hold."""
         resolvers, names = set(), set()
         for module in self._watched:
             known = {s.value: s.name for s in module.image.symbols if s.type == STT.GNU_IFUNC}
             located = self._watch.addresses.items()
             known |= {address: name for (file, name), address in located if file == module.name}
-            for place in places(module.image).values():
+            for place in file_slots(module.image).values():
                 names.add(place.name)
                 if place.kind == "ifunc" and module.runs(module.base + place.addend):
                     resolvers.add(module.base + place.addend)
@@ -160,9 +164,9 @@ class GotTracer(MomentTracer):
             found = (module.address(s) for s in symbols if s.type == STT.GNU_IFUNC and s.is_defined)
             resolvers.update(filter(module.runs, found))
         for resolver in resolvers:
-            self._set("ifunc", resolver, partial(self._choosing, resolver))
+            self._set("ifunc", resolver, partial(self._ifunc_entered, resolver))
 
-    def _choosing(self, resolver: int) -> None:
+    def _ifunc_entered(self, resolver: int) -> None:
         def chosen() -> None:
             address = self._program.get(self._program.cpu.result)
             self.reader.chosen.setdefault(resolver, set()).add(address)
@@ -178,32 +182,36 @@ class GotTracer(MomentTracer):
             if address is not None and address in self.reader.loader:
                 for key in [key for key in self._traps if key[0] == "lazy"]:
                     self._clear(*key)
-                self._set("resolver", address, self._visited)
+                self._set("resolver", address, self._resolver_entered)
                 return
 
-    def _visited(self) -> None:
-        self._settle()
+    def _resolver_entered(self) -> None:
+        self._read_bindings()
         cpu = self._program.cpu
         link_map, index = cpu.loader.resolver_request(self._program)
         for module in self.reader.modules:
             relocations = module.image.plt_relocations
             asks = self.reader.reserved_word(module, cpu.arch.reserved_words.link_map) == link_map
-            place = index < len(relocations) and places(module.image).get(relocations[index].offset)
+            place = index < len(relocations) and file_slots(module.image).get(
+                relocations[index].offset
+            )
             if asks and place:
                 slot = self.reader.slot(module, place)
-                self._unsettled.append((len(self._visits), module, place))
+                self._pending_visits.append((len(self._visits), module, place))
                 self._visits.append(Visit(module.name, slot, slot.holds))
                 return
         nonsense = Meaning("other")
         self._visits.append(Visit("", Slot("", None, "plt", 0, nonsense), nonsense))
 
-    def _settle(self) -> None:
-        """The resolver jumps to the function and never returns, so its work is read later."""
-        unsettled = {}
-        for number, module, place in self._unsettled:
+    def _read_bindings(self) -> None:
+        """Records what the lazy resolver wrote. It never returns, so there is no earlier point to
+        do so."""
+        pending = {}
+        for number, module, place in self._pending_visits:
             if module in self.reader.modules:
                 after = self.reader.slot(module, place).holds
                 self._visits[number] = self._visits[number]._replace(after=after)
-                if after.kind == "lazy":  # It may still be at work, in an IFUNC's resolver.
-                    unsettled[module, place] = (number, module, place)
-        self._unsettled = list(unsettled.values())
+                # It may not have finished, if it is in an IFUNC's resolver.
+                if after.kind == "lazy":
+                    pending[module, place] = (number, module, place)
+        self._pending_visits = list(pending.values())

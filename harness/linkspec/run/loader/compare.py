@@ -1,8 +1,8 @@
-"""Comparing the model's loader with the real one, on every dynamic program.
+"""Testing the model's loader against the real ld.so, on every dynamic program that is run.
 
-While the program runs under the real ld.so, the model predicts all that it does. A freestanding
-program is then run again with the model in ld.so's place. Both load the same files, so a difference
-says nothing against the linker: it is the model that is wrong.
+While the program runs under ld.so, each thing that ld.so does is compared with the model's
+prediction. A program that does not use libc is then run again under the model's loader. Both load
+the same files, so a difference is a fault of the model and never of the linker.
 """
 
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ def check_against_model(
 
 
 def _missed_refusal(fixup_check: FixupCheck, real: Trace, launch: Launch) -> Iterator[str]:
-    """A program that ended inside the resolver must have called what the model cannot bind."""
+    """If ld.so failed to bind a lazy call, the model must have predicted that failure."""
     last = real.visits[-1] if real.visits else None
     if last and last.after == LAZY and real.ending == GAVE_UP and b"lookup error" in real.stderr:
         unbound = (at for at, end in fixup_check.deferred.items() if not isinstance(end, Fixup))

@@ -28,7 +28,7 @@ class FixupCheck:
         self.deferred: dict[int, Fixup | Refused | Unmodelled] = {}
         """The predicted result of the first call through each lazy slot."""
         for place, fixup in self.fixups.items():
-            if fixup.action is Action.DEFER:
+            if fixup.action is Action.LAZY:
                 try:
                     self.deferred[place] = relocator.fixup(fixup.module, fixup.relocation)
                 except (Refused, Unmodelled) as error:
@@ -37,7 +37,7 @@ class FixupCheck:
         """The place and the value of each lazy binding so far."""
         self._answers: defaultdict[int, set[int]] = defaultdict(set)
         every = (*self.fixups.values(), *self.deferred.values())
-        resolvers = {f.source for f in every if isinstance(f, Fixup) and f.action is Action.ASK}
+        resolvers = {f.source for f in every if isinstance(f, Fixup) and f.action is Action.IFUNC}
         for resolver in resolvers:
             machine.trap(resolver, partial(self._asked, resolver))
 
@@ -50,7 +50,7 @@ class FixupCheck:
         """`held` has each address and value that was ever stored. A variable may have changed
         since it was relocated, as the loader's own do, but a GOT slot may not."""
         for place, fixup in self.fixups.items():
-            if fixup.action is Action.DESCRIBE:
+            if fixup.action is Action.TLS_DESCRIPTOR:
                 function, place = self._machine.word(place), place + fixup.size
                 if not self._is_loaders(function):
                     yield f"{self._named(fixup)} does not lead to a function of ld.so's"
@@ -59,13 +59,15 @@ class FixupCheck:
             if found in allowed or self._copies_loaders_variable(fixup, held):
                 continue
             was_right = any((place, int.from_bytes(data, "little")) in held for data in allowed)
-            if was_right and fixup.action is Action.DEFER:  # An IFUNC's resolver has made a call.
+            # An IFUNC's resolver has already called through this slot.
+            if was_right and fixup.action is Action.LAZY:
                 self.bindings.append((place, self._machine.word(place)))
             elif fixup.is_slot or not was_right:
                 yield self._difference(fixup, found)
 
     def _copies_loaders_variable(self, fixup: Fixup, held: Set[tuple[int, int]]) -> bool:
-        """Such as `_r_debug`, whose original ld.so goes on changing after it has been copied."""
+        """Whether it copies a variable such as `_r_debug`, which ld.so goes on changing
+        afterwards."""
         if fixup.action is not Action.COPY or not self._is_loaders(fixup.source):
             return False
         return any(0 <= address - fixup.source < fixup.size for address, _ in held)
@@ -77,7 +79,7 @@ class FixupCheck:
                 self._machine.watch(hook, self._written, None, min(places), max(places))
 
     def _written(self, _uc: Any, _access: int, place: int, _size: int, value: int, _: Any) -> None:
-        """A program may also rewrite a slot itself."""
+        """Only a write by ld.so is a lazy binding. A program may also rewrite a slot itself."""
         if place in self.deferred and self._is_loaders(self._machine.pc):
             self.bindings.append((place, value % self._modulus))
 
@@ -95,7 +97,7 @@ class FixupCheck:
                 yield f"the binding of {self._named(self.fixups[place])} was not compared: {reason}"
 
     def _contents(self, fixup: Fixup) -> list[bytes]:
-        if fixup.action is Action.ASK:
+        if fixup.action is Action.IFUNC:
             return [fixup.encode(answer) for answer in self._answers[fixup.source]]
         if fixup.action is Action.COPY:
             return [self._machine.memory.read(fixup.source, fixup.size)]
@@ -120,7 +122,7 @@ class FixupCheck:
         if fixup.action is Action.COPY:
             return f"ld.so does not copy {self._place(fixup.source)} to {self._named(fixup)}"
         predicted = self._place(fixup.value % self._modulus)
-        if fixup.action is Action.ASK:
+        if fixup.action is Action.IFUNC:
             predicted = f"what the resolver at {self._place(fixup.source)} returns"
         real = self._place(int.from_bytes(found, "little"))
         return f"in {self._named(fixup)} ld.so puts {real}, the model {predicted}"

@@ -1,8 +1,8 @@
 """Watching the real ld.so in the emulator, and comparing what it does with the model's predictions.
 
-Both loaders call `_dl_debug_state` for a debugger's sake when all is relocated and no initialiser
-has run. There the list of modules and every relocated word are compared. From then on each lazy
-binding is compared as it is written, and the initialisers as they are called.
+glibc and musl both call `_dl_debug_state`, for debuggers, once everything is relocated and before
+any initialiser runs. At that point the list of modules and every relocated word are compared. After
+it, each lazy binding is compared as it is written, and each initialiser as it is called.
 """
 
 from collections.abc import Iterator
@@ -50,17 +50,17 @@ class LoaderObserver:
         self._called: list[int] = []
 
     def start(self, process: LinuxProcess) -> None:
-        """For `emulate`."""
+        """Pass this to `emulate` as its `start`."""
         self._process, self._machine = process, process.machine
         self._word_size = process.machine.cpu.arch.word_size
         under_system_loader(process)
         self._find_bases()
         self._loader = next((m for m in process.modules() if m.runs(self._machine.pc)), None)
-        self._consult(self._gather)
+        self._ask_model(self._gather)
         if self.obstacle or not self._loader:
             return
         if not (hooks := self._loader.definitions("_dl_debug_state")):
-            self.obstacle = "the interpreter does not tell debuggers when it is done"
+            self.obstacle = "the interpreter does not export _dl_debug_state"
             return
         self._debug_state = self._loader.address(hooks[0])
         self._machine.trap(self._debug_state, self._state_changed)
@@ -70,9 +70,10 @@ class LoaderObserver:
             unicorn.UC_HOOK_MEM_WRITE, self._written, None, 0, stack.start if stack else 0
         )
         process.system.listeners.append(self._after_system_call)
-        self._consult(self._predict)
+        self._ask_model(self._predict)
 
-    def _consult(self, question: Callback) -> None:
+    def _ask_model(self, question: Callback) -> None:
+        """Calls the model, and records the reason if it refuses the program or cannot predict."""
         try:
             question()
         except Refused as refusal:
@@ -96,7 +97,7 @@ class LoaderObserver:
     def _after_system_call(self, name: str) -> None:
         if name in MODULES_CHANGE:
             self._find_bases()
-            self._consult(self._predict)
+            self._ask_model(self._predict)
 
     def _predict(self) -> None:
         """This runs once every module has an address, so that no IFUNC resolver is missed."""
@@ -108,7 +109,7 @@ class LoaderObserver:
             self.fixup_check = FixupCheck(self._machine, Relocator(self.scope, bases))
 
     def _state_changed(self) -> None:
-        self._consult(self._compare)
+        self._ask_model(self._compare)
 
     def _compare(self) -> None:
         record = self._debug_record()
@@ -137,11 +138,11 @@ class LoaderObserver:
     def _debug_record(self) -> int:
         """glibc exports the record, and musl a pointer to it."""
         assert self._loader
-        for symbol in self._loader.definitions("_r_debug"):
-            return self._loader.address(symbol)
-        for symbol in self._loader.definitions("_dl_debug_addr"):
-            return self._machine.word(self._loader.address(symbol))
-        raise Unmodelled("the interpreter shows debuggers no list of modules")
+        if records := self._loader.definitions("_r_debug"):
+            return self._loader.address(records[0])
+        if pointers := self._loader.definitions("_dl_debug_addr"):
+            return self._machine.word(self._loader.address(pointers[0]))
+        raise Unmodelled("the interpreter exports neither _r_debug nor _dl_debug_addr")
 
     def _link_map(self, record: int) -> Iterator[Path]:
         entry = self._machine.word(record + R_MAP * self._word_size)
@@ -166,7 +167,8 @@ class LoaderObserver:
             self._called.append(function)
 
     def order_of_initialisers(self, reached_entry: bool) -> Iterator[str]:
-        """The run may have ended before all were called, but none may have been called too soon."""
+        """Yields a message if the order was not as predicted. The run may end before all are
+        called."""
         calls = iter(self._called)
         for number, (module, function) in enumerate(self._awaited):
             if function not in calls:

@@ -1,6 +1,6 @@
-"""Starting a freestanding program in the emulator with no ld.so: the model's loader does the work.
+"""Starting a program in the emulator under the model's loader, in place of ld.so.
 
-`emulate(launch, start=under_model_loader)` gives a trace in the same terms as any other run.
+`emulate(launch, start=under_model_loader)` gives the same kind of trace as any other run.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -21,6 +21,7 @@ from linkmodel.load.errors import Refused, Unmodelled
 from linkmodel.load.loader import LINK_MAP_WORDS, Loader
 from linkmodel.load.map import PAGE
 from linkmodel.load.scope import Scope, build_scope
+from linkspec.run.behaviour_facts import LOADER_STATUS
 from linkspec.run.cpu import BadAddress, Callback
 from linkspec.run.emulator.emulate import LinuxProcess, under_system_loader
 from linkspec.run.emulator.kernel_exec import build_stack, protection
@@ -29,7 +30,7 @@ from linkspec.run.machine import Machine, abstain
 from linkspec.run.modules import MappedModule
 from linkspec.run.trace import Ended, Ending
 
-GAVE_UP = Ending("exit", 127)
+GAVE_UP = Ending("exit", LOADER_STATUS)
 OTHER_REFUSALS = {
     "load.version": Ending("exit", 1),
     "relocation.text-is-marked": Ending("signal", "SIGSEGV"),
@@ -86,7 +87,7 @@ def under_model_loader(process: LinuxProcess, bases: Mapping[Path, int] | None =
 
 
 def under_either_loader(process: LinuxProcess) -> None:
-    """The system's, unless the CPU's ld.so is not installed."""
+    """Uses the system's ld.so, or the model's loader if ld.so is not installed for this CPU."""
     if process.machine.cpu.lacks_loader_of(process.image):
         under_model_loader(process)
     else:
@@ -103,11 +104,12 @@ def _ending_as_a_loader_would(process: LinuxProcess) -> Iterator[None]:
     except (Unmodelled, FormatError, OSError) as error:
         abstain(str(error))
     except BadAddress:
-        abstain("the model's loader was led to memory that it cannot use")
+        abstain("the program's tables lead the model's loader to unmapped or protected memory")
 
 
 def _forbid_introspection(machine: Machine, loader: Loader) -> None:
-    """A real loader keeps notes in the dynamic section and the link maps. The model does not."""
+    """A real loader writes to the dynamic section and the link maps, and the model does not. So the
+    emulator abstains if the program reads them."""
     notes = [range(address, address + LINK_MAP_WORDS * loader.word) for address in loader.link_maps]
     for module in loader.modules:
         if dynamic := module.image.segment(PT.DYNAMIC):
@@ -130,7 +132,7 @@ def as_traced(module: model.Module, base: int, folder: Path) -> MappedModule:
 
 
 def _connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Callback]) -> None:
-    """Set up the ways by which a program's code gets into the model's loader, and back out."""
+    """Sets the traps and registers through which the program calls the model's loader."""
     calls, entries = machine.cpu.loader, loader.entries
 
     def resolve() -> None:
@@ -153,8 +155,9 @@ def _connect(machine: Machine, loader: Loader, guarded: Callable[[Callback], Cal
         (entries.tls_get_addr, tls_get_addr),
         (entries.finaliser, finalise),
     ):
-        # The first `nop` lets whoever watches the entry see the registers and the stack unchanged.
-        # The return is never reached. Without it Unicorn would translate on past the page's end.
+        # The trap is on the second `nop`, so that a tracer at the entry sees the registers
+        # unchanged. The return is never reached, but keeps Unicorn from translating past the page's
+        # end.
         code = machine.cpu.nop * 2 + calls.descriptor_function
         machine.memory.write(address & ~machine.cpu.arch.state_bit, code, needs=0)
         machine.trap(address + len(machine.cpu.nop), guarded(work))

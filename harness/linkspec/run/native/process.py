@@ -31,7 +31,8 @@ from linkspec.toolchain.process import PR_SET_PDEATHSIG, signal_name
 
 HOST_AT_FAULT = (errno.EACCES, errno.EPERM, errno.ENOMEM, errno.EAGAIN, errno.ETXTBSY, errno.E2BIG)
 NO_PTRACE = "ptrace is not allowed here"
-# Python ignores these two for itself, and `subprocess` gives them back.
+# An ignored signal stays ignored in a child. Python ignores these two, but `subprocess` resets
+# them.
 _INHERITED_IF_IGNORED = signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}
 
 
@@ -64,7 +65,7 @@ def _run_in_qemu(
     with qemu.command(cpu, launch) as argv:
         # qemu writes a core file of its own for any limit but 0.
         trace = _run(argv, replace(launch, env={}), limits, core=0)
-    return qemu.as_the_programs(trace, cpu, image)
+    return qemu.without_its_own_effects(trace, cpu, image)
 
 
 def _run(
@@ -72,7 +73,7 @@ def _run(
     launch: Launch,
     limits: RunLimits,
     follow: Callable[[int], Trace] | None = None,
-    core: int = 1,  # Too small for a file, and unlike 0 it stops a piped dump too.
+    core: int = 1,  # 1 byte is too small for a core file, and unlike 0 it also stops a piped dump.
 ) -> Trace:
     trace, lost = Trace.not_run(Ending("abstained", "it was not traced")), None
     # The streams are in memory, so that a full disk loses none of the output.
@@ -98,7 +99,8 @@ def _run(
             is_ours = error.errno in HOST_AT_FAULT
             return Trace.not_run(refusal._replace(kind="abstained") if is_ours else refusal)
         with supervised(process, limits, is_traced=bool(follow)) as child:
-            with suppress(ProcessLookupError):  # Set before the fork, it would apply to us too.
+            # Set before the fork, this limit would also apply to linkspec.
+            with suppress(ProcessLookupError):
                 cpu = _soft_limit(resource.RLIMIT_CPU, limits.cpu_seconds)
                 resource.prlimit(child.pid, resource.RLIMIT_CPU, cpu)
             if follow and next_stop(child.pid) == signal.SIGTRAP:
@@ -123,8 +125,9 @@ def _soft_limit(kind: int, limit: int) -> tuple[int, int]:
 
 @contextmanager
 def _to_be_inherited(limits: RunLimits, core: int) -> Iterator[None]:
-    """Give this process the program's limits and signal state for a moment, for it to inherit.
-    Setting them in the child would take a fork of this large process, which is slow."""
+    """Gives this process the program's limits and signal state for a moment, for the child to
+    inherit. Setting them in the child would need a full fork of this large process, which is
+    slow."""
     with ExitStack() as undo:
         for kind, limit in (
             (resource.RLIMIT_CORE, core),

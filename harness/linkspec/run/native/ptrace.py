@@ -1,7 +1,7 @@
-"""A real process under ptrace, with the traps and reads that the tracer needs.
+"""A real process under ptrace, with the breakpoints and reads that the tracer needs.
 
-It stops at every system call, to notice libraries as they are mapped. A program that starts a
-thread or another process is let go, since a breakpoint would kill whatever is not traced.
+It is stopped at every system call, to notice libraries as they are mapped. Tracing ends if it
+starts a thread or another process, since a breakpoint would kill a thread that is not traced.
 """
 
 import ctypes
@@ -27,13 +27,14 @@ LEAVES_THE_TRACER = ("clone", "clone3", "fork", "vfork", "execve")
 
 
 def next_stop(pid: int) -> int | None:
-    """Why it stopped, or None if it has ended. It is not reaped, so its id stays its own."""
+    """Waits for a stop and returns its cause, or None if the process has ended. It is not reaped,
+    so its id cannot be reused."""
     result = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
     return result.si_status if result and result.si_code == os.CLD_TRAPPED else None
 
 
 class Tracee:
-    """Made at the stop that follows `execve`."""
+    """Create it when the process is stopped just after `execve`."""
 
     def __init__(self, pid: int, cpu: RuntimeCpu) -> None:
         self.pid, self.cpu = pid, cpu
@@ -41,7 +42,7 @@ class Tracee:
         word = ctypes.c_uint64 if cpu.arch.word_size == 8 else ctypes.c_uint32
         self._registers = (word * len(cpu.debugging.registers))()
         self._traps: dict[int, list[Callback]] = {}
-        self._covered: dict[int, bytes] = {}
+        self._original_code: dict[int, bytes] = {}
         ptrace(SETOPTIONS, pid, 0, O_TRACESYSGOOD | O_TRACEEXIT | O_EXITKILL)
         self._memory = os.open(self.proc / "mem", os.O_RDWR)
 
@@ -69,7 +70,7 @@ class Tracee:
         os.pwrite(self._memory, self.cpu.arch.elf.addr.pack(value), address)
 
     def is_writable(self, address: int) -> bool:
-        """A debugger's own writes go through whatever the permissions."""
+        """Whether the program itself could write there. A debugger can write to any mapped page."""
         return any(m.start <= address < m.end and "w" in allowed for m, allowed in self._maps())
 
     def mappings(self) -> list[Mapped]:
@@ -87,35 +88,38 @@ class Tracee:
 
     def trap(self, address: int, callback: Callback) -> None:
         self._traps.setdefault(address, []).append(callback)
-        self.plant(address)
+        self.insert_breakpoint(address)
 
     def untrap(self, address: int, callback: Callback) -> None:
         self._traps[address].remove(callback)
         if not self._traps[address]:
             del self._traps[address]
-            self.lift(address)
+            self.remove_breakpoint(address)
 
-    def plant(self, address: int) -> None:
+    def insert_breakpoint(self, address: int) -> None:
         with suppress(BadAddress):  # Where there is no memory, no instruction will run.
-            if address not in self._covered:
-                self._covered[address] = self.read(address, len(self.cpu.debugging.breakpoint))
+            if address not in self._original_code:
+                self._original_code[address] = self.read(
+                    address, len(self.cpu.debugging.breakpoint)
+                )
                 os.pwrite(self._memory, self.cpu.debugging.breakpoint, address)
 
-    def lift(self, address: int) -> None:
+    def remove_breakpoint(self, address: int) -> None:
         with suppress(KeyError, OSError):  # Its module may have been unmapped.
-            os.pwrite(self._memory, self._covered.pop(address), address)
+            os.pwrite(self._memory, self._original_code.pop(address), address)
 
     def hit(self) -> int | None:
         """After a SIGTRAP: the trap that caused it, if one did, with the pc put back there."""
         address = self.get(self.cpu.pc) - self.cpu.debugging.breakpoint_advance
-        if address not in self._covered:
+        if address not in self._original_code:
             return None
         self._registers[self.cpu.debugging.registers.index(self.cpu.pc)] = address
         self._transfer_registers(SETREGSET)
         return address
 
     def follow(self, on_system_call: Callable[[str], None]) -> str | None:
-        """Run until it is about to exit, with its memory intact. Otherwise return why not."""
+        """Runs the process until it is about to exit, while its memory can still be read. Returns
+        None then, or else the reason why tracing ended earlier."""
         stepping_over, deliver = None, 0
         while True:
             ptrace(SYSCALL if stepping_over is None else SINGLESTEP, self.pid, 0, deliver)
@@ -126,14 +130,14 @@ class Tracee:
                 return None
             self._transfer_registers(GETREGSET)
             if stepping_over is not None:
-                self.plant(stepping_over)
+                self.insert_breakpoint(stepping_over)
                 stepping_over, deliver = None, 0 if stop == signal.SIGTRAP else stop
             elif stop == SYSTEM_CALL_STOP:
                 number = self.get(self.cpu.debugging.system_call)
                 name = self.cpu.linux.system_calls.get(number, "")
                 if name in LEAVES_THE_TRACER:
                     for address in self._traps:
-                        self.lift(address)
+                        self.remove_breakpoint(address)
                     return f"it calls {name}, which is not followed"
                 on_system_call(name)
             elif stop == signal.SIGTRAP and (trap := self.hit()) is not None:
@@ -142,25 +146,25 @@ class Tracee:
                     if callback in callbacks:
                         callback()
                 if trap in self._traps:
-                    self.lift(trap)
+                    self.remove_breakpoint(trap)
                     stepping_over = trap
             else:
                 deliver = stop
 
 
-class UntouchedTracee(Tracee):
-    """An ordinary breakpoint is a byte stored into the code, and that store alone would end the
-    sharing of its page. The CPU's debug registers stop a program and leave its memory as it is."""
+class HardwareTracee(Tracee):
+    """Uses hardware breakpoints, which leave the memory unchanged. An ordinary breakpoint is
+    written into the code, which would turn a shared page into a private copy."""
 
     def __init__(self, pid: int, cpu: RuntimeCpu) -> None:
         super().__init__(pid, cpu)
         self._armed: list[int] = []
 
-    def plant(self, address: int) -> None:
+    def insert_breakpoint(self, address: int) -> None:
         if address not in self._armed:
             self._arm([*self._armed, address])
 
-    def lift(self, address: int) -> None:
+    def remove_breakpoint(self, address: int) -> None:
         if address in self._armed:
             self._arm([other for other in self._armed if other != address])
 

@@ -1,7 +1,7 @@
-"""qemu-user, which stands in for a CPU that the host is not.
+"""Running a program for another CPU under qemu-user.
 
-It shares no loader and no system call with the emulator. But it is no kernel either, so where the
-two differ neither is taken to be right.
+qemu shares no code with the emulator's kernel, so it is an independent check. But it is not Linux
+either, so where the two differ, neither is assumed to be right.
 """
 
 import re
@@ -17,6 +17,7 @@ from linkmodel.formats.elf.abi import PT
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_down, align_up
 from linkmodel.load.map import PAGE
+from linkspec.run.behaviour_facts import LOADER_STATUS
 from linkspec.run.cpu import RuntimeCpu
 from linkspec.run.emulator.kernel_exec import STACK_SIZE, reads_imply_execution
 from linkspec.run.launch import Launch
@@ -29,6 +30,7 @@ EMPTY_SEGMENT = b"cannot make segment writable for relocation: Cannot allocate m
 
 
 def obstacle(cpu: RuntimeCpu, image: Image, launch: Launch, must_be_traced: bool) -> str | None:
+    """Why this program cannot be run under qemu, or None."""
     if shutil.which(cpu.qemu[0]) is None:
         return f"this host cannot run {cpu.arch.name} programs, and has no {cpu.qemu[0]}"
     if cpu.lacks_loader_of(image):
@@ -42,7 +44,8 @@ def obstacle(cpu: RuntimeCpu, image: Image, launch: Launch, must_be_traced: bool
 
 @contextmanager
 def command(cpu: RuntimeCpu, launch: Launch) -> Iterator[list[str]]:
-    """Run it with an empty environment, so that LD_PRELOAD does not reach qemu's own loader."""
+    """qemu's command line. Run it with an empty environment, or LD_PRELOAD would apply to qemu
+    itself."""
     with tempfile.TemporaryDirectory(prefix="linkspec-root-") as root:
         for folder in SYSTEM_FOLDERS:
             Path(root, folder).symlink_to(cpu.system_root / folder)
@@ -54,23 +57,25 @@ def command(cpu: RuntimeCpu, launch: Launch) -> Iterator[list[str]]:
         yield [program, *cpu.qemu[1:], "-L", root, "-s", str(STACK_SIZE), *settings, *launch.argv]
 
 
-def as_the_programs(trace: Trace, cpu: RuntimeCpu, image: Image) -> Trace:
+def without_its_own_effects(trace: Trace, cpu: RuntimeCpu, image: Image) -> Trace:
     """Remove qemu's own messages, and abstain where the ending is qemu's and not the program's."""
     name, stderr = cpu.qemu[0], SIGNAL_REPORT.sub(b"", trace.stderr)
     if complaint := re.search(rb"^(?:\S*/)?qemu[-\w]*: (.*)", stderr, re.M):
         said = complaint[1].decode(errors="replace")[:200]
         trace = Trace(Ending("abstained", f"{name} gave up: {said}"))
-    elif trace.ending == Ending("exit", 127) and EMPTY_SEGMENT in stderr:
+    elif trace.ending == Ending("exit", LOADER_STATUS) and EMPTY_SEGMENT in stderr:
         trace = Trace(Ending("abstained", f"{name} cannot protect an empty segment"))
     elif _has_gap_in_relro(image):
         trace = Trace(Ending("abstained", f"{name} maps the gaps between a program's segments"))
     elif trace.ending == Ending("signal", "SIGSEGV") and reads_imply_execution(cpu, image):
-        trace = Trace(Ending("abstained", f"{name} runs no data, even without PT_GNU_STACK"))
+        trace = Trace(
+            Ending("abstained", f"{name} does not make data executable, as Linux would here")
+        )
     return replace(trace, stderr=stderr, stand_in=name, untraced=f"{name} cannot be traced")
 
 
 def _has_gap_in_relro(image: Image) -> bool:
-    """Under Linux the loader cannot protect it, and gives up."""
+    """Under Linux, ld.so cannot protect such a gap and gives up. Under qemu it succeeds."""
     if (relro := image.segment(PT.GNU_RELRO)) is None:
         return False
     return any(

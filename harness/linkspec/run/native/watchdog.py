@@ -1,4 +1,4 @@
-"""Keeping a real process within its limits, and leaving nothing of it behind.
+"""Keeping a real process within its limits, and ending whatever it has started.
 
 Time spent waiting for a CPU is not counted, so that a busy host makes no program look hung.
 """
@@ -20,9 +20,9 @@ from linkspec.run.native.ptrace import DETACH, next_stop
 from linkspec.toolchain.process import ends_within
 
 TOO_SLOW_TO_TRACE = "it stops too often to be traced"
-WAITS_FOR_US = (b"R", b"t")  # For a CPU, or for the tracer.
+WAITS_FOR_US = (b"R", b"t")  # The states of waiting for a CPU, and for the tracer.
 _SECONDS_UNWATCHED = 0.01
-"""Most programs end sooner, and take less time than starting a thread does."""
+"""Most programs end within this time, which saves starting the watchdog's thread."""
 STATE, RESIDENT_PAGES = 0, 21  # Fields of /proc/PID/stat, after the command's name.
 
 
@@ -34,12 +34,13 @@ class Child:
     status: int = 0
 
     def kill(self) -> None:
-        """It is not reaped yet, so its id still names its own group and no other."""
+        """Kills its process group. The child is not reaped yet, so its id cannot belong to
+        another."""
         with suppress(ProcessLookupError):
             os.killpg(self.pid, signal.SIGKILL)
 
     def wait(self) -> None:
-        """Let it go if it is traced."""
+        """Waits for it to end. If it is traced, this detaches from it."""
         while (stop := next_stop(self.pid)) is not None:
             is_signal = stop != signal.SIGTRAP and stop in signal.valid_signals()
             with suppress(ProcessLookupError):

@@ -1,5 +1,7 @@
-"""Feeding the model's page table with every access that is made in the emulator: the loader's,
-the program's, and the kernel's on the program's behalf."""
+"""Recording every memory access of an emulated run, for the model to work out the page states.
+
+The accesses are the loader's, the program's, and the kernel's on the program's behalf.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -35,7 +37,8 @@ class History:
     written: frozenset[tuple[int, int]]
 
     def table(self, name: str, only: range | None = None) -> dict[int, PageState]:
-        """With `only`, as it would be if nothing but those link-time addresses were accessed."""
+        """A module's page states. With `only`, accesses outside those link-time addresses are
+        ignored."""
         module = self.modules[name]
         whole = span(module)
         if len(whole) > MOST_PAGES:
@@ -65,7 +68,7 @@ class Recorder:
         self._accesses: tuple[set[tuple[int, int]], set[tuple[int, int]]] = (set(), set())
 
     def start(self, process: LinuxProcess) -> None:
-        """For `emulate`."""
+        """Pass this to `emulate` as its `start`."""
         under_system_loader(process)
         self._process, machine = process, process.machine
         self._by_kernel = frozenset(module.name for module in process.modules())

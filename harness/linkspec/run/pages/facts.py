@@ -1,7 +1,8 @@
-"""A spec's `pages`, against the kernel's account and the model's page table.
+"""Checks a spec's `pages` against the states that the kernel reports and those that the model
+predicts.
 
-The kernel decides wherever it can be asked. If it differs from the model on any page of the build's
-own modules, that is reported as a disagreement, and is not blamed on the linker.
+The kernel's states are used where they can be read. If the model differs from them on any page of
+the build's own modules, that is reported as a disagreement, and is not blamed on the linker.
 """
 
 from collections.abc import Iterator, Mapping
@@ -15,13 +16,13 @@ from linkmodel.load.pages import PageState
 from linkspec.results import Code, Finding, Observations
 from linkspec.run.emulator.emulate import emulate
 from linkspec.run.got.slot_freedom import are_words_slots, targets_named
-from linkspec.run.got.slots import places
+from linkspec.run.got.slots import file_slots
 from linkspec.run.got.tracer import NOTHING_MORE, Watch
 from linkspec.run.launch import Launch
 from linkspec.run.modules import MappedModule
 from linkspec.run.moments import moment_of
 from linkspec.run.pages.emulated import History, Recorder, Tables
-from linkspec.run.pages.native import NoAccount, kernel_tables
+from linkspec.run.pages.native import NoPageStates, kernel_tables
 from linkspec.run.subject import Subject, addresses_of, loaded_files
 from linkspec.run.trace import Moment, Trace
 from linkspec.spec.format import Run
@@ -31,12 +32,14 @@ OF_FILE = (PageState.SHARED, PageState.COPIED)
 
 
 class Claim(NamedTuple):
+    """The state that a spec requires of one page."""
+
     fact: str
     what: str
     page: int
     """A link-time address, as are those in `extent`."""
     extent: range | None
-    """The symbol's own bytes."""
+    """The addresses of the symbol that the page was named by."""
     wanted: PageState
 
 
@@ -98,7 +101,7 @@ class _PageCheck:
                 reason = f"{name} has no page table that covers {claim.what}"
                 self.seen.leave_fact(claim.fact, reason)
             elif state is not claim.wanted and _depends_on_layout(claim, state, history, name):
-                reason = f"{message}, but only for what else the page holds"
+                reason = f"{message}, but only because of what else the page holds"
                 self.seen.leave_fact(claim.fact, reason)
             elif state is not claim.wanted:
                 rule = "pages.shared" if claim.wanted in OF_FILE else "pages.on-demand"
@@ -108,11 +111,13 @@ class _PageCheck:
     def kernel_alone(
         self, stated: PageMoment, moment: Moment, earlier: History, fact: str, why: str
     ) -> None:
-        """The kernel can confirm a fact. Blaming the linker takes the emulator's accesses."""
+        """For a moment that the emulator did not reach. The kernel's states can confirm a fact. If
+        they do not, it is left unchecked, since only the emulator could show that the linker is to
+        blame."""
         name = stated.of or self.subject.program
         claims = list(self._claims(stated, earlier.modules[name], fact))
         table = self._ask_kernel(moment, name, claims).get(name, {})
-        self.seen.note(Code.NOTE, f"pages: at `{moment}` the model was not asked: {why}")
+        self.seen.note(Code.NOTE, f"pages: at `{moment}` the model was not compared: {why}")
         for claim in claims:
             if (state := table.get(claim.page)) is not claim.wanted:
                 found = f"the page of {claim.what} is {state or 'not known'}"
@@ -126,7 +131,7 @@ class _PageCheck:
             extent = self._extent(module, name)
             if extent is None:
                 self.seen.leave_fact(key, f"where {module.name} keeps {name} is not known")
-            elif offset >= max(len(extent), 1) and extent:
+            elif extent and offset >= len(extent):
                 self.seen.leave_fact(key, f"{name} has only {len(extent)} bytes")
             else:
                 page = align_down(extent.start + offset, PAGE)
@@ -134,7 +139,7 @@ class _PageCheck:
         if stated.got:
             slots = (
                 slot.offset
-                for slot in places(module.image).values()
+                for slot in file_slots(module.image).values()
                 if slot.kind != "word" or are_words_slots(self._plan(module), slot.name)
             )
             pages = sorted({align_down(offset, PAGE) for offset in slots})
@@ -149,7 +154,8 @@ class _PageCheck:
         return plans.get(loaded_files(self.run, plans).get(module.name, ""))
 
     def _extent(self, module: MappedModule, name: str) -> range | None:
-        """Empty if the size is not known. A thread-local variable is in no module's pages."""
+        """A symbol's link-time addresses. The range is empty if its size is unknown. None if its
+        address is, or if it is thread-local."""
         plan = self._plan(module)
         definitions = [target.definition for target in targets_named(plan, name)] if plan else []
         exports = [symbol for symbol in module.definitions(name) if symbol.is_defined]
@@ -165,15 +171,16 @@ class _PageCheck:
         stated = {name: {claim.page for claim in claims}}
         try:
             return kernel_tables(self.launch, self.watch, moment, self.subject.limits, stated)
-        except NoAccount as error:
-            message = f"pages: at `{moment}` the kernel gave no account: {error}"
+        except NoPageStates as error:
+            message = f"pages: at `{moment}` the kernel gave no page states: {error}"
             self.seen.note(Code.NOTE, message)
             return {}
 
     def _compare(
         self, ours: Mapping[int, PageState], real: Mapping[int, PageState], where: str
     ) -> None:
-        for page in [page for page in ours if ours[page] is not real.get(page)][:1]:
+        page = next((page for page in ours if ours[page] is not real.get(page)), None)
+        if page is not None:
             self.seen.note(
                 Code.DISAGREEMENT,
                 f"pages: {where} the page at {page:#x} is {real.get(page, 'not mapped')} "
@@ -182,7 +189,8 @@ class _PageCheck:
 
 
 def _depends_on_layout(claim: Claim, state: PageState, history: History, name: str) -> bool:
-    """What shares a page with a symbol is the linker's choice, and so is where the file ends."""
+    """Whether the page has its state only because of what shares it with the symbol, or because
+    .bss starts in it. The linker is free to choose both."""
     if claim.extent is None:
         return False
     alone = history.table(name, only=claim.extent).get(claim.page)

@@ -1,8 +1,9 @@
-"""Asking the kernel about a moment: two real processes are stopped there side by side.
+"""Reading the page states of a real process from the kernel.
 
+Two copies of the program are stopped at the same moment, to confirm that they share pages.
 /proc/PID/smaps says which mappings are of a file, and /proc/PID/pagemap has flags for each page.
-Frame numbers are for root alone, but the flags are enough: see the kernel's admin guide,
-"Examining Process Page Tables".
+Only root can read frame numbers, but the flags are enough: see the kernel's admin guide, "Examining
+Process Page Tables".
 """
 
 import os
@@ -23,7 +24,7 @@ from linkspec.run.launch import Launch, RunLimits
 from linkspec.run.libc import LIBC
 from linkspec.run.modules import MappedModule
 from linkspec.run.native.process import run_natively
-from linkspec.run.native.ptrace import Tracee, UntouchedTracee
+from linkspec.run.native.ptrace import HardwareTracee, Tracee
 from linkspec.run.pages.emulated import MOST_PAGES, Tables, span
 from linkspec.run.trace import Moment
 
@@ -36,11 +37,13 @@ AREA = re.compile(rb"^(\w+)-(\w+) \S+ \w+ \S+ (\d+) .*?^Anonymous: +(\d+) kB", r
 def kernel_tables(
     launch: Launch, watch: Watch, moment: Moment, limits: RunLimits, stated: Mapping[str, Set[int]]
 ) -> Tables:
-    """Raises NoAccount. Each of the `stated` pages that is called shared has been seen to be one
-    frame in both processes."""
+    """The page states at a moment. Raises NoPageStates.
+
+    Each of the `stated` pages that is reported as shared was seen to be one frame in both
+    processes."""
     image = read_program(launch)
     if isinstance(image, Image) and not (cpu := cpu_for(image)).is_host:
-        raise NoAccount(f"this host cannot run {cpu.arch.name} programs")
+        raise NoPageStates(f"this host cannot run {cpu.arch.name} programs")
     watch = replace(watch, moments=(moment,))
     found: list[Tables] = []
 
@@ -49,18 +52,18 @@ def kernel_tables(
 
         def observe(tracee: Tracee, tracer: GotTracer) -> None:
             def stopped(now: Moment) -> None:
-                if now != moment:  # It is one at which a slot is rebound.
+                if now != moment:  # The process also stops at the moments of `rebind`.
                     return
                 try:
                     action(tracee.pid, {module.name: module for module in tracer.reader.modules})
-                except (NoAccount, OSError) as error:
+                except (NoPageStates, OSError) as error:
                     failures.append(str(error))
 
             tracer.on_moment = stopped
 
-        trace = run_natively(launch, watch, limits, UntouchedTracee, observe)
+        trace = run_natively(launch, watch, limits, HardwareTracee, observe)
         if not found:
-            raise NoAccount(next(iter(failures), trace.untraced or "the moment did not come"))
+            raise NoPageStates(next(iter(failures), trace.untraced or "the moment did not come"))
 
     def first(pid: int, modules: dict[str, MappedModule]) -> None:
         tables = {name: _table(pid, m) for name, m in modules.items() if m.own or name in stated}
@@ -70,7 +73,9 @@ def kernel_tables(
                 for page in stated[name]:
                     both = {pid: modules[name].base + page, other: twins[name].base + page}
                     if tables[name].get(page) is PageState.SHARED and not in_one_frame(both):
-                        raise NoAccount(f"a second process does not share a clean page of {name}")
+                        raise NoPageStates(
+                            f"a second process does not share a clean page of {name}"
+                        )
             found.append(tables)
 
         stop_at_moment(second)
@@ -89,7 +94,7 @@ def _table(pid: int, module: MappedModule) -> dict[int, PageState]:
 
 @contextmanager
 def _without_huge_pages() -> Iterator[None]:
-    """With them one write may fill 512 pages. The setting passes on to child processes."""
+    """With huge pages, one write may fill 512 pages. Child processes inherit this setting."""
     before = LIBC.prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0)
     LIBC.prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)
     try:
@@ -98,7 +103,7 @@ def _without_huge_pages() -> Iterator[None]:
         LIBC.prctl(PR_SET_THP_DISABLE, before & 1, before & ~1, 0, 0)
 
 
-class NoAccount(Exception):
+class NoPageStates(Exception):
     """The kernel gives no page states, or inconsistent ones."""
 
 
@@ -110,8 +115,8 @@ class Area(NamedTuple):
 
 
 def page_states(pid: int, span: range) -> dict[int, PageState]:
-    """Of every mapped page in `span`. A file's page counts as shared until it has been copied,
-    whether or not this process has it mapped just now."""
+    """The state of every mapped page in `span`. A page of a file counts as shared until it has been
+    copied, even if this process has not touched it yet."""
     states: dict[int, PageState] = {}
     for area in _areas(pid):
         pages = range(max(area.pages.start, span.start), min(area.pages.stop, span.stop), PAGE)
@@ -120,14 +125,15 @@ def page_states(pid: int, span: range) -> dict[int, PageState]:
         swapped = sum(entry & (SWAPPED | OF_FILE) == SWAPPED for entry in flags)
         own = sum(state.is_private for state in part.values()) - swapped
         if pages == area.pages and own * PAGE != area.anonymous:
-            raise NoAccount("smaps and pagemap contradict each other")
+            raise NoPageStates("smaps and pagemap contradict each other")
         states |= part
     return states
 
 
 def in_one_frame(addresses: Mapping[int, int]) -> bool:
-    """Given one page of a file, by its address in each of some processes: once all have touched
-    it, it is the file's in each, and none has it to itself."""
+    """Whether several processes share a page of a file. `addresses` has its address by process id.
+
+    Each process is made to touch it. It must then be a file page in each, and exclusive to none."""
     for pid, page in addresses.items():
         _read(pid, "mem", 1, page)
     entries = (_flags(pid, range(at, at + PAGE, PAGE))[0] for pid, at in addresses.items())
@@ -159,5 +165,5 @@ def _read(pid: int, name: str, size: int, offset: int) -> bytes:
     with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
         data = os.pread(file.fileno(), size, offset)
     if len(data) != size:
-        raise NoAccount(f"{name} is cut short")
+        raise NoPageStates(f"{name} is cut short")
     return data

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from linkmodel.load.map import PAGE
 from linkmodel.load.pages import PageState
 from linkspec.run.emulator.emulate import emulate
-from linkspec.run.got.slots import places
+from linkspec.run.got.slots import file_slots
 from linkspec.run.got.tracer import Watch
 from linkspec.run.launch import LIMITS, Launch, RunLimits
 from linkspec.run.modules import MappedModule
@@ -14,7 +14,7 @@ from linkspec.run.pages.emulated import Recorder
 
 
 class PageRow(NamedTuple):
-    """Neighbouring pages that are alike."""
+    """A run of adjacent pages with the same permissions and state."""
 
     module: str
     start: int
@@ -27,7 +27,8 @@ class PageRow(NamedTuple):
 
 
 def page_table(launch: Launch, limits: RunLimits = LIMITS) -> list[PageRow]:
-    """Of the build's own modules. Empty if the emulator cannot follow the program to its end."""
+    """The pages of the build's own modules. Empty if the emulator cannot run the program to its
+    end."""
     recorder = Recorder()
     if emulate(launch, Watch(tables=False), limits, recorder.start).untraced:
         return []
@@ -38,7 +39,7 @@ def page_table(launch: Launch, limits: RunLimits = LIMITS) -> list[PageRow]:
 
 
 def _rows(module: MappedModule, table: dict[int, PageState]) -> list[PageRow]:
-    slots = places(module.image).values()
+    slots = file_slots(module.image).values()
     got = {slot.offset - slot.offset % PAGE for slot in slots if slot.kind != "word"}
 
     def likeness(numbered: tuple[int, int]) -> tuple[int, str, PageState, bool]:

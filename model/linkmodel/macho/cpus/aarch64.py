@@ -1,7 +1,7 @@
-"""arm64: an address takes two instructions, one for its page and one for the offset in the page.
+"""Reading arm64 code. An address takes two instructions: `adrp` for its page, and one for the rest.
 
-A load from the GOT may become an `add`. Where the object has a hint, the linker may rewrite the
-whole sequence, so it is judged by what it computes.
+A load from the GOT may become an `add`. Where the object has a linker optimisation hint, the linker
+may rewrite the whole sequence, so the sequence is judged by what it computes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from contextlib import suppress
 from linkmodel.arch.aarch64.immediates import ADRP, BRANCH, LITERAL, low12
 from linkmodel.macho.atoms import Atom, Reference, Use
 from linkmodel.macho.cpus.aarch64_sequences import NOP, Effect, is_add, offset_of, operation
-from linkmodel.macho.cpus.code import Helper, Misread, Reach, Row, Unpaired
+from linkmodel.macho.cpus.code import Helper, InvalidRewrite, Reach, Row, Unpaired
 from linkmodel.macho.image import Image
 
 RELOCATIONS = {
@@ -30,12 +30,13 @@ _FREE_BITS = {
     "ARM64_RELOC_GOT_LOAD_PAGEOFF12": 0xFFFFFC00,
 }
 _SAME_PAGE = 1
-"""The hint that the second of two `adrp` is needless if both give the same page."""
+"""The kind of hint which says that a second `adrp` can go if it gives the same page as the
+first."""
 _BR_X16, _PUSH_X16_X17 = 0xD61F0200, 0xA9BF47F0
 
 
 def _hints(atom: Atom) -> list[tuple[int, ...]]:
-    """The hinted sequences that start with a relocated pair."""
+    """The offsets of each hinted sequence that starts with a PAGE21 and a PAGEOFF12 relocation."""
     types = {reference.offset: reference.type for reference in atom.references}
     return [
         offsets
@@ -47,6 +48,7 @@ def _hints(atom: Atom) -> list[tuple[int, ...]]:
 
 
 def _earlier_pages(atom: Atom) -> dict[int, int]:
+    """For each `adrp` that may become a `nop`, the offset of the earlier one that replaces it."""
     pairs = (offsets for kind, offsets in atom.hints if kind == _SAME_PAGE and len(offsets) == 2)
     return {second: first for first, second in pairs}
 
@@ -64,7 +66,8 @@ def _word(atom: Atom, offset: int) -> int:
 
 
 def _pair(atom: Atom, half: Reference) -> tuple[Reference, Reference]:
-    """Of the other halves, the nearest with the same register and addend, in the usual order."""
+    """The PAGE21 and PAGEOFF12 relocations of one address, given either. Its partner is the nearest
+    with the same addend and register, and preferably in the usual order."""
     is_page = half.type.endswith("PAGE21")
     pairs = [
         (half, other) if is_page else (other, half)
@@ -105,6 +108,8 @@ def reach(image: Image, atom: Atom, address: int, reference: Reference) -> Reach
 def _evaluate(
     image: Image, atom: Atom, address: int, sequence: Sequence[int], is_got: bool
 ) -> Reach:
+    """What the instructions at these offsets compute in the output. Raises InvalidRewrite."""
+
     def at(offsets: Sequence[int]) -> list[tuple[int, int]]:
         return [(address + offset, image.number(address + offset, 4)) for offset in offsets]
 
@@ -116,19 +121,19 @@ def _evaluate(
     effect = Effect()
     try:
         effect.run(at([first]))
-    except Misread:
+    except InvalidRewrite:
         if not is_borrowed:  # Otherwise the rest may not need the earlier page at all.
             raise
     if is_borrowed:
         effect = Effect({n: value for n, value in effect.registers.items() if n == own[0] & 31})
     if not {*effect.registers} <= {word & 31 for word in own}:
-        raise Misread("an instruction that sets another register")
+        raise InvalidRewrite("an instruction that sets another register")
     base, page = own[1] >> 5 & 31, effect.registers.get(own[0] & 31)
     if page:  # The page may have been moved to another register on the way.
         effect.registers[base] = page
     effect.run(at(sequence[1:]))
     if not {*effect.registers} <= {base, *(word & 31 for word in own)}:
-        raise Misread("an instruction that sets another register")
+        raise InvalidRewrite("an instruction that sets another register")
     loads, last = effect.accesses, own[-1]
     if len(own) == 2 and (is_got or is_add(last)):
         reached = effect.registers.get(last & 31)
@@ -140,14 +145,15 @@ def _evaluate(
     else:
         reached = None
     if not reached or len(loads) != reached.is_slot or not all(a.loads_address for a in loads):
-        raise Misread("instructions that do something else than the object's")
+        raise InvalidRewrite("instructions that do something else than the object's")
     return reached
 
 
-def _straight(image: Image, address: int, count: int) -> dict[int, Reach]:
-    """The registers that a few instructions set, if they only compute and load addresses."""
+def _registers_set(image: Image, address: int, count: int) -> dict[int, Reach]:
+    """The registers that `count` instructions set. Empty unless they only compute and load
+    addresses."""
     places = range(address, address + 4 * count, 4)
-    with suppress(Misread):
+    with suppress(InvalidRewrite):
         effect = Effect().run((place, image.number(place, 4)) for place in places)
         if all(access.loads_address for access in effect.accesses):
             return effect.registers
@@ -155,7 +161,7 @@ def _straight(image: Image, address: int, count: int) -> dict[int, Reach]:
 
 
 def stub(image: Image, address: int) -> Reach | None:
-    registers = _straight(image, address, 2)
+    registers = _registers_set(image, address, 2)
     is_stub = set(registers) == {16} and image.number(address + 8, 4) == _BR_X16
     return registers[16] if is_stub else None
 
@@ -164,7 +170,7 @@ def helper(image: Image, address: int) -> Helper | None:
     """An entry is `ldr w16, offset; b head`. The head pushes x16 and the cookie, and jumps."""
     load, jump = image.number(address, 4), image.number(address + 4, 4)
     head = address + 4 + BRANCH.extract(jump)
-    cookie, binder = _straight(image, head, 2), stub(image, head + 12)
+    cookie, binder = _registers_set(image, head, 2), stub(image, head + 12)
     if (
         (load & 0xFF00001F, jump >> 26) == (0x18000010, 0b000101)
         and (set(cookie), image.number(head + 8, 4)) == ({17}, _PUSH_X16_X17)

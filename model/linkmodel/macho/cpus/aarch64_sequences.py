@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkmodel.arch.aarch64.immediates import ADR, ADRP, LITERAL
-from linkmodel.macho.cpus.code import Misread, Reach
+from linkmodel.macho.cpus.code import InvalidRewrite, Reach
 
 NOP = 0xD503201F
 _LOAD_64 = 0xF9400000
-# A load of a literal, by its opc and V bits, as the same load from a base register.
+# For each load of a literal, by its opc and V bits: the same load from a base register.
 _LITERAL_LOADS = {
     0x18: 0xB9400000,
     0x58: _LOAD_64,
@@ -30,7 +30,7 @@ def is_access(word: int) -> bool:
 
 
 def operation(word: int) -> int:
-    """An access without its base and its offset."""
+    """A load or a store, with its base register and its offset masked out."""
     return word & 0xFFC0001F
 
 
@@ -55,7 +55,7 @@ class Effect:
     accesses: list[Access] = field(default_factory=list)
 
     def run(self, instructions: Iterable[tuple[int, int]]) -> "Effect":
-        """Each is an address and a word."""
+        """Each instruction is given as its address and its encoding."""
         for address, word in instructions:
             if word != NOP:
                 self._step(address, word)
@@ -75,7 +75,9 @@ class Effect:
         elif is_access(word) and base:
             self._access(Access(operation(word), base, offset_of(word)))
         else:
-            raise Misread(f"the instruction {word:#010x} at {address:#x}, which does not belong")
+            raise InvalidRewrite(
+                f"the instruction {word:#010x} at {address:#x}, which does not belong"
+            )
 
     def _access(self, access: Access) -> None:
         self.accesses.append(access)

@@ -1,4 +1,4 @@
-"""What each CPU's module provides."""
+"""The interface of a CPU's module, and the records that it returns."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Protocol
@@ -8,35 +8,37 @@ from linkmodel.macho.image import Image
 
 
 class Row(NamedTuple):
+    """What one type of relocation means."""
+
     use: Use
     stores_addend: bool = True
     bias: int = 0
 
 
 class Reach(NamedTuple):
-    """Where an instruction leads."""
+    """The address that an instruction refers to."""
 
     address: int
     is_slot: bool = False
-    """It takes the word at that address, and not the address."""
+    """The instruction uses the pointer that is stored there, and not the address itself."""
 
 
 class Helper(NamedTuple):
-    """What the code behind an unbound lazy pointer hands to dyld."""
+    """What the stub helper, to which an unbound lazy pointer leads, passes to dyld."""
 
     offset: int
-    """Of its entry in the lazy bind table."""
+    """The offset of the pointer's entry in the lazy bind table."""
     cookie: int
-    """An address in the image, by which dyld knows which one is asking."""
+    """An address within the image, which tells dyld which image is calling."""
     binder_slot: int
 
 
-class Misread(Exception):
-    """The instructions are no longer a way to do what the object's did."""
+class InvalidRewrite(Exception):
+    """The output's instructions are not a valid rewriting of the object's."""
 
 
 class Unpaired(Exception):
-    """Half of an address, whose other half is not in the same atom."""
+    """A relocation for half of an address has no other half in the same atom."""
 
 
 class Code(Protocol):
@@ -44,10 +46,10 @@ class Code(Protocol):
     def RELOCATIONS(self) -> Mapping[str, Row]: ...  # noqa: N802
 
     def free_bits(self, atom: Atom) -> Iterator[tuple[int, int, int]]:
-        """What a linker may change: an offset, a size, and the bits of that field."""
+        """The fields that a linker may change, each as an offset, a size and a mask."""
 
     def reach(self, image: Image, atom: Atom, address: int, reference: Reference) -> Reach:
-        """For an ADDRESS, a CALL or a GOT reference of an atom that lies at `address`."""
+        """What an ADDRESS, CALL or GOT reference refers to, if its atom lies at `address`."""
 
     def stub(self, image: Image, address: int) -> Reach | None:
         """Where the stub or thunk at an address jumps. None if there is none."""

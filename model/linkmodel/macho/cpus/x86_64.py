@@ -1,10 +1,10 @@
-"""x86-64: every relocated instruction has a 32-bit distance, counted from the instruction's end."""
+"""Reading x86-64 code. Each relocation is a 32-bit displacement from the instruction's end."""
 
 import re
 from collections.abc import Iterator
 
 from linkmodel.macho.atoms import Atom, Reference, Use
-from linkmodel.macho.cpus.code import Helper, Misread, Reach, Row
+from linkmodel.macho.cpus.code import Helper, InvalidRewrite, Reach, Row
 from linkmodel.macho.image import Image
 
 RELOCATIONS = {
@@ -48,7 +48,7 @@ def reach(image: Image, atom: Atom, address: int, reference: Reference) -> Reach
         return Reach(reached)
     opcode = image.number(field - 2, 1) if _may_relax(atom, reference) else _MOV
     if opcode not in (_MOV, _LEA):
-        raise Misread(f"the opcode {opcode:#x}, which is neither mov nor lea")
+        raise InvalidRewrite(f"the opcode {opcode:#x}, which is neither mov nor lea")
     return Reach(reached - reference.addend, is_slot=opcode == _MOV)
 
 
