@@ -70,7 +70,7 @@ def repeat_build(shop, story):
 
 
 def sums(story):
-    """Each hole: its symbol, the first term, the address and the bytes, once the sum is right."""
+    """Each relocation: its symbol, the first term, the address and the bytes, once the sum is right."""
     for _, _, symbol, terms, result, place, stored in SUM.findall(story):
         numbers = re.findall(r"(?:([+-]) )?\(?(-?0x\w+)", terms)
         field = bytes.fromhex(stored)
@@ -91,12 +91,12 @@ def test_a_lazy_call_from_source_to_slot(shop, linker):
     assert f"assemble: main.o has {(shop / 'main.o').stat().st_size:,} bytes" in story
 
     chapter, image = story.partition("Link app")[2], shop.image("app")
-    holes = list(sums(chapter))
-    assert [symbol for symbol, *_ in holes] == ["greet", "greet", "part"]
-    assert all(image.read(place, 4) == field for *_, place, field in holes)
+    fields = list(sums(chapter))
+    assert [symbol for symbol, *_ in fields] == ["greet", "greet", "part"]
+    assert all(image.read(place, 4) == field for *_, place, field in fields)
     relocations = shop.run("readelf -rW app").stdout
     slot = int(re.search(r"(\w+) .*JUMP_SLOT.* greet", relocations)[1], 16)
-    stub = holes[0][1]
+    stub = fields[0][1]
     code = shop.run(f"objdump -d --start-address={stub} --stop-address={stub + 16} app").stdout
     assert f"# {slot:x} " in code
     assert re.search(rf"the PLT entry for greet\n +{stub:#x} ", chapter)

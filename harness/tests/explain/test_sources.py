@@ -185,7 +185,7 @@ def test_another_cpu(explain, name):
         (["a.c", "b.c"], "there is no file b.c"),
         (["x.h"], "nothing to compile"),
         (["a.c", "x.o"], "name it in --ldflags"),
-        (["a.c", "x.yaml"], "x.yaml is not named as"),
+        (["a.c", "x.yaml"], "x.yaml does not have the suffix"),
         (["x.yaml", "x.yaml"], "takes one spec"),
         (["x.yaml", "--cflags=-O2"], "are for plain sources"),
         (["a.c", "--cflags=-o a.c"], "leave -o out"),

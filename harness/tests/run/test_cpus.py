@@ -182,7 +182,7 @@ def test_the_model_alone_answers_for_pages(shop, name):
     pages = [{"at": "leave main", "holding": {"a": "shared", "b": "copied"}}]
     seen = check(shop, plans, pages=pages)
     assert holds(seen)
-    assert "the kernel gave no account: this host cannot run" in notes_of(seen)[0]
+    assert "the kernel gave no page states: this host cannot run" in notes_of(seen)[0]
     pages = [{"at": "leave main", "holding": {"b": "shared"}}]
     assert outcome(check(shop, plans, False, pages=pages)) == (["run.pages.0.holding.b"], [])
 

@@ -67,8 +67,8 @@ def test_a_wrong_slot_or_block_is_a_disagreement(shop, name, monkeypatch):
     with monkeypatch.context() as patch:
         spoil(patch, lambda fixup: fixup.name == "deep")
         assert "JUMP_SLOT deep)" in disagreements_of(compare(shop))[0]
-    right = tls._past
-    monkeypatch.setattr(tls, "_past", lambda used, *rest: right(used + 64, *rest))
+    right = tls._next_place
+    monkeypatch.setattr(tls, "_next_place", lambda used, *rest: right(used + 64, *rest))
     assert "_TLS" in disagreements_of(compare(shop))[0]
 
 

@@ -120,7 +120,7 @@ def test_a_text_relocation_ends_the_sharing(shop):
 def test_the_linker_is_not_blamed_for_a_symbols_neighbours(built):
     seen = check(built, {"at": "leave work", "holding": {"quiet": "shared", "busy": "shared"}})
     assert [finding.fact for finding in seen.findings] == ["run.pages.0.holding.busy"]
-    assert "only for what else the page holds" in seen.unchecked_facts[0]
+    assert "only because of what else the page holds" in seen.unchecked_facts[0]
 
 
 @pytest.mark.parametrize(

@@ -189,4 +189,4 @@ def test_a_rebinding_that_fails_is_all_that_is_said_of_its_run(linker):
 def test_a_moved_base_is_unchecked_where_nothing_can_move(tmp_path):
     text = program(PLAIN, "run: {base: moved, exit: 0}").replace("main.o", "/fixed main.o")
     result = judged(text, tmp_path)
-    assert (result.verdict, "lets itself be moved" in result.text) == ("skip", True)
+    assert (result.verdict, "marked as relocatable" in result.text) == ("skip", True)
