@@ -23,6 +23,9 @@ from damaging import (
     words_of,
 )
 from linkmodel.arch.x86_64 import ARCH as X86_64
+from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, deflate, inflate
+from linkmodel.formats.elf.elf_class import ELF64
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.emit.phases import carry_out
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
@@ -99,6 +102,17 @@ def test_a_traceback_and_a_hang_are_noticed(monkeypatch):
     for attempt in (lambda _: 1 / 0, lambda _: time.sleep(5)):
         with pytest.raises(AssertionError, match=f"seed {damaging.FIRST_SEED}"):
             survives(1, attempt)
+
+
+def test_a_damaged_size_of_a_zstd_section_is_not_allocated():
+    stream = deflate(ELF64, ELFCOMPRESS_ZSTD, bytearray(b"text"), 1)[ELF64.chdr.size :]
+    packed = ELF64.chdr.pack(ELFCOMPRESS_ZSTD, 3 << 30, 1) + stream
+
+    def attempt(_):
+        with pytest.raises(FormatError, match="the size that it states"):
+            inflate(ELF64, ".debug_info", packed)
+
+    survives(1, attempt)
 
 
 @rounds(60, 600)

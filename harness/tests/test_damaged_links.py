@@ -80,8 +80,10 @@ def program(cflags="", final="", beside="main.o"):
     return PROGRAM.format(cflags=cflags, final=final, beside=beside)
 
 
-PORTABLE = "archives comdat copies gc got icf ifunc init loader partial plt relocations scripts \
+PORTABLE = (
+    "archives comdat copies gc got icf ifunc init loader pages partial plt relocations scripts \
 static tables tls unwind versions firmware"
+)
 LLVM = {"linker": "ld.lld-22", "cc": "clang-22"}
 SHIPPED = {
     **{cpu: Sample(f"{PORTABLE} {cpu} {cpu} {cpu}", cpu) for cpu in ARCHES},
@@ -175,18 +177,24 @@ class Linked:
         return [each for each in sound if each[2]]
 
     def try_input(self, draw, link, _damaged):
+        """Returns whether the damage was noticed."""
         found = self.examine(link)
         plan = found.plans.get(link.step.output)
         if self.sample.format == "elf" and plan and not plan.errors and draw.random() < 0.5:
             _link_and_audit(plan, self.backend.auditor.audit)
+        return not plan or bool(found.seen.findings or found.contradictions or plan.errors)
 
     def try_output(self, draw, link, damaged):
-        """A run of it must end too. If the audit saw nothing, the run must be as it was."""
-        name, sound = link.step.output, self.found
+        """Returns whether the damage was noticed."""
         link = replace(link, output=damaged)
-        audit = self.examine(link, sound.predictions).audits.get(name)
-        if audit is None or name not in sound.audits or sound.trace is None:
-            return
+        found = self.examine(link, self.found.predictions)
+        if self.found.trace and link.step.output in found.audits.keys() & self.found.audits:
+            self._run(draw, link, found.audits[link.step.output])
+        return bool(found.seen.findings)
+
+    def _run(self, draw, link, audit):
+        """An output that passed must run as it did. Some of the rest are run and explained."""
+        name, damaged, sound = link.step.output, link.output, self.found
         seen, before = audit.observations(), sound.audits[name].observations()
         has_passed = not seen.findings and seen.reasons == before.reasons and not audit.unchecked
         if not has_passed and draw.random() < 0.8:
@@ -200,7 +208,7 @@ class Linked:
             pairs = enumerate(zip(sound.links[name].output, damaged, strict=False))
             changes = {hex(at): hex(new) for at, (old, new) in pairs if old != new}
             assert now == was, (name, changes, len(damaged), now)
-        elif draw.random() < 0.2:
+        elif draw.random() < 0.5:
             _, *chapters = chapters_of(self.sample.format).tell(found, tools_of(self.sample)[0])
             assert [line for _, lines in chapters for line in lines]
 
@@ -252,29 +260,31 @@ def link_soundly(sample, spec, folder):
     return Linked(sample, judgement) if is_small else None
 
 
-def attempt(linked, targets, try_file, draw):
+def attempt(linked, targets, try_file, noticed, draw):
     path, link, sound = draw.choice(targets)
     try:
         path.write_bytes(damaged := damage(draw, sound, linked.sample.sections))
-        try_file(linked, draw, link, damaged)
+        noticed.append(try_file(linked, draw, link, damaged))
     finally:
         path.write_bytes(sound)
 
 
 def campaign(sample, count, folder, files_of, try_file):
     """Makes `count` attempts. A failure names the spec and the seed."""
-    failures, share = [], count if sample.is_one_spec else ATTEMPTS_PER_SPEC
+    failures, noticed = [], []
+    share = count if sample.is_one_spec else ATTEMPTS_PER_SPEC
     for number in range(FIRST_SEED, FIRST_SEED + (1 if sample.is_one_spec else 20 + count)):
         name, spec = draw_spec(sample, random.Random(f"{sample} {number}"))
         linked = link_soundly(sample, spec, folder / str(number))
         if targets := linked and linked.targets(files_of(linked)):
             seeds = [f"{number}.{each}" for each in range(min(share, count))]
-            found = failures_of(seeds, partial(attempt, linked, targets, try_file))
+            found = failures_of(seeds, partial(attempt, linked, targets, try_file, noticed))
             failures += [f"{name}, {failure}" for failure in found]
             if not (count := count - len(seeds)):
                 break
     assert not failures, "\n".join(failures)
     assert not count, "too few of these specs are linked rightly, and have something to damage"
+    assert any(noticed) or len(noticed) < 100, "the damage does not reach the code under test"
 
 
 @each_of(SHIPPED)

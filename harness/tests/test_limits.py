@@ -6,6 +6,8 @@ import pytest
 
 from bench import LINKSPEC, run_specs, script
 from linkmodel.formats.archive import MAGIC
+from linkspec.grade.rubric import load_rubric
+from linkspec.spec.errors import SpecError
 
 MAIN = 'title: t\nsources:\n  main.c: "int main(void) { return 0; }"\n'
 ALIASES = "".join(f"x{n + 1}: &a{n + 1} [{f'*a{n},' * 9} *a{n}]\n" for n in range(12))
@@ -100,3 +102,51 @@ def test_an_output_that_is_too_large_is_named(shop):
     ran = run_specs(shop, MAIN, "--linker", linker)
     assert ran.verdicts == ["fail"]
     assert "256 MiB" in ran.text
+
+
+def test_a_rubric_has_the_limits_of_a_spec(shop):
+    shop.write({"large.yaml": "title: t\n" + "#" * (5 << 20), "deep.yaml": "a: " + "[" * 50})
+    for name, complaint in (("large.yaml", "at most 4 MiB"), ("deep.yaml", "nested too deeply")):
+        with pytest.raises(SpecError, match=complaint):
+            load_rubric(str(shop / name))
+
+
+def test_a_rubric_that_names_an_impossible_file_is_refused(shop):
+    shop.write(
+        {"lab.yaml": f"format: 1\ntitle: t\nstages: {{one: {{cases: [{'x' * 5000}.yaml]}}}}"}
+    )
+    with pytest.raises(SpecError, match="File name too long"):
+        load_rubric(str(shop / "lab.yaml"))
+
+
+def test_a_linker_that_prints_without_end_is_stopped(shop):
+    ran = run_specs(shop, MAIN, "--linker", script(shop, "yes"))
+    assert ran.verdicts == ["fail"]
+    assert "more than 1" in ran.text
+
+
+@pytest.mark.needs("clang", "ld64.lld-22")
+@pytest.mark.parametrize(("streams", "verdict"), [("1, 2", "pass"), ("1, 1", "fail")])
+def test_each_stream_of_a_macho_program_has_its_own_limit(shop, streams, verdict):
+    text = (
+        f"long write(int, void *, long); char text[600000]; int to[] = {{{streams}}}; int main() "
+        "{ write(to[0], text, sizeof text); write(to[1], text, sizeof text); return 0; }"
+    )
+    assert run_specs(shop, program(text, "format: macho\narch: x86_64\n")).verdicts == [verdict]
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("for (;;);", "did not end within 2 s of CPU time"),
+        ("int sleep(int); sleep(60);", "slept for more than 3 s"),
+        (
+            "static volatile char a[1 << 30]; for (int n = 0;; n += 4096) a[n % sizeof a]++;",
+            "used more than 512 MiB of memory",
+        ),
+    ],
+)
+def test_a_program_is_stopped_at_the_stated_limits(shop, body, complaint):
+    ran = run_specs(shop, program(f"int main(void) {{ {body} }}", "runtime: libc\n"))
+    assert complaint in ran.text

@@ -46,7 +46,7 @@ class Chapters(Generic[Plan, Audit]):
             else:
                 break
         if found.trace:
-            yield "Load and run", self.tell_run(found, found.trace)
+            yield "Load and run", _until_unreadable(self.tell_run(found, found.trace))
 
     def _tell_objects(self, build: Build) -> Lines:
         yield from paragraph(self.about_objects)
@@ -76,11 +76,16 @@ class Chapters(Generic[Plan, Audit]):
             said = finished.text.replace(f"{found.build.folder}/", "")
             yield from paragraph(f"The linker {finished.ending}" + (", saying:" if said else "."))
             yield from quoted(said, 12)
-        try:
-            if name in found.audits:
-                yield from self.tell_output(found, name)
-        except FormatError as error:
-            yield from paragraph(f"The output cannot be read as a loader would read it: {error}.")
+        if name in found.audits:
+            yield from _until_unreadable(self.tell_output(found, name))
+
+
+def _until_unreadable(lines: Lines) -> Lines:
+    """A faulty linker's output is explained as far as its tables can be read."""
+    try:
+        yield from lines
+    except FormatError as error:
+        yield from paragraph(f"The output cannot be read as a loader would read it: {error}.")
 
 
 def _tell_command(step: Step, words: Sequence[str]) -> Lines:

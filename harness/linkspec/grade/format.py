@@ -5,6 +5,7 @@ These records are the format's one definition. They validate a file, and yield t
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
 
+import os
 import re
 from fnmatch import filter as matching
 from pathlib import Path
@@ -99,7 +100,8 @@ class Case(Marking):
     @field_validator("spec")
     @classmethod
     def _locate(cls, spec: Path, info: ValidationInfo) -> Path:
-        is_beside = split_address(Path((info.context or {}).get("folder", ""), spec))[0].is_file()
+        file, _ = split_address(Path((info.context or {}).get("folder", ""), spec))
+        is_beside = os.path.isfile(file)  # `Path.is_file` raises for a name that is too long.
         if not is_beside and spec.parts[1:] and spec.parts[0] in shipped_rubrics():
             return spec  # Only a shipped case's name stays a relative path.
         found = locate(spec, info, "rubric", lambda path: split_address(path)[0])

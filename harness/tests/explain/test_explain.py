@@ -70,7 +70,7 @@ def repeat_build(shop, story):
 
 
 def sums(story):
-    """Each relocation: its symbol, the first term, the address and the bytes, once the sum is right."""
+    """Checks each sum, and yields its symbol, its first term, the address and the bytes."""
     for _, _, symbol, terms, result, place, stored in SUM.findall(story):
         numbers = re.findall(r"(?:([+-]) )?\(?(-?0x\w+)", terms)
         field = bytes.fromhex(stored)
@@ -245,3 +245,14 @@ def test_bad_input(shop):
     for path in (shop.folder, shop / "missing.yaml"):
         done = CliRunner().invoke(app, ["explain", str(path)])
         assert (done.exit_code, str(path) in done.output) == (2, True)
+
+
+def test_a_run_is_explained_as_far_as_the_output_can_be_read(shop):
+    """The linker turns DT_PLTRELSZ, of two relocations, into DT_DEBUG."""
+    script = (
+        "import pathlib, struct, subprocess, sys; subprocess.run(['ld', *sys.argv[1:]]); "
+        "path = pathlib.Path(sys.argv[2]); old, new = (struct.pack('QQ', n, 48) for n in (2, 21)); "
+        "path.write_bytes(path.read_bytes().replace(old, new))"
+    )
+    story = explain(shop, LAZY, "--linker", shlex.join([sys.executable, "-c", script]), status=1)
+    assert "lacks DT_PLTRELSZ" in story.partition("Load and run")[2].partition("Verdict")[0]

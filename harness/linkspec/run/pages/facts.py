@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from linkmodel.formats.elf.records import align_down
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkmodel.load.map import PAGE
 from linkmodel.load.pages import PageState
@@ -57,12 +58,15 @@ def check_pages(
     check = _PageCheck(run, launch, subject, watch)
     for number, (stated, moment) in enumerate(zip(run.pages, moments, strict=True)):
         fact = f"run.pages.{number}"
-        if moment in recorder.moments:
-            check.moment(stated, moment, recorder.moments[moment], fact)
-        elif trace.untraced and (stated.of or subject.program) in recorder.now().modules:
-            check.kernel_alone(stated, moment, recorder.now(), fact, trace.untraced)
-        else:
-            check.missed(moment, trace, f"{fact}.at")
+        try:
+            if moment in recorder.moments:
+                check.moment(stated, moment, recorder.moments[moment], fact)
+            elif trace.untraced and (stated.of or subject.program) in recorder.now().modules:
+                check.kernel_alone(stated, moment, recorder.now(), fact, trace.untraced)
+            else:
+                check.missed(moment, trace, f"{fact}.at")
+        except FormatError as damage:  # The audit reports it.
+            check.seen.leave_fact(fact, str(damage))
     return check.seen
 
 

@@ -6,10 +6,11 @@ import pytest
 
 from auditing import audit as audit_command
 from bench import script as script_file
-from linkmodel.formats.elf.abi import DT
+from linkmodel.formats.elf.abi import DT, PT
 from linkmodel.formats.elf.elf_class import ELF64
 from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
+from patching import Patch
 from reasons import notes_of
 from scripted import FIRMWARE, HOSTED, HOSTED_MAIN, build_firmware
 
@@ -173,3 +174,18 @@ def test_a_section_in_no_segment_has_no_load_address(shop):
         .text 0x8000 : { *(.text) } :all .one : { *(.one) } :NONE .two : { *(.two) } :all }"""
     shop.write({"app.ld": script})
     assert link(shop, "ld.lld-22", "-T app.ld parts.o -o app").findings == []
+
+
+@pytest.mark.parametrize("linker", SOUND)
+def test_a_segment_may_not_run_far_past_the_room_that_a_script_asks_for(shop, linker):
+    script = "SECTIONS { .text 0x400000 : { *(.text) } .heap 0x800000 : { *(.bss) . += 64M; } }"
+    shop.compile({"main.c": "int zero; int main(void) { return zero; }"})
+    shop.write({"app.ld": script})
+    arguments = "-T app.ld start.o main.o -o app"
+    assert link(shop, linker, arguments).findings == []
+
+    patch = Patch((shop / "app").read_bytes())
+    heap = next(s for s in shop.image("app").segments if s.type == PT.LOAD and s.memsz >> 26)
+    patch.segment(heap, memsz=1 << 40)
+    (finding,) = audit_output(shop.plan(arguments), bytes(patch.data)).findings
+    assert "bytes of zeros" in finding.message

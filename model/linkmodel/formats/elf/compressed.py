@@ -12,6 +12,7 @@ from linkmodel.formats.errors import FormatError, UnsupportedFormat
 ELFCOMPRESS_ZLIB, ELFCOMPRESS_ZSTD = 1, 2
 METHODS = {"zlib": ELFCOMPRESS_ZLIB, "zlib-gabi": ELFCOMPRESS_ZLIB, "zstd": ELFCOMPRESS_ZSTD}
 """By the value of `--compress-debug-sections`."""
+_CHUNK = 1 << 20
 
 
 def method_of(elf: ElfClass, packed: bytes) -> int | None:
@@ -32,13 +33,22 @@ def inflate(elf: ElfClass, name: str, packed: bytes) -> tuple[bytes, int]:
     try:
         if method == ELFCOMPRESS_ZLIB:
             data = zlib.decompressobj().decompress(stream, size + 1)
-        else:  # Linkers that compress in parallel write several frames, and this reads them all.
-            data = _zstd().ZstdFile(BytesIO(stream)).read(size + 1)
+        else:
+            data = _read_zstd(stream, size)
     except errors as error:
         raise FormatError(f"{name} cannot be decompressed: {error}") from error
     if len(data) != size:
         raise FormatError(f"{name} does not decompress to the size that it states")
     return data, align
+
+
+def _read_zstd(stream: bytes, size: int) -> bytes:
+    """Reads all frames, since linkers that compress in parallel write several. It stops once it is
+    past `size`, which may be damaged and so is never allocated at once."""
+    file, data = _zstd().ZstdFile(BytesIO(stream)), bytearray()
+    while len(data) <= size and (chunk := file.read(_CHUNK)):
+        data += chunk
+    return bytes(data)
 
 
 def deflate(elf: ElfClass, method: int, data: bytearray, align: int) -> bytearray:

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
@@ -214,7 +215,13 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
     page = max(plan.arch.max_page_size, plan.command.max_page_size or 0)
     segments = (segment for segment in image.segments if segment.type in (PT.LOAD, PT.TLS))
     large = [each for each in segments if each.memsz - each.filesz > _SPARE_ZEROS + 2 * page]
-    if not large or plan.command.section_starts or plan.script.source.outputs:
+    if not large:
+        return
+    if plan.command.section_starts or plan.script.source.outputs:
+        # These may ask for any amount of room, but it then lies in or between the sections.
+        if end := _end_of_sections(image):
+            beyond = (load for load in large if load.end > end + _SPARE_ZEROS + 2 * page)
+            yield from (_too_many_zeros(load, f"the sections end at {end:#x}") for load in beyond)
         return
     loaded = plan.inputs.listed(plan.inputs.is_loaded.nonzero()[0])
     needed = sum(section.size + section.align for section in loaded)
@@ -224,11 +231,23 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
             needed += max(each.size + each.align for each in definitions)
     needed += sum(load.align for lib in plan.libraries for load in lib.image.loads)
     for load in large:
-        if (zeros := load.memsz - load.filesz) > needed + _SPARE_ZEROS + 2 * page:
-            name = "PT_TLS" if load.type == PT.TLS else describe(load)
-            message = f"{name} has p_memsz {load.memsz:#x}, which is {zeros} bytes of zeros"
-            kind = "size" if zeros <= _SURELY_GRANTED else "huge"
-            yield Fault(_RULE, kind, message, (f"all the inputs together need {needed}",))
+        if load.memsz - load.filesz > needed + _SPARE_ZEROS + 2 * page:
+            yield _too_many_zeros(load, f"all the inputs together need {needed}")
+
+
+def _end_of_sections(image: Image) -> int:
+    """The highest address in a loaded section. 0 if the section headers cannot tell."""
+    try:
+        sections = read_elf(image.name, image.data).sections
+    except FormatError:
+        return 0
+    return max((each.address + each.size for each in sections if each.is_loaded), default=0)
+
+
+def _too_many_zeros(load: Segment, why: str) -> Fault:
+    name, zeros = "PT_TLS" if load.type == PT.TLS else describe(load), load.memsz - load.filesz
+    message = f"{name} has p_memsz {load.memsz:#x}, which is {zeros} bytes of zeros"
+    return Fault(_RULE, "size" if zeros <= _SURELY_GRANTED else "huge", message, (why,))
 
 
 def is_loaded(image: Image, part: Segment) -> bool:
