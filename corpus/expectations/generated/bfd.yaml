@@ -1,16 +1,18 @@
 linker: GNU ld
-tried: ["2.40"]
-versions: "2.40"
+tried: ["2.40", "2.46"]
+versions: ">=2.40, <=2.46"
 arch: x86_64
 bugs:
   hidden-number-crashes:
-    reason: A GOT load of an absolute symbol that is local to a library crashes the linker.
+    reason: A GOT load of an absolute symbol that is local to a library is refused, or crashes the linker.
     case: reach/absolute-symbol+got+shared+hidden
     signatures:
       shared absolute !preemptible R_X86_64_GOTPCREL|R_X86_64_GOTPCRELX|R_X86_64_REX_GOTPCRELX:
         - "link.ends-cleanly: the linker died of SIGSEGV"
+        - "link.sound-link-succeeds: ...Unable to generate dynamic relocs"
       anywhere pie|shared absolute made-local R_X86_64_GOTPCREL|R_X86_64_GOTPCRELX|R_X86_64_REX_GOTPCRELX:
         - "link.ends-cleanly: the linker died of SIGSEGV"
+        - "link.sound-link-succeeds: ...Unable to generate dynamic relocs"
   distance-to-imported-function:
     reason: A PLT entry whose distance is taken is not made the function's one address.
     case: reach/one-address+distance+fixed+function
@@ -118,6 +120,7 @@ bugs:
     signatures:
       absolute !imported loser:imported loser:absolute:
         - "link.sound-link-succeeds: ...multiple definition of"
+        - "link.sound-link-succeeds: ...type and size of dynamic symbol ...relocation truncated to fit"
         - "export.defined: ...is not exported"
         - "export.attributes: ...has value"
         - "relocation.value|got.slot: ...should 0x..., which is absolute"
@@ -232,6 +235,8 @@ bugs:
     signatures:
       library-defines loser:weak loser:in-section common|loser:common:
         - "link.sound-link-succeeds: ...unresolvable R_X86_64_... relocation against symbol"
+      anywhere library-defines loser:weak loser:in-section common|loser:common:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
   distance-to-preemptible-ifunc:
     reason: In a library, a distance to an IFUNC that may be preempted leads to its PLT entry, which is then taken for its address.
     signatures:
@@ -239,6 +244,7 @@ bugs:
         - "export.preemptible|relocation.ifunc: ...(R_X86_64_PC...) reaches 0x... no part of any input"
   rival-versions-hang:
     reason: The linker never ends, when an object and two libraries define one name in several versions.
+    versions: "2.40"
     signatures:
       anywhere symver library-defines:
         - "link.ends-cleanly: the linker ran for more than"
@@ -293,3 +299,13 @@ bugs:
       common made-local script:local loser:imported:
         - "version.script: ...is exported, though the link makes it local"
         - "visibility.hidden-not-exported: ...it goes through the loader"
+  large-model-ifunc-refused:
+    reason: The large code model's call or GOT load of an IFUNC is refused.
+    signatures:
+      ifunc R_X86_64_GOT64|R_X86_64_PLTOFF64:
+        - "link.sound-link-succeeds: ...64 against STT_GNU_IFUNC symbol"
+  large-model-number-refused:
+    reason: In a module that moves, `R_X86_64_GOT64` against an absolute symbol is refused.
+    signatures:
+      pie|shared absolute R_X86_64_GOT64:
+        - "link.sound-link-succeeds: ...R_X86_64_GOT64 against absolute symbol"

@@ -229,6 +229,12 @@ def test_an_output_that_cannot_be_created_must_be_refused(built):
     assert "absent/app cannot be created" in done.text
 
 
+def test_a_refusal_is_not_excused_because_the_build_later_removes_the_folder(built):
+    script(built, "fussy", f'rmdir {built / "gone"} && exit 1; exec ld "$@"')
+    done = build(built, f"mkdir gone; ld {SOUND} -o gone/app", "--linker ./fussy")
+    assert done.rules == ["link.sound-link-succeeds"]
+
+
 def test_a_refusal_is_worth_nothing_from_a_linker_that_refuses_all(built):
     done = audit(built, "--linker false -- ld start.o main.o -o app")
     assert (done.status, done.verdicts) == (2, {"app": "skip"})

@@ -114,7 +114,11 @@ def excuses_for_refusal(plan: Plan) -> Iterator[str]:
     command = plan.command
     if command.fatal_warnings:
         yield "under --fatal-warnings a linker may warn of anything"
-    for name in filter(None, (command.output_path, *command.side_outputs)):
+    names = [command.output_path, *command.side_outputs]
+    is_named_by_script = "OUTPUT" in plan.script.source.settings
+    if not (is_named_by_script or (command.directory / command.output_path).parent.exists()):
+        del names[0]  # The folder was there when the link was captured, and has since been removed.
+    for name in filter(None, names):
         path = command.directory / name
         if os.path.isdir(path) or not os.access(
             path if os.path.exists(path) else path.parent, os.W_OK

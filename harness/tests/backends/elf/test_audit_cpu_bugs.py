@@ -30,3 +30,15 @@ def test_a_function_that_shrinks_gets_its_new_size(shop, linker, has_bug):
     result = audit_for(shop, "riscv64", linker, "start.o main.o")
     assert rules(result) == ["table.symbols"] * has_bug
     assert ("main has size" in text(result)) == has_bug
+
+
+@linkers("i386", {"ld": True, LLD: False})
+def test_the_address_of_an_ifunc_is_not_in_the_middle_of_a_plt_entry(shop, linker, has_bug):
+    """GNU ld is 12 bytes short, and its entries have 8, so the pointer leads into another's."""
+    names = "one", "two", "three"
+    main = "static int f(void) { return 0; } static void *pick(void) { return f; }\n"
+    main += "".join(f'static int {name}(void) __attribute__((ifunc("pick")));\n' for name in names)
+    main += "int main(void) { int (*volatile p)(void) = two; return p() + one() + three(); }"
+    compile_for(shop, "i386", {"main.c": main}, "-fPIE")
+    result = audit_for(shop, "i386", linker, "start.o main.o")
+    assert (rules(result), result.unchecked) == (["relocation.ifunc"] * has_bug, {})

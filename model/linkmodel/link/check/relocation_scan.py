@@ -83,8 +83,9 @@ class RelocationScan:
             return row.size > 4 or is_foreign
         if target.definition.anchor == "_GLOBAL_OFFSET_TABLE_" and not self._counts_from_got:
             return True
-        if row.operand is Operand.GOT_SLOT and _fills_word(self.plan, use) and row.size == 4:
-            return False  # All that a 32-bit CPU has.
+        is_slot_word = row.operand is Operand.GOT_SLOT and _fills_word(self.plan, use)
+        if is_slot_word and (row.size == 4 or row.base is Base.GOT):
+            return False  # All that a 32-bit CPU has, or the large code model's GOT load.
         if self.plan.arch.has_wide_registers and row.size == 8 and abs(use.addend) >= LARGE_ADDEND:
             return self.command.is_position_independent  # A dynamic addend has only 32 bits.
         is_short = row.immediate and row.width < 31 and row.branch_stub is not BranchStub.THUNK
@@ -92,7 +93,9 @@ class RelocationScan:
             if row.immediate and row.operand in (Operand.SYMBOL, Operand.CALL):
                 is_taken = row.operand is Operand.SYMBOL and self.command.is_position_independent
                 return is_taken or bool(is_short and not row.is_part)
-            return row.base is Base.GOT or not (use.section.is_code or self._is_word(use))
+            if row.base is Base.GOT:
+                return row.operand is not Operand.CALL  # The large code model calls so.
+            return not (use.section.is_code or self._is_word(use))
         if row.operand is Operand.CALL and is_short:
             return target.preemptible
         if row.base is Base.GOT and row.operand is Operand.SYMBOL:

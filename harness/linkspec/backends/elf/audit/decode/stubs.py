@@ -20,7 +20,7 @@ from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadabl
 from linkspec.recover.pattern import Span
 
 _LONGEST_STUB = 10
-_ENTRY_SIZE = 16
+_ENTRY_SIZES = (8, 16)
 _MOST_ENTRIES = 20_000
 _EXECUTABLE = PF.X.value
 
@@ -75,13 +75,20 @@ class Stubs:
         slot = leaving.destination.key_of(Unknown.WORD)
         if slot is None or leaving.destination.number or self._is_literal(slot, machine.address):
             return None
-        start = align_down(address, _ENTRY_SIZE)
-        if not leaving.is_understood and start != address:
-            whole = self.at(start, got)
-            if whole and whole.slot == slot and whole.is_understood:
-                return None  # The address is in the middle of an entry.
+        if not leaving.is_understood and self._is_within_entry(address, got, slot):
+            return None
         spans = self._spans(address, machine)
         return Stub(slot, spans, leaving.is_understood, got is not None, bool(machine.detours))
+
+    def _is_within_entry(self, address: int, got: int | None, slot: int) -> bool:
+        """Bytes from the middle of a PLT entry can decode as a way to its jump, or the next's."""
+        for start in {align_down(address, size) for size in _ENTRY_SIZES} - {address}:
+            whole = self.at(start, got)
+            if whole and whole.is_understood:
+                _, code_end = whole.spans[0]
+                if whole.slot == slot or address < code_end:
+                    return True
+        return False
 
     def _spans(self, start: int, machine: Evaluator, words: Iterable[int] = ()) -> tuple[Span, ...]:
         """What has been run from a code address, and the words of data that belong to it."""
