@@ -8,6 +8,7 @@ from linkspec.known.format import Cpus
 from linkspec.spec.document import read_document
 from linkspec.spec.load import read_text, validate
 from linkspec.spec.values import Name, Names, Record
+from linkspec.toolchain.versions import in_range
 
 ROOT = Path(__file__).parents[2]
 BUGS = ROOT / "bugs"
@@ -17,9 +18,10 @@ FOUND = Path(__file__).with_name("found")
 
 class Linker(NamedTuple):
     title: str
-    newest: str
+    current: str
+    """A bug is current if it was seen in this version or a later one, and not seen fixed."""
     commands: dict[str, str]
-    """By version."""
+    """By version, oldest first."""
     is_deprecated: bool = False
 
 
@@ -70,17 +72,21 @@ def entries_of(linker):
 GROUPS = (
     "Current, and reached from C or C++",
     "Current, and not reached from C or C++",
-    "Last seen in an older version",
+    "Fixed, or last seen in an older version",
     "Deliberate or harmless",
 )
 COUNTED = GROUPS[0]
+
+
+def version_of(text):
+    return tuple(map(int, text.split(".")))
 
 
 def group_of(linker, entry):
     counted, unreached, older, deliberate = GROUPS
     if entry.deliberate:
         return deliberate
-    if entry.newest != LINKERS[linker].newest:
+    if entry.fixed or not in_range(version_of(entry.newest), f">={LINKERS[linker].current}"):
         return older
     return counted if entry.has_script else unreached
 
@@ -97,8 +103,10 @@ def headline_count():
 HEAD = """\
 # Bugs in linkers
 
-**{count} bugs** are in the newest GNU ld, lld or mold and can be reached from C or C++. gold is
-deprecated, so its bugs are listed but not counted.
+**{count} bugs** of GNU ld, lld and mold are current and can be reached from C or C++. A bug is
+current if it was seen in GNU ld 2.46, lld 22, mold 2.40 or a later version, and was not seen fixed.
+GNU ld 2.47.50 is the development snapshot of 21 October 2026 in Debian testing. gold is deprecated,
+so its bugs are listed but not counted.
 
 {summary}
 
@@ -150,7 +158,7 @@ def row(linker, name, entry):
 
 def bugs_page():
     counts = [
-        (f"{linker.title} {linker.newest}", *(len(members(name, group)) for group in GROUPS))
+        (linker.title, *(len(members(name, group)) for group in GROUPS))
         for name, linker in LINKERS.items()
     ]
     summary = table([("Linker", *GROUPS), *counts])

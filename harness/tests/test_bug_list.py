@@ -8,7 +8,7 @@ from itertools import takewhile
 import pytest
 
 from auditing import audit
-from bug_list import BUGS, LINKERS, entries_of
+from bug_list import BUGS, LINKERS, entries_of, version_of
 from linkmodel.arch import ARCHES
 from linkspec.generate.bugs import FOLDER, load_bugs
 from linkspec.known.book import EXPECTATIONS
@@ -46,7 +46,7 @@ def opening_comment(script):
 @each_linker
 def test_each_entry_agrees_with_itself_and_names_shipped_specs(linker):
     for name, entry in entries_of(linker).items():
-        assert not (entry.fixed and entry.newest == LINKERS[linker].newest), name
+        assert not entry.fixed or version_of(entry.fixed) > version_of(entry.newest), name
         assert entry.has_script or not entry.audit_misses, name
         for spec in entry.specs:
             assert (SPECS / f"{spec_of(spec)}.yaml").exists(), name
@@ -83,9 +83,15 @@ def command_for(linker, version, cpu):
 
 
 def faulty_command(linker, name):
-    entry = entries_of(linker)[name]
-    command = command_for(linker, entry.newest, entry.cpus[0])
-    return command or pytest.skip(f"{linker} {entry.newest} is not installed for {entry.cpus[0]}")
+    """A bug of a version that Debian 12 and conda-forge lack is shown on an earlier one."""
+    entry, packaged = entries_of(linker)[name], LINKERS[linker].commands
+    versions = [entry.newest]
+    if entry.newest not in packaged:
+        versions += [v for v in reversed(packaged) if version_of(v) < version_of(entry.newest)]
+    for version in versions:
+        if command := command_for(linker, version, entry.cpus[0]):
+            return command
+    pytest.skip(f"{linker} {entry.newest} is not installed for {entry.cpus[0]}")
 
 
 def run_without_linkspec(shop, script, command):
