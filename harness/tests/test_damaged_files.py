@@ -152,6 +152,22 @@ def test_elf_files(built, name, line, count):
     survives(count, attempt)
 
 
+@rounds(20, 1000)
+def test_x32(shop, count):
+    """No spec is built for this ABI, so test_damaged_links.py lacks it."""
+    shop.compile(SOURCES, "-mx32 -fPIC -fcommon")
+    words = f"-m elf32_x86_64 -pie {OBJECTS}"
+    shop.run(f"ld {words} -o app")
+    plan, output = shop.plan(words), (shop / "app").read_bytes()
+
+    def attempt(draw):
+        name = draw.choice(["main.o", "part.o"])
+        link_with(shop, words.split(), {name: damaged_bytes(draw, (shop / name).read_bytes())})
+        audit_output(plan, damaged_bytes(draw, output))
+
+    survives(count, attempt)
+
+
 @rounds(60, 500)
 def test_unwind_data(built, count):
     data = (built / "part.o").read_bytes()
@@ -165,7 +181,7 @@ def test_unwind_data(built, count):
     survives(count, attempt)
 
 
-@rounds(100, 2500)
+@rounds(100, 5000)
 def test_command_lines(built, count):
     stock = [word for spec in shipped() for words in spec.steps.values() for word in words]
     stock += ["--wrap=part", "--defsym", "x=main+4", "-Ttext=0x1000", "--section-start", "-(", "-)"]
@@ -183,7 +199,7 @@ def test_command_lines(built, count):
     survives(count, attempt)
 
 
-@rounds(100, 5000)
+@rounds(100, 10000)
 def test_linker_scripts(built, count):
     texts = [*sound_scripts(), built.run("ld --verbose").stdout.split("=" * 50)[1]]
     stock = [word for text in texts for word in words_of(text)]
@@ -206,7 +222,7 @@ def test_version_scripts(built, count):
     survives(count, attempt)
 
 
-@rounds(100, 2000)
+@rounds(100, 5000)
 def test_specs(count):
     paths = sorted(SPECS.glob("*/*.yaml"))
     stock = [word for path in paths[::20] for word in words_of(path.read_text())]
@@ -231,7 +247,7 @@ def stock_of(*paths):
     return [word for path in paths for word in words_of(path.read_text())]
 
 
-@rounds(20, 600)
+@rounds(20, 2000)
 def test_known_failures(tmp_path, count):
     paths = [STORED / "known.yaml", *sorted(CORPUS.glob("expectations/*-i386.yaml"))]
     toolchain = Toolchain(find_linker("ld"), "GNU ld (GNU Binutils) 2.40", "i386", "gcc")
@@ -254,7 +270,7 @@ def test_dialect_files(tmp_path, count):
     survives(count, attempt)
 
 
-@rounds(5, 400)
+@rounds(5, 2000)
 def test_rubrics(tmp_path, count):
     paths = [STORED / "lab/lab.yaml", *sorted(RUBRICS.glob("*.yaml"))]
     for each in (*(STORED / "lab").iterdir(), *RUBRICS.iterdir()):
@@ -267,7 +283,7 @@ def test_rubrics(tmp_path, count):
     survives(count, attempt)
 
 
-@rounds(10, 800)
+@rounds(10, 3000)
 def test_stored_reports(tmp_path, count):
     paths, copy = sorted(STORED.glob("reports/*.json")), tmp_path / "damaged.json"
     for number, path in enumerate(list(paths)):  # Also with the keys that were added since.

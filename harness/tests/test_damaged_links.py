@@ -34,7 +34,7 @@ from linkspec.suite.toolchains import ToolFinder
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.linker import find_linker
 
-ATTEMPTS_PER_SPEC = 20
+ATTEMPTS_PER_SPEC = 25
 LARGEST_OUTPUT = 100_000
 """Larger ones take longer, and mostly have the C library's code or padding."""
 PROGRAM = """\
@@ -288,24 +288,24 @@ def campaign(sample, count, folder, files_of, try_file):
 
 
 @each_of(SHIPPED)
-@rounds(5, 600)
+@rounds(5, 1200)
 def test_inputs(sample, count, tmp_path):
     campaign(sample, count, tmp_path, Linked.inputs, Linked.try_input)
 
 
 @each_of(SHIPPED)
-@rounds(0, 300)
+@rounds(0, 1000)
 def test_outputs(sample, count, tmp_path):
     campaign(sample, count, tmp_path, Linked.outputs, Linked.try_output)
 
 
 @each_of(AIMED)
-@rounds(5, 300)
+@rounds(5, 600)
 def test_sections_of_inputs(sample, count, tmp_path):
     campaign(sample, count, tmp_path, Linked.inputs, Linked.try_input)
 
 
 @each_of({name: sample for name, sample in AIMED.items() if name != "lto-symbols"})
-@rounds(0, 200)
+@rounds(0, 500)
 def test_sections_of_outputs(sample, count, tmp_path):
     campaign(sample, count, tmp_path, Linked.outputs, Linked.try_output)
