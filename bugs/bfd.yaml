@@ -97,12 +97,12 @@ none-in-plt-relocations:
 
 none-against-import:
   what: >-
-    `R_X86_64_NONE` against a library's symbol, which clang 22 emits for `modular_format`, is
-    refused.
+    `R_X86_64_NONE` is refused against a library's symbol or an IFUNC. clang 22 emits it for
+    `modular_format`.
   cpus: [x86_64]
   newest: "2.47.50"
   reach: c
-  generated: [none-against-import]
+  generated: [none-against-import, none-against-ifunc]
 
 defsym-of-end:
   what: >-
@@ -246,6 +246,33 @@ distance-to-preemptible-variable:
   newest: "2.47.50"
   reach: c
   specs: [reach/refused]
+
+got-offset-of-export:
+  what: >-
+    In a library, `R_X86_64_GOTOFF64` against a name that may be preempted is accepted, and binds
+    it.
+  cpus: [x86_64]
+  newest: "2.47.50"
+  reach: c
+  generated: [got-offset-of-export]
+
+distance-to-number:
+  what: A distance to an absolute symbol is accepted in a module that moves.
+  cpus: [aarch64, riscv64]
+  newest: "2.47.50"
+  reach: c
+  specs: [reach/refused]
+
+distance-to-imported-function:
+  what: >-
+    When a program that is not a PIE takes the distance to a library's function, the PLT entry is
+    not made canonical. Pointers to the function then compare unequal. On x86-64 that needs
+    assembly.
+  cpus: [arm, x86_64]
+  newest: "2.47.50"
+  reach: c
+  specs: [reach/one-address]
+  generated: [distance-to-imported-function]
 
 packed-pointer-into-string:
   what: With packed relocations, an unaligned pointer into a merged string leads elsewhere.
@@ -391,16 +418,6 @@ lto-defsym-replaces:
   reach: c
   specs: [lto/defsym-replaces]
 
-distance-to-imported-function:
-  what: >-
-    When a program that is not a PIE takes the distance to a library's function, the PLT entry is
-    not made canonical. Pointers to the function then compare unequal.
-  cpus: [x86_64, arm]
-  newest: "2.47.50"
-  reach: assembly
-  specs: [reach/one-address]
-  generated: [distance-to-imported-function]
-
 distance-to-preemptible-ifunc:
   what: >-
     In a library, a distance to an IFUNC that may be preempted leads to its PLT entry, which is then
@@ -409,23 +426,6 @@ distance-to-preemptible-ifunc:
   newest: "2.47.50"
   reach: assembly
   generated: [distance-to-preemptible-ifunc]
-
-got-offset-of-export:
-  what: >-
-    In a library, `R_X86_64_GOTOFF64` against a name that may be preempted is accepted, and binds
-    it.
-  cpus: [x86_64]
-  newest: "2.47.50"
-  reach: untried
-  generated: [got-offset-of-export]
-
-none-against-ifunc:
-  what: >-
-    `R_X86_64_NONE` against an IFUNC is refused.
-  cpus: [x86_64]
-  newest: "2.47.50"
-  reach: untried
-  generated: [none-against-ifunc]
 
 untyped-keeps-ifunc-type:
   what: A definition with no type that replaces a weak IFUNC is still taken for an IFUNC.
@@ -442,13 +442,6 @@ dropped-definition-not-a-reference:
   newest: "2.47.50"
   reach: untried
   generated: [dropped-definition-not-a-reference]
-
-distance-to-number:
-  what: A distance to an absolute symbol is accepted in a module that moves.
-  cpus: [aarch64, riscv64]
-  newest: "2.47.50"
-  reach: untried
-  specs: [reach/refused]
 
 narrow-pointer-to-import:
   what: >-

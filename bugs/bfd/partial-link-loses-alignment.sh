@@ -10,7 +10,7 @@ cd "$dir" && ln -s "$linker" ld || exit 125
 cat >main.c <<'EOF'
 #include <stdio.h>
 void handler(void);
-int main(void) { void *volatile p = handler; handler(); printf("%p\n", p); return (long)p % 64 != 0; }
+int main(void) { void *volatile p = handler; handler(); printf("%p\n", p); return (long)p & 63; }
 EOF
 echo '__attribute__((aligned(64))) void handler(void) {}' >handler.c
 

@@ -16,6 +16,7 @@ int get(void);
 int main(void) { printf("the library reads %d\n", get()); return get() != 1; }
 EOF
 
-gcc -B. -fPIC -ftls-model=initial-exec -shared lib.c -Wl,--dynamic-list=lib.list -o lib.so || exit 125
+gcc -B. -fPIC -ftls-model=initial-exec -shared lib.c -Wl,--dynamic-list=lib.list \
+  -o lib.so || exit 125
 gcc -B. main.c ./lib.so -o app || exit 125
 ./app || exit 1

@@ -16,6 +16,7 @@ EOF
 echo 'V1 { }; V2 { } V1;' >new.map
 
 gcc -B. -fPIC -shared old.c -Wl,--version-script=old.map -o old.so && gcc -fPIC -c new.c || exit 125
-gcc -B. -shared -Wl,--no-as-needed ./old.so new.o -Wl,--version-script=new.map -o new.so 2>errors && exit 0
+gcc -B. -shared -Wl,--no-as-needed ./old.so new.o -Wl,--version-script=new.map \
+  -o new.so 2>errors && exit 0
 grep -E "multiple definition" errors && exit 1
 exit 125
