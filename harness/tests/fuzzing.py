@@ -27,9 +27,9 @@ CPUS = [
 ]
 
 
-def target_for(linker, scratch, arch="x86_64"):
+def target_for(linker, scratch, arch="x86_64", cc="gcc"):
     linker = find_linker(linker, arch=ARCHES[arch]) if isinstance(linker, str) else linker
-    return FuzzTarget(Probes(linker, find_compiler("gcc", ARCHES[arch])), Path(scratch))
+    return FuzzTarget(Probes(linker, find_compiler(cc, ARCHES[arch])), Path(scratch))
 
 
 def scenarios_of(seed, count, arch="x86_64"):

@@ -24,6 +24,8 @@ _GRACE_SECONDS = 2.0
 @click.option(
     "--linker", "linkers", metavar="CMD", multiple=True, help=f"{options.LINKER_HELP} Repeatable."
 )
+@options.flag("--programs", help="Generate programs in C and C++, in place of assembly.")
+@click.option("--cc", metavar="CMD", help="The compiler for --programs. Default: gcc.")
 @options.arch
 @click.option(
     "--seconds",
@@ -42,6 +44,8 @@ _GRACE_SECONDS = 2.0
 @options.timeout
 def fuzz(
     linkers: Sequence[str],
+    programs: bool,
+    cc: str | None,
     arch: str,
     seconds: float | None,
     scenarios: int | None,
@@ -56,6 +60,8 @@ def fuzz(
     started = time.monotonic()
     if seconds is not None and not 0 < seconds <= _MOST_SECONDS:
         refuse(f"--seconds takes a number above 0, up to {_MOST_SECONDS:,}")
+    if cc and not programs:
+        refuse("--cc needs --programs, as the assembly scenarios are always built with gcc")
     nearest = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         refuse(f"cannot write into {out}")
@@ -68,6 +74,7 @@ def fuzz(
     from linkspec.generate.draw import prepare_to_draw
     from linkspec.generate.jobs import do
     from linkspec.generate.known import Known
+    from linkspec.generate.programs.steering import Steering
     from linkspec.generate.reporter import Reporter, folders_for
     from linkspec.generate.search import Search
     from linkspec.generate.trial import FuzzTarget
@@ -84,9 +91,9 @@ def fuzz(
     with refusing(SpecError):
         own = [Source(load_known(known), known.resolve().parent)] if known and not strict else []
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
-        # The sources are for GNU as, so clang cannot stand in for a missing cross compiler.
-        gcc = gnu_tool("gcc", ARCHES[arch]) if arch in ARCHES else "gcc"
-        suite = Suite(Settings(names, gcc, arch, seconds=timeout), Path(scratch))
+        # The assembly is for GNU as, so clang cannot stand in for a missing cross compiler.
+        gcc = gnu_tool("gcc", ARCHES[arch]) if arch in ARCHES and not programs else "gcc"
+        suite = Suite(Settings(names, cc or gcc, arch, seconds=timeout), Path(scratch))
         for problem in suite.unusable.values():
             refuse(problem)
         terminal, reporters, targets = Terminal(verbose=True), [], []
@@ -99,9 +106,11 @@ def fuzz(
             target.peers = [FuzzTarget(Probes(ld, probes.compiler, store), store) for ld in others]
             reporters.append(Reporter(name, suite, folder, bugs, terminal))
         terminal.say(f"Fuzzing {', '.join(names)} with seed {seed}.\n")
-        prepare_to_draw(arch)
+        steering = Steering(seed, targets[0].probes.compiler) if programs else None
+        if not steering:
+            prepare_to_draw(arch)
         end, logs = started + seconds, [reporter.log for reporter in reporters]
-        search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), logs, started)
+        search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), logs, started, steering)
         gc.freeze()  # The workers need never look through all that has been imported.
         try:
             with (
@@ -115,6 +124,8 @@ def fuzz(
             for log in logs:
                 log.keep_unfinished()
             terminal.say(search.status())
+            if steering:
+                terminal.say(steering.summary())
             for reporter in reporters:
                 reporter.summarise(seed)
     raise Exit(max(reporter.exit_status for reporter in reporters))

@@ -13,7 +13,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator
 
 from linkspec.backends.auditor import REFUSED
-from linkspec.generate.circumstances import WRONG_REFUSAL, Circumstances, Properties
+from linkspec.generate.circumstances import WRONG_REFUSAL, Circumstances
+from linkspec.generate.conditions import Properties, holds
 from linkspec.known.book import EXPECTATIONS, Toolchain
 from linkspec.known.format import Cpus, Numbers
 from linkspec.report.signature import ANY, fits
@@ -44,7 +45,7 @@ def _check_pattern(pattern: str) -> str:
 
 
 def _check_conditions(conditions: str) -> str:
-    if all(word == _ANYWHERE or word.startswith("!") for word in conditions.split()):
+    if holds(conditions, {_ANYWHERE}):
         raise ValueError("name something that the link or the symbol must have")
     return conditions
 
@@ -107,7 +108,7 @@ def suspects(bugs: Bugs, finding: Finding, circumstances: Circumstances) -> Iter
     for name, bug in bugs.items():
         if any(
             any(_matches(pattern, rule, text) for pattern in patterns)
-            and _hold(conditions.split(), circumstances)
+            and _hold(conditions, circumstances)
             for conditions, patterns in bug.signatures.items()
         ):
             yield name
@@ -118,16 +119,8 @@ def _matches(pattern: str, rule: str, text: str) -> bool:
     return rule in rules.split("|") and fits(text, f"{start}{ANY}".split(ANY))
 
 
-def _hold(conditions: list[str], circumstances: Circumstances) -> bool:
+def _hold(conditions: str, circumstances: Circumstances) -> bool:
     link, symbols, all_symbols = circumstances
-
-    def hold_for(symbol: Properties) -> bool:
-        true = {*link, *symbol, _ANYWHERE}
-        return all(
-            true.isdisjoint(word.removeprefix("!").split("|")) == word.startswith("!")
-            for word in conditions
-        )
-
-    if not symbols and _ANYWHERE in conditions:
+    if not symbols and _ANYWHERE in conditions.split():
         symbols = all_symbols
-    return any(map(hold_for, symbols or [Properties()]))
+    return any(holds(conditions, {*link, *each, _ANYWHERE}) for each in symbols or [Properties()])

@@ -1,58 +1,57 @@
-"""A scenario's build folder, made as cheaply as possible.
+"""The build folder of a generated scenario, which is either assembly or a program in C and C++."""
 
-`prepare` goes through the compiler's driver and a cache on disk, which one-off sources would only
-fill. `ar` loads every compiler plugin that is installed, and can take as long as ten links. So this
-calls the assembler directly, and writes archives itself.
-"""
-
-import struct
 import tempfile
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
-from itertools import accumulate
 from pathlib import Path
 
-from linkmodel.formats.archive import MAGIC, THIN_MAGIC
-from linkmodel.formats.elf.abi import SHN
-from linkmodel.formats.elf.records import encode_name
-from linkmodel.link.inputs.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
 from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.elf.backend import BACKEND, Prediction
-from linkspec.generate.render import ASSEMBLER_OPTION, render
+from linkspec.generate.assemble import assemble, with_archives_made
+from linkspec.generate.behaviour import predict_output
+from linkspec.generate.contents import UNWANTED
+from linkspec.generate.programs.program import Program
+from linkspec.generate.programs.render import render_program
+from linkspec.generate.render import Document, render
 from linkspec.generate.scenario import Scenario
-from linkspec.generate.snippets import snippets_of
-from linkspec.shipped import CORPUS
 from linkspec.spec.format import Spec
-from linkspec.spec.names import START_OBJECT
-from linkspec.toolchain.build import Build
-from linkspec.toolchain.compiler import SECONDS, Compiler
-from linkspec.toolchain.errors import BuildError
-from linkspec.toolchain.host import gnu_tool
+from linkspec.toolchain.build import Build, prepare
+from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.links import Link, make_links
-from linkspec.toolchain.process import run_process
-from linkspec.toolchain.steps import Step, make_step
-from linkspec.toolchain.usage import step_usage
+from linkspec.toolchain.steps import Step
 
-_REMEMBERED = 512
-_objects: dict[tuple[str, bytes], bytes] = {}
-"""By CPU and source. While a scenario shrinks, most of its files stay the same."""
+Generated = Scenario | Program
 
 
-class ScenarioBuild:
+def document_of(scenario: Generated) -> Document:
+    return render_program(scenario) if isinstance(scenario, Program) else render(scenario)
+
+
+class GeneratedBuild(ABC):
     """Several linkers use one folder in turn, and share its objects. They also share the plan of a
     link that reads no linker's output, if their dialects give the same answers for it."""
 
-    def __init__(self, scenario: Scenario, scratch: Path, compiler: Compiler) -> None:
-        """It makes a folder in `scratch`, and leaves it there. Raises BuildError."""
-        self.scenario, self.document = scenario, render(scenario)
+    checks_itself = False
+    """The program must run rightly whatever the plans say, so it is run even without them."""
+
+    def __init__(self, scenario: Generated, scratch: Path, compiler: Compiler) -> None:
+        """Makes a folder in `scratch`, and leaves it there. Raises BuildError."""
+        self.scenario, self.document = scenario, document_of(scenario)
         self.spec = Spec.model_validate(self.document)
-        self.build = assemble(self.spec, Path(tempfile.mkdtemp(dir=scratch)).resolve(), compiler)
+        self.build = self._compile(Path(tempfile.mkdtemp(dir=scratch)).resolve(), compiler)
         self._plans: dict[Step, list[tuple[dict[str, str], Plan]]] = defaultdict(list)
+
+    @abstractmethod
+    def _compile(self, folder: Path, compiler: Compiler) -> Build: ...
+
+    @abstractmethod
+    def facts(self, plans: Mapping[str, Plan]) -> Document:
+        """The spec's `expect` and `run`, given that every link succeeds with these plans."""
 
     def link(self, linker: Linker) -> dict[str, Link]:
         for step in self.build.steps:  # Otherwise `-l` might find the last linker's output.
@@ -70,81 +69,55 @@ class ScenarioBuild:
         )
         if not isinstance(made, Plan):
             return made
-        if not made.libraries and all(file.name not in self.spec.steps for file in made.objects):
+        reads_output = made.libraries or any(file.name in self.spec.steps for file in made.objects)
+        if not (reads_output or step.lto_prefix):
             self._plans[step].append((asked, made))
         return replace(made, dialect=dialect)
 
 
-def assemble(spec: Spec, folder: Path, compiler: Compiler) -> Build:
-    """The archives are made at once, so the build's steps are its links. Raises BuildError."""
-    arch = compiler.arch_name
-    _assemble(arch, _start(arch), folder / START_OBJECT)
-    for name in spec.steps:
-        (folder / name).parent.mkdir(exist_ok=True)
-    for name, source in spec.sources.items():
-        if name.endswith(".s"):
-            _assemble(arch, source.content(), (folder / name).with_suffix(".o"))
-        else:
-            (folder / name).write_bytes(source.content())
-    usage = step_usage(spec, folder)
-    steps = [make_step(spec, name, used, compiler) for name, used in usage.items()]
-    for step in (step for step in steps if step.is_archive):
-        members = {name: (folder / name).read_bytes() for name in step.arguments}
-        (folder / step.output).write_bytes(archive(members, "--thin" in step.own_arguments))
-    links = tuple(step for step in steps if not step.is_archive)
-    read = (name for name in spec.sources if not name.endswith(".s"))
-    return Build(folder, (), links, frozenset([*read, *spec.objects, *spec.steps]), arch)
+class ScenarioBuild(GeneratedBuild):
+    scenario: Scenario
+
+    def _compile(self, folder: Path, compiler: Compiler) -> Build:
+        return assemble(self.spec, folder, compiler)
+
+    def facts(self, plans: Mapping[str, Plan]) -> Document:
+        absent = {name: {"sections": gone} for name, plan in plans.items() if (gone := _gone(plan))}
+        facts: Document = {"expect": absent} if absent else {}
+        if (output := predict_output(self.scenario, plans)) is not None:
+            facts["run"] = {"exit": 0, "stdout": output}
+        return facts
 
 
-@cache
-def _start(arch: str) -> bytes:
-    return (CORPUS / "runtime" / arch / "start.s").read_bytes()
+def _gone(plan: Plan) -> dict[str, str]:
+    given = {section.name for file in plan.objects for section in file.sections}
+    gone = given - {section.name for section in plan.live}
+    return {name: "absent" for name in UNWANTED if name in gone}
 
 
-def _assemble(arch: str, text: bytes, path: Path) -> None:
-    if (arch, text) in _objects:
-        path.write_bytes(_objects[arch, text])
-        return
-    source = path.with_suffix(".s")
-    source.write_bytes(text)
-    cpu = snippets_of(arch)
-    command = [gnu_tool("as", cpu.arch), *cpu.assembler_options, ASSEMBLER_OPTION]
-    command += [source.name, "-o", path.name]
-    done = run_process(command, path.parent, seconds=SECONDS)
-    if done.status != 0:
-        raise BuildError(f"{source.name} does not assemble: as {done.ending}\n{done.text}")
-    if len(_objects) == _REMEMBERED:
-        _objects.clear()
-    _objects[arch, text] = path.read_bytes()
+class ProgramBuild(GeneratedBuild):
+    scenario: Program
+    checks_itself = True
+
+    def _compile(self, folder: Path, compiler: Compiler) -> Build:
+        build = with_archives_made(prepare(self.spec, folder, compiler))
+        self._inputs = set(folder.iterdir())
+        return build
+
+    def link(self, linker: Linker) -> dict[str, Link]:
+        for path in set(self.build.folder.iterdir()) - self._inputs:
+            with suppress(OSError):  # Otherwise the last linker's LTO objects would be audited.
+                path.unlink()
+        return super().link(linker)
+
+    def facts(self, plans: Mapping[str, Plan]) -> Document:
+        if "-fsanitize=address" in self.scenario.flags:
+            # The search for leaks needs ptrace, and some features define a name twice on purpose.
+            options = "detect_leaks=0:detect_odr_violation=0"
+            return {"run": {"exit": 0, "env": {"ASAN_OPTIONS": options}}}
+        return {"run": {"exit": 0}}
 
 
-def archive(members: Mapping[str, bytes], is_thin: bool) -> bytes:
-    """What GNU `ar qcDs` writes, for members with short names."""
-    long_names = b"".join(f"{name}/\n".encode() for name in members)
-    table = _entry("//", _even(long_names, b"\n"), "", "") if is_thin else b""
-    entries = []
-    for name, data in members.items():
-        label = f"/{long_names.index(name.encode())}" if is_thin else f"{name}/"
-        entries.append(_entry(label, data, "0", "644")[: 60 if is_thin else None])
-    defined = [(at, name) for at, data in enumerate(members.values()) for name in _defined(data)]
-    names = _even(b"".join(name + b"\0" for _, name in defined), b"\0")
-    first = len(MAGIC) + 60 + 4 * (len(defined) + 1) + len(names) + len(table)
-    places = list(accumulate(map(len, entries), initial=first))
-    index = struct.pack(f">{len(defined) + 1}I", len(defined), *(places[at] for at, _ in defined))
-    head = THIN_MAGIC if is_thin else MAGIC
-    return b"".join([head, _entry("/", index + names, "0", "0"), table, *entries])
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def _defined(data: bytes) -> list[bytes]:
-    symbols = global_symbols(read_object("a member", data))
-    return [encode_name(symbol.name) for symbol in symbols if symbol.shndx != SHN.UNDEF]
-
-
-def _entry(label: str, body: bytes, zero: str, mode: str) -> bytes:
-    header = f"{label:16}{zero:12}{zero:6}{zero:6}{mode:8}{len(body):<10}`\n"
-    return header.encode() + _even(body, b"\n")
-
-
-def _even(data: bytes, padding: bytes) -> bytes:
-    return data + padding * (len(data) % 2)
+def build_of(scenario: Generated, scratch: Path, compiler: Compiler) -> GeneratedBuild:
+    kind = ProgramBuild if isinstance(scenario, Program) else ScenarioBuild
+    return kind(scenario, scratch, compiler)

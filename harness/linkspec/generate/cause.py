@@ -11,17 +11,19 @@ from typing import NamedTuple
 from linkspec.report.signature import ANY, signature
 from linkspec.results import Finding
 from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
+from linkspec.spec.format import Spec
 
-_SYMBOL = r"\b(?:__wrap_|__real_)?(?:fn|var|tls|abs)\d"
+# The names in assembly scenarios, and those in programs, which end in the number of their feature.
+_SYMBOL = r"\b(?:__wrap_|__real_)?(?:fn|var|tls|abs)\d|\b\w*_f\d+"
 _NAMES_AND_NUMBERS = re.compile(
-    rf"{_SYMBOL}\w*(@+V\d)?|\b(use|many|größe|text|half)_\w+|_ZN\w+(@+V\d)?"  # Symbols
+    rf"(?:{_SYMBOL})\w*(@+\w+)?|\b(use|many|größe|text|half)_\w+|_ZN\w+(@+V\d)?"  # Symbols
     r"|__st(art|op)_set|\bV\d\b"
-    r"|\blib\w+\.(so|a)(\(\w+\.o\))?|[\w-]+\.o\b|\b(app|main)\b"  # Files
+    r"|\blib\w+\.(so|a)(\(\w+\.o\))?|[\w-]+\.(o|cc?)\b|\b(app|main)\b"  # Files
     r"|(?<!\w)\.[a-z][\w.]*"  # Sections
     r"|-?\b0x(\.\.\.|[0-9a-f]+)|(?<![\w.])-?\d[\d,]*\b"
 )
-_SITE = re.compile(r"\S+\+0x[0-9a-f]+ .*\((R_\w+)\)")
-_OUTPUT = re.compile(r"^(app|partial\.o|lib\w+\.so): ")
+_SITE = re.compile(r"(?:<LTO object )?\S+\+0x[0-9a-f]+ .*\((R_\w+)\)")
+_OUTPUT = re.compile(r"^(app|[\w-]+\.o|lib\w+\.so): ")
 _SPEAKER = re.compile(r"^it said: (\S+: )?")
 _ERROR = re.compile("error|fatal")
 # These rules are so wide that the type of relocation is what tells their bugs apart.
@@ -102,3 +104,9 @@ def traits_of(links: Iterable[str], sources: Iterable[str]) -> Traits:
         [option for option in found if not _USUAL_OPTIONS.fullmatch(option)]
         + [name for name, spellings in _SYMBOL_TRAITS.items() if re.search(spellings, text)]
     )
+
+
+def traits_of_spec(spec: Spec) -> Traits:
+    texts = (source.content().decode(errors="replace") for source in spec.sources.values())
+    flags = (flag for source in spec.sources.values() for flag in source.cflags)
+    return traits_of(map(" ".join, spec.steps.values()), [*texts, *flags, *spec.cflags])

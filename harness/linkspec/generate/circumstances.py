@@ -5,20 +5,24 @@ The properties of a link are its kind and its options. Those of a symbol come fr
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple, TypeVar
 
 from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT, STV
 from linkmodel.formats.elf.file import Symbol
+from linkmodel.formats.elf.image import DynamicSymbol
 from linkmodel.formats.script.version_script import Pattern, read_version_script
 from linkmodel.link.inputs.objects import global_symbols, read_object
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkspec.backends.elf.backend import Prediction
 from linkspec.generate.cause import OPTION
+from linkspec.generate.conditions import Properties
 from linkspec.results import Finding
 
-Properties = frozenset[str]
+AnySymbol = TypeVar("AnySymbol", Symbol, DynamicSymbol)
 
 WRONG_REFUSAL = "link.error-names-symbol"
 """The link had to be refused, but the linker complained of something else."""
@@ -45,8 +49,8 @@ _VISIBILITIES: dict[int, str] = {
     STV.PROTECTED: "protected",
 }
 _OUTPUTS = {"-r": "partial", "-shared": "shared", "-pie": "pie"}
-_SITE = re.compile(r"([^\s,]+\.o\)?:[\w.]+)\+(0x[0-9a-f]+)")
-_SECTION = re.compile(r"[^\s,]+\.o\)?:[\w.]+")
+_SECTION = re.compile(r"(?:[^\s,]+\.o\)?|<LTO object \d+>):[\w.]+")
+_SITE = re.compile(rf"({_SECTION.pattern})\+(0x[0-9a-f]+)")
 _FILE = re.compile(r"[\w./-]+\.a\(\w+\.o\)|(?<=DT_NEEDED l\w{4} )[\w.]+")
 _NAME = re.compile(r"(?<![\w.])\w+(?!\w|\.\w)")
 _PAGE = 4096
@@ -60,33 +64,83 @@ class Circumstances(NamedTuple):
 
 
 def circumstances_of(
-    finding: Finding, arguments: Sequence[str], prediction: Prediction
+    finding: Finding, arguments: Sequence[str], prediction: Prediction, context: Iterable[str] = ()
 ) -> dict[Finding, Circumstances]:
-    """For each instance that the finding stands for, since they may have different causes."""
+    """For each instance that the finding stands for, since they may have different causes.
+
+    `context` has further properties of the link, such as its CPU."""
     instances = (finding, *finding.others)
-    link = Properties(_of_command(" ".join(arguments)))
+    link = Properties([*_of_command(" ".join(arguments)), *context])
     if not isinstance(prediction, Plan):
         return dict.fromkeys(instances, Circumstances(link | {"unplanned"}))
     link |= {*_of_link(prediction)}
-    symbols = _of_symbols(prediction)
-    everything = frozenset(symbols.values())
+    index = _index_of(prediction)
+    everything = frozenset(map(index.properties, index.own_symbols))
     return {
         each: Circumstances(
-            link, frozenset(symbols[t] for t in _subjects(each, prediction, symbols)), everything
+            link, frozenset(map(index.properties, _subjects(each, prediction, index))), everything
         )
         for each in instances
     }
 
 
-def _subjects(
-    finding: Finding, plan: Plan, targets: Collection[ResolvedSymbol]
-) -> set[ResolvedSymbol]:
+class _SymbolIndex:
+    """What the inputs of a link say of each name. A link with libc has many thousands."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.unextracted = list(_unextracted(plan))
+        self.in_members = _by_name(symbol for _, symbol in self.unextracted)
+        self.exports = _by_name(s for each in plan.libraries for s in each.exports.values())
+        self.references = _by_name(s for each in plan.libraries for s in each.undefined)
+        self.in_objects: dict[str, list[tuple[str, Symbol]]] = defaultdict(list)
+        """By the name without its version, each with its file."""
+        self.relocations: dict[ResolvedSymbol, set[str]] = defaultdict(set)
+        """The types of those against a symbol, whether or not their sections are live."""
+        self.own_symbols: set[ResolvedSymbol] = set()
+        """Without those that only the system's files mention."""
+        for file, targets in plan.targets.items():
+            for symbol in file.symbols:
+                self.in_objects[symbol.name.partition("@")[0]].append((file.name, symbol))
+            for relocation in (r for s in file.sections for r in s.relocations if r.symbol):
+                name = plan.arch.relocation_name(relocation.type)
+                self.relocations[targets[relocation.symbol]].add(name)
+            if not _is_system_file(file.name):
+                self.own_symbols.update(targets[1:])
+        mentioned = {target for targets in plan.targets.values() for target in targets[1:]}
+        self.own_symbols |= set(plan.symbols.values()) - mentioned
+        # The plan lacks a name that only libraries and unextracted members have.
+        for name in self.in_members.keys() - plan.symbols.keys():
+            self.own_symbols.add(ResolvedSymbol(name, Definition(Kind.UNDEFINED, ""), ""))
+        self.symbols = self.own_symbols | mentioned
+        self.properties = cache(self._properties)
+
+    def _properties(self, target: ResolvedSymbol) -> Properties:
+        return Properties({*_of_symbol(self, target), *self.relocations[target]})
+
+
+_index_of = lru_cache(maxsize=1)(_SymbolIndex)
+
+
+def _by_name(symbols: Iterable[AnySymbol]) -> dict[str, list[AnySymbol]]:
+    found = defaultdict(list)
+    for symbol in symbols:
+        found[symbol.name].append(symbol)
+    return found
+
+
+def _is_system_file(name: str) -> bool:
+    return name.startswith("/")
+
+
+def _subjects(finding: Finding, plan: Plan, index: _SymbolIndex) -> set[ResolvedSymbol]:
     """The symbols that a finding is about. The most exact reference in its message decides."""
     if finding.rule == "link.ends-cleanly":
         return set()  # What a linker said before it crashed need not be about the crash.
     site = _SITE.search(finding.message)
     if site and (used := _used_by(plan, site[1], int(site[2], 16))):
         return used
+    targets = index.symbols
     details = " ".join(line for line in finding.details if "warning:" not in line)
     # The message of a wrong refusal names the symbol that the linker did not complain of.
     for text in [details] if finding.rule == WRONG_REFUSAL else [finding.message, details]:
@@ -98,7 +152,7 @@ def _subjects(
         for section in _SECTION.findall(text):
             found |= _used_by(plan, section)
             found |= {t for t in targets if section in (str(d.section) for d in _definitions(t))}
-        names = {name for file in _FILE.findall(text) for name in _reasons_to_load(plan, file)}
+        names = {name for file in _FILE.findall(text) for name in _reasons_to_load(index, file)}
         if found := found | {target for target in targets if target.name in names}:
             return found
     return set()
@@ -118,14 +172,14 @@ def _used_by(plan: Plan, name: str, offset: int | None = None) -> set[ResolvedSy
     }
 
 
-def _reasons_to_load(plan: Plan, file: str) -> Iterator[str]:
+def _reasons_to_load(index: _SymbolIndex, file: str) -> Iterator[str]:
     """The names for which a member was extracted, or for which a member or library could be."""
-    for member in plan.members:
+    for member in index.plan.members:
         if member.file.name == file and member.symbol:
             yield member.symbol
-            yield from _reasons_to_load(plan, member.wanted_by)
-    yield from (symbol.name for member, symbol in _unextracted(plan) if member == file)
-    for library in plan.libraries:
+            yield from _reasons_to_load(index, member.wanted_by)
+    yield from (symbol.name for member, symbol in index.unextracted if member == file)
+    for library in index.plan.libraries:
         if library.needed_name == file:
             yield from (symbol.name for symbol in library.exports.values())
 
@@ -134,7 +188,7 @@ def _unextracted(plan: Plan) -> Iterator[tuple[str, Symbol]]:
     """The definitions in the members that the plan does not extract, each with its member."""
     taken = {member.file.name for member in plan.members}
     for members in plan.archives.values():
-        for name in members.keys() - taken:
+        for name in (name for name in members.keys() - taken if not _is_system_file(name)):
             symbols = global_symbols(read_object(name, members[name]))
             yield from ((name, symbol) for symbol in symbols if symbol.shndx != SHN.UNDEF)
 
@@ -153,6 +207,9 @@ def _of_link(plan: Plan) -> Iterator[str]:
     yield "dynamic" if plan.is_dynamic else "static"
     if plan.libraries:
         yield "libraries"
+    kinds = defaultdict(set)
+    for section in plan.live:
+        kinds[section.name].add((section.type, section.flags & SHF.WRITE))
     for section in (s for s in plan.live if s.size):
         family = re.sub(r"(?<=.)\.(?!rel\.ro|ro\b).*", "", section.name)
         yield f"has:{family}"
@@ -160,37 +217,21 @@ def _of_link(plan: Plan) -> Iterator[str]:
             yield f"above-page:{family}"
         if section.align > plan.arch.word_size:
             yield f"aligned:{family}"
-        if len({(s.type, s.flags & SHF.WRITE) for s in plan.live if s.name == section.name}) > 1:
+        if len(kinds[section.name]) > 1:
             yield f"mixed:{family}"
 
 
-def _of_symbols(plan: Plan) -> dict[ResolvedSymbol, Properties]:
-    """A symbol also has the type of each relocation against it, in a live section or not."""
-    unextracted = [symbol for _, symbol in _unextracted(plan)]
-    types: dict[ResolvedSymbol, set[str]] = {target: set() for target in plan.symbols.values()}
-    for file, targets in plan.targets.items():
-        types |= {target: set() for target in targets[1:] if target not in types}
-        for relocation in (r for section in file.sections for r in section.relocations):
-            if relocation.symbol:
-                types[targets[relocation.symbol]].add(plan.arch.relocation_name(relocation.type))
-    # The plan lacks a name that only libraries and unextracted members have.
-    for name in {symbol.name for symbol in unextracted} - plan.symbols.keys():
-        types[ResolvedSymbol(name, Definition(Kind.UNDEFINED, ""), "")] = set()
-    return {t: Properties({*_of_symbol(plan, t, unextracted), *types[t]}) for t in types}
-
-
-def _of_symbol(plan: Plan, target: ResolvedSymbol, unextracted: Sequence[Symbol]) -> Iterator[str]:
+def _of_symbol(index: _SymbolIndex, target: ResolvedSymbol) -> Iterator[str]:
+    plan = index.plan
     name, own, command = target.name, target.definition, plan.command
     yield from _of_definition(plan, own)
     yield from (f"loser:{word}" for loser in target.losers for word in _of_definition(plan, loser))
     yield from filter(None, [_VISIBILITIES.get(target.visibility)])
     yield from _of_scripts(plan, name)
     plain = name.removeprefix("__real_").removeprefix("__wrap_")
-    by_file = [[s for s in f.symbols if s.name.partition("@")[0] == name] for f in plan.objects]
-    defined = [[s for s in each if s.shndx and s.bind != STB.LOCAL] for each in by_file]
-    exports = [s for each in plan.libraries for s in each.exports.values() if s.name == name]
-    references = [s for each in plan.libraries for s in each.undefined if s.name == name]
-    in_members = [symbol for symbol in unextracted if symbol.name == name]
+    in_objects, in_members = index.in_objects[name], index.in_members[name]
+    exports, references = index.exports[name], index.references[name]
+    definers = [file for file, symbol in in_objects if symbol.shndx and symbol.bind != STB.LOCAL]
     properties = {
         "loser:smaller": any(loser.size < own.size for loser in target.losers),
         "library-smaller": any(export.size < own.size for export in exports),
@@ -199,8 +240,8 @@ def _of_symbol(plan: Plan, target: ResolvedSymbol, unextracted: Sequence[Symbol]
         "exported": target.exported,
         "made-local": target.is_local and own.bind != STB.LOCAL,
         "versioned": target.version,
-        "symver": any("@" in symbol.name for symbols in by_file for symbol in symbols),
-        "twice-in-one-file": any(len(each) > 1 for each in defined),
+        "symver": any("@" in symbol.name for _, symbol in in_objects),
+        "twice-in-one-file": len(definers) > len(set(definers)),
         "copied": target in plan.copied,
         "canonical": target in plan.canonical,
         "wrapped": plain in command.wrap,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from linkmodel.link.variance.dialect import CHOICES, pinned
-from linkspec.generate.build import ScenarioBuild
+from linkspec.generate.build import build_of
 from linkspec.generate.cause import Cause, Traits, cause_of
-from linkspec.generate.render import Document, as_yaml, last_output
+from linkspec.generate.render import Document, as_yaml
 from linkspec.generate.trial import FuzzTarget, Trial, stated
 from linkspec.judge.case import Case, judge
 from linkspec.report.text import printable
@@ -42,6 +42,7 @@ def unconfirmed(trial: Trial, cause: Cause, document: Document | None = None) ->
     head = {"title": says[0].upper() + says[1:], "rule": cause.rule}
     needs = [option for option in trial.scenario.options if "{output}" not in option]
     needs += [f"-T {name}" for name in body["sources"] if name.endswith(".ld")]
+    needs = list(dict.fromkeys(needs))
     head_and_needs = head | ({"needs": needs} if needs else {})
     comment = " ".join(printable(finding.message).split())
     del body["title"]
@@ -50,8 +51,8 @@ def unconfirmed(trial: Trial, cause: Cause, document: Document | None = None) ->
 
 
 def confirm(target: FuzzTarget, trial: Trial, cause: Cause) -> Failure:
-    """A fact about a later link may depend on this linker's earlier output, and so be false for
-    the model. If the whole spec does not fail, its earlier links are tried alone."""
+    """A stated fact may be false for the model: it may depend on this linker's earlier output, or
+    the compiler may be wrong. So if the spec does not fail, its links are tried without facts."""
     failure = _judged(target, trial, cause, _for_any_dialect(target, trial))
     if failure.verdict is Verdict.FAIL:
         return failure
@@ -62,7 +63,7 @@ def confirm(target: FuzzTarget, trial: Trial, cause: Cause) -> Failure:
 def _first_links(document: Document) -> Iterator[Document]:
     bare = {key: value for key, value in document.items() if key not in ("expect", "run")}
     steps = list(document["link"].items())
-    return (bare | {"link": dict(steps[:count])} for count in range(1, len(steps)))
+    return (bare | {"link": dict(steps[:count])} for count in range(1, len(steps) + 1))
 
 
 def _judged(target: FuzzTarget, trial: Trial, cause: Cause, document: Document) -> Failure:
@@ -97,19 +98,20 @@ def _for_any_dialect(target: FuzzTarget, trial: Trial) -> Document:
     if not trial.dialect:
         return document
     with tempfile.TemporaryDirectory(dir=target.scratch, ignore_cleanup_errors=True) as folder:
-        built = ScenarioBuild(scenario, Path(folder), target.probes.compiler)
+        built = build_of(scenario, Path(folder), target.probes.compiler)
         links = built.link(target.probes.linker)
         deciding = {
             choice: answer
             for choice, answer in trial.dialect.items()
             for other in CHOICES[choice].answers
+            if other != answer
             if stated(built, links, pinned({**trial.dialect, choice: other}))[0] != facts
         }
     if not deciding:
         return document
     # A branch must state some fact, so it states at least the output's type.
-    last = list(document["link"])[-1]
-    is_fixed = last == last_output(scenario) and scenario.output == "program"
+    last, arguments = list(document["link"].items())[-1]
+    is_fixed = {"-pie", "-shared"}.isdisjoint(arguments.split())
     kind = "rel" if last.endswith(".o") else "exec" if is_fixed else "dyn"
     branch = {"dialect": deciding} | (facts or {"expect": {last: {"header": {"type": kind}}}})
     return {key: value for key, value in document.items() if key not in facts} | {"when": [branch]}

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from linkspec.generate.cause import Cause, Traits
 from linkspec.generate.confirm import Failure, unconfirmed
-from linkspec.generate.trial import Trial
+from linkspec.generate.trial import Ending, Trial
 
 _MOST_SPECS_PER_CAUSE = 3
 """A cause is shrunk again when it comes without the options that it seemed to need."""
@@ -19,8 +19,10 @@ _MOST_SPECS_PER_CAUSE = 3
 class FailureLog:
     keep: Callable[[Failure], None]
     scenarios: int = 0
-    endings: Counter[str] = field(default_factory=Counter)
+    endings: Counter[Ending] = field(default_factory=Counter)
     """Of the cases: the scenarios, and those that were tried again with a change."""
+    unsound: str = ""
+    """Why the first unsound program was left out."""
     rules: set[str] = field(default_factory=set)
     set_aside: Counter[str] = field(default_factory=Counter)
     """The user's known failures, by reason."""
@@ -34,6 +36,8 @@ class FailureLog:
     def note(self, trial: Trial) -> Iterator[Cause]:
         """Yields the causes that are to be shrunk."""
         self.endings[trial.ending] += 1
+        if trial.ending is Ending.UNSOUND and not self.unsound:
+            self.unsound = trial.why
         self.rules |= trial.rules
         self.set_aside.update(dict.fromkeys(trial.set_aside.values(), 1))
         for cause in trial.causes:

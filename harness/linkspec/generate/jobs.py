@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from linkspec.generate.build import Generated, document_of
 from linkspec.generate.cause import Cause
 from linkspec.generate.confirm import Failure, confirm, finding_of
 from linkspec.generate.draw import draw_batch
@@ -23,8 +24,7 @@ class Draw:
 
 @dataclass(frozen=True)
 class Try:
-    number: int
-    scenario: Scenario
+    scenario: Generated
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Shrink:
     linker: int
     cause: Cause
     trial: Trial
-    """The smallest so far."""
-    state: Shrinking
+    """The smallest scenario so far that still fails."""
+    state: Shrinking[Generated]
     peers: tuple[int, ...] | None = None
-    """Those of which one must stay right, the likeliest first. None until they have been tried."""
+    """The other linkers, of which one must stay right. None until they have been tried."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def do(targets: Sequence[FuzzTarget], job: Job) -> Done:
     match job:
         case Draw(seed, batch):
             return draw_batch(seed, batch, targets[0].probes.compiler.arch_name)
-        case Try(_, scenario):
+        case Try(scenario):
             return try_on_all(targets, scenario)
         case Shrink(linker):
             return _shrink_a_while(targets[linker], job)
@@ -66,28 +66,34 @@ def _shrink_a_while(target: FuzzTarget, job: Shrink) -> Shrink:
     if peers is None:
         peers = _right_first(target, tuple(range(len(target.peers))), best.scenario)
 
-    def still_fails(scenario: Scenario) -> bool:
+    def try_edit(scenario: Generated) -> Generated | None:
         nonlocal best, peers
+        scenario = target.fitted(scenario)
+        if document_of(scenario) == document_of(best.scenario):
+            best = replace(best, scenario=scenario)
+            return scenario
         try:
             trial = target.try_one(scenario)
-        except BuildError:  # Not every simplification assembles.
-            return False
+        except BuildError:  # Not every simplification compiles.
+            return None
         if not finding_of(trial, job.cause):
-            return False
+            return None
         if peers:
-            if not (still_right := _right_first(target, peers, trial.scenario)):
-                return False
+            if not (still_right := _right_first(target, peers, scenario)):
+                return None
             peers = still_right
         best = trial
-        return True
+        return scenario
 
     deadline = time.monotonic() + _SLICE_SECONDS
     while not state.is_done and time.monotonic() < deadline:
-        state = step(state, still_fails)
+        state = step(state, try_edit)
     return replace(job, trial=best, state=state, peers=peers)
 
 
-def _right_first(target: FuzzTarget, peers: tuple[int, ...], scenario: Scenario) -> tuple[int, ...]:
+def _right_first(
+    target: FuzzTarget, peers: tuple[int, ...], scenario: Generated
+) -> tuple[int, ...]:
     """The same peers, starting with one that is right about the scenario. Empty if none is."""
     right = next((n for n in peers if target.peers[n].is_right_about(scenario)), None)
     return () if right is None else (right, *(n for n in peers if n != right))

@@ -12,14 +12,13 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-from linkspec.generate.cause import Cause, Traits, traits_of
+from linkspec.generate.cause import Cause, Traits, traits_of_spec
 from linkspec.known.book import Source, Toolchain, applies, is_path
 from linkspec.report.signature import ANY, fits
 from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 from linkspec.shipped import SPECS
 from linkspec.spec.address import JOIN
 from linkspec.spec.discover import cases_in
-from linkspec.spec.format import Spec
 from linkspec.spec.load import SpecError, load_spec
 
 
@@ -61,13 +60,7 @@ def _traits_of_cases(folder: Path, case: str) -> Iterator[Traits]:
         for found in cases_in(path, path.parent):
             if not variants or fits(found.id.partition(JOIN)[2], variants.split("*")):
                 with suppress(SpecError):
-                    yield _traits_of_spec(load_spec(found.path))
-
-
-def _traits_of_spec(spec: Spec) -> Traits:
-    texts = (source.content().decode(errors="replace") for source in spec.sources.values())
-    flags = (flag for source in spec.sources.values() for flag in source.cflags)
-    return traits_of(map(" ".join, spec.steps.values()), [*texts, *flags, *spec.cflags])
+                    yield traits_of_spec(load_spec(found.path))
 
 
 def is_instance(line: str, cause: Cause) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from linkspec.generate.bugs import Bugs
 from linkspec.generate.confirm import Failure
 from linkspec.generate.failure_log import FailureLog
+from linkspec.generate.trial import Ending
 from linkspec.report.files import write_report
 from linkspec.report.result import Result
 from linkspec.report.terminal import Terminal
@@ -15,6 +16,13 @@ from linkspec.results import Code, Reason, Verdict, decide
 from linkspec.suite.suite import Suite
 
 _PREFIXES = {Verdict.XFAIL: "known-", Verdict.ERROR: "error-", None: "unconfirmed-"}
+_ENDINGS = {
+    Ending.RAN: "ran",
+    Ending.AUDITED: "were only audited",
+    Ending.PARTIAL: "were checked in part",
+    Ending.REFUSED: "had to be refused",
+    Ending.UNJUDGED: "were unjudged",
+}
 
 
 class Reporter:
@@ -56,11 +64,13 @@ class Reporter:
         for reason, times in log.set_aside.items():
             say(f"set aside, met {times:,} times: {reason}", "yellow")
         endings = log.endings
-        say(
-            f"{endings['ran']:,} ran, {endings['audited']:,} were only audited, "
-            f"{endings['partial']:,} were checked in part, "
-            f"{endings['refused']:,} had to be refused, {endings['unjudged']:,} were unjudged"
-        )
+        say(", ".join(f"{endings[ending]:,} {words}" for ending, words in _ENDINGS.items()))
+        if count := endings[Ending.UNSOUND]:
+            say(
+                f"{count:,} programs were left out, as they did not compile or no linker could "
+                f"make them pass their own checks. The first: {log.unsound}",
+                "yellow",
+            )
         kinds = (Verdict.FAIL, "new"), (Verdict.XFAIL, "known"), (Verdict.ERROR, "errors")
         counts = [f"{verdicts.count(verdict)} {word}" for verdict, word in kinds]
         if None in verdicts:
@@ -77,8 +87,9 @@ class Reporter:
     @property
     def _has_judged(self) -> bool:
         """Refusals alone prove nothing, as a linker that always fails makes them too."""
-        log, endings = self.log, self.log.endings
-        return any((self.verdicts, log.set_aside, log.bugs, endings["ran"], endings["audited"]))
+        log = self.log
+        checked = log.endings[Ending.RAN] + log.endings[Ending.AUDITED]
+        return any((self.verdicts, log.set_aside, log.bugs, checked))
 
     @property
     def exit_status(self) -> int:

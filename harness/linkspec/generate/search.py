@@ -1,6 +1,6 @@
-"""The search: which job comes next.
+"""The main loop of `linkspec fuzz`, which hands out jobs to the workers and takes their results.
 
-Each scenario goes to every linker. A new cause is shrunk and confirmed before more are tried.
+Each scenario goes to every linker. A new failure is shrunk and confirmed before more are tried.
 """
 
 import time
@@ -9,12 +9,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
+from linkspec.generate.build import document_of
 from linkspec.generate.cause import Cause
 from linkspec.generate.confirm import Failure
 from linkspec.generate.draw import BATCH
 from linkspec.generate.failure_log import FailureLog
 from linkspec.generate.jobs import Confirm, Done, Draw, Job, Shrink, Try
-from linkspec.generate.render import as_yaml, render
+from linkspec.generate.programs.program import Program
+from linkspec.generate.programs.steering import Steering
+from linkspec.generate.render import as_yaml
 from linkspec.generate.scenario import Scenario
 from linkspec.generate.shrink import Shrinking
 from linkspec.generate.trial import Trial
@@ -22,7 +25,7 @@ from linkspec.report.terminal import Advance
 from linkspec.suite.workers import Lost, Workers
 
 LOST = "linkspec-failed"
-"""In place of a rule: a worker died, or raised."""
+"""Stands in place of a rule when a worker has died or raised an exception."""
 
 
 @dataclass
@@ -37,7 +40,9 @@ class Search:
     logs: Sequence[FailureLog]
     """One for each linker. A job names a linker by its place here."""
     started: float
-    _batches: int = 0
+    steering: Steering | None = None
+    """Draws the programs. Without it, the scenarios are in assembly."""
+    _drawn: int = 0
     _waiting: deque[Job] = field(default_factory=deque)
 
     def run(self, workers: Workers[Job, Done], advance: Advance) -> None:
@@ -57,14 +62,13 @@ class Search:
         )
 
     def _wants_more(self) -> bool:
-        is_enough = self.most is not None and self._batches * BATCH >= self.most
+        is_enough = self.most is not None and self._drawn >= self.most
         return not is_enough and time.monotonic() < self.last_try
 
     def _jobs(self) -> Iterator[Job]:
         while self._waiting or self._wants_more():
             if not self._waiting:
-                self._batches += 1
-                yield Draw(self.seed, self._batches - 1)
+                yield self._draw()
                 continue
             job, now = self._waiting.popleft(), time.monotonic()
             if isinstance(job, Shrink) and (now >= self.deadline or job.state.is_done):
@@ -72,12 +76,21 @@ class Search:
             elif now < self.last_try or not isinstance(job, Try):
                 yield job
 
+    def _draw(self) -> Job:
+        """Hypothesis is slow, so assembly is drawn by the workers. Steering needs every result, so
+        programs are drawn here."""
+        number = self._drawn
+        self._drawn += 1 if self.steering else BATCH
+        return (
+            Try(self.steering.draw(number)) if self.steering else Draw(self.seed, number // BATCH)
+        )
+
     def _take(self, job: Job, done: Done | Lost) -> None:
         if isinstance(done, Lost):
             self._lose(job, done)
         elif isinstance(job, Draw):
             numbered = enumerate(cast(list[Scenario], done), job.batch * BATCH)
-            self._waiting += (Try(n, s) for n, s in numbered if self.most is None or n < self.most)
+            self._waiting += (Try(s) for n, s in numbered if self.most is None or n < self.most)
         elif isinstance(job, Try):
             for linker, trials in enumerate(cast(list[list[Trial]], done)):
                 self._note(linker, trials)
@@ -91,11 +104,13 @@ class Search:
         log = self.logs[linker]
         log.scenarios += 1
         for trial in trials:
+            if self.steering and isinstance(trial.scenario, Program):
+                self.steering.record(trial.scenario, trial.references)
             start = Shrinking(trial.scenario)
             self._waiting.extendleft(Shrink(linker, c, trial, start) for c in log.note(trial))
 
     def _lose(self, job: Job, lost: Lost) -> None:
-        """A lost job is our fault. It is reported once, with the scenario that caused it."""
+        """A lost job is linkspec's fault. It is reported once, with the scenario that caused it."""
         log = self.logs[job.linker if isinstance(job, Shrink | Confirm) else 0]
         if isinstance(job, Shrink):
             self._waiting.appendleft(Confirm(job.linker, job.cause, log.open[job.cause]))
@@ -103,6 +118,8 @@ class Search:
             del log.open[job.cause]
         text = ""
         if not isinstance(job, Draw):
-            text = as_yaml(render(job.scenario if isinstance(job, Try) else job.trial.scenario))
+            text = as_yaml(
+                document_of(job.scenario if isinstance(job, Try) else job.trial.scenario)
+            )
         cause, judgement = Cause(LOST, lost.why.partition(":")[0]), lost.judgement
         log.add(Failure(cause, frozenset(), text, judgement.verdict, reasons=judgement.reasons))

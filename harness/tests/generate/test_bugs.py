@@ -118,7 +118,7 @@ def test_a_spec_leaves_out_the_links_that_rest_on_a_faulty_output(tmp_path):
 
 
 def test_a_fault_of_ours_is_an_error_though_it_looks_like_a_known_bug(shop, monkeypatch):
-    monkeypatch.setattr("linkspec.generate.trial.predict_output", lambda *_: "wrong")
+    monkeypatch.setattr("linkspec.generate.build.predict_output", lambda *_: "wrong")
     target, inputs = (
         target_for("ld", shop.folder),
         (Input((File("a", (Definition("fn1", "a"),)),)),),

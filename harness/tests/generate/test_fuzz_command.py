@@ -137,6 +137,8 @@ def test_a_seed_gives_the_same_scenarios_in_another_process():
     [
         (["--seconds", "0"], "--seconds"),
         (["--seconds", "nan"], "--seconds"),
+        (["--cc", "clang"], "--cc needs --programs"),
+        (["--programs", "--cc", "nope"], "nope"),
         (["--linker", "./nope"], "no linker called"),
         (["--out", __file__], "cannot write"),
         (["--known", "nope.yaml"], "cannot read"),

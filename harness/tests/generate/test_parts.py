@@ -4,7 +4,7 @@ import pytest
 
 from bench import script
 from fuzzing import target_for
-from linkspec.generate.build import archive
+from linkspec.generate.assemble import archive
 from linkspec.generate.cause import cause_of, causes, traits_of
 from linkspec.generate.confirm import confirm
 from linkspec.generate.known import is_instance
@@ -76,7 +76,7 @@ def test_linkers_share_a_plan_only_where_their_dialects_agree(shop):
 
 
 def test_a_wrong_prediction_is_not_held_against_the_linker(shop, monkeypatch):
-    monkeypatch.setattr("linkspec.generate.trial.predict_output", lambda *_: "wrong")
+    monkeypatch.setattr("linkspec.generate.build.predict_output", lambda *_: "wrong")
     target = target_for("ld", shop.folder)
     outcome = target.try_one(using(Use("fn1"), inputs=[defining("a", "fn1", "a")]))
     assert confirm(target, outcome, causes(outcome.findings)[0]).verdict is Verdict.ERROR
@@ -103,8 +103,13 @@ def test_archives_are_those_that_ar_makes(shop, is_thin):
 def test_shrinking_leaves_only_what_the_failure_needs():
     inputs = [defining("a", "fn1", "a"), defining("b", "var1", "b", "archive", bind="weak", size=8)]
     state = Shrinking(using(Use("fn1"), inputs=inputs, output="pie", settings=Settings(("-s",))))
+
+    def try_edit(scenario):
+        has_weak = any(d.bind == "weak" for file in scenario.files for d in file.definitions)
+        return scenario if has_weak else None
+
     while not state.is_done:
-        state = step(state, lambda s: any(d.bind == "weak" for f in s.files for d in f.definitions))
+        state = step(state, try_edit)
     assert state.scenario == Scenario(File("main"), (defining("b", "var1", "b", bind="weak"),))
 
 

@@ -17,7 +17,7 @@ from linkmodel.formats.elf.records import SectionHeader
 from linkmodel.formats.elf.write import write_elf
 from linkmodel.link.variance.dialect import pinned
 from linkspec.backends.elf.backend import BACKEND
-from linkspec.generate.build import assemble
+from linkspec.generate.assemble import assemble
 from linkspec.generate.render import as_yaml, render
 from linkspec.generate.strategies import scenarios
 from linkspec.generate.trial import try_on_all
