@@ -111,6 +111,17 @@ faults:
         - "structure.options: the R segment at 0x... is not aligned for -z max-page-size=0x..."
 
   - reason: >
+      When relaxation shortens the code before a `__wrap_` function, its symbol is moved too far, and
+      calls land before it.
+    versions: ">=15, <=16"
+    arch: [riscv32, riscv64]
+    cases:
+      riscv64/symbols-follow-code+wrapped*:
+        - "relocation.relaxation: main.o:.text+...__wrap_calc (R_RISCV_CALL_PLT)"
+        - "table.symbols: in .symtab, __wrap_calc has value 0x..., but its definition is at 0x..."
+        - "load.behaviour: app died of ..."
+
+  - reason: >
       Under `--wrap`, a weak reference to `__real_f` makes the definition of `f` weak.
     versions: ">=19, <=22"
     arch: [riscv32, riscv64]
@@ -123,7 +134,7 @@ faults:
   - reason: >
       A local-exec access is shortened by an offset that a strictly aligned `.tbss` later changes,
       and reaches other memory.
-    versions: ">=19, <=22"
+    versions: ">=15, <=22"
     arch: [riscv32, riscv64]
     cases:
       riscv64/thread-pointer-reach+zeros-aligned-above-a-page:

@@ -1,6 +1,6 @@
 format: 1
 linker: LLD
-tried: ["14", "19", "22"]
+tried: ["14", "15", "16", "17", "18", "19", "20", "21", "22"]
 faults:
   - reason: >
       `R_X86_64_32` against a library's variable is accepted in a PIE. The field holds the
@@ -14,11 +14,24 @@ faults:
   - reason: >
       `R_X86_64_32` against the program's own global variable is accepted in a PIE, and reading
       through it faults.
-    versions: "14"
+    versions: ">=14, <=17"
     arch: x86_64
     cases:
       reach/refused+unsigned+pie+global:
         - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_32 against one in other.o cannot be made right at load time; recompile with -fPIC"
+
+  - reason: >
+      `R_X86_64_32` and `R_X86_64_32S` against the program's own hidden variable are accepted in a
+      PIE, and the field keeps the link-time address.
+    versions: ">=16, <=17"
+    arch: x86_64
+    cases:
+      reach/refused+unsigned+pie+hidden:
+        - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_32 against one in other.o cannot be made right at load time; recompile with -fPIC"
+      reach/refused+signed+pie+hidden:
+        - "relocation.needs-pic: the link should have been refused: use.o:.text: R_X86_64_32S against one in other.o cannot be made right at load time; recompile with -fPIC"
+      reach/refused+unsigned-data+pie+hidden:
+        - "relocation.needs-pic: the link should have been refused: use.o:.data: R_X86_64_32 against one in other.o cannot be made right at load time; recompile with -fPIC"
 
   - reason: >
       Of two FDEs that start at one address, `.eh_frame_hdr` lists only the first, even if it is
@@ -41,7 +54,7 @@ faults:
   - reason: >
       A strong definition in a dropped COMDAT group does not become a reference to the kept
       group's weak one, and the link is refused.
-    versions: ">=19, <=22"
+    versions: ">=15, <=22"
     arch: [x86_64, i386, aarch64, arm, riscv32, riscv64]
     cases:
       comdat/dropped-strong-definition:
@@ -50,7 +63,7 @@ faults:
   - reason: >
       `--no-allow-shlib-undefined` lets a hidden definition pass for a library's reference. The
       loader then fails to find it.
-    versions: "14"
+    versions: ">=14, <=18"
     arch: [x86_64, i386, aarch64, arm, riscv32, riscv64]
     cases:
       visibility/hidden-does-not-serve-library:
@@ -58,7 +71,7 @@ faults:
 
   - reason: >
       A reference to a global symbol in a section that a script discards is accepted.
-    versions: "14"
+    versions: ">=14, <=17"
     arch: x86_64
     cases:
       scripts/discarded-but-used:
@@ -78,7 +91,7 @@ faults:
   - reason: >
       `DT_HASH` takes a name's bytes as signed, so the loader cannot find a name that is not
       ASCII.
-    versions: "14"
+    versions: ">=14, <=16"
     arch: x86_64
     cases:
       exports/names-above-ascii+sysv:
@@ -89,7 +102,7 @@ faults:
   - reason: >
       Where a GOT load that is out of reach needs a PIE's only dynamic relocation, the dynamic
       section is too small for its tags, and the program crashes.
-    versions: ">=19, <=22"
+    versions: ">=18, <=22"
     arch: x86_64
     cases:
       relocations/relaxation-out-of-reach:
@@ -100,7 +113,7 @@ faults:
   - reason: >
       lld-link's delay-load stub saves `xmm0` and `xmm1` in the helper's home space. A helper that uses
       the space, as it may, destroys those arguments.
-    versions: ">=14, <=19"
+    versions: ">=14, <=20"
     arch: x86_64
     cases:
       pe/delay-load-home-space:
@@ -109,7 +122,7 @@ faults:
   - reason: >
       A GOT load is relaxed though the variable is more than 2 GiB away, and the link is then
       refused. With --no-relax it works.
-    versions: "14"
+    versions: ">=14, <=17"
     arch: x86_64
     cases:
       relocations/relaxation-out-of-reach:
@@ -137,7 +150,7 @@ faults:
   - reason: >
       For Mach-O, under `-flat_namespace`, the lazy pointer for a library's own function starts at
       that function and not at the stub helper, so the name is never looked up.
-    versions: ">=19, <=22"
+    versions: ">=15, <=22"
     arch: [x86_64, aarch64]
     cases:
       macho/interposition+flat:
@@ -146,7 +159,7 @@ faults:
 
   - reason: >
       CREL sections are passed over in silence, so no relocation of the object is applied.
-    versions: "14"
+    versions: ">=14, <=18"
     arch: x86_64
     cases:
       relocations/compact:
@@ -169,7 +182,7 @@ faults:
   - reason: >
       When `R_X86_64_CODE_6_GOTTPOFF` is relaxed, a source register from `%r24` to `%r31` becomes
       the one eight below it.
-    versions: "22"
+    versions: ">=20, <=22"
     arch: x86_64
     cases:
       relocations/apx+highest-source:
@@ -178,7 +191,7 @@ faults:
   - reason: >
       With IFUNCs and no other PLT entry, there is an empty `DT_JMPREL`, and `DT_PLTGOT` has no
       reserved words. glibc stores two pointers there all the same, over whatever follows, such as `.bss`.
-    versions: "14"
+    versions: ">=14, <=18"
     arch: x86_64
     cases:
       ifunc/resolver-reads-pointers:
@@ -188,7 +201,7 @@ faults:
       With IFUNCs and no other PLT entry, there is an empty `DT_JMPREL`, and `DT_PLTGOT` has no
       reserved words. glibc stores two pointers there all the same, over whatever follows, such as
       `.bss`.
-    versions: "14"
+    versions: ">=14, <=18"
     arch: x86_64
     compiler: clang
     cases:
@@ -221,7 +234,7 @@ faults:
 
   - reason: >
       `REVERSE` is taken for a section's name, so the rule silently matches nothing.
-    versions: "14"
+    versions: ">=14, <=16"
     cases:
       scripts/sort-reverse:
         - "script.sort: app.ld:4: parts.o:.item.b is at 0x..., and should be at 0x... | and 1 more like it"
