@@ -996,6 +996,14 @@ layout.magic:
   says: under -n and -N sections need not start a page, and under -N code is writable.
   cites: ["ld options -n, -N"]
 
+link.secure-gateways:
+  level: must
+  says: on Armv8-M, each secure entry function gets a veneer of SG and a branch to the function, in .gnu.sgstubs, and its name moves to the veneer. Both of its names must be global or weak Thumb functions.
+  cites: [cmse veneers, ld arm]
+  practice:
+    part: The refusal of a wrong symbol, architecture or import library
+    by: [GNU ld, lld]
+
 link.binary-input:
   level: must
   says: a file of -b binary is linked as data, with symbols for its start, its end and its size.

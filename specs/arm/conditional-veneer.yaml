@@ -3,7 +3,7 @@ rule: relocation.interworking
 arch: arm
 runtime: none
 matrix:
-  - thumb: {STATE: thumb, PLACE: --section-start=.far=0x200000}
+  - thumb: {STATE: thumb, PLACE: --section-start=.far=0x600000}
     thumb-very-far: {STATE: thumb, PLACE: --section-start=.far=0x8000000}
     arm: {STATE: arm}
 sources:

@@ -3,9 +3,9 @@ rule: relocation.value
 arch: arm
 matrix:
   - first-absolute: {TYPE: R_ARM_TARGET1, FORM: "1"}
-    first-relative: {TYPE: R_ARM_TARGET1, OPTION: --target1-rel, FORM: "2"}
-    second-absolute: {TYPE: R_ARM_TARGET2, OPTION: --target2=abs, FORM: "1"}
-    second-relative: {TYPE: R_ARM_TARGET2, OPTION: --target2=rel, FORM: "2"}
+    first-relative: {TYPE: R_ARM_TARGET1, OPTION: --target1-rel, needs: [--target1-rel], FORM: "2"}
+    second-absolute: {TYPE: R_ARM_TARGET2, OPTION: --target2=abs, needs: [--target2=abs], FORM: "1"}
+    second-relative: {TYPE: R_ARM_TARGET2, OPTION: --target2=rel, needs: [--target2=rel], FORM: "2"}
     second-through-got: {TYPE: R_ARM_TARGET2, FORM: "3"}
 sources:
   main.c: |

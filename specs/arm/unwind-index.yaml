@@ -3,7 +3,7 @@ rule: unwind.index
 arch: arm
 matrix:
   - plain: {}
-    unmerged: {OPTION: --no-merge-exidx-entries}
+    unmerged: {OPTION: --no-merge-exidx-entries, needs: [--no-merge-exidx-entries]}
     collected: {OPTION: --gc-sections, expect: {app: {lacks: unused-description}}}
     reordered: {OPTION: --section-start=.moved=0x300000 --section-start=.text=0x400000}
     after-partial-link: {link: {both.o: -r first.o last.o, app: main.o both.o bare.o}}

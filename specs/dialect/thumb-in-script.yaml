@@ -1,7 +1,9 @@
 title: A script that computes with a Thumb function's address may or may not see its bit 0
 rule: script.data
 arch: arm
+needs: [-T sections.ld]
 sources:
+  sections.ld: {file: ../scripts/probes/sections.ld}
   main.c: "extern const int word; int main(void) { return 1 + (word & 1); }"
   app.ld: |
     ENTRY(_start)

@@ -6,6 +6,7 @@ sources:
   first.S: |
     #include "linkspec-cpu.h"
     .globl first
+    .type first, %function
     first: slot_address item
       ret
     .data
@@ -14,6 +15,7 @@ sources:
   second.S: |
     #include "linkspec-cpu.h"
     .globl second
+    .type second, %function
     second: slot_address item
       ret
     .data

@@ -6,6 +6,7 @@ sources:
     #include "linkspec-cpu.h"
     .section .init, "ax"
     .globl main
+    .type main, %function
     main: result 20
   middle.S: |
     #include "linkspec-cpu.h"

@@ -38,6 +38,7 @@ sources:
     .data
     .balign 8
     .globl stored, direct
+    .type direct, %function
     stored: .dc.a PLACE
     .text
     direct: load_byte PLACE

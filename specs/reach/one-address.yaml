@@ -20,6 +20,8 @@ sources:
   use.S: |
     #include "items.h"
     .globl taken, from_slot
+    .type taken, %function
+    .type from_slot, %function
     .text
     taken: CODE
       ret

@@ -5,6 +5,7 @@ sources:
   main.S: |
     #include "linkspec-cpu.h"
     .globl main
+    .type main, %function
     main: result 42
       ret
     .reloc main, R_NONE, main

@@ -5,6 +5,7 @@ sources:
     #include "linkspec-cpu.h"
     .section .text.pair, "axG", %progbits, pair, comdat
     .globl get
+    .type get, %function
     get: result TENS
       ret
     .section .data.pair, "awG", %progbits, pair, comdat

@@ -68,4 +68,7 @@ script-array-names: undefined
 script-gc-constructors: dropped
 script-defsym-order: after
 target2: got-rel
+static-base: zero
+secure-gateways: always
+secure-entry-use: function
 thumb-in-script: clear

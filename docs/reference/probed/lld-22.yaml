@@ -67,4 +67,7 @@ script-array-names: defined
 script-gc-constructors: kept
 script-defsym-order: before-if-unassigned
 target2: got-rel
+static-base: segment
+secure-gateways: on-request
+secure-entry-use: function
 thumb-in-script: set

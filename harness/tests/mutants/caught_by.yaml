@@ -140,6 +140,7 @@ local-initial-exec-at-zero: reach/thread-local+initial-exec+shared+hidden
 models-share-a-slot: tls/two-models-in-a-library+general-first
 interposed-offset-bound-early: relocations/thread-local-in-a-library
 descriptor-loses-high-register: tls/descriptor-in-any-register+high+own
+secure-entry-is-collected: arm/secure-gateways+collected
 jump-keeps-its-state: arm/conditional-veneer+arm
 veneer-loses-thumb-bit: arm/conditional-veneer+thumb
 thumb-2-veneer-on-cortex-m0: arm/cortex-m-veneers+m0+absolute

@@ -36,6 +36,7 @@ class Operand(Enum):
     GOT_SLOT = "G + GOT"  # A word that holds the symbol's address at run time.
     GOT = "GOT"
     SIZE = "Z"
+    SEGMENT_OFFSET = "S - B(S)"  # From the start of the segment that holds the symbol.
     TP_OFFSET = "tpoff(S)"  # From the thread pointer.
     DTP_OFFSET = "dtpoff(S)"  # Within its module's TLS block.
     TP_OFFSET_SLOT = "gottpoff(S)"  # A word that holds the TP_OFFSET: initial exec.

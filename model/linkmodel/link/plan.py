@@ -90,6 +90,8 @@ class Plan:
     """The sections of COMDAT groups that lost."""
     optional: tuple[Library, ...] = ()
     """Other libraries that DT_NEEDED may list."""
+    veneer_objects: frozenset[str] = frozenset()
+    """The names of the objects that stand for secure gateway veneers. They may lie in any order."""
     script: ScriptPlan = field(default_factory=ScriptPlan)
     """What the linker scripts decide. Without one, nothing."""
     copied: frozenset[ResolvedSymbol] = frozenset()

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from linkmodel.arch.table import Arch, LinkFacts
-from linkmodel.formats.elf.abi import SHT, STV
+from linkmodel.formats.elf.abi import EM, SHT, STV
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import Script
 from linkmodel.link.check.abi_flags import check_abi_flags
@@ -31,6 +31,7 @@ from linkmodel.link.errors import (
 from linkmodel.link.inputs.archive import InputArchive, MemberContents
 from linkmodel.link.inputs.dependent import add_dependent_libraries
 from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.inputs.search import Found, Inputs, arch_of
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.defsym import is_plain_defsym
@@ -50,6 +51,7 @@ from linkmodel.link.variance.dialect import Dialect, pinned
 
 if TYPE_CHECKING:
     from linkmodel.link.script.planning import ScriptPlanner
+    from linkmodel.link.secure_gateways import SecureGateways
 
 GNU_LD = pinned()
 Gather = Callable[[Command, Sequence[Found], Dialect], Collected]
@@ -108,6 +110,9 @@ def _plan(
     if command.undefined_globs:
         command = with_undefined_globs(command, inputs.found)
     files, columns = _with_dependent_libraries(command, inputs, dialect, gather)
+    if gateways := _secure_gateways(command, files, dialect):
+        files = gateways.add_veneers(files)
+        columns = InputColumns(files.objects)
     if scripts and (matched := scripts.match(files)) is not files:
         files, columns = matched, InputColumns(matched.objects)
     libraries = tuple(dict.fromkeys(mention.library for mention in files.mentions))
@@ -127,22 +132,25 @@ def _plan(
     damaged = check_sites(arch, columns, live, is_final=command.output is not Output.RELOCATABLE)
     ranked = files.by_precedence or files.objects
     resolved, duplicates = resolve(command, ranked, discarded, dialect)
+    if gateways:
+        gateways.move_names(resolved, files.objects)
+    shortcuts = gateways.shortcuts() if gateways else {}
     if not command.gnu_unique:
         resolved = without_unique_binding(resolved)
     exports = Exports(command, files.members, resolved, dialect)
 
     complete = partial(_complete, command, arch, scripts, files, resolved, exports, dialect)
     symbols, needed = complete(live, None)
-    targets = link_symbol_tables(command, columns, symbols, dialect)
+    targets = link_symbol_tables(command, columns, symbols, dialect, shortcuts)
     if command.gc_sections:
         kept, lost = (scripts.roots(), scripts.lost_roots()) if scripts else ([], set())
         asked = replace(command, undefined=scripts.undefined) if scripts else command
-        roots = [*_roots(asked, symbols), *kept]
+        roots = [*_roots(asked, symbols), *kept, *(gateways.roots(symbols) if gateways else ())]
         live, reached = collect_garbage(command, columns, live, targets, roots, dialect, lost)
         # What is left may need fewer libraries, and have fewer sections to mark the bounds of.
         used = {key for key, target in symbols.items() if target in reached}
         symbols, needed = complete(live, used)
-        targets = link_symbol_tables(command, columns, symbols, dialect)
+        targets = link_symbol_tables(command, columns, symbols, dialect, shortcuts)
     if fatal := [error for section, error in damaged.items() if section in live]:
         raise LinkFailed(*fatal)
 
@@ -167,6 +175,7 @@ def _plan(
         entry=entry if entry and entry.definition.is_in_output else None,
         live=live,
         discarded=discarded,
+        veneer_objects=gateways.file_names if gateways else frozenset(),
     )
     plan = scripts.arrange(plan) if scripts else plan
     if index and command.output is not Output.RELOCATABLE:
@@ -176,6 +185,8 @@ def _plan(
     errors += [*linker_defined.taken_names(command, resolved), *exports.unknowns]
     errors += [*check_options(plan), *check_oddities(plan), *check_features(plan)]
     errors += [*check_stack_requests(plan), *check_abi_flags(plan)]
+    if gateways:
+        errors += gateways.check(plan)
     if "__morestack" in symbols or "__morestack_non_split" in symbols:
         from linkmodel.link.check.split_stacks import callers_of_ordinary_code, check_split_stacks
 
@@ -202,6 +213,20 @@ def _with_dependent_libraries(
             if add_indirect_libraries(inputs, files.objects):
                 continue
         return files, columns
+
+
+def _secure_gateways(
+    command: Command, files: Collected, dialect: Dialect
+) -> "SecureGateways | None":
+    """None for nearly every link, as only Armv8-M's secure programs have these."""
+    objects = [file for file in files.objects if file.header.machine == EM.ARM]
+    names = (symbol.name for file in objects for symbol in global_symbols(file))
+    is_asked = command.has("cmse-implib", "in-implib", "out-implib")
+    if not (is_asked or any(name.startswith("__acle_se_") for name in names)):
+        return None
+    from linkmodel.link.secure_gateways import SecureGateways
+
+    return SecureGateways(command, files, dialect)
 
 
 def _check_uses(

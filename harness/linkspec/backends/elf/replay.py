@@ -126,7 +126,7 @@ def write_copy(request: Request, root: Path, open_files: Callable[[Command], Non
         names = [given.name for given in asked.inputs if not given.is_library]
         names += [asked.output_path, *asked.library_paths]
         names += [*asked.version_scripts, *asked.dynamic_lists, *asked.export_lists]
-        names += asked.lists_of_names
+        names += [*asked.lists_of_names, *asked.requested("in-implib")]
         last = argument[-1]
         for name in names:
             if os.path.isabs(name) and (name == asked.output_path or moved(name).exists()):

@@ -30,6 +30,8 @@ _LEFT_OUT = (
     ")",
     "end-lib",
     "just-symbols",
+    "in-implib",
+    "out-implib",
     "pop-state",
     "plugin-opt",
     "M",

@@ -292,3 +292,63 @@ def test_firmware_without_a_script_passes(shop, core, linker, options):
     # newlib's start-up code uses names that only GNU ld's built-in script defines.
     names = "-Wl,--defsym=__bss_start__=__bss_start,--defsym=__bss_end__=_end" * ("lld" in linker)
     audited_firmware(shop, core, linker, f"{SOURCES}/hello.c {options} {names}")
+
+
+SECURE = """
+    #define ENTRY __attribute__((cmse_nonsecure_entry, noinline))
+    #ifdef LATER
+    ENTRY int added(int n) { return n * 5; }
+    #endif
+    ENTRY int first(int n) { return n * 7; }
+    ENTRY int second(int n) { return first(n) + 9; }
+    ENTRY int third(int n) { return n * 11; }
+    void _start(void) { for (;;); }
+"""
+SECURE_FLAGS = "-O1 -fno-pic -mcpu=cortex-m33 -mfloat-abi=soft -mcmse -ffunction-sections"
+SECURE_SCRIPT = """ENTRY(_start) SECTIONS {
+  .text 0x400000 : { *(.text*) }
+  .gnu.sgstubs 0x500000 : { *(.gnu.sgstubs*) after = .; }
+}"""
+
+
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_secure_gateways_pass_in_any_order_and_a_wrong_one_is_found(shop, linker):
+    shop.write({"app.ld": SECURE_SCRIPT})
+    compile_for(shop, CPU, {"main.c": SECURE}, SECURE_FLAGS)
+    plan, data = link_for(shop, CPU, linker, "--cmse-implib --gc-sections -T app.ld main.o")
+    result, image = audit_output(plan, data), read_image("app", data)
+    assert (text(result), verdict(result)) == ("", Verdict.PASS)
+    for address in (0x500008, 0x50000E):  # The second veneer's SG, and its branch.
+        wrong = patched(image, address, bytes([image.read(address, 1)[0] ^ 2]))
+        assert audit_output(plan, wrong).findings
+
+
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_a_gateway_that_leaves_the_address_of_its_import_library_is_found(shop, linker):
+    arguments = "--cmse-implib --section-start=.gnu.sgstubs=0x500000 main.o"
+    compile_for(shop, CPU, {"main.c": SECURE}, SECURE_FLAGS)
+    link_for(shop, CPU, linker, f"{arguments} --out-implib=old.o")
+    compile_for(shop, CPU, {"main.c": SECURE}, f"{SECURE_FLAGS} -DLATER")
+    kept = f"{arguments} --in-implib=old.o"
+    assert not audit_for(shop, CPU, linker, kept, f"{kept} --out-implib=new.o").findings
+    findings = audit_for(shop, CPU, linker, kept, linked_as=arguments).findings
+    assert_found(findings, "structure.options", "has moved from")
+
+
+@pytest.mark.needs("ld.lld-22")
+def test_an_offset_from_the_static_base_counts_from_its_segment(shop):
+    code = """
+        .globl main; .type main, %function
+        main: bx lr
+        .balign 4; .word 0x11223344
+        field: .word variable(sbrel)
+        .data
+        .word 0x55667788
+        variable: .word 0x99aabbcc
+    """
+    compile_for(shop, CPU, {"main.s": code})
+    plan, data = link_for(shop, CPU, "ld.lld-22", "start.o main.o")
+    assert verdict(audit_output(plan, data)) is Verdict.PASS
+    field = next(s.value for s in read_elf("app", data).symbols if s.name == "field")
+    wrong = patched(read_image("app", data), field, b"\x08")
+    assert rules(audit_output(plan, wrong)) == ["relocation.value"]

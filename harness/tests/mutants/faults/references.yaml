@@ -181,6 +181,11 @@ tls:
     old: rex & 0x48 | rex >> 2 & 1
     new: rex
 arm:
+  secure-entry-is-collected:
+    fault: --gc-sections drops a secure entry function that only non-secure code calls.
+    file: link/secure_gateways.py
+    old: for name in self._entries for key in (name, PREFIX + name)
+    new: for key in ()
   jump-keeps-its-state:
     fault: A branch that cannot change state gets no veneer unless its target is also too far.
     file: link/emit/contents/thunks.py

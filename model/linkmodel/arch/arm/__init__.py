@@ -51,7 +51,7 @@ class R(RelocationTable):
     ABS12 = 6
     THM_ABS5 = 7
     ABS8 = 8, 1, Operand.SYMBOL, Base.ZERO, Range.EITHER
-    SBREL32 = 9
+    SBREL32 = 9, 4, *_ADDRESS
     THM_CALL = 10, 4, *_BRANCH, field.thumb_call()
     THM_PC8 = 11, 2, Operand.SYMBOL, Base.PLACE, Range.UNSIGNED, field.THUMB_SHORT_LOAD
     TLS_DESC = 13
@@ -101,12 +101,12 @@ class R(RelocationTable):
     LDC_PC_G0 = 67, 4, *_NEAR, field.load_coprocessor(0)
     LDC_PC_G1 = 68, 4, *_NEAR, field.load_coprocessor(1)
     LDC_PC_G2 = 69, 4, *_NEAR, field.load_coprocessor(2)
-    MOVW_BREL_NC = 84
-    MOVT_BREL = 85
-    MOVW_BREL = 86
-    THM_MOVW_BREL_NC = 87
-    THM_MOVT_BREL = 88
-    THM_MOVW_BREL = 89
+    MOVW_BREL_NC = 84, 4, *_ADDRESS, field.MOVW
+    MOVT_BREL = 85, 4, *_ADDRESS, field.MOVT
+    MOVW_BREL = 86, 4, *_ADDRESS, field.MOVW
+    THM_MOVW_BREL_NC = 87, 4, *_ADDRESS, field.THUMB_MOVW
+    THM_MOVT_BREL = 88, 4, *_ADDRESS, field.THUMB_MOVT
+    THM_MOVW_BREL = 89, 4, *_ADDRESS, field.THUMB_MOVW
     TLS_GOTDESC = 90
     TLS_CALL = 91
     TLS_DESCSEQ = 92
@@ -128,6 +128,10 @@ class R(RelocationTable):
     IRELATIVE = 160
 
 
+FROM_STATIC_BASE = R.SBREL32, *(r for r in R if "MOV" in r.name and "BREL" in r.name)
+"""The types of `-frwpi`, whose code adds them to a base address in r9. The linker chooses that
+address. In these rows it is zero, and `variants` gives the other choice."""
+
 EXCHANGES = 0x100
 """Added to the type of a call that the object has as BLX, since that tells a label's state.
 
@@ -147,7 +151,7 @@ _STATES = (
     (("THM_ALU_PREL",), _FROM_WORD),
     (("THM_",), _IN_THUMB),
     (("LD",), _OF_DATA),
-    (("ABS32", "REL32", "TARGET1", "GOTOFF32", "PREL31", "MOV", "ALU"), States()),
+    (("ABS32", "REL32", "SBREL32", "TARGET1", "GOTOFF32", "PREL31", "MOV", "ALU"), States()),
 )
 _MAY_TAKE_VENEER = (R.PC24, R.PLT32, R.CALL, R.JUMP24, R.THM_CALL, R.THM_JUMP24, R.THM_JUMP19)
 _ADDEND_FIELDS = {
@@ -245,9 +249,9 @@ ARCH = Arch(
     encoding=RelocationEncoding(
         ImplicitAddends(_complete, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0)), measure=_choose_rows
     ),
-    # lld lacks these.
+    # GNU ld lacks the first of these, and lld lacks the others.
     recent_types=frozenset(
-        (R.ABS16, R.ABS8, R.THM_JUMP6, R.LDC_PC_G0, R.LDC_PC_G1, R.LDC_PC_G2),
+        (R.SBREL32, R.ABS16, R.ABS8, R.THM_JUMP6, R.LDC_PC_G0, R.LDC_PC_G1, R.LDC_PC_G2),
     ),
     other_emulations=("armelf",),
     attributes=".ARM.attributes",

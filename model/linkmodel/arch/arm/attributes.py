@@ -94,6 +94,12 @@ def profile_of(stated: Sequence[Mapping[int, int]]) -> Profile:
     )
 
 
+def has_secure_state(stated: Sequence[Mapping[int, int]]) -> bool | None:
+    """Whether the objects are for Armv8-M or later. None if none of them says what it is for."""
+    versions = {each[Tag.CPU_arch] for each in stated if Tag.CPU_arch in each}
+    return not versions.isdisjoint((_V8_M_BASE, _V8_M_MAIN, _V8_1_M_MAIN)) if versions else None
+
+
 def float_conventions(stated: Sequence[Mapping[int, int]]) -> set[int]:
     """Code that has no floating-point numbers goes with any."""
     users = (each for each in stated if Tag.ABI_FP_number_model in each or Tag.ABI_VFP_args in each)

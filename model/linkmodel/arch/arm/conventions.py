@@ -29,6 +29,7 @@ def _conventions(profile: Profile) -> Conventions:
         nops=bytes,  # Zeros change no register in either state.
         plt=plt,
         pic_plt=plt,
+        got_start=".got",
         without_target=without_target,
         thunks=thunks_for(profile),
         merge_attributes=merge_attributes,

@@ -138,6 +138,7 @@ def wrapping(field: Immediate) -> Immediate:
     return field._replace(coding=Coding(_same, lambda bits: (bits + 4) % (1 << field.width) - 4))
 
 
+WORD = _plain(Bits(0, 32, 0))._replace(is_part=True)
 PREL31 = _plain(Bits(0, 31, 0, is_signed=True))
 
 BRANCH = _plain(Bits(2, 24, 0, is_signed=True))._replace(align=4)

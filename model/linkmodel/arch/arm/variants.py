@@ -4,12 +4,14 @@ A call may become BLX only on a CPU that has BLX, and Thumb's BL reached less fa
 TARGET1 and TARGET2 stand for other types, and the platform says for which.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from linkmodel.arch.arm import ARCH, EXCHANGES, HARD_FLOAT, SOFT_FLOAT, THUMB, R
+import numpy as np
+
+from linkmodel.arch.arm import ARCH, EXCHANGES, FROM_STATIC_BASE, HARD_FLOAT, SOFT_FLOAT, THUMB, R
 from linkmodel.arch.arm import immediates as field
 from linkmodel.arch.arm.attributes import (
     IN_VFP_REGISTERS,
@@ -48,6 +50,8 @@ def variant(facts: LinkFacts) -> Arch:
     fixes_bx = "fix-v4bx" in options and not facts.is_partial
     flags = _output_flags(facts, float_conventions(stated))
     arch = _build(profile, target1, _target2(facts, options), fixes_bx, flags)
+    if _uses(facts, FROM_STATIC_BASE) and facts.dialect("static-base") == "segment":
+        arch = _counting_from_segment(arch)
     moves_on_v6m = facts.is_position_independent and not (profile.has_arm or profile.has_movw)
     if moves_on_v6m and any(s.flags & _EXECUTE_ONLY for f in facts.objects for s in f.sections):
         # On Armv6-M, lld has no veneer that may move and reads no data.
@@ -63,8 +67,22 @@ def _target2(facts: LinkFacts, options: Mapping[str, str]) -> R:
         return _TARGET2[options["target2"]]
     if facts.emulation == ARCH.emulation or facts.is_partial:
         return R.GOT_PREL
-    is_used = any((f.tables.relocations["type"] == R.TARGET2.value).any() for f in facts.objects)
-    return _TARGET2[facts.dialect("target2")] if is_used else R.GOT_PREL
+    return _TARGET2[facts.dialect("target2")] if _uses(facts, [R.TARGET2]) else R.GOT_PREL
+
+
+def _uses(facts: LinkFacts, kinds: Sequence[int]) -> bool:
+    """Whether a final link has to apply a relocation of one of these types."""
+    tables = (file.tables.relocations["type"] for file in facts.objects)
+    return not facts.is_partial and bool(np.isin(np.concatenate([[], *tables]), kinds).any())
+
+
+def _counting_from_segment(arch: Arch) -> Arch:
+    """Such a field does not tell its symbol's address, so it is marked as only a part of that."""
+    rows = dict(arch.relocations)
+    for kind in FROM_STATIC_BASE:
+        immediate = rows[kind].immediate or field.WORD
+        rows[kind] = rows[kind]._replace(operand=Operand.SEGMENT_OFFSET, immediate=immediate)
+    return replace(arch, relocations=rows)
 
 
 def _output_flags(facts: LinkFacts, conventions: set[int]) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""An object that no compiler made: a few sections without relocations, and global names."""
+"""An object that no compiler made: a few sections, and global names."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,8 @@ Part = tuple[str, int, int, int, bytes]
 def small_object(
     elf: ElfClass, machine: int, flags: int, parts: Sequence[Part], symbols: Sequence[Symbol]
 ) -> bytes:
-    """The parts are numbered from 1. The object does not ask for an executable stack."""
+    """The parts and the symbols are numbered from 1. A part of type SHT_REL relocates the part
+    before it. The object does not ask for an executable stack."""
     names = StringTable()
     table = bytes(elf.sym.size) + b"".join(
         elf.sym.pack(
@@ -27,13 +28,17 @@ def small_object(
     parts.append((".symtab", SHT.SYMTAB, 0, elf.addr.size, table))
     names.add_all([".strtab", *(name for name, *_ in parts)])
     parts.append((".strtab", SHT.STRTAB, 0, 1, bytes(names.data)))
-    sections, offset = [], elf.ehdr.size
+    sections: list[tuple[SectionHeader, bytearray]] = []
+    offset = elf.ehdr.size
     for name, kind, own_flags, align, data in parts:
         header = SectionHeader(
             names.add(name), kind, own_flags, 0, offset, len(data), 0, 0, align, 0
         )
         if kind == SHT.SYMTAB:
             header = header._replace(link=len(parts), info=1, entsize=elf.sym.size)
+        elif kind == SHT.REL:
+            table_number, size = len(parts) - 1, elf.rel.record.size
+            header = header._replace(link=table_number, info=len(sections), entsize=size)
         sections.append((header, bytearray(data)))
         offset = align_up(offset + len(data), elf.addr.size)
     fields = {"file_type": ET.REL, "machine": machine, "flags": flags, "entry": 0}

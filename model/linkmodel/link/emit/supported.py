@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.compressed import METHODS
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.emit.state import Link
@@ -81,6 +82,8 @@ def check_plan(plan: Plan) -> None:
     """Of the plan's permitted errors, these have no right output. The phases judge the others."""
     if obstacles := [unknown.message for unknown in plan.unknowns if unknown.affects_link]:
         raise Unsupported(*obstacles)
+    if any(row.operand is Operand.SEGMENT_OFFSET for row in plan.arch.relocations.values()):
+        raise Unsupported("a static base other than zero")
     if plan.command.sort_common and any(not isinstance(m, Section) for m in plan.script.homes):
         raise Unsupported("--sort-common together with SECTIONS")
     hopeless = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]

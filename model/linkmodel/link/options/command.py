@@ -101,6 +101,7 @@ class Command:
     """The compilers, `gcc` or `llvm`, whose IR may be used in place of a fat object's code."""
     lto_mode: Literal["default", "full", "thin"] = "default"
     dependent_libraries: bool = True
+    secure_gateways: bool = False
 
     # What is kept
     gc_sections: bool = False

@@ -97,9 +97,9 @@ def unchecked(spellings: str, says: str) -> Row:
     return Row(spellings, Treatment.UNCHECKED, says, {"unknown": typed})
 
 
-def unverified(spellings: str, says: str) -> Row:
+def unverified(spellings: str, says: str, **settings: object) -> Row:
     """Its own effect is not checked, but every other check holds as it does without the option."""
-    settings = {"unverified": typed, "layout_options": typed}
+    settings |= {"unverified": typed, "layout_options": typed}
     return Row(spellings, Treatment.UNCHECKED, says, settings)
 
 

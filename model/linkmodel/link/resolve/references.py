@@ -26,9 +26,13 @@ from linkmodel.link.variance.dialect import Dialect
 
 
 def link_symbol_tables(
-    command: Command, inputs: InputColumns, symbols: Mapping[str, ResolvedSymbol], dialect: Dialect
+    command: Command,
+    inputs: InputColumns,
+    symbols: Mapping[str, ResolvedSymbol],
+    dialect: Dialect,
+    shortcuts: Mapping[str, str],
 ) -> TargetColumns:
-    """What each symbol of each object resolves to."""
+    """What each symbol of each object resolves to. A key of `shortcuts` resolves as its value."""
 
     def key_of(symbol: Symbol) -> str:
         if symbol.shndx:
@@ -41,6 +45,7 @@ def link_symbol_tables(
         return key if key in symbols else key.partition("@")[0]  # `f@V` may be `f@@V`.
 
     position = {key: number for number, key in enumerate(symbols)}
+    position |= {key: position[other] for key, other in shortcuts.items()}
     positions = [
         position[key_of(symbol) if command.wrap or "@" in symbol.name else symbol.name]
         for file in inputs.objects

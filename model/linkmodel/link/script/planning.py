@@ -318,6 +318,7 @@ class ScriptPlanner:
                 made[match.rule].append(name)
         loose = {member.file.name for member in plan.members if member.symbol}
         loose |= self._script.named_files  # GNU ld reads these as soon as it meets their names.
+        loose |= plan.veneer_objects
         is_shuffled = plan.command.icf != "none" or any(
             "call-graph" in word or word.startswith("bp-") for word in plan.command.layout_words
         )

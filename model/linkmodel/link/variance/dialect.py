@@ -175,6 +175,19 @@ CHOICES: dict[str, Choice] = {
         ("got-rel", "rel"),
         "arm",
     ),
+    "static-base": Choice(
+        "From where does code that was compiled with -frwpi count its variables' offsets?",
+        ("zero", "segment"),
+        "arm",
+    ),
+    "secure-gateways": Choice(
+        "When does a secure entry function get a veneer?", ("always", "on-request"), "arm"
+    ),
+    "secure-entry-use": Choice(
+        "What does secure code reach by the name of an entry function?",
+        ("function", "veneer"),
+        "arm",
+    ),
     "thumb-in-script": Choice(
         "Is bit 0 of a Thumb function's address set when a script computes with it?",
         ("clear", "set"),

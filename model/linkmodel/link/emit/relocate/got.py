@@ -4,7 +4,7 @@ Code refers to a slot at a fixed distance, and the loader patches the slot. So t
 never written to, and every process can share it (rule got.slot).
 """
 
-from linkmodel.arch.table import Operand
+from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import SHT
 from linkmodel.link.emit.places import Place
 from linkmodel.link.emit.relocate import words
@@ -26,12 +26,18 @@ def new_slot(link: Link, word_count: int = 1) -> Place:
     return link.table(".got", SHT.PROGBITS, WRITABLE, word).reserve(word_count * word, word)
 
 
+def _gives_got(row: RelocationType) -> bool:
+    return row.operand is Operand.GOT
+
+
 class Got:
     def __init__(self, link: Link) -> None:
         self._link = link
         self._slots: dict[tuple[Operand, ResolvedSymbol | None], Place] = {}
         if link.cpu.got_start == ".got" and link.plan.is_dynamic:  # Rule got.reserved.
             link.store_later(new_slot(link), link.linker_symbol("_DYNAMIC"))
+        elif link.cpu.got_start == ".got" and link.has_row(_gives_got).any():
+            new_slot(link)  # The table must exist before any code asks for its address.
 
     def slot(self, kind: Operand, target: ResolvedSymbol) -> Place:
         """All who ask the same of one symbol share a slot."""

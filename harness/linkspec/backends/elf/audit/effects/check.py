@@ -47,6 +47,7 @@ OF_LAYOUT: dict[str, Callable[[Request, Recovery], Faults]] = {
     "shuffle-sections": order.check_shuffled,
     "keep-unique": order.check_unfolded,
     "unique": order.check_kept_apart,
+    "in-implib": addresses.check_kept_gateways,
     "z:rewrite-endbr": calls.check_removed_pads,
     "z:call-nop": calls.check_call_padding,
     "no-relax-gp": calls.check_no_global_pointer,

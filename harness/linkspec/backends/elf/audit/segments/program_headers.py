@@ -64,7 +64,7 @@ def _takes_room(section: Section) -> bool:
 
 
 def covered_headers(link: Expected, image: Image) -> Segment | None:
-    """A segment of nothing but the headers, if an option has put a section at its address and the
+    """A segment of nothing but the headers, if an option has put a section within it and the
     program has no use for them."""
     starts, header = dict(link.command.section_starts).values(), image.header
     if not (starts and image.loads) or any(map(image.segment, _READ_AT_RUN_TIME)):
@@ -73,7 +73,7 @@ def covered_headers(link: Expected, image: Image) -> Segment | None:
     size = header.phoff + header.phnum * header.phentsize
     is_bare = first.offset == 0 and not any(image.contents(first)[size:])
     is_idle = not (link.plan and "__ehdr_start" in link.plan.symbols)
-    is_covered = first.vaddr in starts and any(load.vaddr == first.vaddr for load in others)
+    is_covered = any(s.vaddr in starts and first.vaddr <= s.vaddr < first.end for s in others)
     return first if is_covered and is_idle and is_bare else None
 
 

@@ -173,6 +173,9 @@ class _Halves:
         if address and is_own and site.type.operand is Operand.TP_OFFSET:
             offset = address.minus(self.solver.memory.thread_pointer)
             return None if offset.terms else offset
+        if address and is_own and site.type.operand is Operand.SEGMENT_OFFSET:
+            load = goal and self.solver.memory.load_at(self.solver.places[goal])
+            return Value(address.number - load.vaddr) if load else None
         return address if is_own and site.type.operand is Operand.SYMBOL else None
 
     def _check_high_half_is_there(self, low: Reference) -> None:
