@@ -204,6 +204,15 @@ safe-folding-of-ifuncs:
   reach: untried
   generated: [safe-folding-of-ifuncs]
 
+safe-folding-of-exports:
+  what: >-
+    `--icf=safe` folds exported functions, whose addresses other modules may compare.
+  cpus: [x86_64]
+  newest: "1.16"
+  reach: c
+  specs: [icf/exported-addresses-differ]
+  generated: [safe-folding-of-exports]
+
 version-of-no-library:
   what: A reference to a version that no library has is accepted.
   cpus: [x86_64]

@@ -359,3 +359,12 @@ faults:
       scripts/data-among-zeros:
         - "script.data: app.ld:5: 0x... holds 0x..., not 0x..."
         - "load.behaviour: app exited with 0"
+
+  - reason: >
+      `--icf=safe` folds exported functions, whose addresses other modules may compare.
+    versions: "1.16"
+    arch: x86_64
+    cases:
+      icf/exported-addresses-differ:
+        - "icf.folds-equals: libtwins.so: twins.o:.text.first and twins.o:.text.second were folded, though both addresses can be compared"
+        - "load.behaviour: app exited with 1"

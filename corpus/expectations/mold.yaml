@@ -570,3 +570,20 @@ faults:
       dialect/link-order-gc:
         - "gc.link-order: parts.o:.remarks (10 bytes) is not in the output"
         - "layout.contents: app does not contain 'still-here'"
+
+  - reason: >
+      `--icf=safe` folds exported functions, whose addresses other modules may compare.
+    versions: "2.40"
+    cases:
+      icf/exported-addresses-differ:
+        - "icf.folds-equals: libtwins.so: twins.o:.text.first and twins.o:.text.second were folded, though both addresses can be compared"
+        - "load.behaviour: app exited with 1"
+
+  - reason: >
+      With clang's objects, `--icf=safe` folds functions whose addresses another object takes.
+    versions: "1.10"
+    compiler: clang
+    cases:
+      icf/addresses-differ+safe:
+        - "icf.folds-equals: twins.o:.text.first and twins.o:.text.second were folded, though both addresses are taken"
+        - "load.behaviour: app exited with 1"

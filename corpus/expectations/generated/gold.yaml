@@ -264,3 +264,9 @@ bugs:
     signatures:
       -T:
         - "script.address: ...the start of .text is at"
+  safe-folding-of-exports:
+    reason: '`--icf=safe` folds exported functions, whose addresses other modules may compare.'
+    case: icf/exported-addresses-differ
+    signatures:
+      --icf:
+        - "icf.folds-equals: ...were folded, though both addresses can be compared"

@@ -1,11 +1,11 @@
 linker: mold
-tried: ["1.10"]
+tried: ["1.10", "2.40", "2.42"]
 versions: "1.10"
 arch: x86_64
 bugs:
   weak-beats-common:
     reason: A weak definition is chosen over a COMMON symbol, and is even taken from an archive for it.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     case: common/after-weak
     signatures:
       common|loser:common loser:weak loser:in-section:
@@ -35,7 +35,7 @@ bugs:
         - "layout.bss: ...there is no room for"
   first-common-decides:
     reason: Of several COMMON symbols with one name, the first gives the size and the alignment.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     case: common/largest-comes-last
     signatures:
       common loser:common loser:smaller:
@@ -48,7 +48,7 @@ bugs:
         - "resolution.common-alignment: ...no multiple of"
   common-yields-to-library:
     reason: A COMMON variable gives way to a library's symbol that is smaller, or that its visibility shuts out.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     case: common/smaller-in-library+initialised
     signatures:
       common library-smaller:
@@ -84,11 +84,18 @@ bugs:
     signatures:
       partial merged:
         - "partial.keeps-meaning: ...which is something else"
+  partial-accepts-duplicates:
+    reason: Two strong definitions are accepted under `-r`.
+    versions: ">=1.10, <=2.42"
+    case: resolution/duplicates+partial
+    signatures:
+      partial loser:strong:
+        - "resolution.no-duplicates: the link should have been refused: duplicate symbol"
   duplicates-accepted:
-    reason: Two strong definitions are accepted under `--gc-sections`, `--icf` and `-r`.
+    reason: Two strong definitions are accepted under `--gc-sections` and `--icf`.
     case: resolution/duplicates+gc-unused
     signatures:
-      --gc-sections|--icf|partial loser:strong:
+      --gc-sections|--icf loser:strong:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol"
   defsym-base-collected:
     reason: "`--gc-sections` drops the section that a `--defsym` name stands for."
@@ -114,30 +121,37 @@ bugs:
     signatures:
       imported ifunc:
         - "relocation.one-address: ...calls its PLT entry an IFUNC resolver"
+  pie-ifunc-two-addresses:
+    reason: In a PIE or a library, code takes an IFUNC's PLT entry for its address, while data and the GOT get the resolver's result.
+    versions: ">=1.10, <=2.42"
+    signatures:
+      pie|shared ifunc !preemptible:
+        - "relocation.one-address: ...has 2 addresses"
+        - "relocation.one-address: ...other modules are given another address"
   ifunc-two-addresses:
-    reason: Code takes an IFUNC's PLT entry for its address, while data and the GOT get the resolver's result.
+    reason: In a fixed program, code takes an IFUNC's PLT entry for its address, while data and the GOT get the resolver's result.
     case: ifunc/one-address+got-slot
     signatures:
-      ifunc !preemptible:
+      program ifunc !preemptible:
         - "relocation.one-address: ...has 2 addresses"
         - "relocation.one-address: ...other modules are given another address"
   own-ifunc-pointer-bound:
     reason: A library's pointers to its own exported IFUNC are bound within it.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     case: reach/own-ifunc+pointer+shared+global
     signatures:
       shared ifunc in-section preemptible:
         - "export.preemptible: ...(R_X86_64_64)...it does not go through the loader"
   protected-function-two-addresses:
     reason: A program may fix the address of a library's protected function at its own PLT entry.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     case: reach/refused-protected+function+absolute
     signatures:
       canonical protected:
         - "visibility.protected: the link should have been refused: ...a second address"
   local-exec-of-import:
     reason: A local-exec access to a library's thread-local variable is accepted.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     case: reach/refused-local-exec+from-program
     signatures:
       program|pie imported tls:
@@ -219,27 +233,32 @@ bugs:
         - "layout.start-stop: ...the set set"
   weak-in-merged-section:
     reason: A weak definition in a mergeable section keeps its own file's references from the winner.
+    versions: ">=1.10, <=2.40"
     signatures:
       loser:merged loser:weak:
         - "resolution.strong-beats-weak|resolution.weak-vs-weak|resolution.common-beats-weak: ...reaches 0x... in ... weak should"
         - "table.symbols|export.attributes: ...has value"
   protected-tls-export:
     reason: An export loses its protected visibility.
+    versions: ">=1.10, <=2.42"
     signatures:
       shared protected exported:
         - "export.attributes: ...has visibility DEFAULT, not PROTECTED"
   partial-default-version:
     reason: "`-r` loses a name's version."
+    versions: ">=1.10, <=2.42"
     signatures:
       partial symver:
         - "partial.keeps-meaning: ...@...is no longer"
   partial-internal:
     reason: "`-r` loses the visibility of internal, thread-local, absolute and undefined names."
+    versions: ">=1.10, <=2.42"
     signatures:
       partial internal|tls|undefined|absolute|common:
         - "partial.keeps-meaning: ...has visibility ..., not"
   got-offset-of-import:
     reason: "`R_X86_64_GOTOFF64` against a name that the loader binds is accepted, and is wrong."
+    versions: ">=1.10, <=2.42"
     signatures:
       R_X86_64_GOTOFF64 preemptible:
         - "relocation.one-address: ...does not give ... as its address ...(R_X86_64_GOTOFF64) takes the PLT"
@@ -248,6 +267,7 @@ bugs:
         - "relocation.value: ...(R_X86_64_GOTOFF64) reaches 0x0 the ELF header"
   version-of-no-library:
     reason: A reference to a version that no library has is accepted.
+    versions: ">=1.10, <=2.42"
     signatures:
       shared undefined versioned:
         - "resolution.no-undefined: the link should have been refused: undefined symbol"
@@ -258,6 +278,7 @@ bugs:
         - "relocation.one-address: ...does not give ... as its address ...(R_X86_64_PC...) takes the PLT"
   protected-undefined:
     reason: A library may leave a protected name undefined, for the loader to find.
+    versions: ">=1.10, <=2.42"
     signatures:
       shared undefined protected:
         - "visibility.hidden-is-defined-here: the link should have been refused: undefined hidden symbol"
@@ -279,11 +300,13 @@ bugs:
         - "export.symbolic|visibility.protected: ...(R_X86_64_GOTPC32_TLSDESC)...it goes through the loader"
   static-descriptor:
     reason: Under `--no-relax`, a program without a loader is left with a TLS descriptor that nothing fills.
+    versions: ">=1.10, <=2.42"
     signatures:
       static --no-relax tls:
         - "relocation.tls: ...which is no TLS descriptor"
   traps-in-init:
     reason: The padding between fragments of `.init` is not code that does nothing.
+    versions: ">=1.10, <=2.42"
     signatures:
       has:.init:
         - "layout.init-order: ...in .init, something else lies between"
@@ -301,6 +324,7 @@ bugs:
         - "export.attributes: ...is exported, though no object of the link defines it"
   called-number-exported-at-stub:
     reason: A library's absolute symbol is exported with the address of its PLT entry.
+    versions: ">=1.10, <=2.42"
     signatures:
       shared absolute exported R_X86_64_PLT32:
         - "table.symbols|export.attributes: ...has value"
@@ -312,6 +336,7 @@ bugs:
         - "relocation.value|relocation.copy|got.slot|plt.call: ...reaches 0x... wherever the module is loaded"
   distance-to-preemptible-function:
     reason: In a library, a distance to a function that may be preempted leads to its PLT entry, which is then taken for its address.
+    versions: ">=1.10, <=2.42"
     signatures:
       shared preemptible function|ifunc R_X86_64_PC32|R_X86_64_PC64:
         - "export.preemptible|relocation.value|relocation.ifunc: ...(R_X86_64_PC...) reaches 0x... no part of any input"
@@ -327,11 +352,13 @@ bugs:
         - "partial.keeps-meaning: ...has left its group"
   call-to-number-moves:
     reason: In a module that moves, a call to an absolute symbol goes to the load base plus its value.
+    versions: ">=1.10, <=2.42"
     signatures:
       pie|shared absolute !imported:
         - "relocation.absolute-stays: ...(R_X86_64_PLT32)...it moves with the load base"
   interpreter-without-dynamic-section:
     reason: A program whose libraries are all dropped by `--as-needed` names a loader but has no dynamic section, and the loader crashes.
+    versions: ">=1.10, <=2.42"
     signatures:
       program static libraries:
         - "structure.dynamic: ...there is no PT_DYNAMIC"
@@ -344,6 +371,7 @@ bugs:
         - "link.ends-cleanly: the linker died of SIGABRT ...record_undef_error"
   one-weak-reference-decides:
     reason: A name that one object refers to weakly and another strongly can end up weak.
+    versions: ">=1.10, <=2.42"
     signatures:
       undefined !weak-reference:
         - "partial.keeps-meaning: ...has become weak"
@@ -373,34 +401,46 @@ bugs:
         - "link.sound-link-succeeds: ...R_X86_64_64 relocation...can not be used"
   folding-option-not-undone:
     reason: '`--icf=safe` does not undo an earlier `--icf=all`.'
+    versions: ">=1.10, <=2.42"
     signatures:
       --icf:twice identical:
         - "icf.folds-equals: ...were folded, though both addresses are taken"
   plain-name-beside-default-version:
     reason: One object may define a name twice, as `f` and as another `f@@V`.
+    versions: ">=1.10, <=2.42"
     signatures:
       twice-in-one-file:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol"
   duplicate-in-merged-section:
     reason: Two strong definitions are accepted if one of them is in a mergeable section.
+    versions: ">=1.10, <=2.42"
     signatures:
       merged|loser:merged loser:strong:
         - "resolution.no-duplicates: the link should have been refused: duplicate symbol"
   plain-and-versioned-reference:
     reason: If one object refers to both `f` and `f@V`, the plain name is imported without its version, and `f@V` is bound to it.
+    versions: ">=1.10, <=2.42"
     signatures:
       imported symver shadowed:
         - "version.import: ...is imported, and should be"
         - "relocation.value|got.slot: ...reaches ... as the loader finds it should ...@... in"
   versioned-reference-takes-member:
     reason: A library's reference to `f@V` takes a member that defines a plain `f` from an archive.
+    versions: ">=1.10, <=2.42"
     signatures:
       library-uses-version member-defines:
         - "archive.needed-member: ...was taken, but nothing needs it"
   link-order-section-collected:
     reason: "`--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code."
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     case: dialect/link-order-gc
     signatures:
       --gc-sections:
         - "gc.link-order: ...is not in the output"
+  safe-folding-of-exports:
+    reason: '`--icf=safe` folds exported functions, whose addresses other modules may compare.'
+    versions: ">=2.40, <=2.42"
+    case: icf/exported-addresses-differ
+    signatures:
+      --icf:
+        - "icf.folds-equals: ...were folded, though both addresses can be compared"

@@ -239,6 +239,39 @@ def test_folding_that_was_not_asked_for(shop, asked):
     assert rules(audit(shop, "start.o main.o --icf=all", linker="ld.gold")) == []
 
 
+@pytest.mark.needs("clang-22", "ld.lld-22")
+@pytest.mark.parametrize(
+    ("source", "options", "words"),
+    [
+        (TWINS, "start.o", "both addresses are taken"),
+        (
+            TWINS.replace("int f", "static int f").replace("int g", "static int g"),
+            "start.o",
+            "taken",
+        ),
+        (TWINS.partition("\n")[0], "-shared", "both addresses can be compared"),
+    ],
+    ids=["listed", "listed-local", "exported"],
+)
+def test_safe_folding_goes_by_llvm_addrsig_and_by_exports(shop, source, options, words):
+    shop.compile({"main.c": source})
+    shop.run("clang-22 -O1 -fPIE -ffunction-sections -c main.c")
+    safe = f"{options} main.o --icf=safe"
+    assert words in text(audit(shop, safe, f"{options} main.o --icf=all", "ld.lld-22"))
+    assert rules(audit(shop, safe, linker="ld.lld-22")) == []
+
+
+@pytest.mark.needs("clang-22", "ld.lld-22")
+def test_safe_folding_may_join_functions_that_only_a_vtable_points_to(shop):
+    shop.compile({})
+    source = """struct S { virtual int f(int x), g(int x); };
+        int S::f(int x) { return x * 1234567; } int S::g(int x) { return x * 1234567; }"""
+    shop.write({"part.cc": source})
+    shop.run("clang-22 -O1 -fPIC -fno-rtti -fvisibility=hidden -ffunction-sections -c part.cc")
+    assert "removing" in shop.run("ld.lld-22 -shared part.o --icf=safe --print-icf-sections").stdout
+    assert rules(audit(shop, "-shared part.o --icf=safe", linker="ld.lld-22")) == []
+
+
 FOLDED = """
     .globl main
     .section .text.f,"ax"

@@ -96,6 +96,18 @@ def test_each_fault_is_found(sampler):
         assert_found(outcome(plan, patch.data)[0], RULE, words)
 
 
+def test_a_rewritten_instruction_may_not_have_a_type_that_the_cpu_lacks(sampler):
+    shop, arguments = sampler
+    plan, data = link(shop, "ld", arguments)
+    private, unknown = Patch(data), Patch(data)
+    changed(".rela.text", "other_tls", 8, 256)(private)
+    assert_found(outcome(plan, private.data)[0], RULE, "no ABI has the type")
+    changed(".rela.text", "other_tls", 8, 200)(unknown)
+    findings, (unchecked,) = outcome(plan, unknown.data)
+    assert findings == []
+    assert "their types are unknown" in unchecked
+
+
 def test_without_section_headers_the_option_is_unchecked(sampler):
     shop, arguments = sampler
     plan, data = link(shop, "ld", arguments)

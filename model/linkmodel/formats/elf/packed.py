@@ -1,6 +1,6 @@
-"""Relocation tables that are streams of LEB128 numbers: CREL in objects, and Android's APS2.
+"""Tables that are streams of LEB128 numbers: CREL, Android's APS2 and `.llvm_addrsig`.
 
-In both, a field is stored as its difference from that of the previous entry.
+In the first two, a field is stored as its difference from that of the previous entry.
 """
 
 import re
@@ -95,6 +95,11 @@ def decode_android(
                 addend += take()
             entries.append((offset, kind, symbol, addend))
     return AndroidTable(_table(elf, entries), size)
+
+
+def decode_addrsig(data: bytes) -> list[int]:
+    """The indices of the symbols that `.llvm_addrsig` lists."""
+    return list(map(_unsigned, _numbers(data)))
 
 
 def _numbers(data: bytes) -> Iterator[bytes]:

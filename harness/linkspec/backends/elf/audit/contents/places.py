@@ -1,7 +1,7 @@
 """Checks the places themselves: alignment, permissions, padding, overlap and folding."""
 
 from linkmodel.arch.shrinking import Slack
-from linkmodel.formats.elf.abi import PF, SHT, STB
+from linkmodel.formats.elf.abi import PF, STB
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.contents.missing import common_rule
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
@@ -9,7 +9,6 @@ from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver, needed_permissions
-from linkspec.backends.elf.audit.sites.identity import takes_address
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _MOST_OVERLAPS = 200
@@ -44,7 +43,10 @@ def check_places(losers: LosingDefinitions) -> Faults:
             for slack in (slack for slack in piece.relaxable.slacks if slack.align):
                 yield from _check_padding(solver, piece, slack)
     yield from _check_overlaps(losers)
-    yield from _check_safe_folding(solver)
+    if solver.plan.command.icf == "safe":
+        from linkspec.backends.elf.audit.contents.safe_folding import check_safe_folding
+
+        yield from check_safe_folding(solver)
     yield from _check_commons(losers.recovery)
 
 
@@ -108,31 +110,6 @@ def _overlap(losers: LosingDefinitions, piece: Piece, other: Piece) -> Fault:
     message = f"{first} ({solver.end(first) - start} bytes at {start:#x}) overlaps {second}"
     message += f" at {solver.places[second]:#x}"
     return Fault(rule, "overlap", message, details, pair)
-
-
-def _check_safe_folding(solver: PlacementSolver) -> Faults:
-    """Under `--icf=safe` two functions whose addresses a C program can compare stay apart."""
-    if solver.plan.command.icf != "safe":
-        return
-    taken: dict[int, Reference] = {}
-    for reference, trace in solver.sites():
-        goal, section = reference.goal, reference.goal and reference.goal.section
-        is_internal = reference.piece.role is Role.FRAME or goal is reference.piece
-        if is_internal or trace.claim is None or not takes_address(reference):
-            continue
-        if not (goal and section and section.is_code and solver.agrees(reference, trace)):
-            continue
-        # Some C++ functions have no significant address, and .llvm_addrsig can say so of others.
-        is_listed = any(s.type == SHT.LLVM_ADDRSIG for s in solver.plan.live[section].sections)
-        is_named = reference.target.name != section.name and not reference.distance
-        if is_listed or not is_named or reference.target.name.startswith("_Z"):
-            continue
-        if solver.is_certain(goal):
-            first = taken.setdefault(solver.places[goal], reference)
-            if first.goal is not goal and goal.size and first.goal and first.goal.size:
-                message = f"{first.goal} and {goal} were folded, though both addresses are taken"
-                sites = describe.site(solver, first), describe.site(solver, reference)
-                yield Fault("icf.folds-equals", "safe", message, sites)
 
 
 def _check_padding(solver: PlacementSolver, piece: Piece, slack: Slack) -> Faults:

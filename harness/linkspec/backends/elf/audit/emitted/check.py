@@ -32,6 +32,7 @@ RULE = "table.emitted-relocations"
 OPTION = "--emit-relocs"
 
 _MORE_THAN_ANY_TYPE = 2053
+_LAST_TYPE_OF_ELF32 = 0xFF
 _OPCODE_SIZE = 3
 _NEAR = (0, *(n for distance in range(1, 13) for n in (-distance, distance)))
 """How far a field may move when its instruction or its TLS sequence is rewritten."""
@@ -244,9 +245,22 @@ class _Matching:
         is_marker = of_types(self.plan.arch, _is_marker, records.type) != 0
         for record in (is_outside & ~is_marker & ~is_unwinding).nonzero()[0].tolist():
             yield Fault(RULE, "section", f"{self._describe(record)} lies outside that section")
+        yield from self._check_types()
         is_loaded = np.array([section.is_loaded for section in sections])[records.host]
         others = ~self.is_explained & ~is_inside & ~is_outside & ~is_unwinding & is_loaded
         self.unchecked["they lie in no input section that was placed"] += int(others.sum())
+
+    def _check_types(self) -> Faults:
+        """A linker's private type for relaxed code tells a reader nothing.
+
+        GNU ld 2.40 writes types that the RISC-V psABI has since withdrawn. Those lie among the
+        CPU's own numbers, and pass. So might a later number that a newer ABI has defined."""
+        arch, types = self.plan.arch, self.records.type
+        last = abi_types(arch, numbers(arch.relocation_names)).max()
+        is_private = types > max(last, _LAST_TYPE_OF_ELF32)
+        for record in is_private.nonzero()[0].tolist():
+            yield Fault(RULE, "type", f"no ABI has the type of a record: {self._describe(record)}")
+        self.unchecked["their types are unknown"] += int(((types > last) & ~is_private).sum())
 
     def _describe(self, record: int) -> str:
         records, output = self.records, self.finder.hosts.file

@@ -1,0 +1,21 @@
+#!/bin/sh
+# Expected: under --emit-relocs --no-relax, each call's record has the address of that call.
+# Actual: alignment padding is still deleted, but the records after it keep their old offsets.
+# GNU ld is right.
+# Usage: sh emitted-offsets-after-alignment.sh LINKER
+# It exits with 1 if the bug shows, with 0 if not, and with 125 if it cannot tell.
+linker=$(command -v "$1") && linker=$(realpath -s "$linker") && work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cd "$work" && ln -s "$linker" ld || exit 125
+
+cat >main.c <<'EOF'
+void first(void) {}
+__attribute__((aligned(64))) void _start(void) { first(); for (;;); }
+EOF
+
+riscv64-linux-gnu-gcc -fno-pic -c main.c || exit 125
+./ld --emit-relocs --no-relax main.o -o app || exit 125
+call=$(riscv64-linux-gnu-objdump -d app | awk '/auipc/ { print $1 }' | tr -d :) || exit 125
+record=$(readelf -rW app | awk '/CALL.* first/ { print $1 }' | sed 's/^0*//')
+echo "the call is at $call, and its record says $record"
+[ "$call" = "$record" ]

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Expected: a COMMON array of the medium code model is allocated, and the program prints 42.
+# Actual: SHN_X86_64_LCOMMON is taken for SHN_ABS, so the array's address is its alignment.
+# GNU ld is right.
+# Usage: sh large-common.sh LINKER
+# It exits with 1 if the bug shows, with 0 if not, and with 125 if it cannot tell.
+linker=$(command -v "$1") && linker=$(realpath -s "$linker") && work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cd "$work" && ln -s "$linker" ld || exit 125
+
+cat >main.c <<'EOF'
+#include <stdio.h>
+int table[100000];
+int main(void) { table[5] = 42; printf("%d\n", table[5]); }
+EOF
+
+gcc -B. -mcmodel=medium -fcommon -fno-pic -no-pie main.c -o app || exit 125
+actual=$(./app)
+echo "expected '42', got '$actual'"
+[ "$actual" = 42 ]
