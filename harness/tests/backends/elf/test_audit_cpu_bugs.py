@@ -42,3 +42,14 @@ def test_the_address_of_an_ifunc_is_not_in_the_middle_of_a_plt_entry(shop, linke
     compile_for(shop, "i386", {"main.c": main}, "-fPIE")
     result = audit_for(shop, "i386", linker, "start.o main.o")
     assert (rules(result), result.unchecked) == (["relocation.ifunc"] * has_bug, {})
+
+
+@linkers("arm", {"ld": True, LLD: False})
+def test_a_distance_in_two_halves_makes_a_plt_entry_canonical(shop, linker, has_bug):
+    main = """.globl main
+        main: movw r0, #:lower16:(f - (1f + 8)); movt r0, #:upper16:(f - (1f + 8))
+        1: add r0, pc, r0; bx lr\n"""
+    compile_for(shop, "arm", {"main.s": main, "lib.c": "void f(void) {}"})
+    shop.run(f"{LLD} -shared lib.o -o lib.so")
+    result = audit_for(shop, "arm", linker, "start.o main.o lib.so")
+    assert (rules(result), result.unchecked) == (["relocation.one-address"] * has_bug, {})

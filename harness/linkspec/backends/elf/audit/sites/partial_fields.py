@@ -92,6 +92,12 @@ def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:
     return Trace(trouble=Broken("", f"holds {holds:#x}, and its labels add up to {wanted:#x}"))
 
 
+def _share(site: Reference, place: int, value: int) -> Value:
+    """The part of the relocation's value that the site's field holds."""
+    row = site.type
+    return Value(row.origin(place, 0)).shifted(row.decode(row.encode(value)))
+
+
 def _is_gone(part: Reading) -> bool:
     return any(unknown is Unknown.REGISTER for unknown, _, _ in part.value.terms)
 
@@ -126,9 +132,9 @@ class _Halves:
                 return self._with_some_slot(site)
             if self._stands_for_nothing(site, place):
                 return Trace()
-            raise Unreadable(_UNPLACED)
+            return self._with_its_stub(site, place)
         value = row.compute(wanted.number, site.relocation.addend, place, 0)
-        share = Value(row.origin(place, 0)).shifted(row.decode(row.encode(value)))
+        share = _share(site, place, value)
         error = (share.number - part.value.number) & self.solver.memory.mask
         if error or not row.is_aligned(value):
             if not _is_sure(self.solver, site):
@@ -166,6 +172,20 @@ class _Halves:
         if solver.plan.script.lays_out or (site.goal and not solver.is_certain(site.goal)):
             raise Unreadable(_UNPLACED)
         raise Broken("got.slot", f"gives {low:#x} as its share, where no page has such a slot")
+
+    def _with_its_stub(self, site: Reference, place: int) -> Trace:
+        """A program may take the PLT entry of an imported function for that function's address."""
+        tracer, memory, row = self.solver.tracer, self.solver.memory, site.type
+        if memory.is_program and site.target.preemptible and row.operand is Operand.SYMBOL:
+            for code in memory.find_code(self.cpu.linkage.usual_start):
+                value = row.compute(code.start, site.relocation.addend, place, 0)
+                error = _share(site, place, value).number - self.parts[site].value.number
+                if not error & memory.mask:
+                    with suppress(Broken, Unreadable):
+                        trace = tracer.settle(site, Reading(Value(code.start, memory.here)))
+                        if trace.stub is not None and not trace.trouble:
+                            return trace
+        raise Unreadable(_UNPLACED)
 
     def _operand(self, site: Reference) -> Value | None:
         address, goal = _address(self.solver, site), site.goal
