@@ -61,8 +61,6 @@ class Entry(Record):
 @cache
 def entries_of(linker):
     path = BUGS / f"{linker}.yaml"
-    if not path.exists():
-        return {}
     document = read_document(path, read_text(path))
     return {
         name: validate(Entry, data, path, document, (name,)) for name, data in document.data.items()

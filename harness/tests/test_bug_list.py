@@ -8,7 +8,7 @@ from itertools import takewhile
 import pytest
 
 from auditing import audit
-from bug_list import BUGS, LINKERS, entries_of, version_of
+from bug_list import BUGS, LINKERS, ROOT, bugs_page, entries_of, headline_count, version_of
 from linkmodel.arch import ARCHES
 from linkspec.generate.bugs import FOLDER, load_bugs
 from linkspec.known.book import EXPECTATIONS
@@ -16,7 +16,7 @@ from linkspec.known.format import load_known
 from linkspec.shipped import SPECS
 from linkspec.toolchain.host import gnu_tool
 
-each_linker = pytest.mark.parametrize("linker", [name for name in LINKERS if entries_of(name)])
+each_linker = pytest.mark.parametrize("linker", LINKERS)
 each_script = pytest.mark.parametrize(
     ("linker", "name"),
     [
@@ -72,6 +72,12 @@ def test_each_known_failure_belongs_to_an_entry(linker):
 def test_the_entries_name_all_the_generated_bugs_and_no_others(linker):
     listed = {name for entry in entries_of(linker).values() for name in entry.generated}
     assert listed == set(load_bugs(FOLDER / f"{linker}.yaml").bugs)
+
+
+def test_the_page_and_the_readmes_count_are_current():
+    page = (ROOT / "docs/reference/bugs.md").read_text()
+    assert bugs_page() == page, "run: python harness/tests/bug_list.py > docs/reference/bugs.md"
+    assert f"[{headline_count()} bugs](docs/reference/bugs.md)" in (ROOT / "README.md").read_text()
 
 
 def command_for(linker, version, cpu):
