@@ -53,9 +53,12 @@ hidden-undefined-accepted:
   newest: "2.42"
   reach: c
   specs: [visibility/hidden-reference-left-open]
+  generated: [hidden-undefined-accepted]
 
 protected-undefined-imported:
-  what: A library may leave a protected name undefined, for the loader to find in another module.
+  what: >-
+    A protected reference may be left undefined or bound to a library, for the loader to find in
+    another module.
   cpus: [x86_64]
   newest: "2.42"
   reach: c
@@ -70,6 +73,14 @@ hidden-definition-serves-library:
   fixed: "2.42"
   reach: c
   specs: [visibility/hidden-does-not-serve-library]
+
+library-needs-linker-symbol:
+  what: >-
+    A library's reference to a name that the linker defines, such as `__stop_set`, is refused as
+    undefined.
+  cpus: [x86_64]
+  newest: "2.42"
+  reach: c
 
 visibility-not-written:
   what: >-
@@ -285,7 +296,7 @@ own-ifunc-not-preemptible:
   newest: "2.42"
   reach: c
   specs: [reach/own-ifunc, reach/one-address]
-  generated: [own-ifunc-pointer-bound]
+  generated: [own-ifunc-pointer-bound, own-ifunc-call-bound]
 
 pie-ifunc-two-addresses:
   what: >-
@@ -305,6 +316,7 @@ unused-ifunc-export:
   fixed: "2.42"
   reach: c
   specs: [ifunc/exported-by-program]
+  generated: [unused-ifunc-export]
 
 protected-function-two-addresses:
   what: >-
@@ -334,6 +346,15 @@ got-offset-of-import:
   newest: "2.42"
   reach: c
   generated: [got-offset-of-import]
+
+copy-of-number:
+  what: >-
+    A library's absolute symbol that a program reaches directly is copied as if it were a variable.
+    That crashes the linker or gives another value.
+  cpus: [x86_64]
+  newest: "2.42"
+  reach: c
+  generated: [copy-of-number]
 
 padded-call-relaxed:
   what: >-
@@ -659,6 +680,7 @@ partial-drops-retain:
   newest: "2.42"
   reach: c
   specs: [partial/retained]
+  generated: [partial-drops-retain]
 
 partial-discards-used-locals:
   what: >-

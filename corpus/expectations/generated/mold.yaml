@@ -59,6 +59,7 @@ bugs:
         - "visibility.hidden-not-exported: ...it goes through the loader"
         - "export.defined: ...is not exported"
         - "export.attributes: ...has size"
+        - "export.attributes: ...has binding WEAK, not GLOBAL"
         - "resolution.object-beats-library: ...it is imported, though the program defines it"
         - "resolution.object-beats-library: ...runs past its segment's end"
         - "resolution.object-beats-library: ...there is no room for"
@@ -283,6 +284,8 @@ bugs:
       shared undefined protected:
         - "visibility.hidden-is-defined-here: the link should have been refused: undefined hidden symbol"
         - "resolution.weak-undefined-is-zero: ...as the loader finds it should 0x...it is not zero"
+      undefined protected library-defines:
+        - "visibility.hidden-is-defined-here: the link should have been refused: undefined hidden symbol"
   versioned-reference-not-imported:
     reason: A reference to `f@V` is bound to the address that `f` has within its library.
     signatures:
@@ -444,3 +447,39 @@ bugs:
     signatures:
       --icf:
         - "icf.folds-equals: ...were folded, though both addresses can be compared"
+  hidden-undefined-accepted:
+    reason: A library may use a hidden name that nothing defines.
+    versions: ">=2.40, <=2.42"
+    case: visibility/hidden-reference-left-open
+    signatures:
+      shared undefined hidden|internal:
+        - "visibility.hidden-is-defined-here: the link should have been refused: undefined hidden symbol"
+  own-ifunc-call-bound:
+    reason: A library's calls and GOT loads of its own exported IFUNC are bound within it.
+    versions: ">=2.40, <=2.42"
+    case: reach/own-ifunc+call+shared+global
+    signatures:
+      shared ifunc in-section preemptible:
+        - "export.preemptible: ...with R_X86_64_IRELATIVE...it does not go through the loader"
+  unused-ifunc-export:
+    reason: An IFUNC that a fixed program exports and does not use is exported at a PLT entry that does not exist.
+    versions: "2.40"
+    case: ifunc/exported-by-program+unused
+    signatures:
+      program ifunc exported:
+        - "relocation.ifunc: ...is exported as a plain function at 0x..., which does not lead to its choice"
+  partial-drops-retain:
+    reason: "`-r` clears `SHF_GNU_RETAIN`."
+    versions: ">=2.40, <=2.42"
+    case: partial/retained
+    signatures:
+      partial:
+        - "partial.keeps-meaning: ...has lost SHF_GNU_RETAIN"
+  copy-of-number:
+    reason: A library's absolute symbol that a program reaches directly is copied as if it were a variable.
+    versions: ">=1.10, <=2.42"
+    signatures:
+      anywhere program|pie imported absolute:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+      program|pie imported absolute:
+        - "relocation.copy: ...reaches 0x0 nothing that is loaded"

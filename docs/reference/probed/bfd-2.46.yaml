@@ -32,6 +32,7 @@ wrap-takes-original: left
 wrap-takes-wrapper: left
 defsym-vs-archive: left
 ctors: run
+ctors-alone: run
 late-priority: before
 undefined-weak: loader
 stack-unmarked: executable

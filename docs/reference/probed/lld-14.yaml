@@ -31,6 +31,7 @@ wrap-takes-original: taken
 wrap-takes-wrapper: taken
 defsym-vs-archive: taken
 ctors: ignored
+ctors-alone: ignored
 late-priority: after
 undefined-weak: loader
 stack-unmarked: protected

@@ -31,6 +31,7 @@ wrap-takes-original: left
 wrap-takes-wrapper: left
 defsym-vs-archive: left
 ctors: ignored
+ctors-alone: ignored
 late-priority: after
 undefined-weak: zero
 stack-unmarked: protected

@@ -32,6 +32,7 @@ wrap-takes-original: left
 wrap-takes-wrapper: left
 defsym-vs-archive: left
 ctors: run
+ctors-alone: ignored
 late-priority: after
 undefined-weak: zero
 stack-unmarked: protected

@@ -9,12 +9,14 @@ import os
 import re
 from typing import Literal
 
+from linkmodel.formats.elf.abi import SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
 
 ArrayName = Literal["preinit", "init", "fini"]
 
 _OLDER_NAMES = {"init": ".ctors", "fini": ".dtors"}
+_ARRAY_TYPES = (SHT.PREINIT_ARRAY, SHT.INIT_ARRAY, SHT.FINI_ARRAY)
 _NO_PRIORITY = 65536
 
 
@@ -28,7 +30,7 @@ def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
     alike = (s for s in plan.live if s.name.startswith((name, ".ctors", ".dtors")))
     sections = [s for s in alike if _is_named(s, name) or _is_older(s, array)]
     sections = [section for section in sections if section not in plan.script.homes]
-    if any(map(is_reversed, sections)) and plan.dialect("ctors") == "ignored":
+    if any(map(is_reversed, sections)) and _ignores_older(plan):
         sections = [section for section in sections if not is_reversed(section)]
     sections = sorted(sections, key=priority)
     # Compilers stop at 65535, but AddressSanitizer's library has `.init_array.65537`.
@@ -36,6 +38,14 @@ def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
     if is_late and plan.dialect("late-priority") == "before":
         sections.sort(key=lambda section: priority(section) == _NO_PRIORITY)
     return sections
+
+
+def _ignores_older(plan: Plan) -> bool:
+    """Whether `.ctors` and `.dtors` stay sections of their own, outside the arrays."""
+    if plan.dialect("ctors") == "ignored":
+        return True
+    has_array = any(s.type in _ARRAY_TYPES for file in plan.objects for s in file.sections)
+    return not has_array and plan.dialect("ctors-alone") == "ignored"
 
 
 def must_follow(section: Section, other: Section) -> bool:

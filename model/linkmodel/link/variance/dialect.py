@@ -131,6 +131,10 @@ CHOICES: dict[str, Choice] = {
         ("left", "taken"),
     ),
     "ctors": Choice("Do the entries of .ctors and .dtors run?", ("run", "ignored")),
+    "ctors-alone": Choice(
+        "Do the entries of .ctors and .dtors run even if no input has an init or fini array?",
+        ("run", "ignored"),
+    ),
     "late-priority": Choice(
         "Does a constructor with a priority above 65535 run before or after those with none?",
         ("before", "after"),
