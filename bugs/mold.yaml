@@ -354,7 +354,6 @@ copy-of-number:
   cpus: [x86_64]
   newest: "2.42"
   reach: c
-  generated: [copy-of-number]
 
 padded-call-relaxed:
   what: >-

@@ -475,11 +475,3 @@ bugs:
     signatures:
       partial:
         - "partial.keeps-meaning: ...has lost SHF_GNU_RETAIN"
-  copy-of-number:
-    reason: A library's absolute symbol that a program reaches directly is copied as if it were a variable.
-    versions: ">=1.10, <=2.42"
-    signatures:
-      anywhere program|pie imported absolute:
-        - "link.ends-cleanly: the linker died of SIGSEGV"
-      program|pie imported absolute:
-        - "relocation.copy: ...reaches 0x0 nothing that is loaded"
