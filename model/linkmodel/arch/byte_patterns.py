@@ -1,7 +1,7 @@
-"""Rewrites as a table, for a CPU whose instructions are runs of bytes.
+"""Relaxations as a table of byte patterns, for x86, whose instructions vary in length.
 
-Each row gives the bytes that a compiler writes and the bytes that replace them. `@` is the
-relocated 32-bit field, and `..` is a byte that may be anything.
+Each row gives the bytes that a compiler writes and the bytes that replace them, in hexadecimal.
+`@` stands for the relocated field of four bytes, and `..` for a byte that may have any value.
 """
 
 import re
@@ -23,6 +23,7 @@ class Row(NamedTuple):
 
 
 def rewriter(arch: Arch, *rows: Row) -> Rewriter:
+    """Makes a function that applies the first of these rows that matches a site."""
     forms: dict[int, list[tuple[int, re.Pattern[bytes], Row]]] = {}
     for row in rows:
         before = row.old.split().index("@") if "@" in row.old else 0
@@ -33,7 +34,7 @@ def rewriter(arch: Arch, *rows: Row) -> Rewriter:
     def rewrite(code: bytes, old: Relocation) -> Rewrite | None:
         for before, pattern, row in forms.get(old.type, ()):
             start = old.offset - before
-            # Any other addend means a part of the slot, which no rewritten form can give.
+            # With any other addend the code reads only part of the slot, and cannot be relaxed.
             whole = old.addend == _plain_addend(arch, old.type)
             if whole and start >= 0 and pattern.match(code, start):
                 return _apply(arch, row, start, old)
@@ -43,9 +44,10 @@ def rewriter(arch: Arch, *rows: Row) -> Rewriter:
 
 
 def forms_check(forms: Mapping[int, str]) -> Callable[[bytes, Relocation], bool]:
-    """A `Cpu.is_usual`. Each type has its forms apart by `|`, written as in a row.
+    """Makes a `Cpu.is_usual` from each type's patterns, which are separated by `|`.
 
-    `4[8c]` is a byte with a choice of digits. A form without `@` starts at the site."""
+    They are written as in a row, but a digit may be a choice: `4[8c]` matches 0x48 and 0x4c. A
+    pattern without `@` starts at the site."""
 
     def matches(form: str, code: bytes, offset: int) -> bool:
         start = offset - (form.split().index("@") if "@" in form else 0)
@@ -61,7 +63,7 @@ def forms_check(forms: Mapping[int, str]) -> Callable[[bytes, Relocation], bool]
 
 
 def _plain_addend(arch: Arch, type: int) -> int:
-    """The CPU counts a distance from the end of the field."""
+    """The addend that means the symbol itself. x86 counts a distance from the end of the field."""
     return -_FIELD if arch.relocations[type].base is Base.PLACE else 0
 
 

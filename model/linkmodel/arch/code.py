@@ -1,7 +1,7 @@
-"""What must be known of a CPU to read the code that a linker wrote.
+"""What the audit must know of a CPU to read the code that a linker rewrote or added.
 
-Each CPU's package has a module `code` that defines `CPU`. The linker needs none of it, so it is
-loaded only when asked for.
+Each CPU's package has a module `code` that defines `CPU`. `ld.linkspec` needs none of it, so
+`cpu_of` imports that module only when it is first asked for.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,16 +17,16 @@ from linkmodel.formats.elf.records import Relocation
 
 
 class Window(NamedTuple):
-    """The instructions round a field that a linker may rewrite, by offset in their section."""
+    """The instructions around a field that a linker may rewrite, by offset in their section."""
 
     start: int
     end: int
     opcodes: int
-    """A mask over those bytes. If these bits are as they were, nothing was rewritten."""
+    """A mask of the bits outside the fields. If none of them changed, nothing was rewritten."""
     if_undefined: bool = False
-    """Only a reference to an undefined name may be rewritten."""
+    """The linker may rewrite them only if the symbol is undefined."""
     may_use_pointer: bool = False
-    """It is marked as code that runs only once the global pointer is set."""
+    """The linker may make them count from the global pointer, as R_RISCV_RELAX marks them."""
 
     def is_rewritten(self, old: bytes, new: bytes) -> bool:
         difference = int.from_bytes(old, "little") ^ int.from_bytes(new, "little")
@@ -34,7 +34,7 @@ class Window(NamedTuple):
 
 
 def opcode_bits(start: int, end: int, *fields: tuple[int, int]) -> Window:
-    """A window whose bits are all opcodes, but for some fields: each an offset and a mask."""
+    """A window in which all bits are opcodes but for the fields, each an offset and a mask."""
     opcodes = (1 << 8 * (end - start)) - 1
     for offset, mask in fields:
         opcodes &= ~(mask << 8 * (offset - start))
@@ -42,12 +42,13 @@ def opcode_bits(start: int, end: int, *fields: tuple[int, int]) -> Window:
 
 
 class Handover(NamedTuple):
-    """What the lazy resolver expects. `Here` counts from DT_PLTGOT."""
+    """The arguments that the PLT must pass to the lazy resolver. `Here` counts from DT_PLTGOT."""
 
     stack: tuple[Expression, ...]
     registers: Mapping[int, Expression | None]
-    """One that is mapped to None may hold anything."""
+    """A register that is mapped to None may hold anything."""
     words: str
+    """The arguments as a finding describes them."""
 
 
 class LandingPads(NamedTuple):
@@ -55,29 +56,27 @@ class LandingPads(NamedTuple):
 
     for_calls: tuple[bytes, ...]
     for_jumps: tuple[bytes, ...]
-    """For those of PLT entries and thunks."""
+    """For the indirect jumps of PLT entries and thunks."""
 
 
 class Linkage(NamedTuple):
-    """The rules for code that a linker puts between a caller and its callee."""
+    """The rules for PLT entries and thunks, which lie between a caller and its callee."""
 
     scratch: frozenset[int]
-    """The registers that it may change."""
+    """The registers that such code may change."""
     handover: Callable[[int], Handover]
-    """Given the index of the slot's relocation."""
+    """Gives the resolver's arguments from the index of the slot's relocation."""
     usual_start: bytes
     """A regular expression for the instruction by which PLT entries commonly find their slot."""
     got_register: int | None = None
-    """Where position-independent callers of the PLT keep the GOT's address."""
-    has_thunks: bool = False
-    """A branch that cannot reach its target is sent by way of code that can."""
+    """The register in which position-independent callers of the PLT keep the GOT's address."""
     descriptor_handover: Handover | None = None
     """What the code at DT_TLSDESC_PLT gives the lazy resolver of TLS descriptors."""
     landing_pads: LandingPads | None = None
 
 
 class GlobalPointer(NamedTuple):
-    """A register that start-up code sets once, so that a linker may count from it."""
+    """A register that start-up code sets once, so that a linker may address data from it."""
 
     register: int
     name: str
@@ -86,49 +85,52 @@ class GlobalPointer(NamedTuple):
 
 
 class Veneer(NamedTuple):
-    """Does the work of one instruction, which a branch has replaced to avoid a CPU's erratum."""
+    """Code that does the work of an instruction which a branch replaced, to avoid an erratum."""
 
     home: int
+    """The offset of that branch."""
     start: int
-    """The offsets of that branch and of the veneer."""
     size: int
     original: bytes
+    """The instruction that was replaced."""
     may_be_thunk: bool = False
-    """It is a plain jump, as a thunk or a whole function may be."""
+    """The veneer is only a jump, so it might as well be a thunk or a whole function."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cpu:
     decode: Callable[[bytes], Instruction | None]
-    """The first instruction, or None if the bytes are not one."""
+    """Decodes the first instruction of some bytes. None if they do not start with one."""
     longest: int
+    """The size of the longest instruction."""
     disassemble: Callable[[bytes, int, str | None], str]
-    """Code at a code address. A name, if given, stands in for the address that it refers to."""
+    """From code and its address to text. A name, if given, replaces the address that it uses."""
     instruction_span: Callable[[Section, int, int], tuple[int, int]]
-    """Of the instruction that holds an offset, decoding from an earlier offset."""
+    """Decodes from the first offset on, and gives the span of the instruction at the second."""
     window: Callable[[bytes, Sequence[Relocation], int], Window | None]
-    """For the relocation with this index, among a section's in order of offset. It looks at no
-    relocations but that one and the two next to it."""
+    """From a section's bytes, its relocations in order of offset and an index among those, to
+    that relocation's window. It may look only at that relocation and its two neighbours."""
     linkage: Linkage
     result: int
-    """The register in which `__tls_get_addr` and a TLS descriptor's function answer."""
+    """The register in which `__tls_get_addr` and a TLS descriptor's function return a value."""
     call_clobbers: frozenset[int]
     fill: bytes
     """A regular expression for the no-ops and traps with which linkers fill gaps in code."""
     code_align: int = 1
     """Every instruction starts at a multiple of this."""
     windowed: frozenset[int] | None = None
-    """The only types that can have a window, where most cannot."""
+    """The only types that can have a window. None if any type may."""
     follows: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     """For a type that continues an instruction sequence, the types that may precede it."""
     is_branch: Callable[[bytes, Relocation], bool] = lambda code, relocation: False
-    """Whether a site is a branch, by the two bytes before its field, if its type does not tell."""
+    """Whether a site is a branch though its type does not say so. It may read two bytes back."""
     is_usual: Callable[[bytes, Relocation], bool] = lambda code, relocation: True
-    """Whether the code round a site is of a form for which the ABI defines its type."""
+    """Whether the code around a site has one of the forms that the ABI allows for its type."""
     slot_addend: int = 0
     """The addend with which an instruction refers to the start of a GOT slot."""
     plain_address: Callable[[bytes, bytes], int | None] | None = None
-    """A short cut for the commonest rewrite: from old and new bytes, to a distance from them."""
+    """A fast path for `mov` relaxed to `lea`: from the old and new bytes, to the distance from
+    the instruction to its target. None if they are anything else."""
     thread_register: int | None = None
     global_pointer: GlobalPointer | None = None
     attributes_segment: int | None = None
@@ -136,21 +138,22 @@ class Cpu:
     weak_distance_is_free: bool = False
     """The ABI lets a distance to an undefined weak name lead to the site itself."""
     veneers: Callable[[bytes, int], Iterable[Veneer]] | None = None
-    """What look like veneers, in the code of a segment at an address."""
+    """Finds what look like veneers, given a segment's code and its address."""
     has_one_got: bool = False
-    """GNU ld keeps the lazy slots in one table with the others."""
+    """GNU ld has no `.got.plt` for this CPU, and keeps the lazy slots in `.got`."""
     moves_any_instruction: bool = False
     """A veneer may start with an instruction that `decode` knows nothing of."""
     decode_odd: Callable[[bytes], Instruction | None] | None = None
-    """For the second instruction set, whose code addresses are odd: see `states`."""
+    """The decoder for Thumb, whose code addresses are odd: see `states`."""
     for_variant: "Callable[[Arch], Cpu] | None" = None
+    """Makes this record for the tables that `Arch.variant` has chosen."""
 
     def decoder(self, address: int) -> Callable[[bytes], Instruction | None]:
-        """For the code at a code address."""
+        """The decoder for the instruction set that a code address chooses."""
         return self.decode_odd if self.decode_odd and address & 1 else self.decode
 
     def is_padding(self, code: bytes) -> bool:
-        """Control passes through these bytes with no effect."""
+        """Whether these bytes are all no-ops."""
         offset = 0
         while offset < len(code):
             instruction = self.decode(code[offset : offset + self.longest])

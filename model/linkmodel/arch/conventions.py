@@ -1,4 +1,4 @@
-"""What a linker that writes code must know of a CPU, beyond its relocations' arithmetic.
+"""What `ld.linkspec` must know of a CPU to write code: its PLT, its thunks and its relaxations.
 
 Each CPU's package has a module `conventions`, which defines `CONVENTIONS`.
 """
@@ -12,7 +12,7 @@ from linkmodel.formats.elf.records import Relocation
 
 
 class Rewrite(NamedTuple):
-    """Code to put in place of other code of the same length, and of all the relocations in it."""
+    """New code and its relocations. They replace code of the same length, and its relocations."""
 
     start: int
     code: bytes
@@ -20,39 +20,41 @@ class Rewrite(NamedTuple):
 
 
 Rewriter = Callable[[bytes, Relocation], Rewrite | None]
-"""From a section's bytes and a relocation in it. None if the code is not of a known form."""
+"""Relaxes a site, given its section's bytes. It gives None if the code has no known form."""
 
 
 def never(code: bytes, relocation: Relocation) -> None:
     """The Rewriter of a CPU that leaves the code as it is."""
 
 
-class Jump(NamedTuple):
-    """The addresses that a piece of the PLT may need."""
+class PltAddresses(NamedTuple):
+    """The addresses that a piece of the PLT needs to have its fields filled in."""
 
     address: int
-    """Its own."""
+    """The address of the piece itself."""
     slot: int
     got: int
     """DT_PLTGOT."""
     header: int = 0
     number: int = 0
-    """Of the slot's relocation, among those of the PLT."""
+    """The index of the slot's relocation in DT_JMPREL."""
 
 
-Marks = tuple[tuple[int, str], ...]
-"""Mapping symbols, by offset. They tell a disassembler where each kind of code, or data, starts."""
+MappingSymbols = tuple[tuple[int, str], ...]
+"""Offsets and names. They tell a disassembler where Arm code, Thumb code or data starts."""
 
 
 class Code(NamedTuple):
+    """A piece of the PLT. Its size is known at once, and its bytes once there are addresses."""
+
     size: int
-    write: Callable[[Jump], bytes]
+    write: Callable[[PltAddresses], bytes]
     state: int = 0
-    """Added to its address, it gives its code address: see `states`."""
-    marks: Marks = ()
+    """1 for Thumb code, and otherwise 0: see `states`."""
+    marks: MappingSymbols = ()
 
     def then(self, rest: "Code") -> "Code":
-        def write(at: Jump) -> bytes:
+        def write(at: PltAddresses) -> bytes:
             return self.write(at) + rest.write(at._replace(address=at.address + self.size))
 
         return Code(self.size + rest.size, write)
@@ -70,18 +72,18 @@ def fixed(code: bytes) -> Code:
 
 class PltCode(NamedTuple):
     header: Code
-    """Hands an unbound call to the loader."""
+    """The code that passes a function's first call on to the loader."""
     entry: Code
     lazy_offset: int | None
-    """Where, within its entry, a slot leads until it is bound. None is to the header."""
+    """The offset in its entry to which a slot leads until it is bound. None means the header."""
     stub: Code
     """A jump through a slot that is never lazy."""
     unprepared_stub: Code | None = None
-    """If the others count on a register that their callers set up: a stub that does not."""
+    """A stub that works for any caller, if the usual ones need the GOT's address in a register."""
 
 
 class Protection(NamedTuple):
-    """For an output that claims IBT or BTI, where an indirect branch must land on a pad."""
+    """The PLT for an output that claims IBT or BTI, where indirect branches need landing pads."""
 
     plt: PltCode
     pic_plt: PltCode
@@ -92,18 +94,19 @@ class Protection(NamedTuple):
 
 
 class Thunks(NamedTuple):
-    """For branches that do not reach. The code raises OverflowError if it does not either.
+    """The code by which a branch reaches a target that is too far for it.
 
-    All the addresses are code addresses."""
+    The functions take code addresses (see `states`). They raise OverflowError if the target is
+    too far even for them."""
 
     size: int
     align: int
     jump: Callable[[int, int], bytes]
-    """A plain branch, from its address and its target."""
+    """Writes a plain branch, given its address and its target."""
     far_jump: Callable[[int, int, bool], bytes]
-    """From its address, its target, and whether the module's address is fixed."""
-    marks: tuple[Marks, Marks] = (), ()
-    """By the state of the branch."""
+    """Writes a thunk, given its address, its target, and whether the module's address is fixed."""
+    marks: tuple[MappingSymbols, MappingSymbols] = (), ()
+    """The mapping symbols of a thunk for an Arm branch, and of one for a Thumb branch."""
 
 
 class Erratum(NamedTuple):
@@ -115,45 +118,47 @@ class Erratum(NamedTuple):
     earliest: int
     """The sequence is harmful only if its address, modulo `period`, is at least this."""
     find: Callable[[bytes, int], int | None]
-    """From the code and its address: the offset of an instruction that must move elsewhere."""
+    """Given the code and its address, finds the offset of the instruction that must be moved."""
     avoid: Callable[[bytes, int], bytes | None]
-    """Another first instruction that does the same, if there is one. Then nothing need move."""
+    """Gives a harmless replacement for the first instruction, if any. Then nothing is moved."""
 
 
 class Conventions(NamedTuple):
     image_base: int
     reach: int
-    """How far an instruction can refer, relative to itself."""
+    """The greatest distance from an instruction to the data that it can address."""
     nops: Callable[[int], bytes]
-    """That many bytes that do nothing: the pieces of `.init` run on into each other."""
+    """Gives so many bytes of no-ops. Control runs through the gaps between the parts of `.init`."""
     plt: PltCode
     pic_plt: PltCode
     protection: Protection | None = None
     got_start: str = ".got.plt"
     """The table at whose start `_GLOBAL_OFFSET_TABLE_` is."""
     large_flag: int = 0
-    """Marks the sections that may lie beyond `reach`."""
+    """The flag of the sections that may lie beyond `reach`."""
 
     bypass_got: Rewriter = never
-    """It is given only the field and the four bytes before it, once for each form of those."""
+    """Relaxes a load from the GOT. It is given only the field and the four bytes before it."""
     to_local_exec: Rewriter = never
     to_initial_exec: Rewriter = never
     without_target: Rewriter = never
-    """For code that refers to an undefined weak name, and may not reach address zero."""
+    """Rewrites code that refers to an undefined weak name, as address zero may be out of reach."""
 
     dynamic_distance: int | None = None
     """The type, if there is one, by which the loader stores a distance to a name."""
     padding_type: int | None = None
-    """Marks more no-ops than an alignment can need. The linker must delete the rest."""
+    """The type that marks the no-ops of an alignment, of which the linker deletes the excess."""
     thunks: Thunks | None = None
     erratum: Erratum | None = None
     merge_attributes: Callable[[Sequence[tuple[str, bytes]]], bytes] | None = None
-    """From each file's name and section. Raises FormatError if they are at odds."""
+    """Merges the attributes, given each file's name and section. A conflict raises FormatError."""
     compare_attributes: Callable[[Sequence[tuple[str, bytes]], bytes, bool], list[str]] | None = (
         None
     )
-    """From those, an output's section and whether libraries were linked, to what is wrong."""
+    """Lists what is wrong with an output's attributes. Its arguments are the inputs' sections,
+    the output's section, and whether the link has shared libraries."""
     for_variant: "Callable[[Arch], Conventions] | None" = None
+    """Makes this record for the tables that `Arch.variant` has chosen."""
 
 
 def conventions_of(arch: Arch) -> Conventions:

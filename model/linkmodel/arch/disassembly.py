@@ -10,9 +10,10 @@ _LAST_NUMBER = r"(?<!lsl )(?<![\w#])#?-?(?:0x[0-9a-f]+|\d+)\b(?!, #)"
 class Syntax(NamedTuple):
     architecture: str
     modes: tuple[str, ...]
-    """Capstone's names for them, less `CS_ARCH_` and `CS_MODE_`."""
+    """The architecture and the modes go by Capstone's names, without `CS_ARCH_` and `CS_MODE_`."""
     addresses: tuple[tuple[str, str], ...] = ((_LAST_NUMBER, ""),)
-    """Expressions for the operand that holds an address, best first, each with what to keep."""
+    """Regular expressions for the operand that holds an address. The first that matches is
+    replaced by the text that goes with it, followed by the symbol's name."""
 
     def disassemble(self, code: bytes, address: int, name: str | None) -> str:
         lines = []

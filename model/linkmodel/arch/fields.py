@@ -26,7 +26,7 @@ def lie_within(buffer: Buffer, offsets: Numbers, size: int) -> Flags:
 
 
 def read_words(buffer: Buffer, offsets: Numbers, size: int) -> Numbers:
-    """The little-endian number of up to eight bytes at each offset. Only eight have a sign."""
+    """The little-endian number at each offset. It is unsigned, unless it has all eight bytes."""
     if size in _WORDS:
         return _at_every_byte(buffer, offsets, _WORDS[size])[offsets].astype(np.int64)
     words = np.zeros(len(offsets), np.int64)
@@ -45,7 +45,7 @@ def write_words(buffer: Buffer, offsets: Numbers, size: int, words: Numbers) -> 
 
 
 def read_values(row: RelocationType, buffer: Buffer, offsets: Numbers) -> Numbers:
-    """What `row.decode` makes of each field."""
+    """`row.decode` for the field at each offset."""
     if row.size > _LONGEST_WORD:
         fields = _long_fields(buffer, offsets, row.size)
         return np.array([signed(row.decode(bytes(field)), 64) for field in fields], np.int64)
@@ -53,7 +53,7 @@ def read_values(row: RelocationType, buffer: Buffer, offsets: Numbers) -> Number
 
 
 def write_values(row: RelocationType, buffer: Buffer, offsets: Numbers, values: Numbers) -> None:
-    """Replace each field with what `row.encode` makes of it and its value.
+    """`row.encode` for the field at each offset, which is replaced.
 
     Several terms of a sum may have the same offset, and all of them count.
     """

@@ -1,10 +1,13 @@
-"""Where an instruction keeps a number.
+"""The bits of an instruction that hold a relocated value.
 
-Instructions of a fixed size have no room for a whole address. They hold some of its bits, often
-scattered among the opcode's, and a pair of them builds the address between them.
+An instruction of four bytes has no room for a whole address. It holds some of the address's bits,
+often scattered among those of the opcode, and two or more instructions build the address between
+them. On RISC-V, `lui` holds the upper twenty bits and `addi` adds the lower twelve. `addi` takes
+its twelve bits as signed, so for 0x12345fff they are -1, and `lui` must hold 0x12346. That is what
+`Bits.rounding` is for.
 
 A `Number` is a Python int, or an array of signed 64-bit numbers with one for each of many sites.
-The same formulas serve both, and agree modulo 2**64. So they never branch on a value.
+The same formulas serve both and agree modulo 2**64, so no formula may branch on a value.
 """
 
 from collections.abc import Callable
@@ -17,32 +20,32 @@ Number = TypeVar("Number", int, "Numbers")
 
 
 class Bits(NamedTuple):
-    """A run of a value's bits."""
+    """`width` bits of a value, from bit `low` upwards, that lie together in an instruction."""
 
     low: int
     width: int
     at: int
     """Where the run starts in the instruction, read as a little-endian number."""
     rounding: int = 0
-    """Added first, when the instruction that supplies the lower bits takes them as signed."""
+    """It is added to the value first, if the instruction with the lower bits sign-extends them."""
     is_signed: bool = False
     """The CPU takes the top bit of this run for a sign."""
 
 
 class Coding(NamedTuple):
-    """For a field that holds other bits than the value's own, such as a sign and a magnitude."""
+    """The conversion for a field that holds a value in another form, such as sign and magnitude."""
 
     encode: Callable[[Any], Any]
     decode: Callable[[Any], Any]
-    """No wrong bits may come out as the right value."""
+    """It must never decode a wrong field to the right value, as the audit relies on it."""
     fits: Callable[[Any], Any] | None = None
-    """Not zero for a value that it can hold, if the width does not tell."""
+    """Gives non-zero for a value that the field can hold. None if the width alone decides that."""
 
 
 class Immediate(NamedTuple):
     runs: tuple[Bits, ...]
     width: int
-    """The bits in which the whole value must fit, if its relocation checks that."""
+    """The number of bits in which the whole value must fit, if its relocation checks that."""
     align: int = 1
     """What the value must be a multiple of: the instruction has no place for the bits below."""
     is_part: bool = False
@@ -74,7 +77,7 @@ class Immediate(NamedTuple):
         return instruction
 
     def extract(self, instruction: Number) -> Number:
-        """What the instruction contributes: the parts of a value add up to it."""
+        """The part of the value that the instruction holds. The parts add up to the value."""
         value = instruction & 0
         for low, width, at, _, is_signed in self.runs:
             bits = (signed if is_signed else unsigned)(instruction >> at, width)
@@ -88,14 +91,14 @@ class Immediate(NamedTuple):
 
 
 def unsigned(value: Number, width: int) -> Number:
-    """The lowest bits. An array has only 64 of them, and keeps its sign if all are wanted."""
+    """The lowest `width` bits. An array is returned as it is if that is all of its 64 bits."""
     if width >= 64 and not isinstance(value, int):
         return value
     return value & ((1 << width) - 1)
 
 
 def signed(value: Number, width: int) -> Number:
-    """The lowest bits, of which the top one is the sign."""
+    """The lowest `width` bits, read as a number in two's complement."""
     if width >= 64 and not isinstance(value, int):
         return value
     half = 1 << (width - 1)

@@ -29,7 +29,7 @@ class Here:
 @frozen_value
 class ThreadPointer:
     offset: "Expression" = 0
-    """On x86 it is read from the word at this offset from itself, which must be 0."""
+    """x86 reads the thread pointer from memory, as `%fs:offset`. That is right only for 0."""
 
 
 @frozen_value
@@ -41,14 +41,14 @@ class Load:
 
 @frozen_value
 class Literal:
-    """The same, for a word that the code keeps beside itself."""
+    """The word at an address in a literal pool, which lies among the code."""
 
     address: Here
 
 
 @frozen_value
 class InState:
-    """A code address, with its state replaced."""
+    """A code address with its Thumb bit replaced."""
 
     value: "Expression"
     state: int
@@ -72,7 +72,7 @@ class SomeBits:
 
 @frozen_value
 class Popped:
-    """What was last pushed, which leaves the stack."""
+    """The value at the top of the stack, which is removed from it."""
 
 
 Expression = (
@@ -95,7 +95,7 @@ class Push:
 
 @frozen_value
 class Overwrite:
-    """Replaces what was pushed. At depth 0 is the last."""
+    """Replaces a value on the stack. Depth 0 is the top."""
 
     depth: int
     value: Expression
@@ -103,7 +103,7 @@ class Overwrite:
 
 @frozen_value
 class Exchange:
-    """A register changes places with what was last pushed."""
+    """Swaps a register with the value at the top of the stack."""
 
     register: int
 
@@ -117,27 +117,27 @@ class Jump:
 
 @frozen_value
 class Use:
-    """Any other work with one value. Equal forms do the same work."""
+    """Any other operation on one value, such as `cmp`. Two with the same `form` do the same."""
 
     form: str
     value: Expression
     register: int | None = None
-    """The one that it changes."""
+    """The register that it changes."""
 
 
 @frozen_value
 class Clobber:
-    """All that is known is that it changes this register. MEMORY stands for any other state."""
+    """An unknown operation that changes this register. MEMORY stands for anything else."""
 
     register: int
 
 
 @frozen_value
 class Stop:
-    """Control goes where no stub would send it: a trap, or a branch on a condition."""
+    """A trap or a conditional branch, neither of which a PLT entry or a thunk may have."""
 
     distance: int | None = field(default=None, compare=False)
-    """For a branch on a condition, from its start to its target."""
+    """For a conditional branch, the distance from its start to its target."""
 
 
 Operation = Set | Push | Overwrite | Exchange | Jump | Use | Clobber | Stop
@@ -147,7 +147,7 @@ class Instruction(NamedTuple):
     size: int
     name: str
     operations: tuple[Operation, ...] | None
-    """In order. Empty for a no-op, and None if they are not known."""
+    """What it does, in order. They are empty for a no-op, and None if they are not known."""
     base: int | None = None
     """The register to which it adds its immediate."""
 

@@ -18,7 +18,7 @@ def read_elf(name: str, data: bytes | FilePart) -> ElfFile:
     try:
         return parse_elf(name, part, header, _encoding(header))
     except UnsupportedFormat:
-        if arch_for(header) is None:  # That, and not some feature of the file, is the cause.
+        if arch_for(header) is None:  # Name the unknown CPU, which is the real cause.
             raise UnsupportedFormat(f"{name} is for {cpu_name(start)}") from None
         raise
 
@@ -29,7 +29,7 @@ def read_image(name: str, data: bytes) -> Image:
 
 
 def unknown_cpu(data: bytes) -> str | None:
-    """The name of a file's CPU, if it has a sound ELF header for one that the model lacks."""
+    """The name of a file's CPU, if its ELF header is valid and the model lacks that CPU."""
     try:
         return None if arch_for(read_header("", data)) else cpu_name(data)
     except UnsupportedFormat:

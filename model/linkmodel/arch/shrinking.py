@@ -1,7 +1,8 @@
-"""Where a linker may delete bytes of a section, on a CPU whose ABI lets it.
+"""Where a linker may delete bytes from a section, on a CPU whose ABI allows that.
 
-Such a CPU has a module `shrinking` that defines `SHRINKING`. It describes only lengths. The
-audit checks what the shorter instructions do, as it does for any other rewritten code.
+Such a CPU has a module `shrinking` that defines `SHRINKING`. It gives only the lengths that each
+site may have, which the audit needs to find where the rest of the section has moved. The audit
+then checks what the shorter instructions do, as it does for any other relaxed code.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +16,7 @@ from linkmodel.formats.elf.records import Relocation
 
 
 class Form(NamedTuple):
-    """A length that a site may have, and how the code of that length usually starts."""
+    """A length that a site may have. Code of that length usually has `bits` under `mask`."""
 
     length: int
     bits: int = 0
@@ -25,21 +26,21 @@ class Form(NamedTuple):
 
 
 class Slack(NamedTuple):
-    """Bytes of a section of which a linker may keep fewer."""
+    """A span of a section that a linker may shorten: a relaxable instruction, or padding."""
 
     start: int
     end: int
     forms: tuple[Form, ...] = ()
-    """The longest first. Padding has none."""
+    """The forms that an instruction may take, longest first. Padding has none."""
     align: int = 0
     """For padding: the address after it must be a multiple of this."""
 
 
 class Shrinking(NamedTuple):
     slacks: Callable[[bytes, Sequence[Relocation], int], list[Slack]]
-    """From a section's bytes, its relocations in order of offset, and the objects' e_flags."""
+    """Finds them, given a section's bytes, its relocations in order of offset, and e_flags."""
     unit: int
-    """Bytes go in multiples of this."""
+    """Bytes are deleted in multiples of this."""
 
 
 @cache

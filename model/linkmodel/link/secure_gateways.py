@@ -8,16 +8,15 @@ The model gives each veneer a small object of its own, which is then linked like
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from linkmodel.arch.arm import ARCH, THUMB, R
-from linkmodel.arch.arm.attributes import has_secure_state, numbers
+from linkmodel.arch.arm.attributes import has_secure_state, stated_by
 from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.elf.small_object import small_object
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.inputs.objects import read_object
 from linkmodel.link.options.command import Command, Output
@@ -59,13 +58,7 @@ class SecureGateways:
         return self._dialect("secure-gateways") == "always"
 
     def _check_architecture(self, name: str) -> None:
-        stated = []
-        for file in self._objects:
-            for section in file.sections:
-                if section.name == ARCH.attributes:
-                    with suppress(FormatError):  # The check of the attributes reports it.
-                        stated.append(numbers(file.name, section.data))
-        if not (answer := has_secure_state(stated)):
+        if not (answer := has_secure_state(stated_by(self._objects))):
             error = _error(f"{name} is a secure entry function, but no object is for Armv8-M")
             self._errors.append(error.permitted() if answer is None else error)
 

@@ -352,3 +352,28 @@ def test_an_offset_from_the_static_base_counts_from_its_segment(shop):
     field = next(s.value for s in read_elf("app", data).symbols if s.name == "field")
     wrong = patched(read_image("app", data), field, b"\x08")
     assert rules(audit_output(plan, wrong)) == ["relocation.value"]
+
+
+@pytest.mark.parametrize(
+    ("before", "is_harmful"),
+    [
+        ("add.w r0, r0, r1", True),
+        ("nop; nop", False),
+        (".word 0x0001eb00", False),
+        ("b.w main", False),
+    ],
+)
+def test_a_branch_that_the_cortex_a8_gets_wrong_is_found_if_it_is_left(shop, before, is_harmful):
+    code = f"""
+        .syntax unified; .arch armv7-a; .thumb; .balign 0x1000
+        .globl main; .type main, %function
+        main: movw r1, 0x123
+        .rept 0x7fb; nop; .endr
+        {before}
+        b.w main
+    """
+    compile_for(shop, CPU, {"main.s": code})
+    arguments = "--fix-cortex-a8 start.o main.o"
+    assert verdict(audit_for(shop, CPU, "ld", arguments)) is Verdict.PASS
+    result = audit_for(shop, CPU, "ld", arguments, linked_as="--no-fix-cortex-a8 start.o main.o")
+    assert rules(result) == (["structure.options"] if is_harmful else [])

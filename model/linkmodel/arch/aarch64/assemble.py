@@ -1,4 +1,4 @@
-"""The little that the linker needs of an assembler for A64."""
+"""Helpers with which the linker reads and writes single A64 instructions."""
 
 from linkmodel.arch.aarch64 import ARCH, R
 
@@ -7,7 +7,7 @@ BTI_C, BTI_J = bytes.fromhex("5f 24 03 d5"), bytes.fromhex("9f 24 03 d5")
 CALL_PADS = (BTI_C, *map(bytes.fromhex, ("df 24 03 d5", "3f 23 03 d5", "7f 23 03 d5")))
 """Under BTI a call may land on these: `bti c`, `bti jc`, `paciasp` and `pacibsp`."""
 JUMP_PADS = (*CALL_PADS, BTI_J)
-"""For a jump by way of x16 or x17."""
+"""A jump through x16 or x17 may land on these."""
 
 
 def word(instruction: int) -> bytes:

@@ -1,7 +1,7 @@
-"""The AArch64 code that a linker may rewrite or add.
+"""What the audit needs to read the AArch64 code that a linker rewrote or added.
 
-Rewrites replace whole instructions, one for one. A branch reaches 128 MiB, and goes by way of a
-thunk beyond that. Two errata of the Cortex-A53 are avoided by moving one instruction to a veneer.
+A relaxation replaces whole instructions, one for one. A branch reaches 128 MiB, and needs a thunk
+to go further. A linker avoids two errata of the Cortex-A53 by moving one instruction to a veneer.
 """
 
 import re
@@ -26,6 +26,7 @@ def _named(pattern: str) -> tuple[int, ...]:
     return tuple(int(r) for r in R if r in ARCH.relocations and re.fullmatch(pattern, r.name))
 
 
+# The steps of the sequences that build a value: an earlier type, and the types that may follow it.
 _STEPS = [
     ("ADR_PREL_PG_HI21", r"(ADD|LDST\d+)_ABS_LO12_NC|LD64_GOTPAGE_LO15"),
     ("ADR_GOT_PAGE", "LD64_GOT_LO12_NC"),
@@ -115,7 +116,6 @@ CPU = Cpu(
         scratch=frozenset({_IP0, _IP1}),
         handover=_handover,
         usual_start=rb"[\x10\x30\x50\x70\x90\xb0\xd0\xf0](?=..[\x90\xb0\xd0\xf0]...\xf9)",
-        has_thunks=True,
         landing_pads=LandingPads(CALL_PADS, JUMP_PADS),
         descriptor_handover=Handover((Register(3), Register(2)), {2: None, 3: Here(0)}, "the GOT"),
     ),

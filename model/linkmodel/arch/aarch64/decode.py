@@ -1,4 +1,4 @@
-"""What the A64 instructions that linkers write do. Each is known by some of its 32 bits."""
+"""Decodes the A64 instructions that linkers write into `operations`, by masks over their bits."""
 
 from functools import lru_cache
 

@@ -1,8 +1,9 @@
-"""The Cortex-A53's erratum 843419, which gcc asks every link to work round.
+"""The Cortex-A53's errata 843419, which gcc asks every link to work around, and 835769.
 
-An ADRP in one of the last two words of a page, then a load or a store, and within two instructions
-another that goes through the ADRP's register: that last one may use a wrong address. The test here
-takes in a few harmless sequences too, since mending one does no harm.
+The first needs three things: an ADRP in one of the last two words of a page, then a load or a
+store, and within two instructions another load or store through the ADRP's register. That last one
+may use a wrong address. The linker's test, `_find`, also matches a few harmless sequences, since it
+does no harm to mend one. The audit's test, `has_843419`, is exact.
 """
 
 import re
@@ -26,7 +27,7 @@ def _is_access(instruction: int) -> bool:
 
 
 def _is_access_through(instruction: int, register: int) -> bool:
-    """With an unsigned offset. It does the same at any address, so it can be moved."""
+    """Whether it loads or stores at an unsigned offset from the register. It can then be moved."""
     return instruction & 0x3B000000 == 0x39000000 and instruction >> 5 & _REGISTER == register
 
 
@@ -39,7 +40,7 @@ def _find(code: bytes, address: int) -> int | None:
 
 
 def _avoid(code: bytes, address: int) -> bytes | None:
-    """ADR gives the same page, if that is within a megabyte."""
+    """Replaces the ADRP with an ADR of the same page, if that is within a megabyte."""
     page = address - address % _PAGE + ARCH.relocations[R.ADR_PREL_PG_HI21].decode(code[:4])
     try:
         return relocated(_ADR | code[0] & _REGISTER, R.ADR_PREL_LO21, address, page)
@@ -51,7 +52,7 @@ ERRATUM_843419 = Erratum("--fix-cortex-a53-843419", 16, _PAGE, _EARLIEST, _find,
 
 
 def has_843419(code: bytes) -> bool:
-    """For code in the last two words of a page. This test takes in no harmless sequence."""
+    """Whether code that starts in the last two words of a page is a harmful sequence."""
     first, second, third, fourth = (instruction_at(code.ljust(16), at) for at in range(0, 16, 4))
     register = first & _REGISTER
     if not (_is_adrp(first) and _leaves_alone(second, register)):

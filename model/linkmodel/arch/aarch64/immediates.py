@@ -4,7 +4,7 @@ from linkmodel.arch.immediate import Bits, Immediate
 
 
 def _distance(width: int, at: int) -> Immediate:
-    """Counted in instructions."""
+    """A signed distance that counts in instructions."""
     return Immediate((Bits(2, width, at, is_signed=True),), width + 2, align=4)
 
 
@@ -14,7 +14,7 @@ def _address(low: int, is_part: bool) -> Immediate:
 
 
 def low12(size: int) -> Immediate:
-    """An offset in a page, for ADD or for a load or store. Those count in what they move."""
+    """An offset in a page. A load or a store of `size` bytes holds it in units of that size."""
     scale = size.bit_length() - 1
     return Immediate((Bits(scale, 12 - scale, 10),), 12, align=size, is_part=True)
 
@@ -30,7 +30,7 @@ def move(group: int, is_part: bool = True) -> Immediate:
 
 
 def signed_move(group: int) -> Immediate:
-    """The first of a run of moves sets the sign, by being MOVZ or MOVN. The others are `_NC`."""
+    """The first of a run of moves. The linker makes it MOVZ, or MOVN for a negative value."""
     return move(group, is_part=group > 0)._replace(width=16 * group + 17, positive_bit=1 << 30)
 
 

@@ -1,12 +1,13 @@
-"""AArch64's PLT and thunks. A call may spoil x16 and x17 on its way, so both work with those.
+"""AArch64's PLT and thunks (rules plt.lazy and plt.shape). `x86_64/plt.py` explains the idea.
 
-An entry leaves its slot's address in x16. From that the loader tells which function is meant, so
-every unbound slot can lead straight to the header (rules plt.lazy and plt.shape).
+The ABI lets the linker overwrite x16 and x17 between a caller and its callee, so both use those.
+An entry leaves its slot's address in x16, from which the resolver works out the function. So an
+entry pushes no number, and every unbound slot leads straight to the header.
 """
 
 from linkmodel.arch.aarch64 import R
 from linkmodel.arch.aarch64.assemble import BTI_C, JUMP_PADS, NOP, relocated, word
-from linkmodel.arch.conventions import Code, Jump, PltCode, Protection, Thunks
+from linkmodel.arch.conventions import Code, PltAddresses, PltCode, Protection, Thunks
 
 _ADRP_X16, _ADD_X16, _BR_X16 = 0x90000010, 0x91000210, 0xD61F0200
 
@@ -20,7 +21,7 @@ def _through(address: int, slot: int) -> bytes:
     )
 
 
-def _header(at: Jump) -> bytes:
+def _header(at: PltAddresses) -> bytes:
     save = word(0xA9BF7BF0)  # stp x16, x30, [sp, -16]!
     return save + _through(at.address + 4, at.got + 16)  # GOT[2]: the loader's resolver
 

@@ -1,7 +1,7 @@
-"""AArch64's relaxations: cheaper code for when the linker knows more than the compiler did.
+"""AArch64's relaxations. `x86_64/rewrites.py` explains the TLS models between which they convert.
 
-The ABI fixes the registers of a TLS descriptor's four instructions. A compiler may spread them out,
-so each is replaced on its own, by its relocation's type.
+The ABI fixes the registers of a TLS descriptor's four instructions. A compiler may put other code
+between them, so each is replaced on its own, by the type of its relocation.
 """
 
 from linkmodel.arch.aarch64 import ARCH, R

@@ -1,8 +1,9 @@
-"""32-bit Arm's relocations, after the tables of AAELF32.
+"""32-bit Arm's relocation types, after the tables of AAELF32.
 
-There are two instruction sets, Arm and Thumb: see `states`. Addends are kept in the patched fields.
-Most addresses are words in the code, which an instruction nearby loads. These rows are for a CPU
-that has every instruction. `variants` narrows them to what one link's objects were compiled for.
+There are two instruction sets, Arm and Thumb: see `states`. An object stores each addend in the
+field that is to be patched. Most addresses are words in a literal pool, which an instruction nearby
+loads. These rows are for a CPU that has every instruction. `variants` narrows them to the
+architecture for which one link's objects were compiled.
 """
 
 from typing import TYPE_CHECKING
@@ -31,7 +32,7 @@ if TYPE_CHECKING:  # The tables must load without NumPy.
 
 ARM, THUMB = 0, 1
 SOFT_FLOAT, HARD_FLOAT = 0x200, 0x400
-"""In e_flags: where floating-point arguments go."""
+"""The bits of e_flags that say whether floating-point arguments are passed in VFP registers."""
 
 _ADDRESS = Operand.SYMBOL, Base.ZERO, Range.WRAPS
 _DISTANCE = Operand.SYMBOL, Base.PLACE, Range.WRAPS
@@ -133,15 +134,16 @@ FROM_STATIC_BASE = R.SBREL32, *(r for r in R if "MOV" in r.name and "BREL" in r.
 address. In these rows it is zero, and `variants` gives the other choice."""
 
 EXCHANGES = 0x100
-"""Added to the type of a call that the object has as BLX, since that tells a label's state.
+"""The model adds this to the type of a call that was assembled as BLX.
 
-It lies above the bits that a file has for the type, and is never written.
+Only the instruction says in which state the code at an untyped label is, so BLX needs a row of its
+own. The flag lies above the bits that a file has for the type, and is never written to one.
 """
 
 _FROM_ARM, _FROM_THUMB = States(ARM, None, ARM, ahead=8), States(THUMB, None, THUMB, ahead=4)
 _OF_DATA, _IN_THUMB = States(of_function=0), States(THUMB)
 _FROM_WORD = _IN_THUMB._replace(rounding=Rounding.ALWAYS)
-# The first pattern that a type's name starts with.
+# A type gets the states of the first row that has a prefix of its name.
 _STATES = (
     (("PC24", "PLT32", "CALL", "JUMP24"), _FROM_ARM),
     (("THM_CALL",), _FROM_THUMB._replace(rounding=Rounding.TO_EVEN)),
@@ -186,7 +188,7 @@ _NAMES |= {number: row.name for number, row in _TYPES.items()}
 _SIZES = {kind: row.size for kind, row in _TYPES.items()}
 
 
-def _complete(places: "Places") -> None:
+def _read_addends(places: "Places") -> None:
     kind, words = places.entries["type"], places.numbers(places.by_type(_SIZES))
     for number in set(kind.tolist()):
         if number in _TYPES and _TYPES[number].immediate:
@@ -247,7 +249,7 @@ ARCH = Arch(
         foreign_flags=SOFT_FLOAT,
     ),
     encoding=RelocationEncoding(
-        ImplicitAddends(_complete, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0)), measure=_choose_rows
+        ImplicitAddends(_read_addends, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0)), measure=_choose_rows
     ),
     # GNU ld lacks the first of these, and lld lacks the others.
     recent_types=frozenset(

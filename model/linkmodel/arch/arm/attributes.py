@@ -1,17 +1,19 @@
 """`.ARM.attributes`: what an object needs of the CPU, and how it passes arguments.
 
-The tags are those of Arm's addenda to its ABI. One that is left out has the value zero.
+The tags are those of the addenda to Arm's ABI. A tag that an object leaves out has the value zero.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from linkmodel.formats.attributes import Attributes, read_attributes, write_attributes
+from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.errors import FormatError
 
-_VENDOR = "aeabi"
+SECTION, _VENDOR = ".ARM.attributes", "aeabi"
 
 
 class Tag(IntEnum):
@@ -34,20 +36,20 @@ _ONLY_M = (*_BASELINES, _V7E_M, _V8_M_MAIN, _V8_1_M_MAIN)
 _FP_UNITS = ((0, 0), (1, 16), (2, 16), (3, 32), (3, 16), (4, 32), (4, 16), (8, 32), (8, 16))
 """By Tag_FP_arch: the version, and the number of registers."""
 IN_CORE_REGISTERS, IN_VFP_REGISTERS, _IN_EITHER = 0, 1, 3
-"""Where floating-point arguments go."""
+"""The values of Tag_ABI_VFP_args, which says where floating-point arguments are passed."""
 
 
 class Profile(NamedTuple):
-    """The instructions that a linker may use. By default, all."""
+    """The instructions that a linker may use in one link. By default it may use all."""
 
     has_arm: bool = True
     has_bx: bool = True
     has_blx: bool = True
-    """Then a load into the pc changes state too."""
+    """On such a CPU, a load into the pc changes state too."""
     has_long_calls: bool = True
     """Thumb's BL reaches 16 MiB, and not 4."""
     has_movw: bool = True
-    """With MOVT and B.W."""
+    """Such a CPU also has MOVT and B.W."""
     has_thumb2: bool = True
     is_v7: bool = True
     """In Arm state, arithmetic on the pc changes state too."""
@@ -67,15 +69,26 @@ def _numbers(data: bytes) -> Mapping[int, int]:
 
 
 def numbers(name: str, data: bytes) -> Mapping[int, int]:
-    """The attributes that are numbers. The others only name things."""
+    """The attributes whose values are numbers. The others are names, which decide nothing."""
     try:
         return _numbers(data)
     except FormatError as error:
         raise type(error)(f"{name}: {error}") from None
 
 
+def stated_by(objects: Iterable[ElfFile]) -> list[Mapping[int, int]]:
+    """The objects' attributes. A damaged section is left out, as another check reports it."""
+    stated = []
+    for file in objects:
+        for section in file.sections:
+            if section.name == SECTION:
+                with suppress(FormatError):
+                    stated.append(numbers(file.name, section.data))
+    return stated
+
+
 def profile_of(stated: Sequence[Mapping[int, int]]) -> Profile:
-    """The program runs only on a CPU that has all that any of its objects needs."""
+    """The program needs every feature that any of its objects needs, so the linker may use them."""
     versions = {each[Tag.CPU_arch] for each in stated if Tag.CPU_arch in each}
     if not versions:
         return Profile()
@@ -101,7 +114,7 @@ def has_secure_state(stated: Sequence[Mapping[int, int]]) -> bool | None:
 
 
 def float_conventions(stated: Sequence[Mapping[int, int]]) -> set[int]:
-    """Code that has no floating-point numbers goes with any."""
+    """The conventions that the objects use. Code without floating-point numbers uses none."""
     users = (each for each in stated if Tag.ABI_FP_number_model in each or Tag.ABI_VFP_args in each)
     return {each.get(Tag.ABI_VFP_args, IN_CORE_REGISTERS) for each in users} - {_IN_EITHER}
 
@@ -148,7 +161,7 @@ def _merge_versions(versions: set[int]) -> int:
 def compare_attributes(
     sections: Sequence[tuple[str, bytes]], output: bytes, has_libraries: bool
 ) -> list[str]:
-    """The architecture, its profile and the convention for arguments, where one value is right."""
+    """Checks the architecture, the profile and the convention, each if only one value is right."""
     stated = [numbers(name, data) for name, data in sections]
     merged, found = _numbers(merge_attributes(sections)), _numbers(output)
     versions = {each[Tag.CPU_arch] for each in stated if Tag.CPU_arch in each}

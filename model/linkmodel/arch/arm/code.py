@@ -1,7 +1,8 @@
-"""The Arm and Thumb code that a linker may rewrite or add.
+"""What the audit needs to read the Arm and Thumb code that a linker rewrote or added.
 
-Only a branch to an undefined weak name is rewritten. That a call may be BL or BLX is part of its
-field. Everything else that a linker writes is a PLT entry or a veneer: see `plt` and `erratum`.
+A linker rewrites only a branch to an undefined weak name. The choice between BL and BLX counts as
+part of a call's field. All else that a linker writes is a PLT entry or a veneer: see `plt` and
+`erratum`.
 """
 
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ _FOLLOWS: dict[int, tuple[int, ...]] = {
 _FILL = (
     rb"\xd4\xd4?|\xff\xde",  # The traps of lld and mold.
     rb"\x00\x00\xa0\xe1|\x00\xf0\x20\xe3|\xc0\x46|\x00\xbf|\xaf\xf3\x00\x80",  # No-ops.
-    rb"[\xfc\xfd]\xe7",  # A branch back, after a jump that never lets control come to it.
+    rb"[\xfc\xfd]\xe7",  # A backward branch that pads a veneer, and is never executed.
 )
 
 
@@ -70,7 +71,6 @@ def _cpu(arch: Arch) -> Cpu:
             scratch=frozenset({IP}),
             handover=_handover,
             usual_start=rb".[\xc2\xc6]\x8f\xe2|\x04\xc0\x9f\xe5",
-            has_thunks=True,
         ),
         result=0,
         call_clobbers=frozenset({*range(4), IP, LR}),

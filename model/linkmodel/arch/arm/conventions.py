@@ -1,4 +1,4 @@
-"""How the model writes code for Arm. No TLS sequence is rewritten, as none is marked for that."""
+"""How the model writes code for Arm. The ABI has no relaxations for the usual TLS sequences."""
 
 from linkmodel.arch.arm import ARCH
 from linkmodel.arch.arm.attributes import Profile, compare_attributes, merge_attributes
@@ -10,7 +10,7 @@ from linkmodel.formats.elf.records import Relocation
 _NOPS = bytes.fromhex("00 00 a0 e1"), bytes.fromhex("c0 46 c0 46")
 """By state: `mov r0, r0` and `mov r8, r8`, which every CPU has."""
 _THUMB2_NOP = bytes.fromhex("af f3 00 80")
-"""An IT block counts instructions, so there one must stay one."""
+"""An IT block counts instructions, so a wide branch in one must become a single wide no-op."""
 
 
 def _conventions(profile: Profile) -> Conventions:

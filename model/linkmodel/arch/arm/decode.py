@@ -1,7 +1,7 @@
-"""What the Arm and Thumb instructions that linkers write do. Each is known by some of its bits.
+"""Decodes the Arm and Thumb instructions that linkers write into `operations`.
 
-The pc is register 15. It reads as an address 8 bytes ahead in Arm state, and 4 in Thumb state, and
-to write it is to jump. An instruction that the link's profile lacks is a trap.
+The pc is register 15. It reads as an address 8 bytes ahead in Arm state and 4 in Thumb state, and
+an instruction that writes it is a jump. One that the link's profile lacks is decoded as a trap.
 """
 
 from functools import lru_cache
@@ -34,7 +34,7 @@ _Operations = tuple[Operation, ...] | None
 
 # A mask, the bits under it, a name, and what the profile must have.
 _ARM = (
-    (0xFFFFFFFF, 0xD4D4D4D4, "udf", ""),  # lld's filler, which spoils the stack pointer.
+    (0xFFFFFFFF, 0xD4D4D4D4, "udf", ""),  # lld's fill for gaps in code.
     (0x0FFFFFFF, 0x0320F000, "nop", ""),
     (0x0FFFFFFF, 0x052DE004, "push", ""),  # Of lr.
     (0x0FFFFFF0, 0x012FFF10, "bx", "has_bx"),

@@ -10,7 +10,7 @@ from typing import Any
 from linkmodel.arch.immediate import Bits, Coding, Immediate, Number, signed
 
 _WORD_OR_THUMB, _THUMB = 0b1011, 0b10
-"""The remainders of code addresses: 0, 1 or 3 of four, and 1 of two."""
+"""For `Immediate.remainders`: a code address is 0, 1 or 3 modulo 4, and a Thumb one is odd."""
 
 
 def _plain(*runs: Bits) -> Immediate:
@@ -22,14 +22,14 @@ def _same(value: Number) -> Number:
 
 
 def _with_thumb_bit(plain: Immediate) -> Immediate:
-    """For a branch that stays in Thumb state."""
+    """The field of a branch that stays in Thumb state, so that its target always has bit 0 set."""
     encode, decode, _ = plain.coding or Coding(_same, _same)
     coding = Coding(encode, lambda bits: decode(bits) | 1)
     return plain._replace(align=2, remainders=_THUMB, coding=coding)
 
 
 def _flip_below_sign(value: Number) -> Number:
-    """Thumb-2 made its branches longer with two bits that had always been set."""
+    """Thumb-2 stores bits 22 and 23 of a distance inverted, unless the distance is negative."""
     return value ^ (~value >> 24 & 1) * (3 << 22)
 
 
@@ -39,7 +39,7 @@ def _encode_call(value: Number) -> Number:
 
 
 def _each(function: Callable[[int], int]) -> Callable[[Any], Any]:
-    """For a rare type, whose formula is simpler for one number at a time."""
+    """Lets a formula for one number take an array too. It is slow, so only rare types use it."""
 
     def apply(value: Any) -> Any:
         if isinstance(value, int):
@@ -66,7 +66,7 @@ def _residue(value: int, groups: int) -> int:
 
 
 def _offset(group: int, *runs: Bits, signs: tuple[int, int] = (1, 0)) -> Immediate:
-    """A magnitude, and above it one of two opcodes: for adding it, or for subtracting it."""
+    """A field that holds a magnitude. Above that is one of `signs`: to add it, or to subtract."""
     width = runs[-1].low + runs[-1].width - max(signs).bit_length()
 
     def encode(value: int) -> int:
@@ -81,7 +81,7 @@ def _offset(group: int, *runs: Bits, signs: tuple[int, int] = (1, 0)) -> Immedia
 
 
 def _directed(magnitude: int, opcode: int, signs: tuple[int, int]) -> int:
-    """Any third opcode makes another instruction, and is read as a value that is never right."""
+    """Other sign bits make another instruction, which is read as a value that is never right."""
     return {signs[0]: magnitude, signs[1]: -magnitude}.get(opcode, 0x55555555)
 
 
@@ -129,12 +129,12 @@ def _half(low: int, *runs: Bits) -> Immediate:
 
 
 def with_sign(field: Immediate) -> Immediate:
-    """Both MOVW and MOVT keep their addend so."""
+    """MOVW and MOVT both store their addend as a signed number of sixteen bits."""
     return field._replace(runs=(*field.runs[:-1], field.runs[-1]._replace(is_signed=True)))
 
 
 def wrapping(field: Immediate) -> Immediate:
-    """An unsigned field keeps the usual addend, -4, as its highest value."""
+    """An unsigned field stores the usual addend, -4, by wrapping round to its highest values."""
     return field._replace(coding=Coding(_same, lambda bits: (bits + 4) % (1 << field.width) - 4))
 
 

@@ -1,11 +1,13 @@
-"""Arm's PLT and veneers. A call may spoil ip, which is r12, on its way, so both work with that.
+"""Arm's PLT and veneers (rules plt.lazy and plt.shape). `x86_64/plt.py` explains the idea.
 
-An entry leaves its slot's address in ip. From that the loader tells which function is meant, so
-every unbound slot can lead straight to the header (rules plt.lazy and plt.shape).
+The ABI lets the linker overwrite ip, which is r12, between a caller and its callee. An entry leaves
+its slot's address there, from which the resolver works out the function. So every unbound slot
+leads straight to the header.
 
-A veneer is a thunk. A branch needs one if its target is too far, and also if it is in the other
-state: only a call can change state by itself, as BLX, and only from Armv5 on. A veneer starts in
-the state of its branch. It loads the target's code address, and jumps as the CPU's profile allows.
+Veneer is Arm's word for a thunk. A branch needs one if its target is too far, and also if its
+target is in the other state. Only a call can change state by itself, as BLX, and only from Armv5
+on. A veneer starts in the state of its branch. It loads the target's code address, and jumps there
+by an instruction that the link's profile has.
 """
 
 from collections.abc import Callable
@@ -14,7 +16,7 @@ from struct import pack
 from linkmodel.arch.arm import ARM, THUMB
 from linkmodel.arch.arm import immediates as field
 from linkmodel.arch.arm.attributes import Profile
-from linkmodel.arch.conventions import Code, Jump, Marks, PltCode, Thunks
+from linkmodel.arch.conventions import Code, MappingSymbols, PltAddresses, PltCode, Thunks
 
 
 def _arm(*words: int) -> bytes:
@@ -25,7 +27,7 @@ def _thumb(*halfwords: int) -> bytes:
     return pack(f"<{len(halfwords)}H", *halfwords)
 
 
-def _header(at: Jump) -> bytes:
+def _header(at: PltAddresses) -> bytes:
     return _arm(
         0xE52DE004,  # push {lr}
         0xE59FE004,  # ldr lr, the last word
@@ -35,7 +37,7 @@ def _header(at: Jump) -> bytes:
     )
 
 
-def _entry(at: Jump) -> bytes:
+def _entry(at: PltAddresses) -> bytes:
     return _arm(
         0xE59FC004,  # ldr ip, the last word
         0xE08CC00F,  # add ip, ip, pc
@@ -44,24 +46,24 @@ def _entry(at: Jump) -> bytes:
     )
 
 
-def _thumb_header(at: Jump) -> bytes:
+def _thumb_header(at: PltAddresses) -> bytes:
     # push {lr}; ldr lr, the last word; add lr, pc; ldr pc, [lr, 8]!
     code = _thumb(0xB500, 0xF8DF, 0xE008, 0x44FE, 0xF85E, 0xFF08)
     return code + _arm(at.got - (at.address + 10))
 
 
-def _thumb_entry(at: Jump) -> bytes:
+def _thumb_entry(at: PltAddresses) -> bytes:
     # ldr ip, the last word; add ip, pc; ldr pc, [ip]; nop
     code = _thumb(0xF8DF, 0xC008, 0x44FC, 0xF8DC, 0xF000, 0xBF00)
     return code + _arm(at.slot - (at.address + 8))
 
 
-def _marks(state: int, size: int) -> Marks:
-    """For code whose last word is data."""
+def _marks(state: int, size: int) -> MappingSymbols:
+    """The mapping symbols for code whose last word is data."""
     return (0, "$t" if state == THUMB else "$a"), (size - 4, "$d")
 
 
-def _plt(state: int, header_size: int, *writers: Callable[[Jump], bytes]) -> PltCode:
+def _plt(state: int, header_size: int, *writers: Callable[[PltAddresses], bytes]) -> PltCode:
     header, entry = (
         Code(size, write, state, _marks(state, size))
         for size, write in zip((header_size, 16), writers, strict=True)
@@ -73,7 +75,7 @@ PLT, THUMB_PLT = _plt(ARM, 20, _header, _entry), _plt(THUMB, 16, _thumb_header, 
 
 
 def _jump(address: int, target: int) -> bytes:
-    """`b target`, in its short form if Thumb can use that, as not every CPU has the long."""
+    """`b target`. In Thumb it is the short form if that reaches, as some CPUs lack the wide one."""
     if address & THUMB == ARM:
         return _arm(field.BRANCH.insert(target - address - 8, 0xEA000000))
     if (distance := target - (address - THUMB) - 4) >> field.JUMP11.width - 1 not in (0, -1):
@@ -83,7 +85,7 @@ def _jump(address: int, target: int) -> bytes:
 
 def thunks_for(profile: Profile) -> Thunks:
     def far_jump(address: int, target: int, is_fixed: bool) -> bytes:
-        """It keeps the target's address in its last word, or the distance if both may move."""
+        """Its last word holds the target's address, or a distance to it if the module may move."""
         start = address & ~THUMB
         if address & THUMB:
             # push {r0}; ldr r0, the last word; mov ip, r0; pop {r0}; add ip, pc; bx ip
@@ -97,7 +99,7 @@ def thunks_for(profile: Profile) -> Thunks:
         return code + _arm(target if is_fixed else target - (start + 12))
 
     def by_way_of_arm(address: int, target: int, is_fixed: bool) -> bytes:
-        """Before Thumb-2, Thumb code can load only the low registers."""
+        """Before Thumb-2, Thumb code cannot load ip. So the veneer first changes to Arm state."""
         if address & THUMB == ARM:
             return far_jump(address, target, is_fixed)
         return _thumb(0x4778, 0x46C0) + far_jump(address - THUMB + 4, target, is_fixed)  # bx pc

@@ -1,11 +1,10 @@
-"""The relocation table for one link, which depends on the objects' attributes and on options.
+"""Chooses the relocation table for one link, by the objects' attributes and by the options.
 
 A call may become BLX only on a CPU that has BLX, and Thumb's BL reached less far before Thumb-2.
 TARGET1 and TARGET2 stand for other types, and the platform says for which.
 """
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -17,28 +16,24 @@ from linkmodel.arch.arm.attributes import (
     IN_VFP_REGISTERS,
     Profile,
     float_conventions,
-    numbers,
     profile_of,
+    stated_by,
 )
 from linkmodel.arch.table import Arch, LinkFacts, Operand
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import UnsupportedFormat
 
 _VERSION_MASK, _VERSION_5 = 0xFF000000, 0x05000000
-"""In e_flags."""
+"""The ABI's version is in the top byte of e_flags."""
 _EXECUTE_ONLY = 0x20000000
 """SHF_ARM_PURECODE."""
 _TARGET2 = {"got-rel": R.GOT_PREL, "rel": R.REL32, "abs": R.ABS32}
 
 
 def variant(facts: LinkFacts) -> Arch:
-    stated = []
     for file in facts.objects:
         if file.header.flags & _VERSION_MASK not in (0, _VERSION_5):
             raise UnsupportedFormat(f"{file.name} is not for version 5 of Arm's ABI")
-        for section in file.sections:
-            if section.name == ARCH.attributes:
-                with suppress(FormatError):  # The check of the attributes reports it.
-                    stated.append(numbers(file.name, section.data))
+    stated = stated_by(facts.objects)
     options = dict(
         option.lstrip("-").replace("=", " ").partition(" ")[::2] for option in facts.options
     )
@@ -54,13 +49,13 @@ def variant(facts: LinkFacts) -> Arch:
         arch = _counting_from_segment(arch)
     moves_on_v6m = facts.is_position_independent and not (profile.has_arm or profile.has_movw)
     if moves_on_v6m and any(s.flags & _EXECUTE_ONLY for f in facts.objects for s in f.sections):
-        # On Armv6-M, lld has no veneer that may move and reads no data.
+        # On Armv6-M, lld has no veneer that is both position-independent and execute-only.
         return replace(arch, recent_types=arch.recent_types | {R.THM_CALL})
     return arch
 
 
 def _target2(facts: LinkFacts, options: Mapping[str, str]) -> R:
-    """Linux has it go through the GOT. For bare metal, linkers have different defaults."""
+    """On Linux, TARGET2 goes through the GOT. For bare metal, linkers have different defaults."""
     if "target2" in options:
         if options["target2"] not in _TARGET2:
             raise UnsupportedFormat(f"the option --target2={options['target2']}")
@@ -86,12 +81,12 @@ def _counting_from_segment(arch: Arch) -> Arch:
 
 
 def _output_flags(facts: LinkFacts, conventions: set[int]) -> tuple[int, ...]:
-    """A loader refuses a file for the other convention. With neither flag, it is the soft one."""
+    """The right values of e_flags. A file with neither float flag counts as soft-float."""
     if conventions == {IN_VFP_REGISTERS}:
         allowed = [HARD_FLOAT, 0] if facts.is_partial else [HARD_FLOAT]
     elif len(conventions) == 1:
         allowed = [0, SOFT_FLOAT]
-    else:  # The code goes with either, and GNU ld takes that of a library.
+    else:  # The code suits either convention, and GNU ld takes the flag from a library.
         allowed = [0, SOFT_FLOAT, HARD_FLOAT]
     return tuple(_VERSION_5 | flag for flag in allowed)
 

@@ -1,7 +1,8 @@
-"""i386's relocations, after the psABI's table of relocation types.
+"""i386's relocation types, after the table in its psABI.
 
-No instruction can refer to data relative to itself. Position-independent code keeps the GOT's
-address in a register instead, and counts from there. Addends are kept in the patched fields.
+No instruction can address data relative to itself. So position-independent code keeps the GOT's
+address in a register, and counts from there. A relocation has no field for its addend: the object
+stores the addend in the bytes that are to be patched.
 """
 
 from typing import TYPE_CHECKING
@@ -64,13 +65,14 @@ class R(RelocationTable):
 
 
 BASELESS = 0x100
-"""Added to a GOT type whose instruction has no base register, and so holds the slot's address.
+"""The model adds this to a GOT type whose instruction has no base register.
 
-It lies above the bits that a file has for the type, and is never written.
+Such a field holds the slot's address, and not its offset in the GOT, so it needs a row of its own.
+The flag lies above the bits that a file has for the type, and is never written to one.
 """
 
 BRANCH = 0x200
-"""Likewise added to PC32 in a call or a jump, which takes no address and can use the PLT."""
+"""The model likewise adds this to PC32 in a call or a jump, which may go through the PLT."""
 
 _NAMES = {int(r): "R_386_" + r.name.removeprefix("ABS") for r in R}
 _TYPES = R.rows(_NAMES)
@@ -87,7 +89,7 @@ _CALL, _JUMP, _TWO_BYTE_OPCODE, _JUMP_IF = 0xE8, 0xE9, 0x0F, 0x80
 _SIZES = {kind: row.size for kind, row in _TYPES.items()}
 
 
-def _complete(places: "Places") -> None:
+def _read_addends(places: "Places") -> None:
     places.entries["addend"] = places.numbers(places.by_type(_SIZES))
     _choose_rows(places)
 
@@ -139,7 +141,7 @@ ARCH = Arch(
     ),
     tls_get_addr="___tls_get_addr",
     encoding=RelocationEncoding(
-        ImplicitAddends(_complete, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0) | {R.TLS_DESC: 4}),
+        ImplicitAddends(_read_addends, dict.fromkeys(_ADDS_TO_ITS_PLACE, 0) | {R.TLS_DESC: 4}),
         measure=_choose_rows,
     ),
 )

@@ -1,7 +1,8 @@
-"""The i386 code that a linker may rewrite or add.
+"""What the audit needs to read the i386 code that a linker rewrote or added.
 
-The rewrites are those of x86-64, but for the register from which the GOT is reached. A PLT in
-position-independent code takes that to be %ebx, and its resolver wants an offset, not an index.
+The relaxations are like x86-64's, but the code reaches the GOT through a register. A PLT in
+position-independent code expects that to be %ebx. The resolver takes the offset of the slot's
+relocation, and not its index.
 """
 
 from collections.abc import Sequence
@@ -55,7 +56,7 @@ def _call_sequence(code: bytes, offset: int, rest: Sequence[Relocation]) -> Wind
     call = rest[0].offset
     start = offset - (3 if code[max(offset - 3, 0) : offset - 1] == _INDEXED_LEA else 2)
     end = call + 4
-    if call - offset == 6:  # The call may be rewritten alone, so its opcode is its own.
+    if call - offset == 6:  # The call may be relaxed alone, so it has a window of its own.
         return opcode_bits(start, end, (offset, FIELD), (call - 2, 2**48 - 1))
     has_room = end - start == 11 and code[end : end + 1] == _NOP
     return opcode_bits(start, end + has_room, (offset, FIELD), (call, FIELD))

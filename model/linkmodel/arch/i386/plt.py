@@ -1,17 +1,18 @@
-"""i386's two PLTs (rules plt.lazy and plt.shape).
+"""i386's two PLTs, which work as `x86_64/plt.py` explains (rules plt.lazy and plt.shape).
 
-No instruction can name a slot relative to itself. So a program's PLT has the slots' addresses built
-in, and that of a module that moves counts from %ebx, where each caller has put the GOT's address.
+No instruction can address a slot relative to itself. So the PLT of a program at a fixed address
+holds the slots' addresses. The PLT of a position-independent module counts from %ebx, in which each
+caller has put the GOT's address.
 """
 
 from collections.abc import Callable
 
-from linkmodel.arch.conventions import Code, Jump
+from linkmodel.arch.conventions import Code, PltAddresses
 from linkmodel.arch.i386 import ARCH, ENDBR32
 from linkmodel.arch.x86_64.plt import plt_of, protected_plt_of
 
 _JMP, _PUSH = 4, 6
-"""What opcode 0xff does with a word of memory."""
+"""The values of ModRM's `reg` field that choose these operations for opcode 0xff."""
 
 
 def _with(opcode: str, number: int) -> bytes:
@@ -27,7 +28,7 @@ def _from_ebx(operation: int, word: int, got: int) -> bytes:
 
 
 def _parts(use: Callable[[int, int, int], bytes]) -> tuple[Code, Code, Code]:
-    def header(at: Jump) -> bytes:
+    def header(at: PltAddresses) -> bytes:
         return (
             use(_PUSH, at.got + 4, at.got)  # push GOT[1]: which module
             + use(_JMP, at.got + 8, at.got)  # jmp *GOT[2]: the loader's resolver
@@ -38,13 +39,13 @@ def _parts(use: Callable[[int, int, int], bytes]) -> tuple[Code, Code, Code]:
     return Code(16, header), jump, Code(10, _unbound)
 
 
-def _unbound(at: Jump) -> bytes:
+def _unbound(at: PltAddresses) -> bytes:
     push = _with("68", at.number * ARCH.relocation_format.record.size)  # push: which function
     return push + _with("e9", at.header - (at.address + 10))  # jmp header
 
 
-def _unprepared_stub(at: Jump) -> bytes:
-    """It finds its own address, and leaves every register as it was."""
+def _unprepared_stub(at: PltAddresses) -> bytes:
+    """A stub that needs no %ebx. It finds its own address, and preserves every register."""
     return (
         _with("50 e8", 0)  # push %eax; call 1f
         + _with("58 8b 80", at.slot - (at.address + 6))  # 1: pop %eax; mov slot-1b(%eax), %eax

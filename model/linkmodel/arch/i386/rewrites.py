@@ -1,4 +1,4 @@
-"""i386's relaxations: cheaper code for when the linker knows more than the compiler did."""
+"""i386's relaxations. They are those that `x86_64/rewrites.py` explains, with other bytes."""
 
 from linkmodel.arch.byte_patterns import Row, rewriter
 from linkmodel.arch.i386 import ARCH, R
@@ -29,7 +29,7 @@ _THREAD_POINTER = "65 a1 00 00 00 00"  # mov %gs:0, %eax
 _LOCAL_EXEC = f"{_THREAD_POINTER} 8d 80 @"  # lea x@ntpoff(%eax), %eax
 _SHORT_LOCAL_EXEC = f"{_THREAD_POINTER} 05 @"  # add $x@ntpoff, %eax
 
-# lea x@tlsdesc(%base), %reg, and later call *(%eax). The offset from the thread pointer is in %eax.
+# A descriptor is `lea x@tlsdesc(%base), %eax`, and later `call *(%eax)`, which becomes a no-op.
 _DESCRIPTOR_CALL = Row(R.TLS_DESC_CALL, "ff 10", R.NONE, "66 90")
 
 to_local_exec = rewriter(

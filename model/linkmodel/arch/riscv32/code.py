@@ -1,4 +1,4 @@
-"""The RV32 code that a linker may rewrite, delete or add."""
+"""What the audit needs to read RV32 code. It is RV64's, with words of four bytes."""
 
 from linkmodel.arch.riscv32 import ARCH
 from linkmodel.arch.riscv64.code import riscv_cpu

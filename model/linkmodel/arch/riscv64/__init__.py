@@ -1,4 +1,4 @@
-"""RISC-V's relocations, after the psABI's table of relocation types.
+"""RISC-V's relocation types, after the table in its psABI.
 
 An address takes two instructions: one gives its high twenty bits, and the next adds twelve more,
 signed. A linker may delete instructions that turn out not to be needed, so the assembler leaves
@@ -43,7 +43,7 @@ if TYPE_CHECKING:  # The tables must load without NumPy.
 
 
 class R(RelocationTable):
-    """R_RISCV_*. Names that would start with a digit get `ABS` in front, or are turned round."""
+    """R_RISCV_*. Names that would start with a digit get `ABS` in front. 32_PCREL is `PCREL32`."""
 
     NONE = 0, 0, Operand.NONE, Base.ZERO, Range.WRAPS
     ABS32 = 1, 4, Operand.SYMBOL, Base.ZERO, Range.EITHER
@@ -109,7 +109,8 @@ class R(RelocationTable):
 _NAMES = {int(r): "R_RISCV_" + r.name.removeprefix("ABS") for r in R}
 _NAMES[R.PCREL32] = "R_RISCV_32_PCREL"
 
-# A ULEB128 number has a row for each length. That lies above the bits that any ABI's types use.
+# A ULEB128 field has a row for each length. The model adds the length to the type, above the bits
+# that any ABI's types use.
 _LENGTH_SHIFT, _LONGEST = ABI_TYPE_BITS, 10
 _ULEB128 = {R.SET_ULEB128: Effect.START, R.SUB_ULEB128: Effect.SUBTRACT}
 _TYPES = R.rows(_NAMES) | {
@@ -124,6 +125,7 @@ _NAMES |= {number: row.name for number, row in _TYPES.items()}
 
 
 def _measure(places: "Places") -> None:
+    """Adds the length of each ULEB128 field to its type."""
     kind = places.entries["type"]
     kind[kind >> _LENGTH_SHIFT != 0] |= 1 << 31  # No such type exists, so it must not pick a row.
     is_variable = (kind == R.SET_ULEB128.value) | (kind == R.SUB_ULEB128.value)

@@ -1,8 +1,8 @@
-"""The RISC-V code that a linker may rewrite, delete or add.
+"""What the audit needs to read the RISC-V code that a linker rewrote, deleted or added.
 
-A call may shrink to one jump. The high half of an address may shrink or go, if its low halves
-then count from zero, from gp or from tp. A PLT entry leaves its own address in t1, from which the
-PLT's header works out the slot's offset.
+A call may shrink to one jump. The high half of an address may shrink or be deleted, if its low
+halves then count from zero, from gp or from tp. A PLT entry leaves its return address in t1, from
+which the PLT's header works out the slot's offset.
 """
 
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ def _handover(word_size: int, index: int) -> Handover:
 
 
 def _second_byte(low_bits: int) -> bytes:
-    """Of a LUI or an AUIPC: four bits of its register, and any four of its immediate."""
+    """A pattern for the second byte of LUI or AUIPC: these bits of its register, and any others."""
     return b"[%s]" % b"".join(rb"\x%02x" % (high << 4 | low_bits) for high in range(16))
 
 

@@ -12,7 +12,7 @@ _MOVE_TO_A0, _RS1 = 0x00000513, 0x1F << 15
 
 
 def _nops(size: int) -> bytes:
-    """Only code with short instructions can leave room for a short one."""
+    """A gap of two bytes occurs only in code that may use compressed instructions."""
     return bytes(size % 2) + _SHORT_NOP * (size % 4 // 2) + _NOP * (size // 4)
 
 

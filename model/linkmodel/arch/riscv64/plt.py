@@ -1,12 +1,13 @@
 """RISC-V's PLT, as the psABI gives it (rules plt.lazy and plt.shape).
 
-An entry leaves its return address in t1, and where it jumped to in t3. Every unbound slot leads to
-the header, which works out from those two which function is meant.
+`x86_64/plt.py` explains the idea. Here every unbound slot leads straight to the header. An entry
+leaves its return address in t1 and the header's address in t3, and the header works out from the
+difference which entry was called.
 """
 
 from functools import partial
 
-from linkmodel.arch.conventions import Code, Jump, PltCode
+from linkmodel.arch.conventions import Code, PltAddresses, PltCode
 from linkmodel.arch.riscv64 import R
 from linkmodel.arch.table import Arch
 
@@ -30,7 +31,7 @@ def _low(arch: Arch, instruction: int, number: int) -> bytes:
     return arch.relocations[R.LO12_I].encode(number, _word(instruction))
 
 
-def _header(arch: Arch, at: Jump) -> bytes:
+def _header(arch: Arch, at: PltAddresses) -> bytes:
     to_got, word, load = at.got - at.address, arch.word_size, _LOAD[arch.word_size]
     shift = (_ENTRY_SIZE // word).bit_length() - 1
     return (
@@ -45,7 +46,7 @@ def _header(arch: Arch, at: Jump) -> bytes:
     )
 
 
-def _entry(arch: Arch, at: Jump) -> bytes:
+def _entry(arch: Arch, at: PltAddresses) -> bytes:
     return (
         _high(arch, 0x00000E17, at.slot - at.address)  # auipc t3, slot
         + _low(arch, 0x000E0E00 | _LOAD[arch.word_size], at.slot - at.address)  # ld t3, slot

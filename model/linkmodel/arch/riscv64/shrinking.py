@@ -1,7 +1,8 @@
-"""Which of RISC-V's instructions may shrink and to what, after the psABI's linker relaxations.
+"""The shorter forms that RISC-V's instructions may take, after the psABI's linker relaxations.
 
-The assembler writes the longest form, and marks it with R_RISCV_RELAX. Not knowing what will go,
-it also writes the most padding that an alignment could need, and marks that with R_RISCV_ALIGN.
+The assembler writes the longest form, and marks it with R_RISCV_RELAX. It cannot know what the
+linker will delete. So it also writes the most padding that each alignment could need, and marks
+that with R_RISCV_ALIGN.
 """
 
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ def _call(code: int, word_size: int) -> tuple[Form, ...]:
 
 
 def _high(code: int) -> tuple[Form, ...]:
-    """Not needed where the global pointer, the thread pointer or zero is near enough."""
+    """A high half may be deleted if its target is near gp, tp or address zero."""
     return _same(4, code), _same(4, _LUI | code & _RD), _GONE
 
 

@@ -1,4 +1,17 @@
-"""x86-64's relocations, after the psABI's table of relocation types."""
+"""x86-64's relocation types, after the table in its psABI. `arch/table.py` explains the rows.
+
+Five types do nearly all the work in an ordinary program:
+
+    ABS64          int *p = &x;                   S + A            a pointer in data
+    ABS32          mov $x, %edi                   S + A            only at a fixed address
+    PC32           lea x(%rip), %rdi              S + A - P        a variable in this module
+    PLT32          call f                         L + A - P        a function in any module
+    REX_GOTPCRELX  mov x@GOTPCREL(%rip), %rdi     G + GOT + A - P  a variable in any module
+
+The last three store distances, which stay right wherever the module is loaded. That is what makes
+code position-independent. The types that have only a number are dynamic relocations: the linker
+writes them, and the loader applies them.
+"""
 
 from linkmodel.arch.table import (
     Arch,
@@ -78,7 +91,7 @@ _TYPES |= {int(r): _TYPES[r]._replace(tolerated=Range.WRAPS) for r in (R.ABS16, 
 _TYPES[R.PC16] = _TYPES[R.PC16]._replace(tolerated=Range.BITFIELD)
 
 APX_TYPES = {int(r): int(r.name.split("_")[1]) for r in R if r.name.startswith("CODE_")}
-"""Each with the number of its instruction's bytes that come before the field."""
+"""APX's types, each with the number of its instruction's bytes that come before the field."""
 
 ARCH = X86_64 = Arch(
     name="x86_64",
@@ -121,4 +134,4 @@ ARCH = X86_64 = Arch(
 
 ENDBR64 = bytes.fromhex("f3 0f 1e fa")
 PADDED_CALL = bytes.fromhex("66 48 ff 15")
-"""How a general-dynamic sequence calls through the GOT. Its first two bytes cancel out."""
+"""The call through the GOT in a general-dynamic TLS sequence. Its two prefixes are padding."""

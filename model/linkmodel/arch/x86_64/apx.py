@@ -52,13 +52,13 @@ class Parts(NamedTuple):
     name: str
     operands: tuple[Expression, ...]
     width: int
-    """Of the operands, in bytes."""
+    """The size of the operands, in bytes."""
     operations: tuple[Operation, ...] = ()
     """Empty if it does what the ordinary instruction of this name does."""
 
 
 def take_apart(code: bytes, start: int) -> Parts | None:
-    """`start` is past any prefixes that do nothing. None if it has no form that is known here."""
+    """Decodes from `start`, which is past any padding prefixes. None for an unknown form."""
     padded = code.ljust(start + 16, b"\0")
     first, payload = padded[start : start + 2]
     if first == _EVEX:
@@ -74,7 +74,7 @@ def take_apart(code: bytes, start: int) -> Parts | None:
 
 
 def _from_opcode(code: bytes, at: int, payload: int) -> Parts | None:
-    """The payload is as REX2 has it. From bit 6 down, that is R4, X4, B4, W, R3, X3 and B3."""
+    """`payload` has REX2's bits. From bit 6 down, they are R4, X4, B4, W, R3, X3 and B3."""
     opcode, modrm = code[at : at + 2]
     mode, reg, rm = modrm >> 6, modrm >> 3 & 7, modrm & 7
     form = _FORMS.get(opcode) or _GROUPS.get((opcode, reg))
@@ -98,7 +98,7 @@ def _from_opcode(code: bytes, at: int, payload: int) -> Parts | None:
 
 
 def _with_evex(code: bytes, start: int) -> Parts | None:
-    """Most bits of its three bytes are stored inverted."""
+    """Most bits of the three bytes after the EVEX prefix are stored inverted."""
     first, second, third = code[start + 1 : start + 4]
     high_bits = (~first & 0x10) << 2 | (first & 8) << 1
     found = _from_opcode(code, start + 4, high_bits | second >> 4 & 8 | ~first >> 5 & 7)
@@ -121,7 +121,7 @@ def _with_evex(code: bytes, start: int) -> Parts | None:
 
 
 def _computing(found: Parts, variant: str, destination: int | None) -> Parts:
-    """It works on a register and on one other value, which is all that a linker may change."""
+    """Describes an operation on a register and one other value. A linker may change only that."""
     source, value = found.operands[-2:]
     name = found.name
     if isinstance(source, Load):

@@ -1,7 +1,7 @@
-"""The x86-64 code that a linker may rewrite or add.
+"""What the audit needs to read the x86-64 code that a linker rewrote or added.
 
-A load from the GOT may become an address or an immediate, and a TLS sequence may become one of
-a cheaper model. The lazy resolver finds the relocation's index and GOT[1] on the stack.
+A load from the GOT may become an address or an immediate, and a TLS sequence may become one of a
+cheaper model: see `rewrites.py`. The PLT passes the relocation's index and GOT[1] on the stack.
 """
 
 from collections.abc import Sequence
@@ -49,12 +49,12 @@ FORMS: dict[int, str] = {
 
 
 def opcode_and_field(offset: int, length: int) -> Window | None:
-    """An instruction that ends in its field, and has so many bytes before it."""
+    """The window of an instruction that has `length` bytes, and then ends in its field."""
     return Window(offset - length, offset + 4, 256**length - 1) if 0 < length <= offset else None
 
 
 def is_direct_branch(before: bytes) -> bool:
-    """Given the two bytes before the field."""
+    """Whether the two bytes before a field end in the opcode of a call or a jump."""
     is_conditional = len(before) == 2 and before[0] == 0x0F and before[1] >> 4 == 8
     return before[-1:] in (b"\xe8", b"\xe9") or is_conditional
 
@@ -86,7 +86,7 @@ def call_sequence(first: Relocation, rest: Sequence[Relocation], is_padded: bool
     is_large = call.type == R.PLTOFF64
     start = first.offset - (4 if is_padded and not is_large and first.offset > 3 else 3)
     end = call.offset + (8 + _LARGE_CALL_TAIL if is_large else 4)
-    if call.type in _THROUGH_GOT:  # The call may be rewritten alone, so its opcode is its own.
+    if call.type in _THROUGH_GOT:  # The call may be relaxed alone, so it has a window of its own.
         own = first.offset + 4
         return opcode_bits(start, end, (first.offset, FIELD), (own, 256 ** (end - own) - 1))
     field = 2**64 - 1 if is_large else FIELD
@@ -103,7 +103,7 @@ def _is_branch(code: bytes, relocation: Relocation) -> bool:
 
 
 def _instruction_span(section: Section, start: int, offset: int) -> tuple[int, int]:
-    """Capstone would lose its way in an instruction of APX, but its relocation gives its length."""
+    """Capstone cannot decode APX's instructions, but the relocation's type gives their length."""
     table = section.relocations.table
     for kind in table["type"][table["offset"] == offset].tolist():
         if window := opcode_and_field(offset, APX_TYPES.get(kind, 0)):

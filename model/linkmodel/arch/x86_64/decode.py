@@ -1,4 +1,4 @@
-"""What x86 instructions do, in 64-bit or 32-bit mode. Capstone takes them apart."""
+"""Decodes x86 instructions into `operations`, in 64-bit or 32-bit mode, with Capstone's help."""
 
 import re
 from bisect import bisect_right
@@ -31,7 +31,7 @@ LONGEST = 15
 
 _ADDRESSES = (r"(?<=\[)rip(?: [+-] \w+)?(?=\])", "rip + "), (r"\b0x[0-9a-f]+\b|\b0$", "")
 SYNTAXES = {8: Syntax("X86", ("64",), _ADDRESSES), 4: Syntax("X86", ("32",), _ADDRESSES)}
-"""By the size of a word."""
+"""By the size of a register."""
 
 _LEGACY = ("ax", "cx", "dx", "bx", "sp", "bp", "si", "di")
 REGISTERS = (*(f"r{name}" for name in _LEGACY), *(f"r{number}" for number in range(8, 16)))
@@ -47,7 +47,7 @@ _IDLE = {
     **dict.fromkeys(map(bytes.fromhex, ("90", "6690", "0f1f4000", "0f1f440000")), "nop"),
 }
 _LEAVES = ("int", "ud", "hlt", "j", "loop")
-"""How the names of traps and of branches on a condition start."""
+"""How the names of traps and of conditional branches start."""
 _PREFIXES = rb"[\x26\x2e\x36\x3e\x40-\x4f\x64-\x67\xf2\xf3]*"
 _NARROWED = re.compile(_PREFIXES + rb"\x66" + _PREFIXES + rb"(?<![\x48-\x4f])[\xe8\xe9\xff]")
 """A branch with a size prefix that no REX.W overrules. AMD's CPUs cut its target to 16 bits."""
@@ -68,7 +68,7 @@ def decode(word: int, code: bytes) -> Instruction | None:
 
 
 def _plt_instruction(word: int, code: bytes) -> Instruction | None:
-    """A PLT has thousands of these, each with another number, and Capstone is slow."""
+    """A fast path for the three instructions of a PLT entry, as Capstone is slow for thousands."""
     size = 6 if code.startswith(b"\xff") else 5
     if len(code) < size:
         return None
@@ -85,7 +85,7 @@ def _plt_instruction(word: int, code: bytes) -> Instruction | None:
 
 
 def _usual_instruction(code: bytes) -> Instruction | None:
-    """The others of a 64-bit PLT and of relaxed code. Capstone takes long even to import."""
+    """A fast path for the rest of a 64-bit PLT and of relaxed code, to avoid importing Capstone."""
     if idle := next(filter(code.startswith, _IDLE), None):
         return Instruction(len(idle), _IDLE[idle], ())
     size = 7 if code.startswith(_WIDE) else 6
@@ -190,7 +190,7 @@ def _operations(
 
 
 def _operand(word: int, instruction: Any, operand: Any) -> Expression | None:
-    """None for any that no linker writes, such as a byte register or a scaled index."""
+    """None for an operand that no linker writes, such as a byte register or a scaled index."""
     from capstone import x86_const
 
     if operand.type == x86_const.X86_OP_IMM:
@@ -218,7 +218,7 @@ def _operand(word: int, instruction: Any, operand: Any) -> Expression | None:
 
 
 def instruction_span(word: int, section: Section, start: int, offset: int) -> tuple[int, int]:
-    length = 1 << (offset - start + LONGEST).bit_length()  # So that sweeps are shared.
+    length = 1 << (offset - start + LONGEST).bit_length()  # Rounded up, to hit the cache.
     edges = _instruction_edges(word, section, start, length)
     index = bisect_right(edges, offset)
     return (edges[index - 1], edges[index]) if index < len(edges) else (offset, offset)

@@ -1,4 +1,34 @@
-"""x86-64's relaxations: cheaper code for when the linker knows more than the compiler did."""
+"""x86-64's relaxations: the linker replaces general code with cheaper code of the same length.
+
+A compiler sees one file, so it must allow for a symbol that lies in another module. The linker
+sees the whole module. If `x` turns out to be in it, a load of its address from the GOT can become
+`lea x(%rip)`, which reads no memory. `bypass_got` does that.
+
+The greatest gain is for thread-local variables. Each thread has its own copy of each module's
+block of those. There are four ways to find a variable, from the most general to the fastest:
+
+- General dynamic works for any variable. Two GOT slots name the module and the offset in its
+  block, and `__tls_get_addr` turns them into an address.
+- Local dynamic is for variables of the same module. One such call finds the block, and the code
+  adds each variable's offset, which is a constant.
+- Initial exec is for modules that are loaded at start-up. Their blocks lie at fixed distances from
+  the thread pointer, `%fs:0`, and the loader puts the variable's distance in a GOT slot.
+- Local exec is for the program's own variables. Its block lies right below the thread pointer, so
+  the linker knows the distance.
+
+Code that is compiled with -fPIC uses the first two. When it is linked into a program, the linker
+relaxes general dynamic to local exec if the program defines the variable, or else to initial exec:
+
+    general dynamic              local exec                  initial exec
+    lea  x@tlsgd(%rip), %rdi     mov %fs:0, %rax             mov %fs:0, %rax
+    call __tls_get_addr          lea x@tpoff(%rax), %rax     add x@gottpoff(%rip), %rax
+
+No other code may move, so the compiler pads its sequence with idle prefixes to the 16 bytes that
+the replacements need. A TLS descriptor is a newer form of general dynamic, in which the GOT also
+holds the function to call. It is relaxed in the same two ways.
+
+The rows below are in the notation of `arch/byte_patterns.py`.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -13,7 +43,7 @@ _REX2, _MOV, _LEA, _MOV_IMMEDIATE = 0xD5, 0x8B, 0x8D, 0xC7
 
 
 def _with_rex2(code: bytes, old: Relocation, opcode: int, new: int, kind: R) -> Rewrite | None:
-    """Gives another opcode to an instruction that has APX's prefix for the higher registers."""
+    """Changes the opcode of an instruction that has REX2, APX's prefix for registers 16 to 31."""
     start = old.offset - 4
     if start < 0 or old.addend != -4:
         return None
@@ -40,7 +70,7 @@ _bypass_got = rewriter(
 
 
 def bypass_got(code: bytes, relocation: Relocation) -> Rewrite | None:
-    """A prefix put after a TLS sequence's padding would make its call one of 16 bits on AMD."""
+    """The padded call of a TLS sequence stays. Relaxed, it would be a 16-bit call to AMD's CPUs."""
     if relocation.type == R.CODE_4_GOTPCRELX:
         return _with_rex2(code, relocation, _MOV, _LEA, R.PC32)
     is_padded = code.endswith(PADDED_CALL, 0, relocation.offset)
@@ -62,7 +92,8 @@ _INITIAL_EXEC = f"{_THREAD_POINTER} 48 03 05 @"  # add x@gottpoff(%rip), %rax
 _SHORT_LOCAL_EXEC = "31 c0 64 48 8b 00 48 05 @"  # xor %eax, %eax; mov %fs:(%rax), %rax; add $, %rax
 _NOP6 = "66 0f 1f 44 00 00"
 
-# lea x@tlsdesc(%rip), %reg, and later call *(%rax). The offset from the thread pointer is in %rax.
+# A descriptor is `lea x@tlsdesc(%rip), %rax`, and later `call *(%rax)`, which leaves the offset
+# from the thread pointer in %rax. Once the `lea` is relaxed to give that, the call becomes a no-op.
 DESCRIPTOR_CALL = Row(R.TLSDESC_CALL, "ff 10", R.NONE, "66 90")
 _REX_PREFIXES = (0x48, 0x4C)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.arch.conventions import Conventions, Marks, Protection
+from linkmodel.arch.conventions import Conventions, MappingSymbols, Protection
 from linkmodel.arch.table import RelocationType
 from linkmodel.formats.elf.abi import SHF, SHT, STT, STV
 from linkmodel.formats.elf.file import Section, Symbol
@@ -265,7 +265,7 @@ class Link:
         self.late_writes.append((place, contents))
         return place
 
-    def mark(self, start: Place, marks: Marks) -> None:
+    def mark(self, start: Place, marks: MappingSymbols) -> None:
         self.marks += ((start.plus(offset), name) for offset, name in marks)
 
     def store_later(self, place: Place, word: Value) -> None:

@@ -480,8 +480,9 @@ _ARM = (
     unchecked("thumb-entry=", "Names an entry point in Thumb code"),
     modelled("use-blx fix-v4bx", "Says that the CPU has BLX, or lacks BX", cpu_options=typed),
     unchecked("fix-v4bx-interworking", "Replaces BX with a branch to a veneer"),
-    unverified("fix-cortex-a8", "Avoids a branch that Cortex-A8 gets wrong"),
-    no_effect("no-fix-cortex-a8 no-fix-arm1176", "Leaves a CPU's erratum alone"),
+    request("fix-cortex-a8", "Avoids a branch that Cortex-A8 gets wrong", layout_options=typed),
+    withdraws("no-fix-cortex-a8", "fix-cortex-a8"),
+    no_effect("no-fix-arm1176", "Leaves a CPU's erratum alone"),
     unchecked(
         "fix-arm1176 vfp11-denorm-fix= fix-stm32l4xx-629360[=]",
         "Avoids a sequence that one CPU gets wrong",

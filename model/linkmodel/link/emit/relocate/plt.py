@@ -5,7 +5,7 @@ The compiler writes a direct call. The linker points it at an entry, which jumps
 loader, so that a function that is never called is never looked up (rule plt.lazy).
 """
 
-from linkmodel.arch.conventions import Code, Jump
+from linkmodel.arch.conventions import Code, PltAddresses
 from linkmodel.formats.elf.abi import SHT
 from linkmodel.link.emit.places import OutputSection, Place
 from linkmodel.link.emit.relocate import words
@@ -71,7 +71,7 @@ class Plt:
 
     def _append(self, table: OutputSection, code: Code, slot: Place, number: int = 0) -> Place:
         def contents() -> bytes:
-            jump = Jump(place.value, slot.value, self._slots.address, table.address, number)
+            jump = PltAddresses(place.value, slot.value, self._slots.address, table.address, number)
             return code.write(jump)
 
         place = self._link.append_later(table, code.size, table.entsize, contents)

@@ -98,7 +98,7 @@ class Stubs:
 
     def _is_literal(self, address: int, code_end: int) -> bool:
         """A thunk may keep its destination beside its code, even code that runs from RAM."""
-        load = self.memory.load_at(address) if self.linkage.has_thunks else None
+        load = self.memory.load_at(address) if self.memory.arch.has_thunks else None
         if load is None or address in self.memory.patches:
             return False
         return not load.flags & PF.W or 0 <= address - code_end < self.memory.word_size

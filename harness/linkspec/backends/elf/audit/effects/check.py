@@ -53,6 +53,7 @@ OF_LAYOUT: dict[str, Callable[[Request, Recovery], Faults]] = {
     "no-relax-gp": calls.check_no_global_pointer,
     "fix-cortex-a53-843419": errata.check_843419,
     "fix-cortex-a53-835769": errata.check_835769,
+    "fix-cortex-a8": errata.check_657417,
 }
 ELSEWHERE = {
     *("filter", "auxiliary", "audit", "depaudit", "z:nognustack"),  # With the headers.

@@ -1,7 +1,7 @@
-"""Requests to work round a fault of the Cortex-A53: no harmful sequence may be left in the code.
+"""Requests to work around an erratum of an Arm CPU: no harmful sequence may be left in the code.
 
 Data may lie among the code and look like such a sequence. An object's mapping symbols tell: `$x`
-starts code, and `$d` data.
+starts A64 code, `$t` Thumb code, `$a` Arm code and `$d` data.
 """
 
 from collections.abc import Iterable
@@ -15,11 +15,13 @@ from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.tally import Faults
 
 _PAGE = 0x1000
+_THUMB_REACH = 2**20
+_MAPPING_SYMBOLS = ("$x", "$t", "$a", "$d")
 
 
-def _code(recovery: Recovery) -> list[tuple[int, bytes]]:
+def _code(recovery: Recovery, machine: EM = EM.AARCH64) -> list[tuple[int, bytes]]:
     image = recovery.memory.image
-    loads = image.loads if recovery.plan.arch.machine == EM.AARCH64 else ()
+    loads = image.loads if recovery.plan.arch.machine == machine else ()
     return [(load.vaddr, image.contents(load)) for load in loads if load.flags & PF.X]
 
 
@@ -43,6 +45,13 @@ def check_835769(request: Request, recovery: Recovery) -> Faults:
         yield from _judge(request, recovery, sequences)
 
 
+def check_657417(request: Request, recovery: Recovery) -> Faults:
+    from linkmodel.arch.arm.erratum import find_657417
+
+    for start, code in _code(recovery, EM.ARM):
+        yield from _judge(request, recovery, [(start + at, 8) for at in find_657417(code, start)])
+
+
 def _judge(request: Request, recovery: Recovery, sequences: list[tuple[int, int]]) -> Faults:
     """Each sequence is given by its address and its length."""
     addresses = addresses_of(recovery) if sequences else {}
@@ -51,18 +60,30 @@ def _judge(request: Request, recovery: Recovery, sequences: list[tuple[int, int]
         section = next(around, None)
         offset = address - addresses[section] if section else 0
         kinds = set(_kinds(recovery.plan, section, offset, length)) if section else {""}
-        if "d" in kinds or (section and not section.is_code):
+        if kinds & {"d", "a"} or (section and not section.is_code):
             continue
-        if section and kinds == {"x"} and offset + length <= section.size:
+        # lld only warns of a Thumb branch that cannot reach a veneer outside its section.
+        is_mendable = kinds == {"x"} or (kinds == {"t"} and section and section.size < _THUMB_REACH)
+        if section and is_mendable and offset + length <= section.size:
             yield request.ignored(f"{section}+{offset:#x} is a sequence that the CPU gets wrong")
         else:  # Linkers look only within the marked code of one section.
             yield request.unchecked(f"the bytes at {address:#x} may be such a sequence")
 
 
 def _kinds(plan: Plan, section: Section, offset: int, length: int) -> Iterable[str]:
-    """What the mapping symbols say of these bytes: `x`, `d`, or nothing."""
+    """The letters of the mapping symbols that cover these bytes, or nothing if none does.
+
+    Bytes that start in the middle of a Thumb instruction count as data."""
     file = next(file for file in plan.objects if file.name == section.file)
     own = (s for s in file.symbols if s.section_number == section.number)
-    marks = sorted((s.value, s.name[1]) for s in own if s.name.partition(".")[0] in ("$x", "$d"))
-    yield next((kind for at, kind in reversed(marks) if at <= offset), "")
+    marks = sorted(
+        (s.value, s.name[1]) for s in own if s.name.partition(".")[0] in _MAPPING_SYMBOLS
+    )
+    start, kind = next((mark for mark in reversed(marks) if mark[0] <= offset), (offset, ""))
+    if kind == "t":
+        from linkmodel.arch.arm.decode import thumb_size
+
+        while start < offset:
+            start += thumb_size(section.data[start : start + 2])
+    yield "d" if start > offset else kind
     yield from (kind for at, kind in marks if offset < at < offset + length)
