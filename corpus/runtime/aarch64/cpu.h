@@ -1,5 +1,5 @@
-/* What a spec needs of AArch64 to be portable. It includes this as "linkspec-cpu.h", and the other
-   CPUs' files define the same names. docs/cpus.md says what each does. The result is x0.
+/* The macros of portable specs, for AArch64. A spec includes this file as "linkspec-cpu.h". Every
+   CPU's file defines the same names, and docs/cpus.md describes them. The result is x0.
    A frame may use x20. */
 
 #ifndef __ASSEMBLER__

@@ -1,4 +1,4 @@
-# What generated links are made of. linkspec/generate/snippets.py explains the keys.
+# The code from which `linkspec fuzz` builds links. See linkspec/generate/snippets.py.
 # The result is x0, and the cursor x19.
 
 word: .quad
@@ -29,7 +29,7 @@ idle:
 # glibc keeps each module's block in a vector, to which the thread pointer's first word leads.
 tls_get_addr: ldp x1,x2,[x0]; mrs x0,tpidr_el0; ldr x0,[x0]; lsl x1,x1,4; ldr x0,[x0,x1]; add x0,x0,x2; ret
 
-# With these the two halves of an address lie in another page than the symbol does.
+# These addends move an address into another page than that of its symbol.
 addends: [0, 0, 0, 1, -1, 8, 0xfff, 0x1000]
 numbers: [1, 0, 0xfff, 0x1000, 0x7fff, 0xffff, 0x10000, 0x7fffffff, 0x80000000, 0xffffffff,
   0x100000000, 0x10000000000, -1, -0x10000, -0x10001, -0x80000000, -0x80000001]

@@ -1,5 +1,5 @@
-/* What a spec needs of Arm to be portable. It includes this as "linkspec-cpu.h", and the other
-   CPUs' files define the same names. docs/cpus.md says what each does. The result is r0.
+/* The macros of portable specs, for Arm. A spec includes this file as "linkspec-cpu.h". Every
+   CPU's file defines the same names, and docs/cpus.md describes them. The result is r0.
    A frame may use r5. The code is in the compiler's state, which is Thumb unless -marm is given. */
 
 #ifndef __ASSEMBLER__

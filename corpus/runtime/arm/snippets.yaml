@@ -1,5 +1,5 @@
-# What generated links are made of. linkspec/generate/snippets.py explains the keys.
-# The result is r0, and the cursor r4. The code is Arm's, but some ways go by Thumb code.
+# The code from which `linkspec fuzz` builds links. See linkspec/generate/snippets.py.
+# The result is r0, and the cursor r4. The code is Arm's, but some snippets switch to Thumb.
 # A word in the code follows a branch over it.
 
 word: .long

@@ -17,7 +17,7 @@ _start:
 	movs	r7, #248		@ exit_group
 	svc	#0
 	.size	_start, . - _start
-@ Every object with unwind entries asks for one of these routines. Nothing here unwinds.
+@ Every object with unwind entries refers to one of these routines. They are never called here.
 	.weak	__aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1
 __aeabi_unwind_cpp_pr0:
 __aeabi_unwind_cpp_pr1:

@@ -1,5 +1,5 @@
-/* What a spec needs of i386 to be portable. It includes this as "linkspec-cpu.h", and the other
-   CPUs' files define the same names. docs/cpus.md says what each does. The result is %eax.
+/* The macros of portable specs, for i386. A spec includes this file as "linkspec-cpu.h". Every
+   CPU's file defines the same names, and docs/cpus.md describes them. The result is %eax.
    A frame has the GOT's address in %ebx, and may use %edi. */
 
 #ifndef __ASSEMBLER__

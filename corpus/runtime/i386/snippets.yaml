@@ -1,4 +1,4 @@
-# What generated links are made of. linkspec/generate/snippets.py explains the keys.
+# The code from which `linkspec fuzz` builds links. See linkspec/generate/snippets.py.
 # The result is %eax, and the cursor %esi. Code that needs the GOT's address puts it in %ebx first.
 
 word: .long

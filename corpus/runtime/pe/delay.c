@@ -1,5 +1,6 @@
-/* Delay loading is no work of the loader's. A slot first leads to a stub that the linker made,
-   which calls this with the DLL's descriptor and the slot, and then jumps to what it returns. */
+/* The delay-load helper. The loader plays no part in delay loading. A slot first leads to a stub
+   that the linker made, which calls this function with the DLL's descriptor and the slot. This
+   loads the DLL and fills the slot, and the stub jumps to the address that it returns. */
 
 typedef unsigned long long word;
 struct descriptor { unsigned attributes, name, handle, slots, lookup; };

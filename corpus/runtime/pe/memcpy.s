@@ -1,4 +1,4 @@
-# Compilers call it unasked, to copy a structure.
+# Compilers generate calls of memcpy to copy structures.
 	.text
 	.globl memcpy
 memcpy:

@@ -1,4 +1,4 @@
-# Compilers call it unasked, to clear an array.
+# Compilers generate calls of memset to clear arrays.
 	.text
 	.globl memset
 memset:

@@ -1,4 +1,4 @@
-# What generated links are made of. linkspec/generate/snippets.py explains the keys.
+# The code from which `linkspec fuzz` builds links. See linkspec/generate/snippets.py.
 
 like: riscv64
 replacing: {ld: lw, sd: sw, .quad: .long, .8byte: .4byte}

@@ -1,5 +1,5 @@
-/* What a spec needs of RISC-V to be portable. It includes this as "linkspec-cpu.h", and the other
-   CPUs' files define the same names. docs/cpus.md says what each does. The result is a0.
+/* The macros of portable specs, for RISC-V. A spec includes this file as "linkspec-cpu.h". Every
+   CPU's file defines the same names, and docs/cpus.md describes them. The result is a0.
    A frame may use s1. It serves RV32 and RV64, whose specs can use LOAD_WORD and STORE_WORD. */
 
 #ifndef __ASSEMBLER__

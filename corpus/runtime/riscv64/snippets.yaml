@@ -1,4 +1,4 @@
-# What generated links are made of. linkspec/generate/snippets.py explains the keys.
+# The code from which `linkspec fuzz` builds links. See linkspec/generate/snippets.py.
 # The result is a0, and the cursor s1.
 
 assembler_options: [--traditional-format, -march=rv64gc, -mabi=lp64d]

@@ -1,7 +1,8 @@
 # The bare runtime: call main(argc, argv, envp) and exit with its value.
 # It has one section and nothing to relax, so that the simplest linker can link it.
+# riscv32/start.s differs only in the word size, which the assembler gives no way to test.
 
-	.option	norelax			# Or the linker would load gp by way of gp.
+	.option	norelax			# Or the linker would relax the load of gp into a use of gp.
 
 	.text
 	.globl	_start

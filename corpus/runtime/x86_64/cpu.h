@@ -1,5 +1,5 @@
-/* What a spec needs of x86-64 to be portable. It includes this as "linkspec-cpu.h", and the other
-   CPUs' files define the same names. docs/cpus.md says what each does. The result is %rax. */
+/* The macros of portable specs, for x86-64. A spec includes this file as "linkspec-cpu.h". Every
+   CPU's file defines the same names, and docs/cpus.md describes them. The result is %rax. */
 
 #ifndef __ASSEMBLER__
 

@@ -1,4 +1,4 @@
-# What generated links are made of. linkspec/generate/snippets.py explains the keys.
+# The code from which `linkspec fuzz` builds links. See linkspec/generate/snippets.py.
 # The result is %rax, and the cursor %rbx.
 
 word: .quad
@@ -61,7 +61,7 @@ ways:
   lea: {to: placed, reach: near, odds: usual, code: 'lea {sa}(%rip),%rax'}
   got-offset: {to: placed, reach: near, odds: rare,
     code: 'lea _GLOBAL_OFFSET_TABLE_(%rip),%rcx; movabs ${s}@GOTOFF,%rax; add %rcx,%rax'}
-  # In the symbol's own section, the assembler would work it out, even for a weak one.
+  # Within the symbol's own section the assembler would resolve this itself, even if it is weak.
   distance-64: {to: placed, reach: near,
     code: '.pushsection .rodata.far,"a"; 1: .quad {sa}-.; .popsection; lea 1b(%rip),%rax; add (%rax),%rax'}
   size: {to: variable, reach: near, gives: nothing, odds: rare, code: 'mov ${s}@SIZE,%eax'}

@@ -17,6 +17,8 @@ from linkspec.toolchain.build import Build
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.steps import Step
 
+ABOUT_RELOCATIONS = "The linker then applied the relocations. This is where each one leads:"
+
 
 @dataclass(frozen=True)
 class Chapters(Generic[Plan, Audit]):

@@ -9,7 +9,13 @@ from linkmodel.macho.references import read_object
 from linkspec.backends.backend import Examination
 from linkspec.backends.macho.audit import MachOAudit
 from linkspec.backends.macho.build import SYSTEM_STUB
-from linkspec.explain.chapters import Chapters, ResolutionList, tell_ending, tell_slots
+from linkspec.explain.chapters import (
+    ABOUT_RELOCATIONS,
+    Chapters,
+    ResolutionList,
+    tell_ending,
+    tell_slots,
+)
 from linkspec.explain.layout import Lines, paragraph, spelled, table
 from linkspec.facts.macho import letters
 from linkspec.facts.wording import word_for
@@ -63,7 +69,8 @@ def _tell_resolution(found: Found, output: str) -> Lines:
             yield from resolved.tell(_spelled(name), winner, losers, target.rule)
     kept = {*plan.live, *(atom for atom, _ in plan.initialisers)}
     atoms = (atom for obj in plan.objects for own in obj.atoms.values() for atom in own)
-    yield from table(("not needed",), [(atom,) for atom in atoms if atom.size and atom not in kept])
+    dropped = [(atom,) for atom in atoms if atom.size and atom not in kept]
+    yield from table(("not needed",), dropped, "The linker may leave these atoms out:")
 
 
 def _tell_image(found: Found, output: str) -> Lines:
@@ -83,7 +90,7 @@ def _tell_image(found: Found, output: str) -> Lines:
     yield from table(("address", "atom"), [(hex(at), atom) for at, atom in places])
     sites = sorted(audit.sites, key=lambda site: site.place)
     rows = [(hex(at), r.type.partition("_RELOC_")[2], r.label, chain) for _, r, at, chain in sites]
-    yield from table(("place", "relocation", "symbol", "reaches"), rows)
+    yield from table(("place", "relocation", "symbol", "reaches"), rows, ABOUT_RELOCATIONS)
     left = []
     for fixup in (*image.fixups, *image.lazy_binds):
         to = f"{fixup.name} from {library_of(fixup.ordinal)}" if fixup.name else hex(fixup.addend)
@@ -94,16 +101,17 @@ def _tell_image(found: Found, output: str) -> Lines:
         "A rebase adds the slide, which is the distance by which dyld has moved the image:"
     )
     yield from table(("pointer", "fixup", "to"), left, lead)
-    if entries := list(indirect_entries(image.file)):
-        yield from paragraph(
-            "The indirect symbol table names each stub and symbol pointer. A section's reserved1 "
-            "says where in the table its own entries start:"
-        )
+    lead = (
+        "The indirect symbol table names each stub and symbol pointer. The field reserved1 of a "
+        "section's header has the position in the table at which its own entries start:"
+    )
+    entries = indirect_entries(image.file)
     named = [(e.section.name, hex(e.address), e.position, e.name or "(local)") for e in entries]
-    yield from table(("section", "address", "position", "symbol"), named)
+    yield from table(("section", "address", "position", "symbol"), named, lead)
     exports = image.exports.items()
     exported = [(_spelled(n), hex(e.value), "weak" if e.is_weak else "") for n, e in exports]
-    yield from table(("export", "offset", ""), sorted(exported))
+    lead = "The export trie has the symbols that dyld can find, each as an offset from the header:"
+    yield from table(("export", "offset", ""), sorted(exported), lead)
 
 
 def _tell_run(found: Found, trace: Trace) -> Lines:
@@ -121,7 +129,7 @@ def _tell_run(found: Found, trace: Trace) -> Lines:
     yield from tell_slots(
         trace,
         "A lazy pointer leads into __stub_helper, which gives dyld_stub_binder an offset in the "
-        "lazy bind table. That writes the pointer, so later calls go straight through the stub.",
+        "lazy bind table. The binder writes the pointer, so later calls skip the helper.",
     )
     yield from tell_ending(trace, found.build)
 

@@ -10,7 +10,13 @@ from linkspec.backends.backend import Examination
 from linkspec.backends.pe.build import RUNTIME_LIBRARY, SYSTEM_LIBRARY
 from linkspec.backends.pe.plan_facts import own_members
 from linkspec.backends.pe.result import PeAudit
-from linkspec.explain.chapters import Chapters, ResolutionList, tell_ending, tell_slots
+from linkspec.explain.chapters import (
+    ABOUT_RELOCATIONS,
+    Chapters,
+    ResolutionList,
+    tell_ending,
+    tell_slots,
+)
 from linkspec.explain.layout import Lines, paragraph, prose, spelled, table
 from linkspec.facts.wording import word_for
 from linkspec.run.trace import Trace
@@ -121,19 +127,21 @@ def _tell_image(found: Found, output: str) -> Lines:
         for section, reference, place, chain in sorted(audit.sites, key=lambda site: site.place)
         if _is_own(section.file, build) and section.group != ".pdata"
     ]
-    yield from table(("place", "relocation", "symbol", "reaches"), sites)
+    yield from table(("place", "relocation", "symbol", "reaches"), sites, ABOUT_RELOCATIONS)
     exports = read_exports(image)
     names = {ordinal: name for name, ordinal in exports.names}
     entries = [
         (e.ordinal, spelled(names.get(e.ordinal, "(no name)")), e.forward or hex(e.address))
         for e in exports.entries.values()
     ]
-    yield from table(("ordinal", "export", "at"), entries)
+    lead = "The export table has what other images can import, by name or by ordinal:"
+    yield from table(("ordinal", "export", "at"), entries, lead)
     slots = [
         (hex(slot.address), slot, "at its first call" if slot.is_delayed else "by the loader")
         for slot in audit.slots
     ]
-    yield from table(("slot", "import", "filled"), slots)
+    lead = "The import address table has a slot for the address of each import:"
+    yield from table(("slot", "import", "filled"), slots, lead)
     fields = [(hex(at), BASED_NAMES[kind]) for at, kind in read_base_relocations(image)]
     lead = "If the loader moves the image, it adds the distance to these fields:"
     yield from table(("field", "base relocation"), fields, lead)
@@ -142,9 +150,9 @@ def _tell_image(found: Found, output: str) -> Lines:
 def _tell_run(found: Found, trace: Trace) -> Lines:
     if trace.modules:
         yield from paragraph(
-            f"The model of Windows's loader maps {', '.join(trace.modules)}. It applies the base "
-            "relocations of each image that it moves, fills the import address tables, and calls "
-            "each DLL's entry point after those of the DLLs that it imports from."
+            f"During this run the model of Windows's loader maps {', '.join(trace.modules)}. It "
+            "applies the base relocations of each image that it moves, and fills the import "
+            "address tables. It calls a DLL's entry point after those of the DLLs that it needs."
         )
     yield from tell_slots(
         trace,

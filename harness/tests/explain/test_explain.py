@@ -136,6 +136,7 @@ def test_the_story_on_another_cpu(shop, name):
     repeat_build(shop, story.partition("Load and run")[0])
     chapter, image = story.partition("Link app")[2], shop.image("app")
     assert "could not be traced" not in story
+    assert not re.search(r"local +\$[xdat]", story)
     for terms, result in re.findall(r"(?m)^ +[^=\n]+ = (.+) = (\S+)$", chapter):
         assert eval(terms, {"Page": lambda address: address & ~0xFFF}) == int(result, 16)
     stores = re.findall(r"stored at (\w+).*: (.+)", chapter)

@@ -73,7 +73,7 @@ def tell_got(trace: Trace, own: Mapping[str, OwnSlots]) -> Lines:
     ]
     for reserved in dict.fromkeys(lazy):
         words = (f"GOT[{n}] holds {RESERVED.get(word, word)}" for n, word in enumerate(reserved))
-        yield from paragraph(f"The first words of the table are reserved: {'; '.join(words)}.")
+        yield from paragraph(f"The first words of the GOT are reserved: {'; '.join(words)}.")
     visits = [
         (module, hex(slot.offset), spelled(name), _holds(slot.holds, name), _holds(after, name))
         for module, slot, after in trace.visits

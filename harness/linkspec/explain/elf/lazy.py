@@ -70,10 +70,7 @@ class _CallStory:
         yield from ("", heading, "-" * len(heading))
         shown = (first.steps[at].address for at in (0, first.resolver_step or 0, -1))
         modules = dict.fromkeys(filter(None, map(self._module_at, shown)))
-        bases = ", ".join(
-            f"{module.name} at {module.base:#x}" if module.base else f"{module.name} not moved"
-            for module in modules
-        )
+        bases = ", ".join(f"{module.name} at {module.base:#x}" for module in modules)
         yield from paragraph(
             "These are the instructions that the emulator executed, at their run-time addresses. "
             "Beside each is its address in the file, which the earlier chapters use. The two "

@@ -2,7 +2,7 @@
 
 from linkmodel.arch import arch_for
 from linkmodel.arch.read import read_elf
-from linkmodel.formats.elf.abi import SHN, STT, STV
+from linkmodel.formats.elf.abi import SHN, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkspec.explain.layout import Lines, spelled, table
 from linkspec.facts.wording import letters_for, word_for
@@ -19,8 +19,7 @@ def tell_object(name: str, data: bytes) -> Lines:
     sections = [section for section in file.sections if is_of_interest(section) and section.size]
     rows = [_section_row(section) for section in sections]
     yield from table(("section", "type", "flags", "size", "align"), rows)
-    symbols = [s for s in file.symbols if s.name and s.type not in (STT.FILE, STT.SECTION)]
-    rows = [_symbol_row(file, symbol) for symbol in symbols]
+    rows = [_symbol_row(file, symbol) for symbol in file.symbols if _is_shown(symbol)]
     yield from table(("where", "size", "binding", "type", "symbol"), rows)
     arch = arch_for(file.header)
     kind = arch.relocation_name if arch else str
@@ -30,6 +29,12 @@ def tell_object(name: str, data: bytes) -> Lines:
         for r in s.relocations
     ]
     yield from table(("place", "relocation", "addend", "symbol"), rows)
+
+
+def _is_shown(symbol: Symbol) -> bool:
+    """A mapping symbol, such as `$x` or `$d`, only tells a disassembler where code or data is."""
+    is_mapping = symbol.name.startswith("$") and symbol.bind == STB.LOCAL
+    return bool(symbol.name) and not is_mapping and symbol.type not in (STT.FILE, STT.SECTION)
 
 
 def _section_row(section: Section) -> tuple[object, ...]:

@@ -119,7 +119,7 @@ def reserved_labels(plan: Plan, image: Image) -> dict[int, str]:
     labels = {}
     if DT.PLTGOT in image.tags:
         words = plan.arch.reserved_words
-        reserved = {words.link_map: "this module's link map", words.resolver: "the resolver"}
+        reserved = {words.link_map: "the link map", words.resolver: "the resolver"}
         for index, text in reserved.items():
             labels[image.tags[DT.PLTGOT] + index * plan.arch.word_size] = f"GOT[{index}], {text}"
     return labels
