@@ -222,6 +222,11 @@ expect: {app: {error: {kind: duplicate, symbol: limit}}}
     ("script", "told"),
     [
         ("open('app', 'w').write('junk')", "cannot be started"),
+        (
+            "import subprocess, sys; subprocess.run(['ld', *sys.argv[1:]]); "
+            "file = open('app', 'r+b'); file.seek(18); file.write(b'?!'); file.close()",
+            "is for an unknown CPU",
+        ),
         ("print('\\x1b[2J'); raise SystemExit(3)", "| \\x1b[2J"),
         (
             "import os, sys; args = [a for a in sys.argv[1:] if a != 'strong.o']; "

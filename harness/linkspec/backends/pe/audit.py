@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.errors import Unsupported
 from linkmodel.pe.abi import BASED, DIRECTORY, DLLCHARACTERISTICS, FILE, SCN
 from linkmodel.pe.image import Image, read_image
 from linkmodel.pe.plan import Plan
@@ -36,11 +37,18 @@ def audit_image(plan: Plan, data: bytes) -> PeAudit:
     best, choices = _audit(plan, data), dict[str, str]()
     others = [(name, file) for name, files in plan.alternatives.items() for file in files[1:]]
     last = dict(others)
+    obstacle = None
     for trial in [last, *({name: file} for name, file in others[:_MOST_CHOICES])]:
         if trial and best.findings:
-            audit = _audit(plan.with_choices(choices | trial), data)
+            try:
+                audit = _audit(plan.with_choices(choices | trial), data)
+            except Unsupported as why:
+                obstacle = f"beyond the model, if the linker chose another definition: {why}"
+                continue
             if len(audit.findings) < len(best.findings):
                 best, choices = audit, choices | trial
+    if obstacle and best.findings:  # The choice that could not be planned may explain them.
+        return PeAudit(plan=plan).note(Code.NO_PLAN, obstacle)
     return best
 
 

@@ -8,6 +8,8 @@ from pkgutil import iter_modules
 
 from linkmodel.arch import arch_for
 from linkmodel.formats.elf.image import Image
+from linkmodel.formats.elf.machines import cpu_name
+from linkmodel.formats.errors import FormatError
 from linkspec.run.cpu import RuntimeCpu
 
 _FOUND: list[RuntimeCpu] = [
@@ -19,6 +21,8 @@ CPUS: dict[str, RuntimeCpu] = {cpu.arch.name: cpu for cpu in _FOUND}
 
 
 def cpu_for(image: Image) -> RuntimeCpu:
-    """Raises KeyError for a CPU whose programs cannot be run."""
+    """Raises FormatError for a CPU whose programs cannot be run."""
     arch = arch_for(image.header)
-    return CPUS[arch.name if arch else ""]
+    if arch is None or arch.name not in CPUS:
+        raise FormatError(f"{image.name} is for an unknown CPU, {cpu_name(image.data)}")
+    return CPUS[arch.name]

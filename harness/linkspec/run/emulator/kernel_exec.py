@@ -10,15 +10,13 @@ import stat
 from collections.abc import Mapping
 from typing import NoReturn
 
-from linkmodel.arch import arch_for
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import ET, PF, PT
 from linkmodel.formats.elf.image import Image
-from linkmodel.formats.elf.machines import cpu_name
 from linkmodel.formats.elf.records import align_down, align_up, encode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkspec.run.cpu import RuntimeCpu
-from linkspec.run.cpus import CPUS
+from linkspec.run.cpus import cpu_for
 from linkspec.run.emulator.files import LARGEST_FILE
 from linkspec.run.launch import Launch
 from linkspec.run.machine import Machine
@@ -60,14 +58,13 @@ def read_program(launch: Launch) -> Image | Ending:
             return Ending("abstained", f"it is larger than {LARGEST_FILE >> 20} MiB")
         with open(path, "rb", buffering=0) as file:
             image = read_image(launch.program, file.readall())
+        cpu_for(image)  # It must be for a CPU that can be run.
     except OSError as error:
         return Ending("refused", f"{launch.program}: {error.strerror}")
     except UnsupportedFormat as error:
         return Ending("abstained", str(error))
     except FormatError as error:
         return Ending("refused", str(error))
-    if (arch := arch_for(image.header)) is None or arch.name not in CPUS:
-        return Ending("refused", f"{launch.program} is for an unknown CPU, {cpu_name(image.data)}")
     return image
 
 

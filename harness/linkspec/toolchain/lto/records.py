@@ -59,7 +59,7 @@ def read_gcc(prefix: str) -> Compilation | None:
             reports.append(Report(*place, "", dict(symbols)))
     except (ValueError, StopIteration):
         raise Unsupported("the form of this gcc's resolution file") from None
-    has_failed = status.read_text().strip() != "0"
+    has_failed = status.read_bytes().strip() != b"0"
     return Compilation("gcc", tuple(reports), None if has_failed else _objects(prefix))
 
 

@@ -14,7 +14,7 @@ from linkspec.backends.pe.audit import audit_image
 from linkspec.backends.pe.backend import BACKEND
 from linkspec.backends.pe.check_imports import find_descriptors
 from linkspec.results import Code
-from pe_bench import BOTH, LLD, NEEDS_LLD, file_offset, sample
+from pe_bench import BOTH, LLD, NEEDS_LLD, file_offset, judged, sample
 
 
 def flipped(data, offset, bits=1):
@@ -324,3 +324,27 @@ def test_damage_that_the_audit_lets_pass_changes_no_run(linker, output):
         path.write_bytes(image.file.data)
     assert runs
     assert harmful == []
+
+
+@NEEDS_LLD
+def test_no_finding_stands_if_a_choice_of_comdat_is_beyond_the_model(tmp_path):
+    """The linker may have chosen the copy whose table of functions the model cannot read."""
+    text = """\
+sources:
+  main.c: "int f(void); int main(void) { return f(); }"
+  a.s: |
+    .section .text$f,"xr",discard,f
+    .globl f
+    f: mov $0x11223344, %eax; ret
+  b.s: |
+    .section .text$f,"xr",discard,f
+    .globl f
+    f: mov $0x11223355, %eax; ret
+    .section .pdata,"dr",associative,f
+    .long 0
+"""
+    result = judged(text, tmp_path)
+    assert result.verdict == "pass", result.text
+    data = result.found.links["app.exe"].output.replace(b"\x44\x33\x22", b"\x55\x33\x22")
+    audit = audit_image(result.found.plans["app.exe"], data)
+    assert (audit.findings, len(audit.messages(Code.NO_PLAN))) == ([], 1)
