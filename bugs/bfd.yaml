@@ -663,3 +663,10 @@ pe-comdat-sizes:
   reach: untried
   deliberate: The linker checks the sizes and chooses to warn.
   specs: [pe/comdat-disagreeing]
+
+arm-cortex-a8-after-nop:
+  what: >-
+    `--fix-cortex-a8` takes `nop.w` for a branch, and so leaves a harmful branch that follows one.
+  cpus: [arm]
+  newest: "2.40"
+  reach: assembly

@@ -533,3 +533,93 @@ crel-ignored:
   reach: untried
   deliberate: CREL is an experimental format that gold does not claim to read.
   specs: [relocations/compact]
+
+arm-conditional-branch-refused:
+  what: A conditional Thumb branch to Arm code is refused, where it needs a veneer.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [arm/conditional-veneer]
+
+arm-v8m-veneer-crashes:
+  what: It crashes on an Armv8-M link that needs a veneer.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [arm/cortex-m-veneers]
+
+arm-short-load-addend:
+  what: The usual addend of `R_ARM_THM_PC8`, which is -4, is read as 1020, and the link is refused.
+  cpus: [arm]
+  newest: "1.16"
+  reach: assembly
+  specs: [arm/fields]
+
+arm-label-changes-state:
+  what: A BL to a label that is not typed as a function becomes BLX.
+  cpus: [arm]
+  newest: "1.16"
+  reach: assembly
+  specs: [arm/labels]
+
+arm-partial-call-addend:
+  what: >-
+    `-r` writes a wrong addend into a Thumb call that refers to a section's symbol.
+  cpus: [arm]
+  newest: "1.16"
+  reach: assembly
+  specs: [arm/partial-addends]
+
+arm-emitted-index-crashes:
+  what: >-
+    `--emit-relocs` ends in an internal error if an object has an unwind index.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [exemptions/emitted-unwind]
+
+arm-emitted-offsets:
+  what: >-
+    `--emit-relocs` puts some records at the wrong offsets.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [tables/emitted-relocations]
+
+arm-script-segment-alignment:
+  what: >-
+    Under a script, segments claim an alignment of 64 KiB, and their file offsets have only one of 4
+    KiB.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [exemptions/script-layouts]
+
+arm-icf-ignores-exception-tables:
+  what: >-
+    `--icf` folds functions whose `.ARM.extab` entries differ.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [icf/exception-tables]
+
+arm-ifunc-pointer:
+  what: A pointer to a module's own IFUNC gets the address of the PLT entry as its resolver.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [reach/own-ifunc]
+
+arm-ifunc-jump:
+  what: A Thumb jump to a local IFUNC goes to the resolver itself, or ends in an internal error.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [reach/own-ifunc]
+
+unpaged-data-misaligned:
+  what: Under `-n`, the data that follows the code is not aligned.
+  cpus: [arm]
+  newest: "1.16"
+  reach: untried
+  specs: [scripts/unpaged]

@@ -434,6 +434,7 @@ arm-code-without-unwind-entry:
   cpus: [arm]
   newest: "2.42"
   reach: c++
+  specs: [arm/unwind-index]
 
 imported-ifunc-stub:
   what: The PLT entry that stands for a library's IFUNC is exported as an IFUNC itself.
@@ -560,6 +561,7 @@ folding-ignores-exidx:
   cpus: [arm]
   newest: "2.42"
   reach: c++
+  specs: [icf/exception-tables]
 
 folding-ignores-catch-types:
   what: >-
@@ -880,3 +882,75 @@ short-object-aborts:
   fixed: "2.40"
   reach: assembly
   specs: [search/damaged-input]
+
+arm-partial-link-drops-attributes:
+  what: >-
+    `-r` leaves out `.ARM.attributes`.
+  cpus: [arm]
+  newest: "2.40"
+  reach: c
+  audit_misses: The audit lets an output have no build attributes, as no loader reads them.
+  specs: [arm/attributes]
+
+arm-partial-link-loses-index-links:
+  what: >-
+    `-r` loses the `sh_link` from each part of Arm's unwind index to its code.
+  cpus: [arm]
+  newest: "2.40"
+  reach: c++
+  specs: [arm/unwind-index, unwind/frames]
+
+arm-architecture-ignored:
+  what: >-
+    The objects' architecture is ignored. Calls become BLX, which Armv4T lacks, and veneers change
+    state by an ADD, which does so only from Armv7 on.
+  cpus: [arm]
+  newest: "2.40"
+  reach: c
+  specs: [arm/interworking]
+
+arm-conditional-branch-keeps-state:
+  what: A conditional Thumb branch to Arm code gets no veneer, and so arrives in the wrong state.
+  cpus: [arm]
+  newest: "2.40"
+  reach: untried
+  specs: [arm/conditional-veneer]
+
+arm-unknown-types:
+  what: >-
+    The group relocations, Thumb's literal loads and ADR, and the types that count from the static
+    base are refused as unknown.
+  cpus: [arm]
+  newest: "2.40"
+  reach: untried
+  specs: [arm/fields, dialect/static-base]
+
+arm-label-changes-state:
+  what: A BL to a label that is not typed as a function becomes BLX.
+  cpus: [arm]
+  newest: "2.40"
+  reach: assembly
+  specs: [arm/labels, arm/partial-addends]
+
+arm-odd-addend:
+  what: An odd addend is added to a Thumb function's bit, where the ABI has `(S + A) | T`.
+  cpus: [arm]
+  newest: "2.40"
+  reach: untried
+  specs: [arm/thumb-bit]
+
+arm-distance-to-import:
+  what: >-
+    `R_ARM_REL32` against a library's symbol gets no copy and no PLT entry, and counts to the
+    symbol's address within the library.
+  cpus: [arm]
+  newest: "2.40"
+  reach: assembly
+  specs: [reach/one-address]
+
+common-imported-weakly:
+  what: A COMMON name that gives way to a library's definition is imported weakly.
+  cpus: [arm]
+  newest: "2.40"
+  reach: untried
+  specs: [common/keeps-a-library]
