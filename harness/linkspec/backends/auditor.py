@@ -53,6 +53,8 @@ class Change(Enum):
     WITHOUT_EXCUSES = auto()
     """It also lacks the permitted errors and `--fatal-warnings`, so it must succeed."""
     WITHOUT_RELAXATION = auto()
+    DESPITE_ERRORS = auto()
+    """The linker is told to write an output all the same. Its plan does not allow for that."""
 
 
 class LinkCopy(NamedTuple):
@@ -74,6 +76,10 @@ class Auditor(Generic[Plan, Audit]):
     """Whether one of those unknowns could account for a finding."""
     scrutinise: Callable[[Plan], Plan] = field(default=lambda plan: plan, kw_only=True)
     """Adds the unknowns and permitted errors that are looked for only before a linker is blamed."""
+    settled: Callable[[Plan], Plan | None] = field(default=lambda plan: None, kw_only=True)
+    """The plan without its unknowns, if it has a sound reading of each."""
+    is_fatal: Callable[[Plan, Finding], bool] = field(default=lambda *_: False, kw_only=True)
+    """Whether a finding is an error for which a linker must refuse the layout that it chose."""
     other_excuses: Callable[[Plan], Iterable[str]] = lambda plan: ()
     """Grounds for a refusal that are not among the plan's permitted errors."""
     copy_link: Callable[[Request, Plan, Change, Path], LinkCopy | None] = lambda *_: None

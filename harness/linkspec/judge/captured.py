@@ -7,18 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.abi import EM
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
+from linkmodel.link.options.command import Command
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import Attempt, Request
-from linkspec.backends.elf.auditor import AUDITOR, arch_of_link, temporary_names
+from linkspec.backends.elf.auditor import AUDITOR, arch_of_link, emulation_for_data, temporary_names
 from linkspec.backends.elf.lto.capture import LtoCapture
 from linkspec.backends.elf.lto.detect import plan_link
 from linkspec.backends.elf.replay import without_options
 from linkspec.judge.control.links import OptionControl
 from linkspec.judge.dialects import CandidateDialect, candidate_dialects, choose_dialect
 from linkspec.judge.link import examine_link
-from linkspec.results import Code, Judgement, Reason, accounts_of
+from linkspec.results import Code, Judgement, Reason, Verdict, accounts_of
 from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 
@@ -56,18 +58,27 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
         return LinkJudgement.because(Code.NOT_JUDGED, link.obstacle)
     try:
         command = parse_command(*link.request)
+        if emulation := emulation_for_data(command, link.output):
+            arguments = [*link.request.arguments, "-m", emulation]
+            link = replace(link, request=link.request._replace(arguments=arguments))
+            command = parse_command(*link.request)
         arch = arch_of_link(command)
     except (LinkFailed, Unsupported) as stop:
         return _conclude(link, link.request, stop)
     control = OptionControl(link.linker.link, arch, command) if link.linker else None
     was_refused = link.finished and link.finished.status
-    if control and was_refused and (refused := ", ".join(control.refused_options())):
+    certain = _certain_cause(link, command, arch) if was_refused else None
+    may_lack_option = was_refused and not certain
+    if control and may_lack_option and (refused := ", ".join(control.refused_options())):
+        # Options may be refused only together, for a reason that holds in the real link too.
+        own = _under_best_dialect(link, link.request, arch) if control.takes_each() else None
+        if own and own.verdict is Verdict.PASS:
+            return own
         message = f"the linker does not take {refused}"
         return LinkJudgement.because(Code.MISSING_OPTION, message, subject=refused)
 
-    if was_refused and link.is_output_impossible:
-        message = f"rightly refused: {command.output_path} cannot be created"
-        judgement = LinkJudgement.because(Code.REQUIRED_REFUSAL, message)
+    if certain:
+        judgement = LinkJudgement.because(Code.REQUIRED_REFUSAL, f"rightly refused: {certain}")
     else:
         judgement = _under_best_dialect(link, link.request, arch)
     if control and was_refused and not judgement.findings and not control.works():
@@ -83,6 +94,15 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
     if second.findings and not findings:
         return LinkJudgement.because(Code.MISSING_OPTION, *map(str, unknown))
     return replace(second, findings=findings, reasons=(*unknown, *second.reasons))
+
+
+def _certain_cause(link: CapturedLink, command: Command, arch: Arch) -> str | None:
+    """Why the command must be refused, whatever its inputs are."""
+    from linkmodel.link.options.invalid import invalid_options
+
+    if link.is_output_impossible:
+        return f"{command.output_path} cannot be created"
+    return next(invalid_options(command, is_for_arm=arch.machine == EM.ARM), None)
 
 
 def _under_best_dialect(link: CapturedLink, request: Request, arch: Arch) -> LinkJudgement:

@@ -117,6 +117,9 @@ def _examine_step(
         seen.findings += _check_wording(found, link, facts.error.symbol)
     elif facts and facts.error and not (evidence.findings or stated.reasons):
         seen.leave_fact(f"{name}.error", evidence.reasons[0].message)
+    elif evidence.messages(Code.REQUIRED_REFUSAL) and not getattr(prediction, "errors", ()):
+        # The spec expects an output, so it cannot pass on a refusal that not all linkers make.
+        seen.note(Code.PERMITTED_REFUSAL, f"{name} was refused, so its facts are unchecked")
     if evidence.audit:
         found.audits[name] = evidence.audit
     has_no_plan = bool(evidence.messages(Code.NO_PLAN))

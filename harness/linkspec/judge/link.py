@@ -4,13 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
+from linkmodel.link.errors import (
+    ErrorKind,
+    InvalidInput,
+    LinkError,
+    LinkFailed,
+    Unsupported,
+    Violation,
+)
 from linkspec.backends.auditor import NO_OUTPUT, REFUSED, Attempt, Change, Decided
 from linkspec.judge.control.links import repeat
 from linkspec.judge.messages import quote
 from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, decide, summary_of
 
 _ENTRY = "structure.entry"
+_SHOULD_REFUSE = "the link should have been refused: "
 _MOST_EXCUSES = 3
 
 
@@ -28,26 +36,32 @@ def examine_link(attempt: Attempt, prediction: Any) -> LinkEvidence:
     if finished.status is None:  # No input excuses a crash.
         message = f"the linker {finished.ending}"
         return LinkEvidence([Finding("link.ends-cleanly", message, quote(finished))])
+    if isinstance(prediction, InvalidInput) and finished.status:
+        return _rightly_refused(str(prediction), "link.input-is-valid")
     if isinstance(prediction, Unsupported):
         seen = LinkEvidence()
         if finished.status == 0:
             seen.add(attempt.auditor.audit_without_plan(attempt.request, attempt.output))
         code = Code.NOT_JUDGED if finished.status else Code.NO_PLAN
         return seen.note(code, f"beyond the model: {prediction}")
-    seen = _examine_ending(attempt, prediction)
+    if finished.status:
+        return _examine_refusal(attempt, prediction)
+    seen = _examine_output(attempt, prediction)
     if not seen.findings or isinstance(prediction, LinkFailed):
         return seen
     # A linker is blamed only for what it did with inputs that the model understood.
     scrutinised = attempt.auditor.scrutinise(prediction)
-    return seen if scrutinised is prediction else _examine_ending(attempt, scrutinised)
+    return seen if scrutinised is prediction else _examine_output(attempt, scrutinised)
 
 
-def _examine_ending(attempt: Attempt, prediction: Any) -> LinkEvidence:
-    if attempt.finished.status:
-        return _examine_refusal(attempt, prediction)
-    if not isinstance(prediction, LinkFailed) and attempt.auditor.unknowns(prediction):
-        return _examine_despite_unknowns(attempt, prediction)
-    return _examine_success(attempt, prediction)
+def _examine_output(attempt: Attempt, prediction: Any) -> LinkEvidence:
+    if isinstance(prediction, LinkFailed) or not attempt.auditor.unknowns(prediction):
+        return _examine_success(attempt, prediction)
+    if settled := attempt.auditor.settled(prediction):
+        seen = _examine_success(attempt, settled)
+        if decide(seen.findings, seen.reasons) is Verdict.PASS:
+            return seen
+    return _examine_despite_unknowns(attempt, prediction)
 
 
 def _examine_success(attempt: Attempt, prediction: Any) -> LinkEvidence:
@@ -97,16 +111,26 @@ def _findings_without_unknowns(attempt: Attempt, plan: Any) -> list[Finding]:
 
 
 def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
-    auditor, seen = attempt.auditor, LinkEvidence()
+    auditor = attempt.auditor
     is_plan = not isinstance(prediction, LinkFailed)
     for error in prediction.errors:
         if not (is_plan and auditor.could_explain(prediction, _wrongly_accepted([error])[0])):
-            why = error.message.partition("\n")[0]
-            return seen.note(Code.REQUIRED_REFUSAL, f"rightly refused: {why}", error.rule)
-    if not (excuses := _excuses(attempt, prediction)):
+            return _rightly_refused(error.message, error.rule)
+    plan = auditor.scrutinise(prediction)
+    for error in plan.permitted_errors:
+        # An option that the model does not know may be there to allow it.
+        if isinstance(error, Violation) and not plan.command.unknown:
+            return _rightly_refused(error.message, error.rule)
+    if fault := _fault_of_own_layout(attempt, plan):
+        return _rightly_refused(f"in the linker's own layout, {fault.message}", fault.rule)
+    if attempt.linker and plan.permitted_errors:
+        from linkspec.judge.control.constructs import without_known_constructs
+
+        plan = without_known_constructs(attempt.linker, plan)
+    if not (excuses := _excuses(attempt, plan)):
         return LinkEvidence([_wrongly_refused(attempt)])
     # An excuse covers only the refusal that it explains.
-    with repeat(attempt, prediction, Change.WITHOUT_EXCUSES) as control:
+    with repeat(attempt, plan, Change.WITHOUT_EXCUSES) as control:
         if control and control[0].finished.status:
             why = f"a control link is refused too, though it lacks the excuse: {excuses[0]}"
             return LinkEvidence([_wrongly_refused(control[0], why)])
@@ -117,12 +141,30 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
             message = f"{name} was refused, though with --no-relax it is linked rightly"
             return LinkEvidence([Finding("relocation.relaxation", message, details)])
     why = "; ".join(("; or ".join(excuses[:_MOST_EXCUSES]), *quote(attempt.finished)[:1]))
-    return seen.note(Code.PERMITTED_REFUSAL, f"refused, as it may be: {why}")
+    return LinkEvidence().note(Code.PERMITTED_REFUSAL, f"refused, as it may be: {why}")
+
+
+def _rightly_refused(why: str, rule: str) -> LinkEvidence:
+    first_line = why.partition("\n")[0]
+    return LinkEvidence().note(Code.REQUIRED_REFUSAL, f"rightly refused: {first_line}", rule)
+
+
+def _fault_of_own_layout(attempt: Attempt, plan: Any) -> Finding | None:
+    """Whether a value fits, or an assertion holds, may depend on where a linker puts things. Told
+    to write its output despite errors, it shows that. All else in that output must be right."""
+    with repeat(attempt, plan, Change.DESPITE_ERRORS) as control:
+        if control is None or control[0].output is None:
+            return None
+        findings: list[Finding] = attempt.auditor.audit(control[1], control[0].output).findings
+    if findings and all(attempt.auditor.is_fatal(plan, finding) for finding in findings):
+        message = findings[0].message.removeprefix(_SHOULD_REFUSE).replace(control[0].root, "")
+        return replace(findings[0], message=message)
+    return None
 
 
 def _excuses(attempt: Attempt, plan: Any) -> list[str]:
     """The likeliest first. Few linkers do more than warn of a missing entry symbol."""
-    auditor, plan = attempt.auditor, attempt.auditor.scrutinise(plan)
+    auditor = attempt.auditor
     excuses = [reason.message for reason in auditor.unknowns(plan)]
     excuses += (error.message for error in plan.permitted_errors if error.rule != _ENTRY)
     excuses += auditor.other_excuses(plan)
@@ -140,7 +182,7 @@ def _wrongly_accepted(errors: Sequence[LinkError]) -> list[Finding]:
     by_rule: dict[str, list[Finding]] = {}
     for error in errors:
         first, *details = error.message.splitlines()
-        message = f"the link should have been refused: {first}"
+        message = _SHOULD_REFUSE + first
         finding = Finding(error.rule, message, (*details,), subject=error.symbol or first)
         by_rule.setdefault(error.rule, []).append(finding)
     return [*map(summary_of, by_rule.values())]

@@ -1,55 +1,22 @@
 """A linker is blamed only for what it did with inputs that the model understood."""
 
-import shlex
-
 import pytest
 
-from audited import build_sampler, dialect_of
+from assembled import START, assemble, judged, said
+from audited import build_sampler
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.link.errors import LinkFailed
-from linkmodel.link.options.command import read_from_disk
 from linkmodel.link.planner import scrutinised
-from linkspec.backends.auditor import Request
-from linkspec.judge.captured import CapturedLink, judge_captured
-from linkspec.toolchain.linker import find_linker
 from patching import Patch
 
 LLD = "ld.lld-22"
 pytestmark = pytest.mark.needs(LLD, "ld.mold", "clang-22")
 
-START = ".text; .globl _start; _start: nop\n"
 TLS = '\n.section .tbss, "awT", @nobits; v: .zero 8'
 GROUP = '.section .data.g, "awG", @progbits, g, comdat; '
 FRAME = '.section .eh_frame, "a", @unwind; .long 12, 0; '
 DESCRIBED = '| .globl {0}; {0}: ret; .section .m, "ao", @progbits, {0}; .long {1}'
 SUM = '.section .sums, "a"; 1: .reloc 1b, R_RISCV_SET_ULEB128, _start + 200; '
-
-
-def assemble(shop, text, cpu="x86_64", start=START):
-    """Each part between the bars is an object: a.o, which has the entry point, b.o and so on."""
-    for name, part in zip("abc", (start + text).split("|"), strict=False):
-        shop.write({f"{name}.s": part + '\n.section .note.GNU-stack, "", @progbits\n'})
-        shop.run(f"clang-22 --target={cpu}-linux-gnu -c {name}.s")
-
-
-def judged(shop, linker, arguments, change=None):
-    words, tool = [*shlex.split(arguments), "-o", "app"], find_linker(linker)
-    finished = tool.link(words, shop.folder)
-    if change:
-        (shop / "app").write_bytes(change(Patch((shop / "app").read_bytes())).data)
-    link = CapturedLink(
-        "app",
-        Request(words, shop.folder, read_from_disk),
-        finished,
-        lambda: read_from_disk(shop / "app"),
-        tool,
-        lambda arch, choice: dialect_of(linker)(choice),
-    )
-    return judge_captured(link)
-
-
-def said(judgement):
-    return " ".join(each.message for each in (*judgement.findings, *judgement.reasons))
 
 
 REFUSED = {
@@ -101,7 +68,7 @@ REFUSED = {
         LLD,
         f"1: {FRAME} .byte 9, 0, 1, 1, 1, 0, 0, 0; .long 20, 20; .quad 1b, 1",
         "--eh-frame-hdr",
-        "unusual CIE",
+        "no known version",
     ),
     "patched FDE": (
         LLD,
@@ -123,6 +90,8 @@ REFUSED = {
     "two lists": (LLD, "", "-shared --dynamic-list lists.map", "not one list"),
     "local in a list": (LLD, "", "-shared --dynamic-list list.map", "dynamic list"),
 }
+# These break a rule of an ABI or of a manual, so the refusal is right.
+INVALID = ("undefined local", "broken entry", "endless string", "CIE version", "nameless version")
 SCRIPTS = {
     "nameless.map": "V1 { }; { _start; };",
     "twice.map": "V1 { }; V1 { _start; };",
@@ -146,21 +115,22 @@ def test_an_irregular_input_may_be_refused(shop, case):
     assemble(shop, text)
     shop.write(SCRIPTS)
     judgement = judged(shop, linker, f"a.o {options}")
-    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
+    verdict = "pass" if case in INVALID else "skip"
+    assert (judgement.verdict, words in said(judgement)) == (verdict, True), said(judgement)
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "words", "verdict"),
     [
-        (SUM + ".byte 0", "not one of a pair"),
-        (SUM + ".reloc 1b, R_RISCV_SUB_ULEB128, _start; .byte 0", "may not fit"),
-        (".half 0; 1: .reloc 1b, R_RISCV_ALIGN, 12; .half 1", "too little padding"),
+        (SUM + ".byte 0", "not one of a pair", "pass"),
+        (SUM + ".reloc 1b, R_RISCV_SUB_ULEB128, _start; .byte 0", "does not fit", "pass"),
+        (".half 0; 1: .reloc 1b, R_RISCV_ALIGN, 12; .half 1", "too little padding", "skip"),
     ],
 )
-def test_an_irregular_sum_or_padding_may_be_refused(shop, text, words):
+def test_an_irregular_sum_or_padding_may_be_refused(shop, text, words, verdict):
     assemble(shop, text, "riscv64")
     judgement = judged(shop, LLD, "a.o")
-    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
+    assert (judgement.verdict, words in said(judgement)) == (verdict, True), said(judgement)
 
 
 DAMAGE = {
@@ -168,6 +138,8 @@ DAMAGE = {
     "entries of 24 bytes": lambda patch: patch.section(".symtab", entsize=8),
     "not in a string table": lambda patch: patch.section(".strtab", type=SHT.PROGBITS),
     "alignment 0": lambda patch: patch.symbol("c", ".symtab", value=0),
+    "alignment 6000000000": lambda patch: patch.symbol("c", ".symtab", value=6_000_000_000),
+    "unassigned binding": lambda patch: patch.symbol("c", ".symtab", info=0x71),
     "compression header": lambda patch: patch.section(".info", flags=SHF.COMPRESSED),
 }
 
@@ -177,7 +149,8 @@ def test_damage_that_the_reader_passes_over_may_be_refused(shop, words):
     assemble(shop, "call c; .comm c, 4; .section .info; .byte 1")
     (shop / "a.o").write_bytes(DAMAGE[words](Patch((shop / "a.o").read_bytes())).data)
     judgement = judged(shop, LLD, "a.o")
-    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
+    verdict = "skip" if words == "alignment 0" else "pass"
+    assert (judgement.verdict, words in said(judgement)) == (verdict, True), said(judgement)
 
 
 ACCEPTED = {

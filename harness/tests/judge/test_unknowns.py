@@ -98,7 +98,11 @@ def examined(shop, arguments, linker="ld", change=None):
     return examine_link(Attempt(AUDITOR, request, Finished(0, None, b"", b""), output), prediction)
 
 
-@pytest.mark.parametrize("unknown", UNKNOWNS)
+def test_a_link_that_has_the_models_reading_of_a_name_passes(built):
+    assert audited(built, "ld", AMBIGUOUS).verdicts == {"app": "pass"}
+
+
+@pytest.mark.parametrize("unknown", [each for each in UNKNOWNS if each != AMBIGUOUS])
 def test_a_right_link_is_partial(built, unknown):
     done = audited(built, "ld", unknown)
     assert (done.status, done.verdicts) == (3, {"app": "partial"})
@@ -182,8 +186,10 @@ def test_the_call_goes_with_a_relaxed_sequence_for_an_ambiguous_symbol(built):
     tls = '.globl f, __wrap_f; .section .tdata,"awT"; f: .long 1; __wrap_f: .long 2'
     main = f".globl main, __tls_get_addr; main: {use}; __tls_get_addr: ret"
     built.compile({"main.s": main, "tls.s": tls})
-    seen = examined(built, f"start.o main.o tls.o {AMBIGUOUS}")
-    assert (seen.findings, seen.audit.unchecked.total()) == ([], 1)
+    arguments = f"start.o main.o tls.o {AMBIGUOUS}"
+    assert examined(built, arguments).findings == []
+    result = AUDITOR.audit(built.plan(arguments), read_from_disk(built / "app"))
+    assert (result.findings, result.unchecked.total()) == ([], 1)
 
 
 def test_every_obstacle_is_named_at_once(built):

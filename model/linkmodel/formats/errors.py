@@ -7,3 +7,7 @@ class FormatError(Exception):
 
 class UnsupportedFormat(FormatError):
     """The file may well be sound, but it uses something that the model cannot read."""
+
+
+class InvalidFormat(UnsupportedFormat):
+    """No edition of the format allows this, so a refusal is right. A later edition might."""

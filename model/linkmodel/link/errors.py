@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import FormatError, InvalidFormat, UnsupportedFormat
 
 if TYPE_CHECKING:  # It brings NumPy, which a command line can be refused without.
     from linkmodel.formats.elf.file import Section
@@ -42,9 +42,18 @@ class LinkError:
     def permitted(self) -> "PermittedError":
         return PermittedError(**vars(self))
 
+    def violation(self) -> "Violation":
+        return Violation(**vars(self))
+
 
 class PermittedError(LinkError):
     """A reason for which one sound linker may refuse a link that another carries out."""
+
+
+class Violation(PermittedError):
+    """The link breaks a rule of an ABI or a manual, or no output of it could be right.
+
+    So a refusal is right. But nothing obliges a linker to notice, and not all do."""
 
 
 def not_found(message: str) -> LinkError:
@@ -71,6 +80,10 @@ class Unsupported(Exception):
         return "; ".join(self.args)
 
 
+class InvalidInput(Unsupported):
+    """A violation that keeps the link from being planned: see `InvalidFormat`."""
+
+
 class UnknownKind(Enum):
     OPTION = auto()
     SYMBOL = auto()
@@ -86,6 +99,8 @@ def refusing_bad_files() -> Iterator[None]:
     """A damaged file fails the link. One that the model cannot read makes it unsupported."""
     try:
         yield
+    except InvalidFormat as error:
+        raise InvalidInput(str(error)) from None
     except UnsupportedFormat as error:
         raise Unsupported(str(error)) from None
     except FormatError as error:
@@ -103,6 +118,8 @@ class Unknown(NamedTuple):
     """It affects only these symbols, or only the layout. If not, it may affect anything."""
     sections: "tuple[Section, ...]" = ()
     """The sections that a linker which understands it may change or leave out."""
+    is_plan_sound: bool = False
+    """The plan has one of the sound readings, so an output that carries it out is right."""
 
     @property
     def affects_link(self) -> bool:

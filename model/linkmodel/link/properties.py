@@ -51,6 +51,8 @@ class Properties(NamedTuple):
     """The bits that options set, whatever the objects say."""
     unknown: tuple[str, ...] = ()
     """The objects' properties that cannot be merged. They are left out."""
+    conflicts: tuple[int, ...] = ()
+    """The types of those on which the objects must agree, and do not."""
 
 
 def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Properties:
@@ -68,6 +70,8 @@ def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Prop
                 by_type.setdefault(kind, []).extend([value] * len(files))
             else:
                 unknown.append(f"the GNU property {kind:#x} of {files[0]}")
+    conflicts = [k for k, values in by_type.items() if _is_conflict(arch, k, values)]
+    unknown += (f"the GNU property {kind:#x}, on which the objects disagree" for kind in conflicts)
     merged = {
         kind: _merge(merge_rule(arch.machine, kind), values, len(values) == len(inputs.objects))
         for kind, values in by_type.items()
@@ -76,7 +80,12 @@ def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Prop
     merged |= {kind: merged.get(kind, 0) | bits for kind, bits in asked.items()}
     denied = _bits(arch, _chosen(command, _DENIED))
     merged = {kind: bits & ~denied.get(kind, 0) for kind, bits in merged.items()}
-    return Properties({kind: bits for kind, bits in merged.items() if bits}, asked, (*unknown,))
+    merged = {kind: bits for kind, bits in merged.items() if bits and kind not in conflicts}
+    return Properties(merged, asked, (*unknown,), (*conflicts,))
+
+
+def _is_conflict(arch: Arch, kind: int, values: list[int]) -> bool:
+    return merge_rule(arch.machine, kind) is Merge.SAME and len(set(values)) > 1
 
 
 def _property_sections(inputs: InputColumns) -> dict[bytes, list[str]]:
@@ -95,7 +104,7 @@ def _property_sections(inputs: InputColumns) -> dict[bytes, list[str]]:
 
 
 def _merge(rule: Merge | None, values: list[int], is_in_every_object: bool) -> int:
-    if rule is Merge.LARGEST:
+    if rule in (Merge.LARGEST, Merge.SAME):
         return max(values)
     if rule is not Merge.OR and not is_in_every_object:
         return 0

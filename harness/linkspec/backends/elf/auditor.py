@@ -1,7 +1,8 @@
 """ELF, as the judge of a single link sees it."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from linkmodel.arch import ARCHES, arch_for, arch_named
@@ -11,7 +12,7 @@ from linkmodel.formats.elf.abi import ELF_MAGIC, STT
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.errors import LinkFailed, Unsupported
+from linkmodel.link.errors import InvalidInput, LinkFailed, Unsupported
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Inputs
@@ -26,10 +27,15 @@ from linkspec.backends.elf.unknowns import (
     audit_without_plan,
     could_explain,
     excuses_for_refusal,
+    is_fatal,
+    settled,
     unknowns,
 )
 from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.temporaries import DRIVERS_OBJECT
+
+_OTHER_FAMILIES = "ppc|mip|sparc|s390|loongarch|hexagon|m68k|msp430|avr|amdgpu|alpha|hppa|ia64"
+"""What the names of the emulations for CPUs that the model lacks have in them."""
 
 AUDITOR: Auditor[Plan, Audit] = Auditor(
     audit_despite_unknowns,
@@ -39,6 +45,8 @@ AUDITOR: Auditor[Plan, Audit] = Auditor(
     excuses_for_refusal,
     copy_link,
     scrutinise=scrutinised,
+    settled=settled,
+    is_fatal=is_fatal,
 )
 
 
@@ -49,13 +57,27 @@ def arch_of_link(command: Command) -> Arch:
     if command.emulation:
         if arch := arch_named(command.emulation):
             return arch
-        cpus = (unknown_cpu(data) for _, data in _named_files(command))
-        raise Unsupported(f"links for {next(filter(None, cpus), command.emulation)}")
+        cpus = {name: unknown_cpu(data) for name, data in _named_files(command)}
+        known = [name for name, cpu in cpus.items() if cpu is None]
+        if known and re.search(_OTHER_FAMILIES, command.emulation):
+            raise InvalidInput(f"{known[0]} is not for the CPU of -m {command.emulation}")
+        raise Unsupported(f"links for {next(filter(None, cpus.values()), command.emulation)}")
     with suppress(LinkFailed, FormatError):
         for header in _headers(command):
             if arch := arch_for(header):
                 return arch
     return ARCHES.get(HOST_ARCH) or next(iter(ARCHES.values()))
+
+
+def emulation_for_data(command: Command, output: Callable[[], bytes | None]) -> str | None:
+    """If all the inputs are plain data, the CPU is the linker's own, which its output shows."""
+    files = [given for given in command.inputs if not given.is_script]
+    if command.emulation or not files or not all(given.is_binary for given in files):
+        return None
+    with suppress(FormatError):
+        if arch := arch_for(read_header("", output() or b"")):
+            return arch.emulation
+    return None
 
 
 def _named_files(command: Command) -> Iterator[tuple[str, bytes]]:

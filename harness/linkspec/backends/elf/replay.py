@@ -23,6 +23,7 @@ from linkmodel.link.variance.dialect import Dialect
 from linkspec.backends.auditor import Change, LinkCopy, Request
 
 _REACH = 1 << 31
+_LARGEST_OUTPUT = 1 << 28
 _MOST_ROUNDS = 3
 # The options that take away a permitted error, by its rule.
 _WAIVERS = {
@@ -48,6 +49,10 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
         if not (is_huge and only_overflows and plan.command.relax):
             return None
         added.append("--no-relax")
+    elif change is Change.DESPITE_ERRORS:
+        if plan.unknowns or not _may_fail_by_layout(plan):
+            return None
+        added.append("--noinhibit-exec")
     elif change is Change.WITHOUT_EXCUSES:
         if is_huge:
             return None
@@ -59,18 +64,43 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
         copy = write_copy(without_options(request, dropped), folder, open_files)
         for _ in range(_MOST_ROUNDS):
             changed = copy._replace(arguments=[*copy.arguments, *added])
-            control = make_plan(parse_command(*changed), plan.dialect)
+            planned = copy if change is Change.DESPITE_ERRORS else changed
+            control = make_plan(parse_command(*planned), plan.dialect)
             if change is Change.WITHOUT_EXCUSES:
                 control = scrutinised(control)
             if control.unknowns and change is not Change.WITHOUT_UNKNOWNS:
                 break
-            errors = (*control.errors, *control.permitted_errors)
+            errors = (*control.errors, *_standing_excuses(plan, control))
             if change is not Change.WITHOUT_EXCUSES or not errors:
                 output = copy.directory / control.command.output_path
                 return LinkCopy(changed, control, output, added)
             added += _waivers(control, errors)
             _drop_faulty_relocations(control, errors, folder)
     return None
+
+
+def _may_fail_by_layout(plan: Plan) -> bool:
+    """And if the linker goes on, the output is small enough to be written and read."""
+    command, loaded = plan.command, (section for section in plan.live if section.is_loaded)
+    kinds = {error.kind for error in plan.permitted_errors}
+    if kinds.isdisjoint((ErrorKind.OVERFLOW, ErrorKind.ASSERTION)) and not plan.script.lays_out:
+        return False
+    if command.is_flat or not command.is_paged or command.ignores_errors:
+        return False
+    causes = ((error.rule, error.kind) for error in plan.permitted_errors)
+    is_vast = ("layout.no-overlap", ErrorKind.BAD_INPUT) in causes
+    return not is_vast and sum(s.size for s in loaded if s.type != SHT.NOBITS) < _LARGEST_OUTPUT
+
+
+def _standing_excuses(plan: Plan, control: Plan) -> list[LinkError]:
+    """The control's permitted errors, but for those that the linker is known to have no use for."""
+    if not control.script.source.extensions:
+        return list(control.permitted_errors)
+    from linkmodel.link.script.refusals import rare_constructs
+
+    known = {name for name, e in rare_constructs(plan).items() if e not in plan.permitted_errors}
+    void = [error for name, error in rare_constructs(control).items() if name in known]
+    return [error for error in control.permitted_errors if error not in void]
 
 
 def without_options(request: Request, dropped: Collection[str]) -> Request:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from linkmodel.arch import arch_for, arch_named
 from linkmodel.arch.read import unknown_cpu
-from linkmodel.formats.elf.abi import ELF_MAGIC
+from linkmodel.arch.table import BranchStub, Operand
+from linkmodel.formats.elf.abi import ELF_MAGIC, STB
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError
@@ -63,6 +64,17 @@ def unknowns(plan: Plan) -> list[Reason]:
         Reason(code, f"beyond the model: {each.message}", _subject(each))
         for code, each in zip(codes, plan.unknowns, strict=True)
     ]
+
+
+def settled(plan: Plan) -> Plan | None:
+    """An error about an ambiguous name was left out of the plan. A missing definition shows in the
+    audit all the same, but a duplicate one does not."""
+    if plan.errors or not all(each.is_plan_sound for each in plan.unknowns):
+        return None
+    losers = (each for t in plan.symbols.values() if plan.is_ambiguous(t) for each in t.losers)
+    if any(each.is_in_output and each.bind != STB.WEAK for each in losers):
+        return None
+    return replace(plan, unknowns=())
 
 
 def _subject(unknown: Unknown) -> str:
@@ -124,6 +136,15 @@ def excuses_for_refusal(plan: Plan) -> Iterator[str]:
             path if os.path.exists(path) else path.parent, os.W_OK
         ):
             yield f"{name} cannot be written"
+
+
+def is_fatal(plan: Plan, finding: Finding) -> bool:
+    """An overflow is the linker's own doing if it was free to use a thunk or the GOT."""
+    if finding.rule != "relocation.overflow":
+        return finding.kind == "refuse"
+    rows = [row for row in plan.arch.relocations.values() if row.name == finding.kind]
+    direct = (Operand.SYMBOL, Operand.CALL)
+    return any(row.operand in direct and row.branch_stub is not BranchStub.THUNK for row in rows)
 
 
 def could_explain(plan: Plan, finding: Finding) -> bool:

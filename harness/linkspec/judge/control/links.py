@@ -15,6 +15,8 @@ from linkspec.backends.auditor import Attempt, Change
 from linkspec.backends.elf.trivial_link import Option, for_trivial_link, write_trivial_link
 from linkspec.toolchain.process import Finished
 
+_SAMPLE = "sample.ld"
+
 
 class OptionControl:
     """Asks an ELF linker which of a command's options it takes."""
@@ -26,16 +28,19 @@ class OptionControl:
         options = {typed: for_trivial_link(typed) for typed in command.options}
         self._options = {typed: words for typed, words in options.items() if words is not None}
 
-    def works(self, *words: str) -> bool:
+    def works(self, *words: str, script: str = "") -> bool:
         """A crash is no way to say that an option is unknown, so only a refusal counts against."""
         with tempfile.TemporaryDirectory(prefix="linkspec-control-") as name:
             arguments = write_trivial_link(self._arch, Path(name))
+            if script:
+                Path(name, _SAMPLE).write_text(script)
+                arguments += ["-T", _SAMPLE]
             if not self._link([*arguments, *words], Path(name)).status:
                 return True
         # GNU ld links for another CPU than its own only if it is told to.
         if self._emulation is None or any(word.startswith("-m") for word in words):
             return False
-        return self.works("-m", self._emulation, *words)
+        return self.works("-m", self._emulation, *words, script=script)
 
     def refused_options(self) -> list[str]:
         """Those that it does not take, alone or with the ones before. None, if it links nothing."""
@@ -50,6 +55,9 @@ class OptionControl:
             else:
                 refused.append(" ".join(typed))
         return refused
+
+    def takes_each(self) -> bool:
+        return all(self.works(*words) for words in self._options.values())
 
     def ignored_options(self) -> list[Option]:
         """Linkers pass over a `-z` word that they do not know, with only a warning."""

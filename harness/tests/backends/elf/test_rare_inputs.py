@@ -6,6 +6,8 @@ from audited import audit, link, patched, rules
 from crossing import audit_for, compile_for, link_for, on, tool
 from linkmodel.arch.read import read_elf, read_image
 from linkspec.backends.elf.audit.output import audit_output
+from linkspec.backends.elf.audit.ownership import Freedom
+from patching import Patch
 from reasons import notes_of
 
 
@@ -33,7 +35,26 @@ def test_where_no_code_computes_the_got_its_symbol_gives_it(shop, linker):
     wrong = add_one(data, symbol(data, "main") + 2)
     assert rules(audit_output(plan, wrong)) == ["relocation.value"]
     stripped = audit_output(plan, data[:32] + bytes(4) + data[36:48] + bytes(4) + data[52:])
-    assert not stripped.findings
+    assert is_wholly_right(stripped)
+    lying = Patch(data).symbol("_GLOBAL_OFFSET_TABLE_", ".symtab", value=lambda old: old + 4)
+    result = audit_output(plan, bytes(lying.data))
+    assert (rules(result), result.unchecked) == (["table.symbols"], {})
+
+
+@on("riscv64", "ld.lld-22")
+def test_a_false_global_pointer_symbol_costs_no_relocation(shop):
+    code = ".option relax; .globl _start; _start: lui a0, %hi(one); addi a0, a0, %lo(one);"
+    code += " lui a1, %hi(two); addi a1, a1, %lo(two); ret"
+    data = '.section .sdata, "aw"; .skip 64; one: .ascii "telling"; two: .ascii "enough"'
+    data += "; .globl __global_pointer$; __global_pointer$: .byte 1"
+    compile_for(shop, "riscv64", {"main.s": f"{code}; {data}"})
+    plan, output = link_for(shop, "riscv64", "ld.lld-22", "--relax-gp main.o")
+    assert is_wholly_right(audit_output(plan, output))
+    lying = Patch(output).symbol("__global_pointer$", ".symtab", value=lambda old: old + 4)
+    result = audit_output(plan, bytes(lying.data))
+    assert (rules(result), result.unchecked) == (["table.symbols"], {})
+    wrong = add_one(output, symbol(output, "_start") + 3)
+    assert rules(audit_output(plan, wrong)) == ["relocation.relaxation"]
 
 
 @on("i386")
@@ -43,7 +64,18 @@ def test_distances_from_a_got_that_was_dropped_must_agree(shop):
     plan, data = link_for(shop, "i386", "ld", "start.o main.o")
     assert b".got" not in data
     assert is_wholly_right(audit_output(plan, data))
+    assert Freedom.ONLY_USE_OF_BASE not in audit_output(plan, data).account.free
     assert rules(audit_output(plan, add_one(data, symbol(data, "main") + 2)))
+
+
+@on("i386")
+@pytest.mark.parametrize("name", ["item", "__ehdr_start"])
+def test_the_only_distance_from_a_dropped_got_is_free(shop, name):
+    code = f".globl main; main: lea {name}@GOTOFF(%ebx), %eax; ret"
+    compile_for(shop, "i386", {"main.s": f'{code}; .data; item: .ascii "telling"'})
+    result = audit_output(*link_for(shop, "i386", "ld", "start.o main.o"))
+    assert is_wholly_right(result)
+    assert result.account.free[Freedom.ONLY_USE_OF_BASE] == 4
 
 
 SUBTRACTS = """

@@ -148,8 +148,8 @@ scripts:
   cross-references-allowed:
     fault: NOCROSSREFS forbids nothing.
     file: link/script/precheck.py
-    old: if home and home.name in targets
-    new: if False and home.name in targets
+    old: if is_placed and (home
+    new: if False and (home
   cross-references-wrong-way:
     fault: NOCROSSREFS_TO forbids references from its first section, and not to it.
     file: formats/script/commands.py

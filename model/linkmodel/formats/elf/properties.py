@@ -19,6 +19,8 @@ PROPERTY_SECTION = ".note.gnu.property"
 STACK_SIZE, NO_COPY_ON_PROTECTED = 1, 2
 X86_ISA_1_NEEDED = 0xC0008002
 X86_ISA_1_BASELINE = 1
+AARCH64_PAUTH = 0xC0000001
+"""Two words, a platform and a version, that say how the code signs its pointers."""
 
 _HEADER = Struct("<II")
 
@@ -31,6 +33,8 @@ class Merge(Enum):
     OR_AND = auto()
     """As OR, but the property is left out unless every object has it."""
     LARGEST = auto()
+    SAME = auto()
+    """The objects that have it must agree on its value."""
 
 
 class Features(NamedTuple):
@@ -79,11 +83,15 @@ def merge_rule(machine: int, kind: int) -> Merge | None:
     """None for a type that the model does not know."""
     if machine in FEATURES and kind == FEATURES[machine].type:
         return Merge.AND
+    if (machine, kind) == (EM.AARCH64, AARCH64_PAUTH):
+        return Merge.SAME
     ranges = _OF_ANY_CPU + _OF_X86 if is_x86(machine) else _OF_ANY_CPU
     return next((rule for first, last, rule in ranges if first <= kind <= last), None)
 
 
-def _value_size(kind: int, word_size: int) -> int:
+def _value_size(machine: int, kind: int, word_size: int) -> int:
+    if merge_rule(machine, kind) is Merge.SAME:
+        return 2 * word_size
     return {STACK_SIZE: word_size, NO_COPY_ON_PROTECTED: 0}.get(kind, 4)
 
 
@@ -96,7 +104,7 @@ def read_properties(note: Note, machine: int, word_size: int) -> Iterator[tuple[
         kind, size = _HEADER.unpack_from(contents, at)
         start = at + _HEADER.size
         at = start + align_up(size, word_size)
-        is_misread = merge_rule(machine, kind) and size != _value_size(kind, word_size)
+        is_misread = merge_rule(machine, kind) and size != _value_size(machine, kind, word_size)
         if is_misread or at > len(contents):
             raise FormatError(f"property {kind:#x} cannot have {size} bytes")
         yield kind, int.from_bytes(contents[start : start + size], "little") if size else 1
@@ -112,11 +120,11 @@ def properties_of(notes: Iterable[Note], machine: int, word_size: int) -> dict[i
     return found
 
 
-def pack_properties(properties: Mapping[int, int], word_size: int) -> bytes:
+def pack_properties(properties: Mapping[int, int], machine: int, word_size: int) -> bytes:
     """The contents of the note. Linux requires the types to ascend."""
     packed = b""
     for kind, value in sorted(properties.items()):
-        size = _value_size(kind, word_size)
+        size = _value_size(machine, kind, word_size)
         packed += _HEADER.pack(kind, size)
         if size:
             packed += value.to_bytes(align_up(size, word_size), "little")

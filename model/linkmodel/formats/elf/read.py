@@ -14,7 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import CREL_TYPES, ET, GRP_COMDAT, RELOCATION_TYPES, SHF, SHN, SHT
+from linkmodel.formats.elf.abi import (
+    CREL_TYPES,
+    EM,
+    ET,
+    GRP_COMDAT,
+    RELOCATION_TYPES,
+    SHF,
+    SHN,
+    SHT,
+)
 from linkmodel.formats.elf.compressed import inflate
 from linkmodel.formats.elf.elf_class import RelocationEncoding, class_of
 from linkmodel.formats.elf.file import ElfFile, Group, Section
@@ -34,10 +43,12 @@ from linkmodel.formats.elf.tables import (
     section_table,
     symbol_table,
 )
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import FormatError, InvalidFormat, UnsupportedFormat
 from linkmodel.formats.part import FilePart
 
 _NO_CONTENTS = {SHT.NULL.value: b"", SHT.NOBITS.value: b""}
+_UNASSIGNED_GROUP_FLAGS = 0xFFFFE
+"""Those between GRP_COMDAT and the ones that the gABI leaves to an OS or a CPU."""
 _LORESERVE, _XINDEX = SHN.LORESERVE.value, SHN.XINDEX.value
 
 
@@ -236,7 +247,9 @@ class _Reader:
         if not has_addends and self.encoding.implicit_addends:
             complete = self.encoding.implicit_addends.complete
         elif not has_addends and entries["type"].any():  # clang's call graph has only type NONE.
-            raise UnsupportedFormat(f"{self.name} has relocations without addends (SHT_REL)")
+            # The x86-64 psABI allows only SHT_RELA.
+            error = InvalidFormat if self.header.machine == EM.X86_64 else UnsupportedFormat
+            raise error(f"{self.name} has relocations without addends (SHT_REL)")
         if complete:
             entries = entries.copy()
             complete(Places(entries, counts, self._plain_contents))
@@ -275,5 +288,6 @@ class _Reader:
         except IndexError:
             raise FormatError(f"{file.name}: a group holds a section that does not exist") from None
         if flags & ~GRP_COMDAT:
-            raise UnsupportedFormat(f"{file.name} has a section group with the flags {flags:#x}")
+            error = InvalidFormat if flags & _UNASSIGNED_GROUP_FLAGS else UnsupportedFormat
+            raise error(f"{file.name} has a section group with the flags {flags:#x}")
         return Group(file.symbol_name(section.info), flags & GRP_COMDAT != 0, sections)

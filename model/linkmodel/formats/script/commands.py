@@ -61,7 +61,7 @@ def read_command(tokens: ScriptTokens) -> None:
         case _ if command in _SWITCHES:
             script.settings[command] = ""
         case _ if command.isupper():  # A later linker may have more commands.
-            raise tokens.unsupported(command)
+            raise tokens.unknown_word(command)
         case _:
             raise FormatError(f"{tokens.name} is not an object, an archive, a library or a script")
 

@@ -129,7 +129,8 @@ def _flags(tokens: ScriptTokens) -> tuple[int, int]:
         try:
             masks[is_negated] |= _FLAGS.get(word) or int(word, 0)
         except ValueError:
-            raise tokens.unsupported(f"the section flag {word}") from None
+            error = tokens.unsupported if word.startswith("SHF_") else tokens.unknown_word
+            raise error(f"the section flag {word}") from None
         if not tokens.accept("&"):
             tokens.expect(")")
             return masks[0], masks[1]

@@ -18,6 +18,7 @@ from linkmodel.formats.script.syntax import (
     Data,
     Expression,
     Fill,
+    InputRule,
     Insertion,
     Operation,
     OutputRule,
@@ -197,6 +198,10 @@ def _overlay(tokens: ScriptTokens) -> list[Statement]:
         members.append((tokens.where, tokens.take_name(), _body(tokens), _trailer(tokens)))
     shared = _trailer(tokens)
     names = tuple(name for _, name, _, _ in members)
+    contents = (each for _, _, body, _ in members for each in body)
+    has_trailer = shared or subalign or any(own for *_, own in members)
+    if has_trailer or forbids_references or not all(isinstance(c, InputRule) for c in contents):
+        tokens.note_extension("an OVERLAY with more than addresses and input sections")
     if forbids_references:
         tokens.script.cross_references.append(CrossReferences(where, names, names))
 

@@ -211,6 +211,8 @@ class Script:
     """What it uses that some linkers lack, each with its place."""
     obstacles: tuple[str, ...] = ()
     """Why the model cannot carry out its layout, which has therefore been left out."""
+    undeclared_regions: tuple[str, ...] = ()
+    """Those that the layout named, before it was left out."""
 
     @property
     def outputs(self) -> list[OutputRule]:

@@ -8,11 +8,16 @@ import re
 from collections.abc import Callable
 
 from linkmodel.formats.elf.records import decode_name
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import FormatError, InvalidFormat, UnsupportedFormat
 from linkmodel.formats.script.syntax import InputRule, Script
 
 _BLANKS = re.compile(r"(?:\s+|/\*.*?\*/|#[^\n]*)*", re.DOTALL)
 _MOST_INCLUDED, _NEAR = 1000, 200
+_UNREAD_KEYWORDS = re.compile(
+    r"\b(ASCIZ|BIND|CREATE_OBJECT_SYMBOLS|(NO)?FLOAT|HLL|LIB|MAP|SPECIAL|SYSLIB|NEXT_SECTION"
+    r"|REVERSE|(SORT\w*|EXCLUDE_FILE)\s*\(\s*(SORT|EXCLUDE_FILE)\w*|SHF_(GNU|X86|AARCH64|MASK)\w*)\b"
+)
+"""What some linker's grammar has, and this reader may lack."""
 
 Includer = Callable[[str], tuple[str, bytes]]
 """Finds a file that a script includes, and gives its path and its text."""
@@ -142,7 +147,14 @@ class ScriptTokens(Tokens):
         near = re.findall(r"\w+|\S", self._text[max(self._at - _NEAR, 0) : self._at])[-2:]
         is_keyword = any(re.fullmatch("[A-Z][A-Z_0-9]{2,}", word) for word in (*near, self.peek()))
         error = super().unexpected(wanted)
-        return UnsupportedFormat(f"a linker script's syntax ({error})") if is_keyword else error
+        return self._beyond(f"a linker script's syntax ({error})") if is_keyword else error
+
+    def unknown_word(self, what: str) -> UnsupportedFormat:
+        return self._beyond(f"{what} in a linker script ({self.where})")
+
+    def _beyond(self, message: str) -> UnsupportedFormat:
+        is_known = _UNREAD_KEYWORDS.search(self._text)
+        return UnsupportedFormat(message) if is_known else InvalidFormat(message)
 
     def note_extension(self, what: str) -> None:
         self.script.extensions.setdefault(what, self.where)

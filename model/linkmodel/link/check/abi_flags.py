@@ -5,6 +5,7 @@ from functools import reduce
 from operator import or_
 
 from linkmodel.arch.conventions import conventions_of
+from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.errors import LinkError, bad_input
@@ -27,7 +28,10 @@ def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
     try:
         merged_attributes(plan)
     except (FormatError, UnsupportedFormat) as error:
-        yield bad_input(str(error)).permitted()  # Linkers differ in which conflicts they look for.
+        # Linkers differ in which conflicts they look for. The RISC-V psABI makes each an error.
+        is_error = plan.arch.machine == EM.RISCV and not isinstance(error, UnsupportedFormat)
+        conflict = bad_input(str(error))
+        yield conflict.violation() if is_error else conflict.permitted()
 
 
 def merged_flags(plan: Plan) -> int:

@@ -26,15 +26,11 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 def ambiguous_names(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     """Here it is open what a name stands for, and so even whether the link is sound."""
-    return chain(
-        _wrapping(plan),
-        _versions(plan, uses),
-        _assignments(plan),
-        _members(plan),
-        _symbolic(plan, uses),
-        _imports(plan, uses),
-        _ways(plan, uses),
+    sound = chain(
+        _wrapping(plan), _versions(plan, uses), _symbolic(plan, uses), _imports(plan, uses)
     )
+    yield from (unknown._replace(is_plan_sound=True) for unknown in sound)
+    yield from chain(_assignments(plan), _members(plan), _ways(plan, uses))
 
 
 def widen(unknowns: Iterable[Unknown], plan: Plan) -> tuple[Unknown, ...]:
@@ -122,8 +118,9 @@ def _versions(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     for target in _used(
         uses, lambda t: t.preemptible and t.definition.is_in_output and not t.exported
     ):
-        why = f"a use of {target.name}, whose own version would make it local"
-        yield ambiguous(why, target.name)
+        if target.definition.version in (None, *(version.name for version in plan.versions)):
+            why = f"a use of {target.name}, whose own version would make it local"
+            yield ambiguous(why, target.name)
 
 
 def _used(uses: Uses, holds: Callable[[ResolvedSymbol], bool]) -> Iterable[ResolvedSymbol]:

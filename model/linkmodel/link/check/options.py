@@ -17,6 +17,7 @@ from linkmodel.link.errors import (
     PermittedError,
     Unknown,
     Unsupported,
+    Violation,
     bad_input,
     open_effect,
 )
@@ -24,12 +25,6 @@ from linkmodel.link.inputs.objects import defined_key, global_symbols, versioned
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
-
-# These move sections within the rules of a script.
-_REORDERING = (
-    *("shuffle-sections", "call-graph-ordering-file"),
-    *("bp-compression-sort", "bp-startup-sort", "randomize-section-padding"),
-)
 
 
 def may_go_on(command: Command, failure: LinkFailed) -> bool:
@@ -41,6 +36,8 @@ def may_go_on(command: Command, failure: LinkFailed) -> bool:
 def is_waived(plan: Plan, error: LinkError) -> bool:
     """Whether a sound linker may carry out the link despite the error."""
     command, target = plan.command, plan.symbols.get(error.symbol or "")
+    if isinstance(error, Violation) and error.kind is ErrorKind.BAD_INPUT:
+        return False  # No option makes a malformed input sound.
     if error.section in plan.doubtful:
         return True
     if command.ignores_errors:
@@ -69,9 +66,11 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
         from linkmodel.link.check.requests import check_reports, check_requests
 
         yield from (*check_requests(plan), *check_reports(plan))
-    for given in command.given if plan.script.source.has_sections else ():
-        if given.name in _REORDERING:
-            yield open_effect(f"{given.typed} together with SECTIONS")
+    if plan.script.source.has_sections and command.has("randomize-section-padding"):
+        yield open_effect("--randomize-section-padding together with SECTIONS")
+    forms = [given for given in command.given if given.name in ("z:rel", "z:rela")]
+    if forms and (forms[-1].name == "z:rela") != plan.arch.relocation_format.has_addends:
+        yield open_effect(f"{forms[-1].typed}, which is not the form that {plan.arch.name} uses")
     if command.chroot and any(given.is_library for given in command.inputs):
         yield open_effect("--chroot with -l, as linkers differ on where they search")
     if command.output_format not in (None, "elf", plan.arch.output_format):

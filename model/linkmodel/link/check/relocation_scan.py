@@ -18,7 +18,7 @@ from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.records import position
 from linkmodel.link.resolve.uses import LARGE_ADDEND, Use, Uses, distinct_at
-from linkmodel.link.symbols import Kind, ResolvedSymbol
+from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 _LOCAL_EXEC = (Operand.TP_OFFSET, Operand.TP_DISTANCE)
 
@@ -144,6 +144,9 @@ class RelocationScan:
             yield from self._patch_text(use)
             if is_protected:
                 yield _needs_pic(use, certain=False)
+        elif use.row.is_page_offset and target.preemptible and not _is_function(definition):
+            # No dynamic relocation fills such a field. GNU ld binds the name here, silently.
+            yield _needs_pic(use, certain=False).violation()
         else:
             yield _needs_pic(use, certain=not _has_a_way_out(self.plan, use))
 
@@ -159,7 +162,7 @@ class RelocationScan:
     def _adopt(self, use: Use) -> Iterator[LinkError]:
         """relocation.copy, relocation.one-address: a program places a library's symbol itself."""
         definition = use.target.definition
-        is_function = definition.type in (STT.FUNC, STT.GNU_IFUNC)
+        is_function = _is_function(definition)
         (self.canonical if is_function else self.copied).add(use.target)
         if definition.visibility == STV.PROTECTED:
             loader_could_patch = use.is_writable or _could_be_patched(self.plan, use)
@@ -171,7 +174,10 @@ class RelocationScan:
         is_usual = not self.command.is_position_independent or (
             self.plan.arch.copies_in_pie and not is_function
         )
-        if use.is_writable or not is_usual or not (is_function or can_be_copied):
+        if not (is_function or self.command.copy_relocations or _could_be_patched(self.plan, use)):
+            # The library may be loaded anywhere, and the field cannot hold every address.
+            yield _needs_pic(use, certain=False).violation()
+        elif use.is_writable or not is_usual or not (is_function or can_be_copied):
             yield _needs_pic(use, certain=False)
 
 
@@ -198,6 +204,10 @@ def _is_high_part(row: RelocationType) -> bool:
     return row.is_high_part and row.base is Base.PLACE
 
 
+def _is_function(definition: Definition) -> bool:
+    return definition.type in (STT.FUNC, STT.GNU_IFUNC)
+
+
 def _fills_word(plan: Plan, use: Use) -> bool:
     return use.row.size == plan.arch.word_size and not use.row.immediate
 
@@ -221,7 +231,7 @@ def _has_a_way_out(plan: Plan, use: Use) -> bool:
     definition = use.target.definition
     if use.row.is_absolute:
         return definition.kind is Kind.ABSOLUTE
-    is_function = definition.type in (STT.FUNC, STT.GNU_IFUNC)
+    is_function = _is_function(definition)
     is_data = not use.section.is_code
     return is_function or is_data or use.row.is_page_offset or _could_be_patched(plan, use)
 

@@ -4,8 +4,8 @@ import fnmatch
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF
-from linkmodel.formats.elf.properties import FEATURES
+from linkmodel.formats.elf.abi import ARRAY_TYPES, EM, SHF
+from linkmodel.formats.elf.properties import AARCH64_PAUTH, FEATURES, claimed_properties
 from linkmodel.link.check import stack
 from linkmodel.link.errors import ErrorKind, LinkError, Unknown, bad_input, not_found, open_effect
 from linkmodel.link.options.command import Output
@@ -23,6 +23,8 @@ _REPORTED = {
     "zicfilp-func-sig-report": ("CFI_LP_FUNC_SIG",),
     "zicfiss-report": ("CFI_SS",),
 }
+_PURE_CODE = 0x20000000
+"""SHF_ARM_PURECODE and SHF_AARCH64_PURECODE."""
 _JOINED = (".init", ".fini", ".preinit", ".ctors", ".dtors", ".eh_frame", ".ARM.exidx", ".sframe")
 
 
@@ -128,14 +130,41 @@ def _may_have_writable_code(plan: Plan) -> bool:
 
 def check_reports(plan: Plan) -> Iterator[LinkError]:
     """`-z cet-report=error` and its kin. GNU ld does not report a protection that is forced."""
+    for message, is_forced in unprotected_objects(plan, "error"):
+        error = LinkError(ErrorKind.BAD_INPUT, "structure.properties", message)
+        yield error.violation() if is_forced else error
+
+
+def unprotected_objects(plan: Plan, level: str) -> Iterator[tuple[str, bool]]:
+    """What the options report at this level, each with whether the protection is also forced."""
     features = FEATURES.get(plan.arch.machine)
     if features is None:
         return
     forced = plan.properties.asked.get(features.type, 0)
-    for keyword, level in dict(plan.command.protections).items():
-        for name in _REPORTED.get(keyword, ()) if level == "error" else ():
+    for keyword in (k for k, asked in dict(plan.command.protections).items() if asked == level):
+        for why in _other_lacks(plan, keyword):
+            yield f"{why}, and -z {keyword}={level} was given", False
+        for name in _REPORTED.get(keyword, ()):
             bit = features.bit(name)
             if bit and (file := first_without(plan.arch, plan.objects, features.type, bit)):
-                message = f"{file.name} lacks {name}, and -z {keyword}=error was given"
-                error = LinkError(ErrorKind.BAD_INPUT, "structure.properties", message)
-                yield error.permitted() if forced & bit else error
+                message = f"{file.name} lacks {name}, and -z {keyword}={level} was given"
+                yield message, bool(forced & bit)
+
+
+def _other_lacks(plan: Plan, keyword: str) -> Iterator[str]:
+    """For the reports that are not about a bit in each object's properties."""
+    machine, merged = plan.arch.machine, plan.properties.merged
+    if keyword == "execute-only-report" and machine in (EM.AARCH64, EM.ARM):
+        code = (section for section in plan.live if section.is_code and section.size)
+        yield from (f"{s} may hold data" for s in code if not s.flags & _PURE_CODE)
+    if machine != EM.AARCH64:
+        return
+    if keyword == "pauth-report" and AARCH64_PAUTH in merged:
+        file = first_without(plan.arch, plan.objects, AARCH64_PAUTH, merged[AARCH64_PAUTH])
+        if file:
+            yield f"{file.name} does not say how it signs pointers"
+    kind, gcs = FEATURES[machine].type, FEATURES[machine].bit("GCS")
+    if keyword == "gcs-report-dynamic" and merged.get(kind, 0) & gcs:
+        for library in plan.needed:
+            if not claimed_properties(library.image).get(kind, 0) & gcs:
+                yield f"{library.name} lacks GCS"

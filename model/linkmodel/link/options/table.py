@@ -340,8 +340,10 @@ _DYNAMIC = (
     unchecked("default-imported-symver", "Gives imported names a version likewise"),
     unchecked("version-exports-section=", "Takes the exports from the section `.exports`"),
     unchecked("z:unique Bgroup", "Sets a flag that glibc does not read"),
-    unchecked("spare-dynamic-tags=", "Leaves room in the dynamic section"),
-    unchecked("z:rel z:rela", "Chooses the form of dynamic relocations"),
+    request("spare-dynamic-tags=", "Leaves room in the dynamic section", matching(INTEGER)),
+    modelled(
+        "z:rel z:rela", "Chooses the form of dynamic relocations. Only the CPU's own is checked"
+    ),
     unchecked("z:ifunc-noplt", "Leaves calls of IFUNCs for the loader to patch"),
     modelled("z:noextern-protected-data", "Binds protected variables, as the model always does"),
     unchecked("z:mark-plt", "Describes the PLT in dynamic tags"),
@@ -461,13 +463,13 @@ _CODE = (
     ),
     unchecked("optimize-bb-jumps", "Deletes jumps to the next section"),
     request("z:retpolineplt", "Makes each indirect jump of an x86 PLT a retpoline"),
-    unchecked("z:hazardplt", "Hardens the PLT of MIPS against speculation"),
     request("z:rewrite-endbr", "Removes `endbr64` from functions whose address is not taken"),
     withdraws("z:norewrite-endbr", "z:rewrite-endbr"),
     no_effect(
         "[no-]toc-optimize [no-]toc-sort [no-]pcrel-optimize power10-stubs[=] no-power10-stubs"
         " plt-align[=] [no-]plt-localentry [no-]plt-static-chain [no-]plt-thread-safe secure-plt"
-        " [no-]stub-group-multi [no-]tls-optimize [no-]tls-get-addr-optimize mips-got-size=",
+        " [no-]stub-group-multi [no-]tls-optimize [no-]tls-get-addr-optimize mips-got-size="
+        " z:hazardplt",
         "Is for PowerPC or MIPS only",
     ),
 )
@@ -530,21 +532,13 @@ _PROTECTIONS = (
     ),
     modelled(
         "z:cet-report= z:lam-report= z:lam-u48-report= z:lam-u57-report= z:bti-report[=]"
-        " z:gcs-report[=] z:zicfilp-unlabeled-report= z:zicfilp-func-sig-report= z:zicfiss-report=",
-        "With `error`, refuses an object that lacks the protection",
+        " z:gcs-report[=] z:zicfilp-unlabeled-report= z:zicfilp-func-sig-report= z:zicfiss-report="
+        " z:gcs-report-dynamic[=] z:pauth-report= z:execute-only-report=",
+        "With `error`, refuses an input that lacks the protection",
         protections=keyword("warning", "none", "error"),
     ),
     request("z:pac-plt", "Authenticates the addresses that the PLT loads"),
     withdraws("z:nopac-plt", "z:pac-plt"),
-    no_effect(
-        "z:gcs-report-dynamic=none z:gcs-report-dynamic=warning z:pauth-report=none"
-        " z:pauth-report=warning z:execute-only-report=none z:execute-only-report=warning",
-        "Chooses which warnings are given",
-    ),
-    unchecked(
-        "z:gcs-report-dynamic[=] z:pauth-report= z:execute-only-report=",
-        "Refuses inputs that lack a protection",
-    ),
     unchecked("z:memory-seal", "Asks the loader to seal the mappings"),
     modelled(
         "android-memtag-mode=", "Asks Android's loader to check memory tags",

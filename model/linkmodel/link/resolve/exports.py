@@ -192,7 +192,8 @@ class Exports:
                 )
                 message = f"the version script names {name}, which nothing defines"
                 error = LinkError(ErrorKind.VERSION, "version.script", message, name)
-                yield error if is_certain else error.permitted()
+                is_asked = self.command.undefined_version is False  # GNU ld skips local names.
+                yield error if is_certain else error.violation() if is_asked else error.permitted()
         for parent in (p for v in self.versions for p in v.parents if p not in declared):
             message = f"the version script builds on {parent}, which it does not declare"
             yield PermittedError(ErrorKind.VERSION, "version.is-defined", message)

@@ -1,25 +1,34 @@
 """The errors that a script is bound to meet, and those that it may meet, whoever links it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
+from linkmodel.formats.script.syntax import Insertion
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import Uses
+from linkmodel.link.script.layout_provider import Outcome, Room
 from linkmodel.link.script.matching import name_of
-from linkmodel.link.script.ranges import high
-from linkmodel.link.script.refusals import refusable_layouts, refusable_statements
+from linkmodel.link.script.ranges import high, low
+from linkmodel.link.script.refusals import rare_constructs, refusable_layouts, refusable_statements
 from linkmodel.link.script.sketch import Sketch
 from linkmodel.link.script.symbols import used_names
 from linkmodel.link.script.walk import walk
-from linkmodel.link.script_plan import anchor_of
+from linkmodel.link.script_plan import Member, anchor_of
 from linkmodel.link.symbols import Kind
+
+_FAMILY = re.compile(r"\.(text|rodata|data\.rel\.ro|data|bss|tdata|tbss)(?=\.)")
 
 
 def check_layout(plan: Plan) -> tuple[list[LinkError], int]:
     """The errors, and a bound that no address and no script's symbol exceeds."""
     source = plan.script.source
     errors = [*_check_statements(plan), *_check_orphans(plan), *_check_cross_references(plan)]
+    errors += [*rare_constructs(plan).values(), *_check_classes(plan)]
     errors += (_permitted(*each) for each in refusable_statements(plan))
+    for name in source.undeclared_regions:  # GNU ld only warns.
+        errors.append(_permitted("script.memory", f"MEMORY has no region {name}").violation())
     if source.obstacles:
         return errors, 1 << 63
     outcome = walk(plan, source.statements, Sketch(plan))
@@ -27,11 +36,25 @@ def check_layout(plan: Plan) -> tuple[list[LinkError], int]:
     waiting = (n for n in outcome.symbols if plan.symbols[n].definition.kind is Kind.LINKER)
     values += (high(outcome.symbols[name].number) for name in waiting)
     errors += (_permitted(*each) for each in refusable_layouts(plan, outcome))
+    errors += _check_sizes(plan, outcome)
     return errors + outcome.errors, min(max(values, default=0), 1 << 63)
 
 
 def _permitted(rule: str, message: str, symbol: str | None = None) -> PermittedError:
     return PermittedError(ErrorKind.BAD_INPUT, rule, message, symbol)
+
+
+def _check_sizes(plan: Plan, outcome: Outcome) -> Iterator[LinkError]:
+    """An address has the bits of a word, and so has an offset in the file, which is signed."""
+    limit, header = 1 << 8 * plan.arch.word_size, plan.arch.elf.ehdr.size
+    for output, (start, size, _, _, room, is_allocated) in outcome.sections.items():
+        is_stored = room is Room.IN_FILE and not plan.command.is_flat
+        if is_allocated and low(size) and low(start) < limit < low(start) + low(size):
+            message = f"{output.name} runs past the end of the address space"
+            yield _permitted("layout.no-overlap", message).violation()
+        elif is_stored and header + low(size) > min(limit, 1 << 63):
+            message = f"{output.name} is larger than an ELF file can be"
+            yield _permitted("layout.no-overlap", message).violation()
 
 
 def _check_statements(plan: Plan) -> Iterator[LinkError]:
@@ -53,6 +76,18 @@ def _check_statements(plan: Plan) -> Iterator[LinkError]:
         for name in (name for name in output.segments if name not in declared):
             error = _permitted("script.segments", f"{where}: PHDRS has no segment {name}")
             yield LinkError(**vars(error)) if any(member.size for member in members) else error
+
+
+def _check_classes(plan: Plan) -> Iterator[LinkError]:
+    """lld's manual forbids a class that could spill into or out of `/DISCARD/` or an `INSERT`."""
+    source = plan.script.source
+    users = Counter(rank for o in source.outputs for rank in {r.rank for r in o.input_rules})
+    inserted = [o for s in source.statements if isinstance(s, Insertion) for o in s.statements]
+    for output in source.outputs:
+        may_spill = any(users[rule.rank] > 1 for rule in output.input_rules)
+        if may_spill and (output.discards or output in inserted):
+            message = f"{output.where}: a class cannot spill into or out of {output.name}"
+            yield _permitted("script.placement", message).violation()
 
 
 def _check_orphans(plan: Plan) -> Iterator[LinkError]:
@@ -80,15 +115,25 @@ def check_uses(plan: Plan, uses: Uses) -> Iterator[LinkError | Unknown]:
 
 
 def _check_cross_references(plan: Plan) -> Iterator[LinkError]:
-    """Rule script.cross-references."""
+    """Rule script.cross-references. Linkers may differ on where an orphan goes."""
     homes = plan.script.homes
     for where, users, targets in plan.script.source.cross_references:
         for section, file in plan.live.items():
-            user = homes[section].name if section in homes else section.name
+            user = _output_name(plan, section)
             used = (plan.targets[file][each.symbol] for each in section.relocations)
             for target in dict.fromkeys(used) if user in users else ():
-                definition = target.definition
-                home = homes.get(definition.section or definition)
-                if home and home.name in targets and home.name != user:
-                    message = f"{where}: {section} refers to {target.name}, in {home.name}"
-                    yield LinkError(ErrorKind.ASSERTION, "script.cross-references", message)
+                own = target.definition.section or target.definition
+                is_placed = own in homes or own in plan.live
+                if is_placed and (home := _output_name(plan, own)) in targets and home != user:
+                    message = f"{where}: {section} refers to {target.name}, in {home}"
+                    error = LinkError(ErrorKind.ASSERTION, "script.cross-references", message)
+                    is_sure = own in homes and (section in homes or user == section.name)
+                    yield error if is_sure else error.violation()
+
+
+def _output_name(plan: Plan, member: Member) -> str:
+    """An orphan keeps its name, unless the built-in layout is in force and joins it to others."""
+    if member in plan.script.homes:
+        return plan.script.homes[member].name
+    family = None if plan.script.source.is_complete else _FAMILY.match(name_of(member))
+    return family[0] if family else name_of(member)

@@ -12,6 +12,7 @@ from linkmodel.formats.script.syntax import (
     InputRule,
     Insertion,
     OutputRule,
+    Query,
     Script,
     SectionPattern,
     Statement,
@@ -128,8 +129,13 @@ def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
         )
         for o in (*script.overwrites, *script.outputs)
     )
+    named = [name for o in script.outputs for name in (o.region, o.load_region) if name]
+    queries = (term for each, _ in script.flattened() for term in terms(each))
+    named += (q.name for q in queries if isinstance(q, Query) and q[0] in ("ORIGIN", "LENGTH"))
+    declared = {*script.regions, *script.region_aliases}
     return replace(
         script,
+        undeclared_regions=tuple(name for name in named if name not in declared),
         statements=[*names, *outputs],
         overwrites=[],
         regions={},

@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.script.syntax import DOT, OutputRule, terms_of
+from linkmodel.formats.script.syntax import DOT, Insertion, OutputRule, terms_of
+from linkmodel.link.errors import LinkError, bad_input
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.layout_provider import Outcome, Room
 from linkmodel.link.script.matching import flags_of, name_of
@@ -22,10 +23,17 @@ _RELRO = (
 _REACH = 1 << 31
 
 
+def rare_constructs(plan: Plan) -> dict[str, LinkError]:
+    """The refusal that each of the script's extensions permits."""
+    return {
+        what: bad_input(f"{where}: not every linker takes {what}").permitted()
+        for what, where in plan.script.source.extensions.items()
+    }
+
+
 def refusable_statements(plan: Plan) -> Iterator[Refusal]:
     script, source = plan.script, plan.script.source
-    for what, where in source.extensions.items():
-        yield "link.input-is-valid", f"{where}: not every linker takes {what}"
+    yield from _of_insertions(plan)
     for name in (*script.lost_tables, *filter(script.discards_table, [".shstrtab"])):
         yield "script.discard", f"the script leaves no place for {name}"
     if any(DOT in terms_of(bound) for each in source.regions.values() for bound in each[:2]):
@@ -42,6 +50,22 @@ def refusable_statements(plan: Plan) -> Iterator[Refusal]:
     reads_headers = "__ehdr_start" in plan.symbols or (plan.needed and plan.command.is_program)
     if source.is_complete and reads_headers and not script.leaves_room_for_headers:
         yield "structure.segments", "the script may leave no room for the headers"
+
+
+def _of_insertions(plan: Plan) -> Iterator[Refusal]:
+    source = plan.script.source
+    present = {section.name for section in plan.live if section.size}
+    for each in (s for s in source.statements if isinstance(s, Insertion) and s.anchor):
+        outputs = [output for output in each.statements if isinstance(output, OutputRule)]
+        members = [member for output in outputs for member in plan.script.members(output)]
+        names = [each.anchor or "", *(output.name for output in outputs)]
+        if each.anchor not in present or each.anchor in map(name_of, members):
+            yield "script.insert", f"{each.where}: the output may have no {each.anchor}"
+        is_tls = any(flags_of(member) & SHF.TLS for member in members)
+        if is_tls or any(name.startswith((*_RELRO, ".tdata", ".tbss")) for name in names):
+            yield "structure.relro", f"{each.where} may part the sections that RELRO is to cover"
+        if plan.command.non_contiguous_regions:
+            yield "script.insert", f"{each.where}: lld cannot both insert and spill"
 
 
 def _of_mixtures(plan: Plan, output: OutputRule) -> Iterator[Refusal]:

@@ -23,7 +23,7 @@ from linkmodel.formats.script.syntax import (
     terms,
     unnested,
 )
-from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.choices import Choices
@@ -159,7 +159,10 @@ class _Pass(Evaluator):
         may_vanish = not low(size) and self.symbols.in_force.isdisjoint(output.body)
         if may_vanish:  # Then GNU ld need not look at its expressions.
             errors = list(self.errors)
-            errors[known_errors:] = (error.permitted() for error in errors[known_errors:])
+            errors[known_errors:] = (
+                error if isinstance(error, PermittedError) else error.violation()
+                for error in errors[known_errors:]
+            )
             self.errors = dict.fromkeys(errors)
         self._thread_end = end if room is Room.PER_THREAD else None
         if room is Room.PER_THREAD:
@@ -359,6 +362,10 @@ class _Pass(Evaluator):
             is_there = any(section.name == name for section in plan.live)
             is_sure = function != "SIZEOF" and not is_there and not name.startswith(".")
             self.fail(ErrorKind.UNDEFINED, "script.expression", f"no section {name}", is_sure)
+            if not is_sure and not self._may_be_made(name):
+                message = f"{self.where}: the output has no section {name}"
+                error = LinkError(ErrorKind.UNDEFINED, "script.expression", message)
+                self.errors[error.violation()] = None
         extent = self._extent(name)
         if function == "ADDR":
             return Value(extent.start, Base(name, extent.start))
@@ -367,6 +374,13 @@ class _Pass(Evaluator):
         if function == "SIZEOF" and name == self.section.section:  # To lld, its size so far.
             return Value(provider.either(extent.size, distance(self.section.start, self.dot)))
         return Value(extent.size if function == "SIZEOF" else extent.align)
+
+    def _may_be_made(self, name: str) -> bool:
+        """Whether some linker may have an output section that the script does not describe."""
+        script = self.plan.script
+        inputs = (section.name for section in self.plan.inputs.all_sections)
+        others = (*inputs, *script.tables, *script.orphan_tables, ".text", ".data", ".bss")
+        return not self.script.is_complete or any(each.startswith(name) for each in others)
 
     def _constant(self, name: str) -> Number:
         """Each linker has its own sizes of a page, unless an option gives them."""

@@ -22,9 +22,14 @@ from linkspec.backends.elf.audit.accounts.relocation_tables import RelocationTab
 from linkspec.backends.elf.audit.accounts.routes import Routes
 from linkspec.backends.elf.audit.contents import confirm, members, places
 from linkspec.backends.elf.audit.contents.missing import why_lost
+from linkspec.backends.elf.audit.decode.bases import Bases
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, without_veneers
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS
-from linkspec.backends.elf.audit.layout.implied_got import adopt_implied_got
+from linkspec.backends.elf.audit.layout.implied_bases import (
+    ImpliedBases,
+    adopt_implied_bases,
+    check_implied_bases,
+)
 from linkspec.backends.elf.audit.layout.losing_definitions import LosingDefinitions
 from linkspec.backends.elf.audit.layout.recover import Recovery, Voting
 from linkspec.backends.elf.audit.layout.runs import check_run
@@ -83,11 +88,32 @@ def _audit_file(plan: Plan, data: bytes, read: ImageReader) -> Audit:
         if image is not None and not is_hidden:
             seen.reasons += unchecked_options(plan)
             with _collector_paused():
-                return _audit_image(plan, image, seen)
+                return _audit_despite_hints(plan, image, seen)
     except FormatError as error:
         seen.findings.append(Finding("structure.dynamic", str(error)))
     sites = sum(len(section.relocations) for section in plan.live if section.is_loaded)
     return Audit(seen.findings, seen.reasons, 0, Counter({"the output cannot be loaded": sites}))
+
+
+def _audit_despite_hints(plan: Plan, image: Image, seen: Observations) -> Audit:
+    """A false value of the GOT's or the global pointer's symbol must not cost a relocation."""
+
+    def audit(bases: Bases) -> Audit:
+        own = Observations()
+        own.add(seen)
+        return _audit_image(plan, image, own, bases)
+
+    def count_faults(result: Audit) -> int:
+        loaded = (f for f in result.findings if not f.rule.startswith("table."))
+        return sum(len(finding.instances) for finding in loaded)
+
+    first = audit(hinted := Bases(plan.arch, image))
+    if not (hinted.has_used_hint and (count_faults(first) or first.unchecked)):
+        return first
+    second = audit(Bases(plan.arch, image, uses_hints=False))
+    if second.unchecked.total() > first.unchecked.total():
+        return first
+    return min(first, second, key=lambda result: (count_faults(result), result.unchecked.total()))
 
 
 def _without_ambiguous(plan: Plan) -> Plan:
@@ -109,7 +135,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> Recovery:
+def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> tuple[Recovery, ImpliedBases]:
     """The solver gets what the bulk check leaves. If it then finds fault with something that it
     took as given, it gets that too, and starts again."""
     seeds, survey = seeds_of(plan, memory), None
@@ -119,7 +145,7 @@ def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> Recovery:
 
         named = ((seed.target, seed.value) for seed in seeds if seed.is_same_kind)
         survey = Survey(plan, memory, named, arrays) if can_survey(memory) else None
-    guide = None
+    guide, implied = None, ImpliedBases()
     if plan.script.lays_out:
         from linkspec.backends.elf.audit.script.check import follow_script
 
@@ -134,10 +160,10 @@ def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> Recovery:
             from linkspec.backends.elf.audit.effects.calls import settle_diversions
 
             settle_diversions(recovery.solver)
-        has_new_got = adopt_implied_got(recovery.solver)
-        if not (has_new_got or (survey and survey.withdraw(recovery.doubts()))):
+        implied |= (new := adopt_implied_bases(recovery))
+        if not (new or (survey and survey.withdraw(recovery.doubts()))):
             break
-    return recovery
+    return recovery, implied
 
 
 def _has_enough_sites(plan: Plan) -> bool:
@@ -146,19 +172,19 @@ def _has_enough_sites(plan: Plan) -> bool:
     return any(total >= FEWEST_SITES_IN_BULK for total in totals)
 
 
-def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
+def _audit_image(plan: Plan, image: Image, seen: Observations, bases: Bases) -> Audit:
     whole_plan, sframe = plan, image.segment(PT.GNU_SFRAME)
     if sframe and sframe.memsz:
         from linkspec.backends.elf.audit.sframe import check_sframe, without_sframes
 
         plan = without_sframes(plan)
-    memory, index = LoadedImage(plan, image, without_veneers(plan, image)), None
+    memory, index = LoadedImage(plan, image, without_veneers(plan, image), bases), None
     if plan.arch.unwind_index:
         from linkspec.backends.elf.audit.layout.unwind_index import UnwindTable, without_index
         from linkspec.backends.elf.audit.sites.unwind_index import check_unwind_index
 
         index, plan = UnwindTable(plan, memory), without_index(plan)
-    recovery = _recover(plan, memory, index.vote if index else None)
+    recovery, implied = _recover(plan, memory, index.vote if index else None)
     solver, losers = recovery.solver, LosingDefinitions(recovery)
 
     recovery.finder.refresh()
@@ -187,6 +213,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations) -> Audit:
         check_branches_into_sequences(solver),
         names.check_header_fields(recovery),
         names.check_made_names(recovery),
+        check_implied_bases(recovery, implied),
         identity.check_function_addresses(recovery, taken),
         identity.check_copies(recovery),
         dynamic.check_dynamic(recovery),

@@ -20,7 +20,13 @@ from linkmodel.formats.elf.elf_class import LARGEST_HEADER, class_of, read_heade
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.tables import symbol_table
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.check.irregular.results import (
+    Irregularities,
+    doubtful,
+    malformed,
+    refusable,
+    unreadable,
+)
 from linkmodel.link.errors import ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
@@ -42,7 +48,10 @@ _PLAIN_GLOB = re.compile(r"(?:[^\\[]|\[[!^]?(?:\w-\w|[^-\]\\])+\])*")
 
 
 def check_object(file: ElfFile) -> Irregularities:
-    yield from (doubtful(f"{file.name}, in which {why}") for why in _table_faults(file))
+    for why in _table_faults(file):
+        yield from malformed(f"{file.name}, in which {why}")
+    for section in (section for section in file.sections if section.align > _LARGEST_ALIGNMENT):
+        yield doubtful(f"{file.name}, in which {section.name} has the alignment {section.align:#x}")
     relocations = [section for section in file.sections if section.type in RELOCATION_TYPES]
     for number, count in Counter(table.info for table in relocations).items():
         patched = file.sections[number]
@@ -52,7 +61,7 @@ def check_object(file: ElfFile) -> Irregularities:
             yield refusable(f"{patched} is a table, and has relocations")
     for table in relocations:
         if table.link >= len(file.sections) or file.sections[table.link].type != SHT.SYMTAB:
-            yield doubtful(f"{table}, which names no symbol table", file.sections[table.info])
+            yield from malformed(f"{table}, which names no symbol table", file.sections[table.info])
     groups = Counter(section for group in file.groups for section in group.sections)
     for section in file.sections:
         is_marked = bool(section.flags & SHF.GROUP)
@@ -76,8 +85,6 @@ def _table_faults(file: ElfFile) -> Iterator[str]:
     for section in sections[1:]:
         linked, wanted = sections[section.link : section.link + 1], _LINKS.get(section.type)
         size = entry_sizes.get(section.type)
-        if section.align > _LARGEST_ALIGNMENT:
-            yield f"{section.name} has the alignment {section.align:#x}"
         if wanted and not (linked and linked[0].type in wanted):
             yield f"sh_link of {section.name} does not lead to a SHT_{wanted[0].name} section"
         elif size and (section.entsize != size or section.size % size):
@@ -101,7 +108,7 @@ def check_library(library: Library) -> Irregularities:
     try:
         file = read_elf(library.name, image.data)
     except FormatError as error:
-        yield doubtful(str(error))
+        yield from unreadable(error)
         return
     if not file.sections:
         yield refusable(f"{library.name} has no section headers")
@@ -112,10 +119,13 @@ def check_library(library: Library) -> Irregularities:
         faults.append("the section headers leave out dynamic symbols")
     for symbol in image.symbols:
         index = symbol.versym & ~VERSYM_HIDDEN
-        is_local = symbol.is_defined and symbol.bind != STB.LOCAL and not index
-        if is_local or (index > VER_NDX_GLOBAL and symbol.version is None):
-            faults.append(f"{symbol.name} has the version index {index}")
-    yield from (doubtful(f"{library.name}, in which {why}") for why in faults)
+        why = f"{symbol.name} has the version index {index}"
+        if index > VER_NDX_GLOBAL and symbol.version is None:
+            faults.append(why)
+        elif symbol.is_defined and symbol.bind != STB.LOCAL and not index:
+            yield doubtful(f"{library.name}, in which {why}")
+    for why in faults:
+        yield from malformed(f"{library.name}, in which {why}")
 
 
 def check_archives(plan: Plan) -> Irregularities:
@@ -137,7 +147,7 @@ def check_version_scripts(plan: Plan) -> Irregularities:
     lists = read_nodes(command, (*command.dynamic_lists, *command.export_lists))
     names = Counter(node.name for node in nodes)
     if None in names and len(nodes) > 1:
-        yield doubtful("a nameless version beside another")
+        yield from malformed("a nameless version beside another")
     yield from (doubtful(f"the version {n}, declared twice") for n in names if n and names[n] > 1)
     versioned = {target.name for target in plan.symbols.values() if target.definition.version}
     # Many scripts repeat `local: *` in each version, and that is one scope.

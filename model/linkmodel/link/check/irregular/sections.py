@@ -4,15 +4,22 @@ import re
 from collections.abc import Iterator
 
 from linkmodel.formats.elf.abi import ARRAY_TYPES, EM, SHF, SHN, SHT
-from linkmodel.formats.elf.compressed import inflate
+from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, inflate, method_of
 from linkmodel.formats.elf.eh_frame import fde_encoding, frame_bounds, is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import entry_ends, is_mergeable
-from linkmodel.formats.elf.properties import PROPERTY_SECTION
+from linkmodel.formats.elf.notes import read_notes
+from linkmodel.formats.elf.properties import PROPERTY_SECTION, properties_of
 from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.elf.tables import NONE
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.check.irregular.results import (
+    Irregularities,
+    doubtful,
+    refusable,
+    unreadable,
+    violation,
+)
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
@@ -21,9 +28,12 @@ _LINKERS_OWN = re.compile(
     r"|rel[ar]?\.(dyn|i?plt)|eh_frame_hdr|symtab|(sh)?strtab)"
 )
 _FAMILY = re.compile(r"\.(text|rodata|data|bss|tdata|tbss)(?=\.|$)")
+_ANY_CIE = re.compile(rb"\0{4}[\1\3\4][^\0]*\0(?:[\x80-\xff]*[\0-\x7f]){3}")
+"""Its ID, version and augmentation, two factors and a register."""
 _ORDERED_ROOT = SHF.LINK_ORDER | SHF.GNU_RETAIN
 _BUILD_ATTRIBUTES = ".ARM.attributes"
 _ROOM_FOR_TABLES = 1 << 24
+_UNASSIGNED_METHODS = range(ELFCOMPRESS_ZSTD + 1, 0x60000000)
 _PATCHABLE = "__patchable_function_entries"
 
 
@@ -36,9 +46,10 @@ def check_sections(plan: Plan) -> Irregularities:
         try:
             faults = [*_faults(plan, section), *_link_order_faults(plan, file, section)]
         except FormatError as error:
-            yield doubtful(str(error), section)
+            yield from unreadable(error, section)
         else:
             yield from (doubtful(f"{section}, which {why}", section) for why in faults)
+            yield from (violation(f"{section} {why}") for why in _violations(plan, file, section))
         first = kinds.setdefault(section.name, section)
         if (first.flags ^ section.flags) & must_agree:
             yield doubtful(f"{first} and {section}, whose flags conflict", first, section)
@@ -46,9 +57,17 @@ def check_sections(plan: Plan) -> Irregularities:
         why = _refusal(plan, section)
         if why and section not in plan.discarded:
             yield refusable(f"{section} {why}")
+        if section.is_compressed and section in plan.live:
+            method = method_of(plan.arch.elf, section.data) or 0
+            if method in _UNASSIGNED_METHODS:
+                yield violation(f"{section} has the unassigned compression type {method}")
+        if section.name == PROPERTY_SECTION and section.type == SHT.NOTE:
+            yield from _check_properties(plan, section)
         if section.name == _BUILD_ATTRIBUTES and plan.arch.machine == EM.AARCH64:
             yield from _check_build_attributes(plan, section)
     yield from (refusable(f"a linker may look at {each}") for each in plan.properties.unknown)
+    for kind in plan.properties.conflicts:
+        yield violation(f"the objects have different values of the GNU property {kind:#x}")
     yield from _check_signatures(plan)
     is_final = plan.command.output is not Output.RELOCATABLE
     if is_final and sum(not _FAMILY.match(name) for name in kinds) >= SHN.LORESERVE:
@@ -57,6 +76,36 @@ def check_sections(plan: Plan) -> Irregularities:
     start = max([plan.command.image_base or 0, *dict(plan.command.section_starts).values()])
     if start + 2 * size + _ROOM_FOR_TABLES >> 8 * plan.arch.word_size:
         yield refusable("the output may not fit in the address space")
+
+
+def _violations(plan: Plan, file: ElfFile, section: Section) -> Iterator[str]:
+    """Of the gABI, and for unwind records of the LSB."""
+    if section.flags & SHF.LINK_ORDER and section.link >= len(file.sections):
+        yield "describes a section that does not exist"
+    if section.is_compressed:
+        if section.is_loaded:
+            yield "is both compressed and loaded"
+    elif section.flags & SHF.MERGE and section.entsize and section.size % section.entsize:
+        yield "is mergeable, and does not hold whole entries"
+    elif is_eh_frame(section):
+        end = 0
+        for start, size, cie in frame_bounds(section):
+            end = start + size
+            if cie == start and not _ANY_CIE.match(section.data, start + WORD.size, end):
+                yield f"has a CIE at {start:#x} that is cut short or has no known version"
+        if (section.size - end) % WORD.size:
+            yield "ends inside the length of a record"
+
+
+def _check_properties(plan: Plan, section: Section) -> Irregularities:
+    data, word = section.data, plan.arch.word_size
+    notes = list(read_notes(data, 0, len(data), word))
+    try:
+        properties_of(notes, plan.arch.machine, word)
+    except FormatError as error:
+        yield violation(f"{section}, in which {error}")
+    if any(data[notes[-1].end if notes else 0 :]):
+        yield violation(f"{section} ends inside a note")
 
 
 def _check_signatures(plan: Plan) -> Irregularities:

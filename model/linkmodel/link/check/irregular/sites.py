@@ -1,7 +1,7 @@
 """Relocations that are not where, or not for what, their ABI defines them."""
 
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import groupby, islice
 
 from linkmodel.arch.code import cpu_of
 from linkmodel.arch.conventions import conventions_of
@@ -11,7 +11,13 @@ from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.records import Relocation
-from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.check.irregular.results import (
+    Irregularities,
+    doubtful,
+    malformed,
+    refusable,
+    violation,
+)
 from linkmodel.link.check.undefined import is_missing
 from linkmodel.link.errors import ErrorKind
 from linkmodel.link.options.command import Output
@@ -29,12 +35,14 @@ def check_sites(plan: Plan) -> Irregularities:
         if section.relocations and not section.is_compressed:
             if why := next(_faults(plan, section), None):
                 yield doubtful(why, section)
-            elif why := next(chain(_refusals(plan, section), _odd_sums(plan, section)), None):
+            elif why := next(_refusals(plan, section), None):
                 yield refusable(why)
+            yield from islice(_odd_sums(plan, section), 1)
     yield from _check_dead_frames(plan)
     for error in plan.permitted_errors:
         if error.kind is ErrorKind.TLS_MISMATCH and error.section:
-            yield doubtful(error.message, error.section)
+            # The gABI lets only thread-local relocations refer to thread-local symbols.
+            yield from malformed(error.message, error.section)
     if _lacks_got_address(plan):
         yield refusable("there is a distance from the GOT, whose own address no code computes")
 
@@ -144,19 +152,26 @@ def _refusals(plan: Plan, section: Section) -> Iterator[str]:
             yield f"{_where(plan, section, site)} {why}"
 
 
-def _odd_sums(plan: Plan, section: Section) -> Iterator[str]:
-    """A compiler writes a sum only for a distance between two labels, in a field that holds it."""
+def _odd_sums(plan: Plan, section: Section) -> Irregularities:
+    """A compiler writes a sum only for a distance between two labels, in a field that holds it.
+
+    For a field of ULEB128 the RISC-V psABI demands that."""
     rows = plan.arch.relocations
     terms = (each for each in _sites(plan, section) if rows[each[0].type].effect is not Effect.SET)
     for _, group in groupby(terms, key=lambda term: term[0].offset):
         (plus, end), *rest = group
         row, where = rows[plus.type], _where(plan, section, plus)
         shapes = [(rows[site.type].effect, rows[site.type].width) for site, _ in rest]
+        error = violation if row.name.endswith("ULEB128") else refusable
         if row.effect is Effect.SUBTRACT or shapes != [(Effect.SUBTRACT, row.width)]:
-            yield f"{where} is not one of a pair"
+            yield error(f"{where} is not one of a pair")
             continue
         ((minus, start),) = rest
         distance = end.definition.value + plus.addend - start.definition.value - minus.addend
-        is_known = end.definition.section is start.definition.section
-        if row.width < 32 and (distance >> row.width or not is_known):
-            yield f"{where} may not fit"
+        home = end.definition.section
+        is_known = home is start.definition.section
+        is_fixed = is_known and not (home and home.may_shrink)
+        if row.width < 32 and is_fixed and distance >> row.width:
+            yield error(f"{where} does not fit")
+        elif row.width < 32 and (distance >> row.width or not is_known):
+            yield refusable(f"{where} may not fit")

@@ -5,7 +5,7 @@ from operator import attrgetter
 from linkmodel.formats.elf.abi import SHF, SHN, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.mergeable import is_mergeable
-from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable
+from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable, violation
 from linkmodel.link.errors import ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.options.command import Output
@@ -18,6 +18,7 @@ from linkmodel.link.resolve.linker_defined import (
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _LARGEST_ALIGNMENT = 1 << 31
+_UNASSIGNED_BINDINGS = range(STB.WEAK + 1, STB.GNU_UNIQUE)
 _RESERVED = (
     *("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_PROCEDURE_LINKAGE_TABLE_", "_TLS_MODULE_BASE_"),
     *("__ehdr_start", "__executable_start"),
@@ -32,12 +33,18 @@ def check_symbols(plan: Plan, file: ElfFile) -> Irregularities:
     for index, symbol in enumerate(file.symbols[1:], 1):
         is_local = symbol.bind == STB.LOCAL
         why = _fault(file, symbol) or (not is_local and _conflict(plan, file, index))
+        where = f"{file.symbol_name(index)} in {file.name}"
+        if symbol.bind in _UNASSIGNED_BINDINGS:
+            yield violation(f"{where} has the unassigned binding {symbol.bind}")
         if not why:
             continue
-        message = f"{file.symbol_name(index)} in {file.name}, which {why}"
+        message = f"{where}, which {why}"
+        users = [s for s in file.sections if index in s.relocations.table["symbol"]]
+        if _is_malformed(file, symbol, is_used=any(user in plan.live for user in users)):
+            yield violation(message)
         if not is_local:
             yield ambiguous(message, plan.targets[file][index].name)
-        elif users := [s for s in file.sections if index in s.relocations.table["symbol"]]:
+        elif users:
             yield doubtful(message, *users)
         else:
             yield refusable(message)
@@ -57,6 +64,16 @@ def _fault(file: ElfFile, symbol: Symbol) -> str:
     if section and 0 < section.size <= symbol.value and is_mergeable(section):
         return "lies beyond the entries of its mergeable section"
     return ""
+
+
+def _is_malformed(file: ElfFile, symbol: Symbol, is_used: bool) -> bool:
+    """Whether a symbol that has a fault breaks a rule of the gABI."""
+    if symbol.bind == STB.LOCAL and symbol.shndx == SHN.UNDEF:
+        return is_used
+    if symbol.is_common:
+        return symbol.value.bit_count() > 1
+    section = file.section_of(symbol)
+    return symbol.type == STT.TLS and section is not None and not section.flags & SHF.TLS
 
 
 def _conflict(plan: Plan, file: ElfFile, index: int) -> str:
@@ -98,7 +115,8 @@ def check_names(plan: Plan) -> Irregularities:
         if own.section and name == _PC_THUNK and target.losers and is_older_copy:
             yield doubtful(f"{own.section}, which lld and mold drop for another copy", own.section)
         if _is_hidden_and_undefined(plan, target):
-            yield refusable(f"{name} is hidden or protected, and no input defines it")
+            error = violation if _is_needed(plan, target) else refusable
+            yield error(f"{name} is hidden or protected, and no input defines it")
         is_displaced = name in versioned and target.is_local and not own.version
         if is_displaced and target.referrers and target.visibility == STV.DEFAULT:
             yield ambiguous(f"{name}, which may be merged with a version of itself", name)
@@ -128,11 +146,22 @@ def _is_hidden_and_undefined(plan: Plan, target: ResolvedSymbol) -> bool:
     return is_undefined and target.visibility != STV.DEFAULT and not target.definition.file
 
 
+def _is_needed(plan: Plan, target: ResolvedSymbol) -> bool:
+    """Code or data uses its value, though an option may let the link go on."""
+    if plan.command.ignores_errors or target.definition.kind is not Kind.UNDEFINED:
+        return False
+    loaded = ((section, file) for section, file in plan.live.items() if section.is_loaded)
+    sites = ((site, plan.targets[file]) for section, file in loaded for site in section.relocations)
+    return any(site.type and targets[site.symbol] is target for site, targets in sites)
+
+
 def _may_be_made(plan: Plan, target: ResolvedSymbol, sections: set[str]) -> bool:
     """A linker may give bounds to a section that is not loaded, or before it collects one."""
     if bounded := bounded_section(target.name):
         is_unloaded = any(section.name == bounded for section in plan.live)
         return is_unloaded or (target.weak_reference and bounded in sections)
+    if plan.command.output is Output.RELOCATABLE:
+        return target.name.startswith(_OPERATORS)
     is_sometimes_made = is_made_by_only_some(target.name, plan.command)
     return target.name.startswith(_OPERATORS) or (is_sometimes_made and not target.weak_reference)
 

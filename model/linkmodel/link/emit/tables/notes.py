@@ -37,7 +37,9 @@ def _add_properties(link: Link) -> None:
         properties[features.type] &= ~broken
     properties = {kind: bits for kind, bits in properties.items() if bits}
     if properties and not plan.script.discards_table(PROPERTY_SECTION):
-        note = pack_note(PROPERTIES, pack_properties(properties, plan.arch.word_size))
+        note = pack_note(
+            PROPERTIES, pack_properties(properties, plan.arch.machine, plan.arch.word_size)
+        )
         link.table(PROPERTY_SECTION, SHT.NOTE).append(note, plan.arch.word_size)
 
 

@@ -249,7 +249,8 @@ class Leftovers:
 
         No linker puts anything in particular after the last part of `.init` or `.fini`, or after
         the last of the inputs' code."""
-        _, starts, _ = self.routes.recovery.certain_sections
+        _, starts, ends = self.routes.recovery.certain_sections
+        starts = starts[starts != ends]
         load = self.memory.load_at(address)
         if load and not ((address <= starts) & (starts < load.end)).any():
             return False

@@ -29,8 +29,9 @@ from linkspec.backends.elf.audit.bulk.keys import leaders
 from linkspec.backends.elf.audit.bulk.records import OutputFrames
 from linkspec.backends.elf.audit.bulk.trial import DIRECT, UNREAD, Trial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, gives_got
+from linkspec.backends.elf.audit.decode.values import GOT
 from linkspec.backends.elf.audit.inputs.confirmed import Confirmed, Doubts, Spans
-from linkspec.backends.elf.audit.inputs.inventory import GOT, Arrays
+from linkspec.backends.elf.audit.inputs.inventory import Arrays
 from linkspec.backends.elf.audit.inputs.units import Units
 
 _ORDERED = (".preinit_array", ".init", ".fini", ".tm_clone_table")

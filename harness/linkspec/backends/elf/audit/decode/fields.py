@@ -16,12 +16,12 @@ from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.values import (
     FIXED,
     Broken,
+    NoBase,
     NoGot,
     Unknown,
     Unreadable,
     Value,
 )
-from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 
 Moved = Callable[[int], int] | None
@@ -85,10 +85,15 @@ class Anchors:
         if not self.memory.is_program:
             why = f"counts from {pointer.name}, which is the program's"
             raise Broken("relocation.relaxation", why)
-        if len(self._loaded) != 1:
-            why = "which the program does not load with one value"
-            raise Unreadable(f"a distance from {pointer.name}, {why}")
-        return next(iter(self._loaded))
+        if len(self._loaded) == 1:
+            return next(iter(self._loaded))
+        why = f"a distance from {pointer.name}, which the program does not load with one value"
+        if self._loaded:
+            raise Unreadable(why)
+        name = self.memory.arch.global_pointer or ""
+        if (value := self.memory.bases.get(name)) is None:
+            raise NoBase(name, why)
+        return Value(value, self.memory.here)
 
     @cached_property
     def _loaded(self) -> set[Value]:
@@ -104,9 +109,8 @@ class Anchors:
                 values.add(self.memory.with_words(machine.register(register)))
         if values:
             return values
-        # Then a loader or an earlier stage of firmware sets it, to what the ABI's symbol says.
-        name = self.memory.arch.global_pointer or ""
-        symbols = self.memory.named.get(name) or Hints(self.memory.image).symbols(name)
+        # Then a loader may set it, to what the ABI's symbol says.
+        symbols = self.memory.named.get(self.memory.arch.global_pointer or "", ())
         return {Value(symbol.value, self.memory.here) for symbol in symbols if symbol.shndx}
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from linkmodel.arch.code import cpu_of
-from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.operations import Instruction
 from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
@@ -17,8 +16,15 @@ from linkmodel.formats.elf.records import WORD, Relocation, Segment, align_down,
 from linkmodel.formats.elf.tables import RELOCATION, Relocations, Table, joined, wrapped
 from linkmodel.link.columns import of_types
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.decode.values import FIXED, THREAD_LOCAL, Broken, Unknown, Value
-from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.decode.bases import Bases
+from linkspec.backends.elf.audit.decode.values import (
+    FIXED,
+    GOT,
+    THREAD_LOCAL,
+    Broken,
+    Unknown,
+    Value,
+)
 
 
 def gives_got(row: RelocationType) -> bool:
@@ -26,11 +32,11 @@ def gives_got(row: RelocationType) -> bool:
 
 
 class LoadedImage:
-    def __init__(self, plan: Plan, image: Image, data: bytes) -> None:
+    def __init__(self, plan: Plan, image: Image, data: bytes, bases: Bases | None = None) -> None:
         """`data` is the file's bytes, or what `without_veneers` makes of them."""
         self._plan, self.image, self.data = plan, image, data
         self.arch = arch = plan.arch
-        self.cpu = cpu_of(arch)
+        self.cpu, self.bases = cpu_of(arch), bases or Bases(arch, image)
         self.word_size, self.slot_size = arch.word_size, arch.slot_size
         self.mask = (1 << 8 * arch.word_size) - 1
         self.is_program = plan.command.is_program
@@ -215,16 +221,10 @@ class LoadedImage:
         sites, is_live = self._plan.inputs.sites, self._plan.is_live
         return bool((of_types(self.arch, gives_got, sites.type) & is_live[sites.section]).any())
 
-    @cached_property
+    @property
     def stated_got(self) -> int | None:
-        """The GOT's address, where no live code computes it. The psABI makes it the value of
-        `_GLOBAL_OFFSET_TABLE_`, which then only the symbol table or the section headers give."""
-        if self.is_got_computed:
-            return None
-        hints, table = Hints(self.image), conventions_of(self.arch).got_start
-        values = {symbol.value for symbol in hints.symbols("_GLOBAL_OFFSET_TABLE_")}
-        values = values or {section.address for section in hints.sections if section.name == table}
-        return values.pop() if len(values) == 1 else None
+        """The GOT's address, where no live code computes it."""
+        return None if self.is_got_computed else self.bases.get(GOT)
 
     def tls_index(self, address: int) -> Value:
         """What `__tls_get_addr` returns for the module and the offset at this address."""

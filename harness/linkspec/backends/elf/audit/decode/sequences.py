@@ -14,7 +14,7 @@ from itertools import groupby, pairwise
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import Instruction
 from linkmodel.arch.table import Base, Effect, Operand
-from linkspec.backends.elf.audit.inputs.inventory import GOT
+from linkspec.backends.elf.audit.decode.values import GOT
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 
 Steps = tuple[Reference, ...]

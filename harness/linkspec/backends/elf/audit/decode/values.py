@@ -9,6 +9,7 @@ from enum import Enum
 from typing import NamedTuple
 
 WORD_MASK = 2**64 - 1
+GOT = "_GLOBAL_OFFSET_TABLE_"
 
 
 class Unknown(Enum):
@@ -68,9 +69,18 @@ class Unreadable(Exception):
     """The audit cannot tell what a site means. The message is the reason why it is unchecked."""
 
 
-class NoGot(Unreadable):
-    def __str__(self) -> str:
-        return "a distance from the GOT, in a section that does not say where it is"
+class NoBase(Unreadable):
+    """A site counts from the GOT or the global pointer, whose value is not known."""
+
+    def __init__(self, name: str, why: str) -> None:
+        super().__init__(why)
+        self.name = name
+        """Of the base's symbol."""
+
+
+class NoGot(NoBase):
+    def __init__(self) -> None:
+        super().__init__(GOT, "a distance from the GOT, in a section that does not say where it is")
 
 
 class Broken(Exception):

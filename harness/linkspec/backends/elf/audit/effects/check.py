@@ -23,6 +23,7 @@ OF_IMAGE: dict[str, Callable[[Request, Plan, Image], Faults]] = {
     "z:nobtcfi": headers.check_mark,
     "z:pac-plt": headers.check_authenticating_plt,
     "spare-program-headers": headers.check_spare_headers,
+    "spare-dynamic-tags": headers.check_spare_tags,
     "execute-only": headers.check_execute_only,
     "error-execstack": headers.check_refused_stack,
     "error-rwx-segments": headers.check_refused_segments,

@@ -62,6 +62,14 @@ def check_spare_headers(request: Request, plan: Plan, image: Image) -> Faults:
         yield request.ignored(f"there are {count} spare program headers")
 
 
+def check_spare_tags(request: Request, plan: Plan, image: Image) -> Faults:
+    """GNU ld counts the entry that ends the section among them, and takes one for DT_RELACOUNT."""
+    if dynamic := image.segment(PT.DYNAMIC):
+        spare = dynamic.filesz // image.elf.dyn.size - len(image.dynamic)
+        if spare + 1 < int(request.value, 0):
+            yield request.ignored(f"the dynamic section has {spare} unused entries")
+
+
 def check_execute_only(request: Request, plan: Plan, image: Image) -> Faults:
     if plan.script.source.has_sections:
         yield request.unchecked("a script may join code and data")

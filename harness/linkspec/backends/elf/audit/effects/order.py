@@ -92,10 +92,10 @@ def check_shuffled(request: Request, recovery: Recovery) -> Faults:
     """A seed of -1 reverses them. Any other allows any order, so only many sections tell."""
     plan, addresses = recovery.plan, addresses_of(recovery)
     listed, number_of = listed_ranks(plan), plan.inputs.number_of
-    hosts = _by_host(recovery, {s: at for s, at in addresses.items() if s not in listed})
-    if not hosts:
+    unlisted = {section: at for section, at in addresses.items() if section not in listed}
+    if not _by_host(recovery, {}):
         yield request.unchecked("there are no section headers")
-    for host, sections in hosts.items():
+    for host, sections in _by_rule(recovery, unlisted):
         alike: dict[tuple[str, ...], list[Section]] = defaultdict(list)
         for section in sections:
             alike[shuffles_of(plan, section)].append(section)

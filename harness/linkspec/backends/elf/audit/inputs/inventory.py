@@ -21,6 +21,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import ArrayName, is_reversed
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
+from linkspec.backends.elf.audit.decode.values import GOT
 from linkspec.backends.elf.audit.inputs.confirmed import Confirmed
 from linkspec.backends.elf.audit.inputs.pieces import (
     Cutter,
@@ -33,7 +34,6 @@ from linkspec.backends.elf.audit.inputs.pieces import (
 )
 from linkspec.recover.pattern import Pattern, Span
 
-GOT = "_GLOBAL_OFFSET_TABLE_"
 STARTUP_BOUNDS = tuple({name: None for arch in ARCHES.values() for name in ifunc_bounds(arch)})
 ARRAY_TAGS: dict[ArrayName, tuple[DT, DT]] = {
     "preinit": (DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ),

@@ -156,7 +156,7 @@ def _check_false_claims(plan: Plan, claimed: Mapping[int, int]) -> Faults:
             message = f"the output has the GNU property {kind:#x}, which the model does not know"
             yield Reason(Code.UNCHECKED_TABLE, message, PROPERTY_SECTION)
         elif extra := _beyond(machine, kind, value, allowed):
-            who = "no object has" if rule in (Merge.OR, Merge.LARGEST) else "not every object has"
+            who = "not every object has" if rule in (Merge.AND, Merge.OR_AND) else "no object has"
             message = f"the output claims {_describe(machine, kind, extra)}, which {who}"
             from linkmodel.link.inputs.blob import is_blob
 

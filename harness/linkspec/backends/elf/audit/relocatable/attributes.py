@@ -16,6 +16,7 @@ from linkmodel.arch.shrinking import Slack, shrinking_of
 from linkmodel.formats.elf.abi import ARRAY_TYPES, SFRAME, SHF, SHT
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.check import stack
+from linkmodel.link.inputs.blob import is_blob
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.offsets.search import Search
 from linkspec.backends.elf.audit.relocatable.relocations import RULE
@@ -175,5 +176,5 @@ def check_stack_note(plan: Plan, output: ElfFile) -> Faults:
     elif plan.objects and all(map(stack.is_marked, plan.objects)):
         if stack.asks(output):
             yield Fault(RULE, "stack", "the output asks for an executable stack, and no input does")
-        elif not stack.is_marked(output):
+        elif not (stack.is_marked(output) or all(map(is_blob, plan.objects))):
             yield Fault(RULE, "stack", f"the output lacks {stack.NOTE}, which every input has")

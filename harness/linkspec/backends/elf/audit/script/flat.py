@@ -32,10 +32,11 @@ _Run = list[OutputSection]
 
 
 def audit_flat(plan: Plan, data: bytes, audit: Auditor) -> Audit:
+    # With no headers to load, an image base matters only where no option gives an address.
+    base = None if plan.command.section_starts else plan.command.image_base
+    guide = replace(plan, unknowns=(), command=replace(plan.command, image_base=base))
     try:
-        stored = [
-            s for s in carry_out(replace(plan, unknowns=()))[1].sections if s.is_loaded and s.data
-        ]
+        stored = [s for s in carry_out(guide)[1].sections if s.is_loaded and s.data]
     except (LinkFailed, Unsupported) as why:
         reason = Reason(Code.NO_PLAN, f"beyond the model: the addresses of a flat image: {why}")
         return Audit([], [reason], 0, Counter())

@@ -47,7 +47,11 @@ class Walked:
         yield from comparison.faults
         yield from (checked(offset, size, in_file=True) for offset, size in comparison.compared)
         for error in (error for error in outcome.errors if not isinstance(error, PermittedError)):
-            yield Fault(error.rule, "refuse", f"the link should have been refused: {error.message}")
+            if observed.plan.command.ignores_errors:
+                yield Reason(Code.NOTE, f"--noinhibit-exec lets this pass: {error.message}")
+            else:
+                message = f"the link should have been refused: {error.message}"
+                yield Fault(error.rule, "refuse", message)
         for output in outcome.sections:
             if header := observed.header(output):
                 yield from _check_header(observed, output, header)

@@ -39,7 +39,7 @@ _OPTIONS = {
     "G Ur task-link shared Bshareable pie pic-executable r i relocatable no-pie": _ALL,
     "section-order physical-image-base Trodata-segment Tldata-segment": _LAYOUT,
     "no-check-sections": "structure.segments:overlap",
-    "z:rel z:rela spare-dynamic-tags": "structure.dynamic",
+    "spare-dynamic-tags": "structure.dynamic",
     "R just-symbols": "library.soname:rpath structure.dynamic-tags:path",
     "hash-style": "export.hashed",
 }
@@ -86,6 +86,8 @@ def excused_by_options(command: Command) -> frozenset[str]:
     has_blob = any(given.is_binary for given in command.inputs)
     may_be_flat = command.is_flat or (has_blob and command.has("T", "script", "dT"))
     found = [ANY_OUTPUT] if command.query in ("version", "help") or may_be_flat else []
+    if command.has("z:rel", "z:rela"):
+        found.append("structure.dynamic")
     if command.output_format:
         found.append(_CPU)
     for given in (given for given in command.given if given.typed in command.unknown):

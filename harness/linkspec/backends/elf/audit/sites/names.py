@@ -43,7 +43,7 @@ def check_made_names(recovery: Recovery) -> Faults:
     solver = recovery.solver
     for name, piece in list(recovery.inventory.names.items()):
         usual = recovery.plan.arch.gnu_aliases.get(name, name)
-        bounds = _bounds(recovery, usual) if solver.is_certain(piece) else None
+        bounds = bounds_of(recovery, usual) if solver.is_certain(piece) else None
         if bounds and not bounds[0] <= solver.places[piece] <= bounds[1]:
             low, high = bounds
             wanted = f"{low:#x}" if low == high else f"between {low:#x} and {high:#x}"
@@ -51,7 +51,8 @@ def check_made_names(recovery: Recovery) -> Faults:
             yield Fault(_RULE, name, message, describe.placed_by(solver, piece))
 
 
-def _bounds(recovery: Recovery, name: str) -> Span | None:
+def bounds_of(recovery: Recovery, name: str) -> Span | None:
+    """The least and the greatest value that a name of the linker's may have."""
     image, page = recovery.memory.image, recovery.plan.arch.page_size
     lowest = align_down(min(load.vaddr for load in image.loads), page)
     highest = align_up(max(load.end for load in image.loads), page)

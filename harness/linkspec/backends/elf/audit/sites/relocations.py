@@ -14,8 +14,7 @@ from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.read import demangle
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.tracing import Trace, has_same_low_bits
-from linkspec.backends.elf.audit.decode.values import Broken, Unreadable, Value
-from linkspec.backends.elf.audit.inputs.inventory import GOT
+from linkspec.backends.elf.audit.decode.values import GOT, Broken, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.losing_definitions import (

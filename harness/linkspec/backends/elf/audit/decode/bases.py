@@ -1,0 +1,37 @@
+"""The GOT's address and the global pointer, in an output whose code loads neither.
+
+An earlier stage of firmware may set the register, or nothing may. Then the value is first taken
+from the symbol table or the section headers. Those are only hints, so if the audit finds fault it
+is made again with the value that the sites themselves imply: see `layout/implied_bases.py`.
+"""
+
+from linkmodel.arch.conventions import conventions_of
+from linkmodel.arch.table import Arch
+from linkmodel.formats.elf.image import Image
+from linkspec.backends.elf.audit.decode.values import GOT
+from linkspec.backends.elf.audit.hints import Hints
+
+
+class Bases:
+    def __init__(self, arch: Arch, image: Image, uses_hints: bool = True) -> None:
+        self._arch, self._hints, self._uses_hints = arch, Hints(image), uses_hints
+        self.values: dict[str, int | None] = {}
+        """By the name of its symbol, each that a site has needed. None if it is not known."""
+        self.has_used_hint = False
+
+    def get(self, name: str) -> int | None:
+        if name not in self.values:
+            self.values[name] = hint = self._hint(name) if self._uses_hints else None
+            self.has_used_hint |= hint is not None
+        return self.values[name]
+
+    def listed(self, name: str) -> set[int]:
+        """Its values in `.symtab`."""
+        return {symbol.value for symbol in self._hints.symbols(name)}
+
+    def _hint(self, name: str) -> int | None:
+        values = self.listed(name)
+        if name == GOT and not values:
+            table = conventions_of(self._arch).got_start
+            values = {section.address for section in self._hints.sections if section.name == table}
+        return values.pop() if len(values) == 1 else None
