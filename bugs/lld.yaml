@@ -359,7 +359,7 @@ folding-splits-got-load:
     different pages.
   cpus: [aarch64]
   newest: "22"
-  reach: untried
+  reach: c
 
 empty-function-hides-frame:
   what: >-

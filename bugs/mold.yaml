@@ -407,6 +407,14 @@ riscv-descriptor-distance:
   reach: c
   specs: [riscv64/tls-descriptor]
 
+riscv-wrapped-symbol-moves-twice:
+  what: >-
+    Under `--wrap=f`, if one object defines `f` and calls `__real_f`, the symbol is moved twice for
+    the bytes that relaxation deletes.
+  cpus: [riscv64]
+  newest: "2.42"
+  reach: c
+
 riscv-align-four:
   what: An `R_RISCV_ALIGN` with 2 bytes of padding is taken to ask for an alignment of 2, and not 4.
   cpus: [riscv64]
@@ -515,12 +523,6 @@ crel-ignored:
   fixed: "2.40"
   reach: untried
   specs: [relocations/compact]
-
-riscv-wrapped-symbol-stays:
-  what: A wrapped symbol does not move with its code when the calls before it are shortened.
-  cpus: [riscv64]
-  newest: "1.10"
-  reach: untried
 
 # Garbage collection, folding and LTO
 
@@ -637,8 +639,8 @@ folding-splits-got-load:
     `--icf` folds the second halves of two GOT loads whose first halves stay apart and lead to
     different pages.
   cpus: [aarch64]
-  newest: "1.10"
-  reach: untried
+  newest: "2.42"
+  reach: c
 
 # Partial links
 

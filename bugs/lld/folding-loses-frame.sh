@@ -20,7 +20,8 @@ extern "C" int pass(void (*)());
 int main() { try { pass([] { throw 42; }); } catch (int thrown) { std::printf("%d\n", thrown); } }
 EOF
 
-clang-22 -O1 -fno-asynchronous-unwind-tables -c bare.c && clang-22 -O1 -fexceptions -c pass.c || exit 125
+clang-22 -O1 -fno-asynchronous-unwind-tables -c bare.c || exit 125
+clang-22 -O1 -fexceptions -c pass.c || exit 125
 g++ -B. -Wl,--icf=all main.cc bare.o pass.o -o app || exit 125
 actual=$(./app)
 echo "expected '42', got '$actual'"

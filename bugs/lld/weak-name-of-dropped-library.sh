@@ -18,7 +18,7 @@ int main(void) { printf("%d\n", level ? level() : 0); }
 EOF
 
 gcc -B. -fPIC -shared lib.c -o one.so && cp one.so two.so || exit 125
-gcc -B. -fno-pic -no-pie main.c -Wl,--as-needed ./one.so -Wl,--no-as-needed ./two.so -o app || exit 125
+gcc -B. -fno-pic -no-pie main.c -Wl,--as-needed,./one.so,--no-as-needed,./two.so -o app || exit 125
 actual=$(./app)
 echo "expected '42', got '$actual'"
 [ "$actual" = 42 ]

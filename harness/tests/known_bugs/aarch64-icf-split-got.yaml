@@ -1,7 +1,7 @@
 # Two loads from GOT slots on different pages may not be folded, if their ADRPs stay apart.
 cpu: aarch64
 rules: [icf.folds-equals]
-has_bug: [lld-14, lld-19, lld-22, mold-1.10]
+has_bug: [lld-14, lld-19, lld-22, mold-1.10, mold-2.40]
 is_right: [gold-2.40]
 lacks_option: [bfd-2.40]
 prepare:

@@ -1,7 +1,7 @@
 # A wrapped symbol moves with its code, when the calls before it shrink.
 cpu: riscv64
 rules: [relocation.relaxation]
-has_bug: [mold-1.10]
+has_bug: [mold-1.10, mold-2.40]
 is_right: [bfd-2.40, lld-14, lld-19, lld-22]
 prepare:
   - riscv64-linux-gnu-gcc -Wa,--noexecstack -c calc.s user.s
