@@ -161,12 +161,6 @@ ACCEPTED = {
         "partial",
     ),
     "operator": ("ld", '.data; .quad ".sizeof..text"', "-shared", "partial"),
-    "dropped bounds": (
-        "ld",
-        '.weak __start_s; mov __start_s@GOTPCREL(%rip), %rdx; .section s, "a"; .long 8',
-        "-shared --gc-sections -z start-stop-gc",
-        "partial",
-    ),
     "own bounds": (
         "ld.mold",
         'mov __stop_s, %eax; .section s, "a"; .long 8; .data; .globl __stop_s; __stop_s: .long 1',

@@ -170,6 +170,28 @@ def test_only_the_cpus_own_form_of_dynamic_relocations_is_checked(shop):
     assert verdicts == ["pass", "partial"]
 
 
+def test_build_attributes_stand_for_properties(shop):
+    claim = ".aeabi_subsection aeabi_feature_and_bits, optional, uleb128;"
+    claim += ".aeabi_attribute Tag_Feature_BTI, 1; .aeabi_attribute Tag_Feature_GCS, {};"
+    assemble(shop, f"{claim.format(1)} | {claim.format(0)}", "aarch64")
+    assert judged(shop, LLD, "a.o b.o").verdict == "pass"
+    false = judged(shop, LLD, "a.o b.o", lambda patch: patch.poke(".note.gnu.property", 24, 5))
+    assert [finding.rule for finding in false.findings] == ["structure.properties"]
+
+
+def test_a_got_slot_needs_a_base_register_in_a_library(shop):
+    assemble(shop, "mov f@GOT, %edx", "i386")
+    assert "rightly refused" in said(judged(shop, "ld", "-m elf_i386 -shared a.o"))
+    assert judged(shop, "ld", "-m elf_i386 -shared -z notext a.o").verdict == "skip"
+
+
+def test_the_weak_bound_of_a_collected_section_may_be_zero(shop):
+    assemble(shop, '.weak __start_s; mov __start_s@GOTPCREL(%rip), %rdx; .section s, "a"; .long 8')
+    arguments = "a.o -shared --gc-sections -z start-stop-gc"
+    assert judged(shop, "ld", arguments).verdict == "pass"
+    assert judged(shop, "ld", arguments, lambda patch: patch.poke(".text", 4, 1)).verdict != "pass"
+
+
 def test_attributes_that_conflict_are_an_error(shop):
     assemble(shop, ".attribute stack_align, 16 | .attribute stack_align, 32", "riscv64")
     assert "rightly refused" in said(judged(shop, LLD, "a.o b.o"))

@@ -33,6 +33,20 @@ def read_attributes(
     return found
 
 
+def read_subsections(data: bytes) -> dict[str, Attributes]:
+    """AArch64's form has one wrapper, whose values are all numbers or all strings."""
+    if not data.startswith(_VERSION):
+        raise UnsupportedFormat(f"{_WHAT} is of an unknown version")
+    found: dict[str, Attributes] = {}
+    for _, table in _wrapped(Stream(_WHAT, data, len(_VERSION)), 0):
+        own = found.setdefault(table.string(), {})
+        _is_optional, has_strings = table.take(2)
+        while table.has_more:
+            tag = table.leb()
+            own[tag] = table.string() if has_strings else table.leb()
+    return found
+
+
 def _wrapped(stream: Stream, head_size: int) -> Iterator[tuple[bytes, Stream]]:
     while stream.has_more:
         head = stream.take(head_size)

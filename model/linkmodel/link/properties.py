@@ -7,16 +7,18 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.abi import EM, SHT
 from linkmodel.formats.elf.file import ElfFile
-from linkmodel.formats.elf.notes import read_notes
+from linkmodel.formats.elf.notes import PROPERTIES, pack_note, read_notes
 from linkmodel.formats.elf.properties import (
+    AARCH64_PAUTH,
     FEATURES,
     PROPERTY_SECTION,
     X86_ISA_1_NEEDED,
     Merge,
     is_x86,
     merge_rule,
+    pack_properties,
     properties_of,
 )
 from linkmodel.formats.errors import FormatError
@@ -42,6 +44,8 @@ _DENIED = {
 }
 _NEEDED = 0xB0008000
 """GNU_PROPERTY_1_NEEDED, whose first bit is for indirect external access."""
+_ATTRIBUTES, _AARCH64_WORD = 0x70000003, 8
+_SUBSECTIONS = ("aeabi_feature_and_bits", "aeabi_pauthabi")
 
 
 class Properties(NamedTuple):
@@ -58,7 +62,7 @@ class Properties(NamedTuple):
 def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Properties:
     by_type: dict[int, list[int]] = {}
     unknown = []
-    for data, files in _property_sections(inputs).items():
+    for data, files in _property_sections(arch, inputs).items():
         notes = read_notes(data, 0, len(data), arch.word_size)
         try:
             own = properties_of(notes, arch.machine, arch.word_size)
@@ -88,7 +92,7 @@ def _is_conflict(arch: Arch, kind: int, values: list[int]) -> bool:
     return merge_rule(arch.machine, kind) is Merge.SAME and len(set(values)) > 1
 
 
-def _property_sections(inputs: InputColumns) -> dict[bytes, list[str]]:
+def _property_sections(arch: Arch, inputs: InputColumns) -> dict[bytes, list[str]]:
     """The names of the objects, by their notes. One compiler gives them all the same few."""
     numbers = (inputs.sections.type == SHT.NOTE.value).nonzero()[0]
     by_object: dict[int, tuple[str, bytes]] = {}
@@ -97,10 +101,41 @@ def _property_sections(inputs: InputColumns) -> dict[bytes, list[str]]:
         if section.name == PROPERTY_SECTION:
             _, earlier = by_object.get(number, ("", b""))
             by_object[number] = section.file, earlier + section.data
+    if arch.machine == EM.AARCH64:
+        for number in set(inputs.sections.file[inputs.sections.type == _ATTRIBUTES].tolist()):
+            if number not in by_object:
+                by_object[number] = inputs.objects[number].name, _notes_of(inputs.objects[number])
     files: dict[bytes, list[str]] = {}
     for name, data in by_object.values():
         files.setdefault(data, []).append(name)
     return files
+
+
+def _notes_of(file: ElfFile) -> bytes:
+    """An AArch64 object may have build attributes in place of its note."""
+    data = b"".join(s.data for s in file.sections if s.name == PROPERTY_SECTION)
+    if data or file.header.machine != EM.AARCH64:
+        return data
+    with suppress(FormatError):
+        if stated := properties_in_attributes(file):
+            return pack_note(PROPERTIES, pack_properties(stated, EM.AARCH64, _AARCH64_WORD))
+    return b""
+
+
+def properties_in_attributes(file: ElfFile) -> dict[int, int]:
+    """What an AArch64 object's build attributes say, as GNU properties. Raises FormatError."""
+    from linkmodel.formats.attributes import read_subsections
+
+    tables = (read_subsections(s.data) for s in file.sections if s.type == _ATTRIBUTES and s.size)
+    found = {name: own for table in tables for name, own in table.items()}
+    features, signing = (found.get(name, {}) for name in _SUBSECTIONS)
+    platform, schema = (signing.get(tag, 0) for tag in (1, 2))
+    if not (isinstance(platform, int) and isinstance(schema, int)) or (platform | schema) >> 64:
+        raise FormatError(f"{file.name} has a PAuth attribute that is no 64-bit number")
+    known = FEATURES[EM.AARCH64]
+    bits = sum(1 << tag for tag in range(len(known.names)) if features.get(tag))
+    stated = {known.type: bits, AARCH64_PAUTH: platform and platform | schema << 64}
+    return {kind: value for kind, value in stated.items() if value}
 
 
 def _merge(rule: Merge | None, values: list[int], is_in_every_object: bool) -> int:
@@ -137,7 +172,7 @@ def _bits(arch: Arch, names: list[str]) -> dict[int, int]:
 def first_without(arch: Arch, objects: Iterable[ElfFile], kind: int, bits: int) -> ElfFile | None:
     """The first object that lacks one of these bits of a property."""
     for file in objects:
-        data = b"".join(s.data for s in file.sections if s.name == PROPERTY_SECTION)
+        data = _notes_of(file)
         notes = read_notes(data, 0, len(data), arch.word_size)
         with suppress(FormatError):
             if bits & ~properties_of(notes, arch.machine, arch.word_size).get(kind, 0):

@@ -51,7 +51,7 @@ _ON_ANY_CPU = Features(
 _ATTRIBUTES = 0x70000003
 _BY_CPU: dict[int, Features] = {
     EM.X86_64: Features((SHT.X86_64_UNWIND,), (SHF.X86_64_LARGE,), (SHN.X86_64_LCOMMON,)),
-    # Compilers repeat their attributes in a GNU property note. The flag is SHF_AARCH64_PURECODE.
+    # Its attributes stand for GNU properties. The flag is SHF_AARCH64_PURECODE.
     EM.AARCH64: Features((_ATTRIBUTES,), (0x20000000,)),
     EM.ARM: Features((0x70000001, _ATTRIBUTES), (0x20000000,)),  # The index, and SHF_ARM_PURECODE.
     EM.RISCV: Features((_ATTRIBUTES,)),

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from linkmodel.arch.table import Arch, Base, BranchStub, Effect, Operand, RelocationType
-from linkmodel.formats.elf.abi import STT, STV
+from linkmodel.formats.elf.abi import EM, STT, STV
 from linkmodel.link.columns import of_types
 from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.options.command import Output
@@ -62,7 +62,9 @@ class RelocationScan:
         elif self._needs_fixed_table(use) and self.command.is_position_independent:
             # Otherwise the instruction could be rewritten to do without the table.
             needs_slot = operand is Operand.GOT_SLOT and use.target.preemptible
-            yield _needs_pic(use, certain=needs_slot and not _may_patch(self.plan, use))
+            is_certain = needs_slot and not _may_patch(self.plan, use)
+            error = _needs_pic(use, is_certain)
+            yield error.violation() if self._lacks_base_register(use) and not is_certain else error
             self.text_relocations |= not use.is_writable
 
     def _needs_fixed_table(self, use: Use) -> bool:
@@ -71,6 +73,12 @@ class RelocationScan:
         if row.branch_stub is BranchStub.FIXED_PLT:
             return target.preemptible or target.definition.type == STT.GNU_IFUNC
         return row.operand in (Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT) and row.is_absolute
+
+    def _lacks_base_register(self, use: Use) -> bool:
+        """The i386 psABI has that form of `name@GOT` only where nothing is position-independent.
+        Under `-z notext` a linker may have the loader patch it all the same."""
+        is_slot = self.plan.arch.machine == EM.I386 and use.row.operand is Operand.GOT_SLOT
+        return is_slot and use.section.is_code and not self.command.text_relocations
 
     def _is_word(self, use: Use) -> bool:
         return self.plan.arch.holds_address(use.row)

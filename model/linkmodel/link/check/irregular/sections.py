@@ -22,6 +22,7 @@ from linkmodel.link.check.irregular.results import (
 )
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.properties import first_without, properties_in_attributes
 
 _LINKERS_OWN = re.compile(
     r"\.(dynamic|dyn(sym|str)|(gnu\.)?hash|gnu\.version(_[dr])?|i?got(\.plt)?|i?plt(\.got|\.sec)?"
@@ -126,12 +127,17 @@ def _group_tables(file: ElfFile) -> Iterator[Section]:
 
 
 def _check_build_attributes(plan: Plan, section: Section) -> Irregularities:
-    """Newer linkers turn them into properties, which the model takes only from the notes."""
-    own = plan.inputs.objects[plan.inputs.sections.file[plan.inputs.number_of[section]]].sections
-    if all(each.name != PROPERTY_SECTION for each in own):
-        yield doubtful(f"{section}, in an object with no {PROPERTY_SECTION}")
+    """Newer linkers turn them into properties, and older ones go by the notes alone."""
+    file = plan.inputs.objects[plan.inputs.sections.file[plan.inputs.number_of[section]]]
+    try:
+        stated = properties_in_attributes(file).items()
+    except FormatError as error:
+        yield doubtful(f"{section}: {error}")
+        return
+    if any(first_without(plan.arch, [file], kind, bits) for kind, bits in stated):
+        yield doubtful(f"{section}, which claims more than its object's {PROPERTY_SECTION}")
     else:
-        yield refusable(f"{section} may disagree with its object's {PROPERTY_SECTION}")
+        yield refusable(f"{section} is read by only some linkers")
 
 
 def _faults(plan: Plan, section: Section) -> Iterator[str]:

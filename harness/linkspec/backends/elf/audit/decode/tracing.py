@@ -14,7 +14,8 @@ from linkmodel.arch.table import Base, BranchStub, Operand
 from linkmodel.formats.elf.abi import DT, SHF, STB, STT, STV
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
-from linkmodel.link.symbols import Kind
+from linkmodel.link.resolve.linker_defined import bounded_section
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base
@@ -163,6 +164,8 @@ class SiteTracer:
             is_indirect = reference.type.operand is not Operand.SYMBOL
             is_asked = reference.target.weak_reference and not self.plan.command.no_interpreter
             return is_asked and bool(is_indirect or is_patchable)
+        if definition.kind is Kind.UNDEFINED and self._bounds_dropped_section(reference.target):
+            return False  # GNU ld takes the name for its own, and so for zero.
         if reference.goal and reference.goal.role is Role.COPY:
             is_untyped = definition.type == STT.NOTYPE and self.stub_at(reading.value.number)
             return bool(reference.is_call or is_untyped or reading.value.terms != self.memory.here)
@@ -172,6 +175,10 @@ class SiteTracer:
         is_free = definition.kind in (Kind.LINKER, Kind.ABSOLUTE)
         is_own = reference.goal is not None and reference.type.operand in _OWN_MODULE_ONLY
         return not (is_free or is_own)
+
+    def _bounds_dropped_section(self, target: ResolvedSymbol) -> bool:
+        name = bounded_section(target.name) if target.weak_reference else None
+        return bool(name) and any(s.name == name for s in self.plan.inputs.all_sections)
 
     def _check_slot_is_bound(self, reference: Reference, reading: Reading) -> None:
         image = self.memory.image
