@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkmodel import __version__
-from linkmodel.arch import ARCHES
+from linkmodel.arch import ARCHES, X32_EMULATION
 from linkmodel.formats.elf.records import encode_name
 from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 from linkmodel.link.options.command import Command, Output, read_from_disk
@@ -19,6 +19,7 @@ from linkmodel.start import import_numpy
 
 _NAME = "ld.linkspec"
 _VERSION = f"{_NAME} {__version__} (compatible with GNU linkers)"
+_EMULATIONS = *(arch.emulation for arch in ARCHES.values()), X32_EMULATION
 _HELP = f"""\
 Usage: {_NAME} [options] file...
 Links ELF objects, archives and shared libraries, with GNU ld's spelling of each option.
@@ -27,7 +28,7 @@ Links ELF objects, archives and shared libraries, with GNU ld's spelling of each
   -Map FILE  -y SYMBOL            say why each member and definition was chosen
 An option that would change the output, and that is not carried out, is refused by name.
 {_NAME}: supported targets: {" ".join(arch.output_format for arch in ARCHES.values())}
-{_NAME}: supported emulations: {" ".join(arch.emulation for arch in ARCHES.values())}"""
+{_NAME}: supported emulations: {" ".join(_EMULATIONS)}"""
 
 
 class Outcome(NamedTuple):

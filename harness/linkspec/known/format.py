@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from linkmodel.arch import ARCHES
+from linkmodel.arch import ARCHES, X32
 from linkspec.report.signature import ANY
 from linkspec.rules import RULES
 from linkspec.spec.document import read_document
@@ -30,7 +30,9 @@ Findings = Annotated[
     tuple[Annotated[Name, AfterValidator(_check_finding)], ...], BeforeValidator(one_or_more)
 ]
 Cpus = Annotated[
-    tuple[Annotated[Name, one_of("CPU", ARCHES)], ...], NOT_EMPTY, BeforeValidator(one_or_more)
+    tuple[Annotated[Name, one_of("CPU", (*ARCHES, X32))], ...],
+    NOT_EMPTY,
+    BeforeValidator(one_or_more),
 ]
 Numbers = Annotated[
     tuple[Annotated[Name, AfterValidator(check_number)], ...], BeforeValidator(one_or_more)

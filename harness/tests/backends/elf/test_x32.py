@@ -1,11 +1,16 @@
 """What x32 does differently from x86-64: pointers of four bytes in GOT entries of eight."""
 
+from pathlib import Path
+
 import pytest
 
 from audited import audit, link, patched, rules, text
 from auditing import audit as audit_build
 from linkmodel.arch.read import read_elf, read_image
+from linkmodel.link.options.parse import parse_command
+from linkmodel.link.planner import make_plan
 from linkspec.backends.elf.audit.output import audit_output
+from linkspec.known.format import parse_known
 from linkspec.results import Verdict, decide
 
 LIBRARY = "__thread int theirs = 1; int table[2]; int call(void) { return 2; }"
@@ -109,6 +114,18 @@ def test_a_signed_field_does_not_reach_the_upper_2_gib(shop):
     arguments = "-m elf32_x86_64 -Ttext=0x70000000 main.o"
     result = audit(shop, arguments, f"{arguments} -Ttext=0x90000000 --noinhibit-exec")
     assert "relocation.overflow" in rules(result)
+
+
+@pytest.mark.parametrize(("base", "wanted"), [(0x7FF0_0000, []), (0x8000_0000, ["overflow"])])
+def test_an_image_base_beyond_a_signed_field_must_be_refused(shop, base, wanted):
+    build(shop, {"main.s": ".globl _start; _start: mov $_start, %rax"})
+    plan = make_plan(parse_command([f"-Ttext-segment={base:x}", "main.o"], shop.folder))
+    assert [error.kind for error in plan.errors] == wanted
+
+
+def test_a_known_failure_may_be_for_it():
+    text = b"{format: 1, faults: [{reason: r, linker: a, arch: x32, cases: {a: 'got.slot: m'}}]}"
+    assert parse_known(text, Path("known.yaml")).faults[0].arch == ("x32",)
 
 
 def test_no_spec_is_run_for_it(shop):

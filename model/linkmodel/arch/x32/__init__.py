@@ -7,6 +7,7 @@ four, so the linker must leave zeros in the upper four.
 
 from dataclasses import replace
 
+from linkmodel.arch import X32, X32_EMULATION
 from linkmodel.arch.table import Range
 from linkmodel.arch.x86_64 import X86_64, R
 from linkmodel.formats.elf.elf_class import ELF32
@@ -15,10 +16,10 @@ _ROWS = X86_64.relocations
 
 ARCH = replace(
     X86_64,
-    name="x32",
+    name=X32,
     triple="x86_64-linux-gnux32",
     multiarch="x86_64-linux-gnux32",
-    emulation="elf32_x86_64",
+    emulation=X32_EMULATION,
     other_emulations=(),
     output_format="elf32-x86-64",
     elf=ELF32,

@@ -108,7 +108,7 @@ def _limits(plan: Plan, use: Use) -> tuple[int, int] | None:
         return distance, distance
     origins = _starts(plan, use.section) if is_distance else range(1)
     if home and (is_distance or is_fixed):
-        starts = _starts(plan, home)
+        starts = _starts(plan, home) or (range(0) if is_distance else _above_base(plan, home))
     elif own.kind is Kind.ABSOLUTE and is_distance and is_fixed:
         starts = range(1)
     else:
@@ -131,6 +131,20 @@ def _starts(plan: Plan, section: Section) -> range:
     others = (s for s in plan.live if f"{s.name}.".startswith(f"{section.name}."))
     room = sum(s.size + s.align + section.align for s in others if s is not section)
     return range(start, start + room + -start % section.align + 1)
+
+
+def _above_base(plan: Plan, section: Section) -> range:
+    """Where it may lie, if an option sets the image base and nothing moves a section below that."""
+    base, is_moved = plan.command.image_base, plan.command.section_starts or plan.script.lays_out
+    if (
+        not base
+        or is_moved
+        or not section.is_loaded
+        or section.may_shrink
+        or section.flags & SHF.MERGE
+    ):
+        return range(0)
+    return range(base, 1 << 8 * plan.arch.word_size)
 
 
 def _check_alignment(use: Use) -> Iterator[LinkError]:
