@@ -64,7 +64,7 @@ def test_distances_from_a_got_that_was_dropped_must_agree(shop):
     plan, data = link_for(shop, "i386", "ld", "start.o main.o")
     assert b".got" not in data
     assert is_wholly_right(audit_output(plan, data))
-    assert Freedom.ONLY_USE_OF_BASE not in audit_output(plan, data).account.free
+    assert Freedom.ONLY_USE_OF_GOT not in audit_output(plan, data).account.free
     assert rules(audit_output(plan, add_one(data, symbol(data, "main") + 2)))
 
 
@@ -75,7 +75,7 @@ def test_the_only_distance_from_a_dropped_got_is_free(shop, name):
     compile_for(shop, "i386", {"main.s": f'{code}; .data; item: .ascii "telling"'})
     result = audit_output(*link_for(shop, "i386", "ld", "start.o main.o"))
     assert is_wholly_right(result)
-    assert result.account.free[Freedom.ONLY_USE_OF_BASE] == 4
+    assert result.account.free[Freedom.ONLY_USE_OF_GOT] == 4
 
 
 SUBTRACTS = """

@@ -60,7 +60,7 @@ class Freedom(StrEnum):
     UNUSED_SYMBOL = "the value and size of a local or linker-made symbol that nothing refers to"
     UNUSED_STRING = "a string that nothing points to"
     UNUSED_UNWIND_RECORD = "the body of an unwind record that describes no live code"
-    ONLY_USE_OF_BASE = "the only distance from a GOT or a global pointer that no code loads"
+    ONLY_USE_OF_GOT = "the only distance from a GOT whose address no code computes"
     COMMENT = "the names of the tools, in .comment"
 
 

@@ -1,14 +1,16 @@
 """The GOT's address and the global pointer, as the sites that count from them imply.
 
-If no code loads such a base, nothing at run time tells one value from another. GNU ld even drops
-a GOT that has no entries. So any value will do, as long as all the sites count from the same one.
+If no code loads the GOT's address, nothing at run time tells one value from another, and GNU ld
+drops a GOT that has no entries. So any value will do, as long as all the sites count from it.
+An earlier stage of firmware may set the global pointer to its symbol's value. So there the sites
+must agree with that symbol too, and without it they are unchecked.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from linkmodel.arch.table import Operand
-from linkspec.backends.elf.audit.decode.values import NoBase
+from linkspec.backends.elf.audit.decode.values import GOT, NoBase
 from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.ownership import Freedom, free
@@ -25,6 +27,8 @@ def adopt_implied_bases(recovery: Recovery) -> ImpliedBases:
     for name in [name for name, value in values.items() if value is None]:
         if (named := solver.inventory.names.get(name)) in solver.places:
             values[name], found[name] = solver.places[named], []
+            continue
+        if name != GOT and not recovery.memory.bases.listed(name):
             continue
         troubled = ((site, trace.trouble) for site, trace in solver.sites())
         sites = [s for s, why in troubled if isinstance(why, NoBase) and why.name == name]
@@ -74,5 +78,5 @@ def check_implied_bases(recovery: Recovery, implied: ImpliedBases) -> Faults:
         if listed and value not in listed:
             message = f"in .symtab, {name} is {min(listed):#x}, but the code counts from {value:#x}"
             yield Fault("table.symbols", "base", message)
-        elif len(fields) == 1:
-            yield free(Freedom.ONLY_USE_OF_BASE, fields[0].start, len(fields[0]))
+        elif len(fields) == 1 and not listed:
+            yield free(Freedom.ONLY_USE_OF_GOT, fields[0].start, len(fields[0]))
