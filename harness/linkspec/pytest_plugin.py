@@ -29,12 +29,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("linkspec")
     group.addoption("--linker", action="append", metavar="CMD", help="a linker to run specs with")
     group.addoption("--cc", default="gcc", metavar="CMD", help="the compiler for specs")
-    group.addoption("--arch", metavar="CPU", help="the CPU for specs")
-    group.addoption("--seed-specs", default="", metavar="TEXT", help="varies specs with `vary`")
-    group.addoption("--known", type=Path, metavar="FILE", help="your own known failures")
-    group.addoption("--strict-specs", action="store_true", help="ignore all known failures")
-    group.addoption("--fresh-specs", action="store_true", help="audit even what passed before")
-    parser.addini("linkspec_known", "your own known failures", type="paths")
+    group.addoption("--arch", metavar="CPU", help="the target CPU for specs")
+    group.addoption(
+        "--seed-specs", default="", metavar="TEXT", help="the seed for specs that have `vary`"
+    )
+    group.addoption("--known", type=Path, metavar="FILE", help="a file of known failures")
+    group.addoption("--strict-specs", action="store_true", help="treat known failures as failures")
+    group.addoption("--fresh-specs", action="store_true", help="ignore the result cache")
+    parser.addini("linkspec_known", "a file of known failures", type="paths")
     parser.addini("linkspec_specs", "the folders that hold specs", type="paths")
     parser.addini("linkspec_linkers", "the linkers, one a line", type="linelist")
 
@@ -122,8 +124,9 @@ class Specs:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        for linker in (linker for linker, judged in self.judged.items() if not judged):
-            terminalreporter.write_line(f"Nothing was judged with {linker}.", red=True)
+        for linker, judged in self.judged.items():
+            if not judged:
+                terminalreporter.write_line(f"Nothing was judged with {linker}.", red=True)
 
 
 class SpecCollector(pytest.File):

@@ -113,8 +113,10 @@ class Bench:
     def build(self, command, files=None, **options):
         return self.install(self.folder(files), build=command, entry=["linker"], **options)
 
-    def run(self, program, *arguments, folder=None, words=(), lands="{output}", **limits):
-        linker = ConfinedLinker("", words, program=program, limits=Limits(**limits), lands=lands)
+    def run(self, program, *arguments, folder=None, words=(), output_name="{output}", **limits):
+        linker = ConfinedLinker(
+            "", words, program=program, limits=Limits(**limits), output_name=output_name
+        )
         folder = folder or self.folder()
         return self.call(lambda: linker.link([str(word) for word in arguments], folder))
 

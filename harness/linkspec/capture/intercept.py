@@ -263,7 +263,7 @@ def _set_filter() -> int:
 def obstacle() -> str:
     """Why programs cannot be intercepted here, if that is so. It is found by replacing a shell."""
     if HOST_ARCH not in _SYS_SECCOMP:
-        return f"it is not written for {HOST_ARCH}"
+        return f"interception is not implemented for {HOST_ARCH}"
     shell = ["/bin/sh", "-c"]
     replaced: list[str] = []
 
@@ -285,4 +285,4 @@ def obstacle() -> str:
         return f"a starting program cannot be changed: {error.strerror}"
     finally:
         os.close(listener.descriptor)
-    return "" if child.returncode == 7 else "a trial did not work"
+    return "" if child.returncode == 7 else "a test program could not be replaced"

@@ -30,7 +30,7 @@ _OF_A_LINK = re.compile(r"(-o|--output|@).*|.*\.(o|a|obj)", re.DOTALL)
 _FROM_CLANG = {"-m", "--eh-frame-hdr"}
 _SHIM = "linkspec.capture.shim"
 _PACKAGES = str(Path(linkspec.__file__).parents[1])
-_UNFINISHED = "it was killed, lost its folder, or outlasted the command"
+_UNFINISHED = "it was killed, its folder was removed, or it outlasted the command"
 
 
 class _Call(NamedTuple):
@@ -164,4 +164,4 @@ def _why_out_of_reach(folder: Path, process: Process) -> str:
         is_shared = False
     if is_shared and os.access(f"{root}{folder}", os.W_OK):
         return ""
-    return "it ran in a sandbox that keeps linkspec's files from it"
+    return "it ran in a sandbox that hides linkspec's files"

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 import sys
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
@@ -23,10 +24,10 @@ from linkspec.report.result import LinkerRecord, Result, record_linker
 from linkspec.results import Judgement
 from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.compiler import Compiler, find_compiler
+from linkspec.toolchain.disk_space import require_disk_space
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.identity import ask_version
 from linkspec.toolchain.linker import Linker, ModelLinker
-from linkspec.toolchain.room import require_room
 
 UNKNOWN_LINKER = "(existing)"
 _CONTROL_SECONDS = 300  # A control link may repeat the whole of a large link.
@@ -93,7 +94,7 @@ class Session:
                 if is_building:
                     is_building = not build.has_ended()
                     if not is_building:
-                        require_room(self.scratch)  # Or a link may have gone unrecorded.
+                        require_disk_space(self.scratch)  # Or a link may have gone unrecorded.
                     new = list(self._new_links(is_last_look=not is_building))
                     began |= {seen.name: seen.snapshot.started for seen in new}
                     waiting += new
@@ -161,11 +162,16 @@ class Session:
 
     def existing(self, arguments: Sequence[str]) -> Generator[Progress, None, None]:
         """Audit the output of a link that was made before."""
-        here = Path.cwd()
+        here, first = Path.cwd(), arguments[0]
+        if shutil.which(first) and not os.path.lexists(first):
+            raise CaptureError(f"--existing takes only the linker's arguments; leave out `{first}`")
         try:
             command = parse_command(arguments, here)
             if not command.inputs:
                 raise CaptureError("there are no input files among the arguments")
+            if not os.path.lexists(command.output_path):
+                advice = "link it first, or name the output with -o"
+                raise CaptureError(f"cannot find {command.output_path}; {advice}")
             data = command.file(command.output_path)
         except (LinkFailed, Unsupported) as failure:
             raise CaptureError(str(failure)) from None
@@ -201,7 +207,7 @@ def _judge(link: CapturedLink) -> Result:
     gc.disable()
     judgement = judge_captured(link)
     if link.finished and (judgement.findings or link.finished.status):
-        _require_room_for(link.request)
+        _require_disk_space_for(link.request)
     return _result(link, judgement, judgement.arch)
 
 
@@ -212,7 +218,7 @@ def _result(link: CapturedLink, judgement: Judgement, arch: str) -> Result:
     return Result.of(judgement, link.id, name, arch, command=command, directory=str(directory))
 
 
-def _require_room_for(request: Request) -> None:
+def _require_disk_space_for(request: Request) -> None:
     """What the linker said is not known, so its output is taken to be as large as its inputs."""
     output, size = request.directory / "a.out", 0
     with suppress(LinkFailed, Unsupported):
@@ -220,7 +226,7 @@ def _require_room_for(request: Request) -> None:
         output = request.directory / command.output_path
         size = sum(len(command.find(i.name) or b"") for i in command.inputs if not i.is_library)
     if output.is_file() or not output.exists():  # /dev/null needs no room.
-        require_room(next(folder for folder in output.parents if folder.exists()), size)
+        require_disk_space(next(folder for folder in output.parents if folder.exists()), size)
 
 
 def _is_link(snapshot: Snapshot) -> bool:

@@ -25,7 +25,7 @@ class Output:
         self._stamp, mode = shim_files.stamp(name), _mode(name)
         is_stdout = self._stamp is not None and _is_stdout(name)
         self._is_relayed = (name == "-" and _mode(_STDOUT)) or (is_stdout and stat.S_ISFIFO(mode))
-        self._stream, self._stand_in, self._trouble = bytearray(), "", ""
+        self._stream, self._substitute, self._obstacle = bytearray(), "", ""
         place = os.path.dirname(name) or "."
         self.is_impossible = name != "-" and (stat.S_ISDIR(mode) or not os.path.isdir(place))
         # A linker may want to seek in its output, or to rename a new file over it.
@@ -37,14 +37,14 @@ class Output:
                 with contextlib.suppress(OSError):
                     os.mkdir(f"{folder}/{self._copy}")
                     self._copy += f"/{os.path.basename(name)}"
-                    self._stand_in, self._may_refuse = f"{folder}/{self._copy}", False
+                    self._substitute, self._may_refuse = f"{folder}/{self._copy}", False
 
     def link(self, linker: RealLinker, arguments: Sequence[str]) -> tuple[int, str]:
         """Makes the link that is judged."""
-        if self._stand_in:
+        if self._substitute:
             null = os.open(os.devnull, os.O_WRONLY)
             silence = {_STDOUT: null, _STDERR: null}
-            return linker.link(_with_output(arguments, self.name, self._stand_in), silence)
+            return linker.link(_with_output(arguments, self.name, self._substitute), silence)
         if self._is_relayed:
             reading, writing = os.pipe()
             return linker.link(arguments, {_STDOUT: writing}, lambda: self._relay(reading, writing))
@@ -52,8 +52,8 @@ class Output:
 
     def keep(self) -> str | None:
         """The name of the copy. None if the link wrote nothing."""
-        if self._stand_in:
-            return self._copy if os.path.isfile(self._stand_in) else None
+        if self._substitute:
+            return self._copy if os.path.isfile(self._substitute) else None
         is_file = os.path.isfile(self.name)
         if is_file and shim_files.stamp(self.name) != self._stamp:  # To GNU ld, `-` is a file.
             return shim_files.keep(self._folder, self.name)
@@ -65,14 +65,14 @@ class Output:
         self, linker: RealLinker, arguments: Sequence[str], code: int, obstacle: str
     ) -> tuple[int, str]:
         """The ending for the build, and why the judged link says nothing, if that is so."""
-        if self._stand_in and obstacle != ENDED_BY_BUILD:
+        if self._substitute and obstacle != ENDED_BY_BUILD:
             first, (code, obstacle) = code, linker.link(arguments)
             has_crashed = code < 0 and code != -signal.SIGPIPE
             if code != first and not has_crashed:
-                self._trouble = f"it ends in one way with {self.name}, and in another with a file"
+                self._obstacle = f"its exit status differs between {self.name} and a regular file"
         elif code > 0 and self._may_refuse and not self.is_impossible:
-            self._trouble = "its output cannot be created as a new file"
-        return code, obstacle or self._trouble
+            self._obstacle = "its output cannot be created as a new file"
+        return code, obstacle or self._obstacle
 
     def _relay(self, reading: int, writing: int) -> None:
         import select
@@ -84,12 +84,12 @@ class Output:
                 while chunk and select.select([], [_STDOUT], []):
                     chunk = chunk[os.write(_STDOUT, chunk) :]
         except OSError:
-            self._trouble = "its standard output was closed before the end"
+            self._obstacle = "its standard output was closed before the end"
         os.close(reading)
 
     def _keep_stream(self) -> str | None:
         if self._stream.find(b"\x7fELF") > 0:
-            self._trouble = "it wrote both text and its output to standard output"
+            self._obstacle = "it wrote both text and its output to standard output"
         try:
             with open(f"{self._folder}/{self._copy}", "wb") as file:
                 file.write(self._stream)

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from linkspec.report.terminal import Terminal
 
 _MISSED = (
-    "Links were caught only on PATH{}. One whose linker is named by a path, -B or --ld-path, "
-    "as rustc's is, or that has a cleared environment, is not seen."
+    "Links were caught only on PATH{}. A link is not seen if its linker is chosen by a path, -B "
+    "or --ld-path, as rustc's is, or if it runs with a cleared environment."
 )
 _SECONDS_BETWEEN_LINES = 5
 
@@ -41,32 +41,41 @@ def _outputs(name: str, help: str) -> "Callable[[FC], FC]":
 # Whatever follows the command's first word is the command's own.
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
-@click.option("--linker", metavar="CMD", help=f"Link with this instead. {options.LINKER_HELP}")
+@click.option(
+    "--linker", metavar="CMD", help=f"Replaces the build's own linker. {options.LINKER_HELP}"
+)
 @options.flag(
     "--existing",
-    help="Run nothing: the words are ld's arguments, and their output is judged as it is.",
+    help="Audit an output that is already linked. Give its linker's arguments as COMMAND.",
 )
 @click.option(
     "--max-unchecked",
     type=click.IntRange(0),
     metavar="N",
-    help="Exit with 1 if more relocations, or any link, go unchecked.",
+    help="Allow N unchecked relocations. Exit with 1 if more, or anything else, is unchecked.",
 )
-@_outputs("--include", "Audit only the links of this output, which may hold * and ?.")
+@_outputs("--include", "Audit only the links of this output, which may contain * and ?.")
 @_outputs("--exclude", "Leave out the links of this output.")
 @_outputs("--expect", "Exit with 2 unless a link of this output is seen.")
 @options.known
 @options.update
-@options.path("--save", metavar="DIR", help="Write a bundle there that repeats each failed link.")
+@options.path(
+    "--save",
+    metavar="DIR",
+    help="Save each failed link in DIR, with its inputs and a script that repeats it.",
+)
 @click.option(
     "--capture",
     type=click.Choice(["auto", "intercept", "path"]),
     default="auto",
-    help="How links are caught: as programs start, or on PATH. auto tries them in that order.",
+    help="How links are caught: `intercept` watches every program start, and `path` puts wrappers "
+    "on PATH. `auto` tries them in that order.",
 )
-@click.option("--cc", metavar="CMD", default="gcc", help="Compiles the dialect probes.")
+@click.option(
+    "--cc", metavar="CMD", default="gcc", help="The compiler for probing the linker's dialect."
+)
 @options.jobs
-@options.seconds("--timeout", default=900, help="How long one audit may take.")
+@options.seconds("--timeout", default=900, help="The time limit for auditing one link.")
 @options.json
 @options.junit
 @options.html
@@ -93,7 +102,11 @@ def audit(
 ) -> None:
     """Run a build, and audit the links that it makes.
 
-    COMMAND is such as ld ..., gcc ... or make."""
+    COMMAND is any command that links, such as `make`, `gcc main.c` or `ld main.o`. Put the options
+    of linkspec before it.
+
+    The exit status is 1 for a finding, 2 if COMMAND failed or no link was seen, 3 if something
+    was left unchecked, and otherwise 0."""
     from linkspec.capture.selection import Selection
     from linkspec.capture.session import Session
     from linkspec.capture.snapshot import CaptureError
@@ -127,7 +140,9 @@ def audit(
             results = _excuse(session, sources, known if update else None, terminal, problems)
         if save:
             results = [_saved(session, result, save, problems) for result in results]
-        warnings += _idle_patterns(session)
+        warnings += _unmatched_includes(session)
+        if not (session.outputs or session.left_out or session.ending):
+            warnings.append("If the build was up to date, clean it first, so that it links again.")
         if method == "intercept":
             warnings += _denied_privileges(session.scratch)
     status = audit_status(results, bool(problems), max_unchecked)
@@ -160,7 +175,7 @@ def _choose_capture(
     if not (why := obstacle()):
         return "intercept", []
     if wanted == "intercept":
-        refuse(f"programs cannot be intercepted here: {why}")
+        refuse(f"programs cannot be intercepted here: {why}; use --capture path")
     return "path", [_MISSED.format(f", since programs cannot be intercepted here ({why})")]
 
 
@@ -172,13 +187,13 @@ def _denied_privileges(scratch: Path) -> list[str]:
     return [f"{program} {what}. {advice}" for program in denied_privileges(scratch)]
 
 
-def _idle_patterns(session: "Session") -> list[str]:
+def _unmatched_includes(session: "Session") -> list[str]:
     """A misspelt `--include` beside a right one would leave a link out in silence."""
     from linkspec.capture.selection import any_matches
 
     outputs = [*session.outputs.values(), *session.left_out]
-    idle = (pattern for pattern in session.selection.include if not any_matches(pattern, outputs))
-    return [f"No link matches --include {shlex.quote(pattern)}." for pattern in idle]
+    unmatched = (each for each in session.selection.include if not any_matches(each, outputs))
+    return [f"No link matches --include {shlex.quote(pattern)}." for pattern in unmatched]
 
 
 def _show_progress(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
@@ -202,12 +217,11 @@ def _show_progress(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
 
 def _problems(session: "Session", expected: Sequence[str]) -> list[str]:
     from linkspec.capture.selection import any_matches
-    from linkspec.toolchain.process import signal_name
+    from linkspec.toolchain.process import describe_exit
 
     problems, outputs = [], list(dict.fromkeys(session.outputs.values()))
-    if ending := session.ending:
-        how = f"died of {signal_name(-ending)}" if ending < 0 else f"exited with {ending}"
-        problems.append(f"The command {how}.")
+    if session.ending:
+        problems.append(f"The command {describe_exit(session.ending)}.")
     if not outputs:
         problems.append("Every link was left out." if session.left_out else "No link was seen.")
     for pattern in expected:

@@ -13,17 +13,18 @@ from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import BadReport, Report, elf_cpus
 from linkspec.results import Verdict
 
-_ONLY_LINKER = "Of that report, only this linker's results."
 _COLOURS = {"broken": "bold red", "mended": "green", "changed": "yellow"}
 
 
 @click.command()
 @click.argument("old_path", metavar="OLD.json", type=options.PATH)
 @click.argument("new_path", metavar="NEW.json", type=options.PATH)
-@click.option("--old-linker", metavar="NAME", help=_ONLY_LINKER)
-@click.option("--new-linker", metavar="NAME", help=_ONLY_LINKER)
+@click.option("--old-linker", metavar="NAME", help="Use only this linker's results in OLD.json.")
+@click.option("--new-linker", metavar="NAME", help="Use only this linker's results in NEW.json.")
 def diff(old_path: Path, new_path: Path, old_linker: str | None, new_linker: str | None) -> None:
-    """Say what broke and what was mended between two reports."""
+    """Compare two reports, and list what broke and what was mended.
+
+    The reports are those that --json writes. The exit status is 1 if anything broke."""
     from linkspec.report.compare import Turn, case_changes, dialect_changes, pair_linkers
     from linkspec.report.terminal import Terminal
 
@@ -93,7 +94,7 @@ def _title(report: Report, linker: str | None) -> str:
 def merge(
     paths: Sequence[Path], json: Path | None, junit: Path | None, html: Path | None, verbose: bool
 ) -> None:
-    """Join the reports of shards, or of different linkers, into one."""
+    """Merge the JSON reports of shards, or of several linkers."""
     from linkspec.report import merge as merging
     from linkspec.report.files import write_reports
     from linkspec.report.stored import read_report

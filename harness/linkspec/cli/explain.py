@@ -28,11 +28,27 @@ if TYPE_CHECKING:
 @options.cc
 @options.any_arch
 @options.seed
-@click.option("--cflags", metavar="FLAGS", multiple=True, help="For sources: compiler flags.")
-@click.option("--ldflags", metavar="FLAGS", multiple=True, help="For sources: linker options.")
-@click.option("--rubric", metavar="RUBRIC", help="Link the case as this rubric grades it.")
-@click.option("--case-seed", help="For a rubric's case: the graded inputs, from its feedback.")
-@options.path("--keep", metavar="DIR", help="For a rubric's case: put its inputs and outputs here.")
+@click.option(
+    "--cflags", metavar="FLAGS", multiple=True, help="Compiler flags, when explaining source files."
+)
+@click.option(
+    "--ldflags",
+    metavar="FLAGS",
+    multiple=True,
+    help="Linker options, when explaining source files.",
+)
+@click.option(
+    "--rubric",
+    metavar="RUBRIC",
+    help="Take the case from this rubric, and link it as grading does.",
+)
+@click.option(
+    "--case-seed",
+    help="Recreate the graded inputs of a rubric's case. Its feedback gives the value.",
+)
+@options.path(
+    "--keep", metavar="DIR", help="Keep the inputs and outputs of a rubric's case in DIR."
+)
 @options.confinement
 def explain(
     names: Sequence[Path],
@@ -47,23 +63,23 @@ def explain(
     keep: Path | None,
     confinement: str | None,
 ) -> None:
-    """Tell one case's story: stages, resolution, relocations, and the GOT over time.
+    """Show one link step by step.
 
-    Name a spec file or a shipped spec's id, with its +variants; a rubric's case; or the C, C++ and
-    assembly files of one program."""
+    The steps are compilation, symbol resolution, relocation, and how the GOT changes at run time.
+
+    SPEC is a spec file or the id of a shipped spec. If it has a matrix, add the case's variants,
+    as in my.yaml+pie. CASE is the id of a rubric's case. SOURCE... are the C, C++ and assembly
+    files of one program."""
     from linkspec.spec.names import is_build_input
     from linkspec.suite.suite import Settings
 
     settings = Settings([linker] if linker else [], cc, arch, is_thorough=True, seed=seed)
     is_sources = not rubric and any(map(is_build_input, names))
     rubric = rubric or (None if is_sources else _shipped_rubric_of(names[0]))
-    for option, value in {
-        "--case-seed": case_seed,
-        "--keep": keep,
-        "--confinement": confinement,
-    }.items():
+    rubric_options = {"--case-seed": case_seed, "--keep": keep, "--confinement": confinement}
+    for option, value in rubric_options.items():
         if value is not None and not rubric:
-            refuse(f"{option} is for a rubric's case")
+            refuse(f"{option} is for a rubric's case; name the rubric with --rubric")
     if is_sources:
         story, result = _of_sources(list(names), _words(cflags), _words(ldflags), settings)
     elif len(names) > 1:
@@ -104,9 +120,9 @@ def _of_rubric(
     keep: Path | None,
     confinement: str | None,
 ) -> tuple[str, Result]:
+    from linkspec.grade.explanation import explain_case, find_entry
     from linkspec.grade.folder import UnusableFolder
     from linkspec.grade.rubric import load_rubric
-    from linkspec.grade.story import find_entry, tell_case
     from linkspec.sandbox.errors import ConfinementError
     from linkspec.spec.errors import SpecError
     from linkspec.spec.lookup import NoSuchCase
@@ -116,7 +132,7 @@ def _of_rubric(
         refuse("--cc is not for a rubric's case, as the rubric decides the compiler")
     with refusing(SpecError, NoSuchCase, BuildError, MissingTool, ConfinementError, UnusableFolder):
         assignment = load_rubric(rubric, settings.arch)
-        return tell_case(
+        return explain_case(
             assignment,
             find_entry(assignment, name),
             next(iter(settings.linkers), None),

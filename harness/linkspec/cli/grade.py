@@ -1,6 +1,5 @@
 """`linkspec grade`."""
 
-import math
 import os
 import tempfile
 from collections.abc import Sequence
@@ -16,18 +15,30 @@ from linkspec.cli.options import refuse, refusing
 @click.command()
 @click.argument("rubric")
 @click.argument("paths", metavar="[SUBMISSION...]", type=options.PATH, nargs=-1)
-@click.option("--arch", metavar="CPU", help="The CPU to link for. Default: the rubric's, or ours.")
-@options.path("--out", metavar="DIR", help="Write marks and pages here, or go on from here.")
-@click.option("--seed", help="Decides names and numbers. Default: a random one.")
+@click.option(
+    "--arch", metavar="CPU", help="The target CPU. Default: the rubric's `arch`, or the host CPU."
+)
+@options.path(
+    "--out",
+    metavar="DIR",
+    help="Write the marks and pages to DIR. An earlier run into DIR is continued.",
+)
+@click.option(
+    "--seed", help="Decides the random names and numbers in the cases. Default: a random seed."
+)
 @options.keywords
-@click.option("--up-to", metavar="STAGE", help="Grade only as far as this stage.")
+@click.option("--up-to", metavar="STAGE", help="Grade only this stage and the earlier ones.")
 @options.jobs
 @options.seconds(
-    "--deadline", type=click.FloatRange(0.01, 1e7), help="Stop then, and write what there is."
+    "--deadline",
+    type=options.Seconds(1e7),
+    help="Stop after this long, and write the marks so far.",
 )
 @options.confinement
-@options.path("--gradescope", metavar="ZIP", help="Write an autograder for the rubric.")
-@options.path("--kit", metavar="DIR", help="Write what students get: cases, rubric and handout.")
+@options.path("--gradescope", metavar="ZIP", help="Write a Gradescope autograder for the rubric.")
+@options.path(
+    "--kit", metavar="DIR", help="Write the student kit: the public cases, rubric and handout."
+)
 def grade(
     rubric: str,
     paths: Sequence[Path],
@@ -42,10 +53,13 @@ def grade(
     gradescope: Path | None,
     kit: Path | None,
 ) -> None:
-    """Grade linkers by a rubric.
+    """Grade students' linkers by a rubric.
 
-    RUBRIC is 'static', 'dynamic' or a rubric's file. A SUBMISSION is a program, a script or a
-    folder. With none, check the rubric and print its handout."""
+    RUBRIC is 'static', 'dynamic' or a rubric file. A SUBMISSION is a program, a script or a
+    folder. With no SUBMISSION, the rubric is checked and its handout is printed.
+
+    The exit status is 1 if points were lost, 2 for bad input or an ungraded case, and otherwise
+    0."""
     from linkspec.grade.command import Request, grade_class, try_rubric
     from linkspec.grade.folder import UnusableFolder
     from linkspec.grade.rubric import load_rubric
@@ -53,15 +67,14 @@ def grade(
     from linkspec.spec.errors import SpecError
     from linkspec.toolchain.errors import BuildError, MissingTool
 
-    for path in (path for path in paths or () if not os.path.lexists(path)):
-        refuse(f"there is no submission {path}")
+    for path in paths:
+        if not os.path.lexists(path):
+            refuse(f"there is no submission {path}; name a program, a script or a folder")
     if (gradescope or kit) and (paths or keywords):
         option = "--kit" if kit else "--gradescope"
         refuse(f"{option} packs a whole rubric, and takes no submission and no -k")
     if out and not paths:
         refuse("--out is for marks, and no submission was given")
-    if deadline and math.isnan(deadline):
-        refuse("--deadline takes a number of seconds")
     given = {"--arch": arch, "--confinement": confinement}
     repeated = [word for option, value in given.items() if value for word in (option, value)]
     with refusing(SpecError, BuildError, MissingTool, ConfinementError, UnusableFolder):
@@ -69,11 +82,12 @@ def grade(
         request = Request(whole, keywords, jobs, seed, confinement, up_to, repeated)
         if not request.wanted:
             last = f" up to {whole.rubric.up_to}" if whole.rubric.up_to else ""
-            refuse(f"no case of {rubric}{last} has such an id")
+            words, advice = " or ".join(keywords), f"`linkspec grade {rubric}` lists them"
+            refuse(f"no case of {rubric}{last} has an id that contains {words}; {advice}")
         if not paths:
             return try_rubric(request, gradescope, kit)
-        with tempfile.TemporaryDirectory(prefix="linkspec-") as unkept:
-            grading, status = grade_class(request, paths, out or Path(unkept), deadline)
+        with tempfile.TemporaryDirectory(prefix="linkspec-") as temporary:
+            grading, status = grade_class(request, paths, out or Path(temporary), deadline)
     say = grading.terminal.say
     if not out:
         say(f"The seed was {grading.states[0].seed}")

@@ -24,6 +24,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """List the commands in the order in which they were added, not alphabetically."""
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> object:
@@ -33,15 +34,22 @@ class _Commands(click.Group):
             raise Exit(128 + signal.SIGINT) from None
 
 
-@click.group("linkspec", cls=_Commands, context_settings={"show_default": True})
+@click.group(
+    "linkspec",
+    cls=_Commands,
+    context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="linkspec %(version)s", help="Print the version.")
 def app() -> None:
-    """Is this link right, and if not, which rule broke, where?"""
+    """Check that a linker's output is right, and report each broken rule and where it is broken.
+
+    Use `run` to test a linker, `audit` to check the links of a real build, and `grade` to mark
+    students' linkers."""
     import_numpy()
 
 
 @click.command()
-@click.option("--rubric", is_flag=True, help="That of rubric files.")
+@click.option("--rubric", is_flag=True, help="Print the schema of rubric files instead.")
 def schema(rubric: bool) -> None:
     """Print the JSON Schema of spec files, for an editor."""
     from linkspec.grade.format import Rubric

@@ -18,7 +18,10 @@ from linkspec.report.text import printable
 @options.jobs
 @options.timeout
 def probe(linker: str, cc: str, arch: str, jobs: int, timeout: float) -> None:
-    """Print a linker's dialect, in the form that `run --dialect` reads."""
+    """Find out how a linker behaves where right linkers differ.
+
+    This set of answers is the linker's dialect. It is printed in the form that `run --dialect`
+    reads."""
     from linkmodel.link.variance.dialect import CHOICES
     from linkspec.judge.probe import Answer, format_dialect
     from linkspec.suite.suite import Settings, Suite
@@ -32,12 +35,12 @@ def probe(linker: str, cc: str, arch: str, jobs: int, timeout: float) -> None:
         with suite.pool(suite.probes[linker].answer, jobs) as workers:
             found = dict(workers.map(choices))
     answers = {
-        choice: Answer(None, f"linkspec itself failed: {a.why}") if isinstance(a, Lost) else a
+        choice: Answer(None, a.message) if isinstance(a, Lost) else a
         for choice, a in ((choice, found[choice]) for choice in choices)
     }
     click.echo(printable(format_dialect(answers)), nl=False)
     if not any(answer.value for answer in answers.values()):
-        refuse(f"no probe worked with {linker}")
+        refuse(f"no probe worked with {linker}; check that it links ELF for {arch}")
     if any(isinstance(answer, Lost) for answer in found.values()):
         raise Exit(2)
     raise Exit(int(any(answer.is_unsound for answer in answers.values())))

@@ -33,13 +33,13 @@ if TYPE_CHECKING:
     "--against",
     metavar="CMD",
     multiple=True,
-    help="Another linker to compare with. Repeatable. Default: those on PATH.",
+    help="Another linker to compare with. Repeatable. Default: the linkers on PATH.",
 )
 @options.cc
 @options.any_arch
 @options.seed
 @options.timeout
-@options.flag("--force", help="Write into a folder that has files, and over them.")
+@options.flag("--force", help="Write into DIR even if it is not empty, overwriting its files.")
 def repro(
     name: Path,
     folder: Path,
@@ -51,9 +51,12 @@ def repro(
     timeout: float,
     force: bool,
 ) -> None:
-    """Write sources, a shell script that shows a case without linkspec, and a bug report.
+    """Write a standalone reproducer and a bug report for one case.
 
-    SPEC is a spec file or a shipped spec's id, with its +variants. DIR is a new or empty folder."""
+    The reproducer is the case's sources and a shell script that does not need linkspec.
+
+    SPEC is a spec file or the id of a shipped spec. If it has a matrix, add the case's variants,
+    as in my.yaml+pie. DIR is a new or empty folder."""
     from linkspec.report.verify import write_files
     from linkspec.suite.suite import Settings
 
@@ -87,7 +90,7 @@ def _reproduce(
         if result.verdict is not Verdict.FAIL or found is None:
             said = f"The verdict is {result.verdict}, so the script has no bug to show."
             return reproducer.files(None), said
-        peers, is_elf = _peers(case, against), case.spec.format == "elf"
+        peers, is_elf = _other_linkers(case, against), case.spec.format == "elf"
         offered = offer(found, result.findings, {**result.dialect, **result.assumed})
         control = OptionControl(case.linker.link, case.compiler.arch, Command()) if is_elf else None
         works = bool(control and build.compilations and control.works())
@@ -101,7 +104,7 @@ def _reproduce(
     return files, outcome(result.linker, verified)
 
 
-def _peers(case: "Case", against: Sequence[str]) -> "list[Peer]":
+def _other_linkers(case: "Case", against: Sequence[str]) -> "list[Peer]":
     """The model's own linker is asked only if no other is right."""
     from linkspec.judge.case import judge
     from linkspec.judge.probe import Probes

@@ -1,5 +1,6 @@
 """`linkspec run`."""
 
+import os
 import re
 import tempfile
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import click
 from click.exceptions import Exit
 
 from linkspec.cli import options
-from linkspec.cli.options import refuse, refusing
+from linkspec.cli.options import refuse, refusing, warn
 from linkspec.report.result import Result, exit_status
 from linkspec.results import Verdict
 from linkspec.shipped import SPECS
@@ -22,21 +23,27 @@ from linkspec.shipped import SPECS
     "linkers",
     metavar="CMD",
     multiple=True,
-    help=f"{options.LINKER_HELP} Repeatable. Default: one that fits.",
+    help=f"{options.LINKER_HELP} Repeatable. {options.DEFAULT_LINKER_HELP}",
 )
 @options.cc
 @options.any_arch
 @options.keywords
-@click.option("--shard", metavar="I/N", help="Only part I of N, counting from 1.")
+@click.option(
+    "--shard", metavar="I/N", help="Split the cases into N parts, and run part I, counting from 1."
+)
 @options.seed
-@options.flag("-x", "stop_early", help="Stop at the first fail or error.")
+@options.flag("-x", "stop_early", help="Stop at the first failure or error.")
 @options.jobs
 @options.timeout
-@options.path("--dialect", metavar="FILE", help="Answers to use in place of probing.")
+@options.path(
+    "--dialect",
+    metavar="FILE",
+    help="Take the linker's dialect from this file, as `probe` writes it.",
+)
 @options.known
 @options.update
 @options.strict
-@options.flag("--fresh", help="Audit and emulate even outputs that passed before.")
+@options.flag("--fresh", help="Audit and emulate every output, ignoring the result cache.")
 @options.json
 @options.junit
 @options.html
@@ -64,13 +71,16 @@ def run(
 ) -> None:
     """Run specs against one or more linkers.
 
-    Each PATH is a spec file or a folder. Default: the shipped specs."""
+    Each PATH is a spec file or a folder of specs. With no PATH, the shipped specs are run.
+
+    The exit status is 1 if a case fails or a known failure no longer does, 2 for bad input or if
+    nothing was judged, and otherwise 0."""
     from linkspec.judge.probe import load_pins
     from linkspec.known.book import load_sources
     from linkspec.report.files import write_reports
     from linkspec.report.merge import take_shard
     from linkspec.report.terminal import Terminal
-    from linkspec.spec.discover import Job, find_specs
+    from linkspec.spec.discover import Job, find_specs, select_specs
     from linkspec.spec.errors import SpecError
     from linkspec.suite.suite import Settings, Suite
 
@@ -79,15 +89,21 @@ def run(
     if update:
         from linkspec.known.update import Update, update_specs
     options.check_outputs([json, junit, html], [known, dialect], known if update else None)
+    _check_paths(paths)
     with refusing(SpecError):
         specs = find_specs(paths or [SPECS])
         pins = load_pins(dialect) if dialect else {}
-        sources = () if strict else Update(known).sources if update and known else None
-        sources = load_sources(known) if sources is None else sources
+        if update and known:
+            sources = Update(known).sources
+        else:
+            sources = () if strict else load_sources(known)
     names = tuple(dict.fromkeys(linkers or ["ld"]))
     # The user's file of known failures may lie among the specs.
     specs = [spec for spec in specs if not known or spec.path.resolve() != known.resolve()]
-    specs = [spec for spec in specs if any(word in spec.id for word in keywords or [""])]
+    if not specs:
+        warn(f"there is no spec (*.yaml or *.yml) in {', '.join(map(str, paths))}")
+    elif keywords and not (specs := select_specs(specs, keywords)):
+        warn(f"no case has an id that contains {' or '.join(keywords)}")
     specs, part = take_shard(specs, names, *_parse_shard(shard)) if shard else (specs, None)
     files = {"--dialect": dialect, "--known": known}
     again = [word for name, file in files.items() if file for word in (name, str(file))]
@@ -128,6 +144,20 @@ def run(
     if problem:
         refuse(problem)
     raise Exit(exit_status(report.results))
+
+
+def _check_paths(paths: Sequence[Path]) -> None:
+    """Explain two common mistakes: a source file, or a shipped spec's id, in place of a spec."""
+    from linkspec.spec.address import JOIN
+    from linkspec.spec.names import is_build_input
+
+    for path in paths:
+        if is_build_input(path) and os.path.isfile(path):
+            refuse(f"{path} is not a spec; to check a program's link, use `audit` or `explain`")
+        shipped = SPECS / str(path).partition(JOIN)[0]
+        is_shipped = os.path.isdir(shipped) or os.path.isfile(f"{shipped}.yaml")
+        if is_shipped and not path.is_absolute() and not os.path.lexists(path):
+            refuse(f"{path}: there is no such file or folder; for shipped specs, give -k {path}")
 
 
 def _parse_shard(text: str) -> tuple[int, int]:

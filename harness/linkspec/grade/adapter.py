@@ -36,8 +36,8 @@ _MISSING_TOOL = re.compile(
     r": (?:(?:[Cc]ommand )?not found|No such file or directory)$",
     re.MULTILINE,
 )
-_LAST_WORDS = 2000
-_UPLOAD_LITTER = ("__MACOSX", ".")
+_STDERR_TAIL = 2000
+_IGNORED_IN_UPLOADS = ("__MACOSX", ".")
 
 
 @dataclass(frozen=True)
@@ -50,23 +50,31 @@ class AdaptedLinker(Linker):
         self.runs.append(ran := self.confined.link(arguments, folder))
         aborted = ran.signal == signal.SIGABRT.name or ran.status == 128 + signal.SIGABRT
         if self.abort_is_refusal and aborted:
-            return Refusal(1, None, ran.stdout, ran.stderr, account="aborted, as it does to refuse")
+            return Refusal(
+                1,
+                None,
+                ran.stdout,
+                ran.stderr,
+                account="aborted, which counts as refusing the link",
+            )
         return ran
 
 
 class Installed(NamedTuple):
     program: Program
-    finisher: Program | None
+    final_linker: Program | None
     """GNU ld, if gcc supplies the start-up code. It reads the student's file, so it is confined."""
 
     def linkers(self, rubric: Rubric) -> tuple[AdaptedLinker, AdaptedLinker | None]:
         adapter, limits = rubric.adapter, Limits(**dict(rubric.limits))
         call = "LINKER", adapter.arguments
-        confined = ConfinedLinker(*call, program=self.program, limits=limits, lands=adapter.output)
+        confined = ConfinedLinker(
+            *call, program=self.program, limits=limits, output_name=adapter.output
+        )
         own = AdaptedLinker(*call, confined=confined, abort_is_refusal=adapter.abort_is_refusal)
-        if self.finisher is None:
+        if self.final_linker is None:
             return own, None
-        gnu = ConfinedLinker("GNU ld", (), program=self.finisher)
+        gnu = ConfinedLinker("GNU ld", (), program=self.final_linker)
         return own, AdaptedLinker(gnu.name, (), confined=gnu, runs=own.runs)
 
 
@@ -105,7 +113,7 @@ def _unwrapped(path: Path) -> Path:
     """An unpacked upload often has all of its files in one more folder."""
     if not path.is_dir():
         return path
-    inside = [inner for inner in path.iterdir() if not inner.name.startswith(_UPLOAD_LITTER)]
+    inside = [inner for inner in path.iterdir() if not inner.name.startswith(_IGNORED_IN_UPLOADS)]
     is_wrapper = len(inside) == 1 and not inside[0].is_symlink() and inside[0].is_dir()
     return inside[0] if is_wrapper else path
 
@@ -113,13 +121,13 @@ def _unwrapped(path: Path) -> Path:
 def try_case(
     rubric: Rubric, installed: Installed, exercise: Exercise, scratch: Path
 ) -> CaseOutcome:
-    linker, finisher = installed.linkers(rubric)
-    outcome = judge_linker(exercise, linker, scratch, finisher)
+    linker, final_linker = installed.linkers(rubric)
+    outcome = judge_linker(exercise, linker, scratch, final_linker)
     runs = linker.runs
     if reason := machine_fault(runs):
         return CaseOutcome(Status.UNGRADED, reason=reason, stalled=True)
     failed = [ran for ran in runs if ran.status != 0]
-    libraries = (_LACKS_LIBRARY.search(ran.stderr[-_LAST_WORDS:]) for ran in failed)
+    libraries = (_LACKS_LIBRARY.search(ran.stderr[-_STDERR_TAIL:]) for ran in failed)
     return replace(
         outcome,
         hung=any(ran.limit in ("time", "idle") for ran in runs),
@@ -132,13 +140,10 @@ def try_case(
 
 def machine_fault(runs: Sequence[Ran]) -> str:
     """Why these runs say nothing of the submission, if that is so."""
-    for ran in (ran for ran in runs if ran.is_machine_fault):
-        killed = "was killed from outside, as happens when the machine runs out of memory"
-        return f"it {killed if ran.killed else ran.ending}"
-    return ""
+    return next((f"it {ran.machine_fault}" for ran in runs if ran.machine_fault), "")
 
 
 def _lacked_something(ran: Ran) -> bool:
     never_began = bool(ran.stopped and not ran.limit) or ran.status in _COULD_NOT_START
-    words = ran.stderr[-_LAST_WORDS:]
+    words = ran.stderr[-_STDERR_TAIL:]
     return never_began or bool(_LACKS_LIBRARY.search(words) or _LACKS_PROGRAM.search(words))

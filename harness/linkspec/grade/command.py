@@ -11,7 +11,6 @@ from linkspec.grade import platforms
 from linkspec.grade.assignment import Assignment, ends_with
 from linkspec.grade.autograder import autograder_zip
 from linkspec.grade.causes import main_cause
-from linkspec.grade.commands import for_a_student, for_this_user
 from linkspec.grade.exercise import lay_files
 from linkspec.grade.feedback import as_text
 from linkspec.grade.folder import UnusableFolder, new_seed, open_grades_folder, require_empty
@@ -24,6 +23,7 @@ from linkspec.grade.pages import Pages
 from linkspec.grade.requirements import items, unannounced
 from linkspec.grade.score import Grade, shown
 from linkspec.grade.submissions import Submission, find_submissions
+from linkspec.grade.suggestions import for_a_student, for_this_user
 from linkspec.grade.tables import as_csv, as_json, changes_as_csv
 from linkspec.report.files import write_report
 from linkspec.report.terminal import Terminal
@@ -31,7 +31,7 @@ from linkspec.report.text import abridged
 from linkspec.spec.errors import SpecError
 
 _CAVEATS = {
-    "fixed": "no `vary`, so a stored output could pass",
+    "fixed": "the spec has no `vary`, so a submission could pass with a stored output",
     "unmarked": "facts about an output's sections and symbols go unmarked, as table.* is ignored",
 }
 _CLASS_FILES = ("grades.csv", "grades.json", "changes.csv", "index.html", "handout.txt")
@@ -209,7 +209,9 @@ def _warn_of_set_up(
     paths = [*(each.path for each in submissions), *(Path(g.path or g.name) for g in book.grades)]
     for name in request.rubric.rubric.submissions:
         if len(paths) > 2 and not any(ends_with(path, name) for path in paths):
-            notes.append(f"the rubric has keys for the submission {name}, and there is none such")
+            notes.append(
+                f"the rubric has keys for the submission {name}, which is not in this class"
+            )
     for note in notes:
         grading.terminal.say(f"note: {note}", "yellow")
 
@@ -230,5 +232,6 @@ def _summarise(grade: Grade, change: Change | None, terminal: Terminal) -> None:
     for line in shortened(told, _MOST_CHANGES_TOLD):
         terminal.say(f"  {line}")
     if kept := sum(mark.is_kept for mark in grade.marks):
-        note = f"{counted(kept, 'case')} not tried, and marked before it or the set-up changed"
+        when = "before the submission or the set-up changed"
+        note = f"{counted(kept, 'case')} not tried again; those marks are from {when}"
         terminal.say(f"  {note}", "yellow")

@@ -122,9 +122,9 @@ class EntryReader:
             if entry.twin not in kept:
                 self.faults.append((("without",), f"{entry.id} needs its twin {entry.twin}"))
             elif kept[entry.twin].hidden and not entry.hidden:
-                complaint = f"{entry.id} would give away its hidden twin {entry.twin}"
+                complaint = f"{entry.id} would give away its hidden twin {entry.twin}; hide both"
                 self.faults.append((("hide" if hidden else "stages",), complaint))
         if not sum(entry.points for entry in kept.values()) and not self.faults:
-            self.faults.append(((), "there are no points to earn"))
+            self.faults.append(((), "there are no points to earn; keep a case that has some"))
         stages = list(dict.fromkeys(entry.stage for entry in kept.values()))
         return tuple(sorted(kept.values(), key=lambda entry: stages.index(entry.stage)))

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from linkspec.explain.layout import counted, indented, prose
 from linkspec.grade.causes import Cause, leading_causes
-from linkspec.grade.commands import Commands, command_of
 from linkspec.grade.outcome import Status
-from linkspec.grade.score import Grade, Mark, by_stage, shown, total
+from linkspec.grade.score import Grade, Mark, by_stage, shown_with_unit, total
+from linkspec.grade.suggestions import Commands, command_of
 from linkspec.report.text import abridged, printable, says
 from linkspec.results import Finding
+
+UNCHARGED = "This breaks a rule but leaves the program right, so it costs nothing in this case"
 
 
 def likeliest_cause(grade: Grade) -> Cause | None:
@@ -27,8 +29,7 @@ def statement(cause: Cause) -> str:
 
 
 def cost(cause: Cause) -> str:
-    points = f"{shown(cause.points)} point{'' if cause.points == 1 else 's'}"
-    return f"{counted(len(cause.marks), 'case')}, {points}"
+    return f"{counted(len(cause.marks), 'case')}, {shown_with_unit(cause.points)}"
 
 
 def opening(grade: Grade) -> list[str]:
@@ -54,7 +55,7 @@ def explain(grade: Grade, mark: Mark, with_headers: bool = True) -> list[str]:
         lines += indented(outcome.headers.splitlines())
     lines += (f"rule {rule}: {says(rule)}" for rule in dict.fromkeys(f.rule for f in mark.findings))
     if formal := uncharged(mark):
-        lines += ["This fault of form costs nothing in this case:", *indented(_findings(formal))]
+        lines += [f"{UNCHARGED}:", *indented(_findings(formal))]
     for call in outcome.calls if mark.findings else ():
         lines += [f"{command_of(call, 'LINKER')}   {call.ending}", *_quoted(call.said)]
     return [printable(line) for line in lines]

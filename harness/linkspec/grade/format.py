@@ -234,7 +234,7 @@ class Rubric(Calling):
     def _is_of_this_format(cls, data: object) -> object:
         """Checked first, as a later format's keys would only be called unknown."""
         if isinstance(data, dict) and str(data.get("format")) != str(FORMAT):
-            complaint = f"this linkspec reads rubrics that say `format: {FORMAT}`"
+            complaint = f"a rubric must say `format: {FORMAT}`; this linkspec reads no other format"
             raise Misstated(complaint, "format")
         return data
 

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from linkmodel.arch import ARCHES
 from linkmodel.formats.elf.read import load_lief
 from linkspec.grade.assignment import Assignment, RubricEntry
 from linkspec.grade.exercise import Exercise, Requirements
@@ -22,7 +21,7 @@ from linkspec.spec.load import may_need_lief
 from linkspec.suite.alarm import TimeIsUp, alarm
 from linkspec.suite.workers import Lost, Workers
 from linkspec.toolchain.compiler import find_compiler
-from linkspec.toolchain.errors import BuildError
+from linkspec.toolchain.host import find_arch
 
 _SECONDS_TO_QUALIFY_A_CASE = 600
 
@@ -51,9 +50,7 @@ class GradingRun:
     def __post_init__(self) -> None:
         """Raises MissingTool or BuildError."""
         rubric = self.assignment.rubric
-        if rubric.arch not in ARCHES:
-            raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {rubric.arch}")
-        self.compiler = find_compiler(rubric.cc, ARCHES[rubric.arch])
+        self.compiler = find_compiler(rubric.cc, find_arch(rubric.arch))
         self.gnu = find_gnu_ld(self.compiler)
         if any(may_need_lief(entry.spec) for entry in self.assignment.entries):
             load_lief()  # Once, not in each worker.
@@ -82,13 +79,15 @@ class GradingRun:
                 if isinstance(value, Exercise):
                     cases[entry.id] = value
                 elif isinstance(value, Lost):
-                    problems.append(entry.problem(f"linkspec itself failed: {value.why}"))
+                    problems.append(entry.problem(value.message))
                 else:
                     problems += value
                 self.advance("qualifying the rubric", 1)
         for entry in entries:
             if entry.twin in cases and cases[entry.twin].must_fail:
-                problems.append(entry.problem(f"its twin {entry.twin} must be a sound link"))
+                problems.append(
+                    entry.problem(f"its twin {entry.twin} must be a link that succeeds")
+                )
         if problems:
             raise SpecError(*sorted(set(problems)))
         self.cases = {entry.id: cases[entry.id] for entry in entries}
@@ -108,9 +107,8 @@ class GradingRun:
             for each in submissions
         ]
         # The rubric is qualified once for each seed.
-        steps = len(submissions) * len(wanted) + len({*seeds.values()}) * len(
-            self.assignment.entries
-        )
+        qualifying = len({*seeds.values()}) * len(self.assignment.entries)
+        steps = qualifying + len(submissions) * len(wanted)
         try:
             with (
                 self.terminal.progress(steps, in_logs=True) as self.advance,

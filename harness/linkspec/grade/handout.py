@@ -9,7 +9,7 @@ from linkspec.grade.assignment import Assignment
 from linkspec.grade.exercise import Exercise, Requirements
 from linkspec.grade.format import Rubric
 from linkspec.grade.requirements import items
-from linkspec.grade.score import shown
+from linkspec.grade.score import shown, shown_with_unit
 from linkspec.toolchain.compiler import Compiler
 
 _HEADINGS = {
@@ -21,8 +21,8 @@ _HEADINGS = {
     "unloaded": "Other sections, which may be dropped",
     "symbols": "Kinds of symbol",
     "made": "Names that inputs may leave for the linker to define",
-    "errors": "Errors to refuse",
-    "dialect": "Pinned choices",
+    "errors": "Errors that it must report",
+    "dialect": "Where linkers differ, yours must follow",
 }
 _WRAPPER = textwrap.TextWrapper(96, subsequent_indent="    ", break_on_hyphens=False)
 _MARKING = (
@@ -52,11 +52,11 @@ def handout(assignment: Assignment, cases: Mapping[str, Exercise], compiler: Com
         if items(requirements, "errors")
         else "",
         "Marking": _MARKING,
-        "A fault that leaves the program right is charged once, in": ", ".join(form),
-        "Rules that count in no case": ", ".join(_never_counted(assignment)),
-        "Limits for a link": f"{limits.seconds:g} s of CPU time, {limits.memory_mb} MB of memory, "
-        f"{limits.disk_mb} MB of files",
-        "Helpers that it may use": ", ".join(rubric.helpers),
+        "A fault that leaves the program right costs points only in the stage": ", ".join(form),
+        "Rules that are never marked": ", ".join(_never_counted(assignment)),
+        "Limits for a link": f"{limits.seconds:g} s of CPU time, {limits.memory_mb} MiB of memory, "
+        f"{limits.disk_mb} MiB of files",
+        "Programs and libraries that it may use": ", ".join(rubric.helpers),
     }
     lines = [assignment.title, "", *_stages(assignment, cases), ""]
     for heading, text in rows.items():
@@ -69,19 +69,16 @@ def _stages(assignment: Assignment, cases: Mapping[str, Exercise]) -> Iterator[s
     for stage in public.stages:
         entries = [entry for entry in public.entries if entry.stage == stage]
         title = "" if public.stage_title(stage) == stage else f": {public.stage_title(stage)}"
-        yield f"Stage {stage}{title} ({_points(sum(entry.points for entry in entries))})"
+        yield f"Stage {stage}{title} ({shown_with_unit(sum(entry.points for entry in entries))})"
         rows = [(shown(entry.points), entry.id, cases[entry.id].spec.title) for entry in entries]
         yield from indented(columns(rows))
-    yield f"These cases are worth {_points(sum(entry.points for entry in public.entries))} in all."
-
-
-def _points(points: float) -> str:
-    return f"{shown(points)} point{'' if points == 1 else 's'}"
+    points = sum(entry.points for entry in public.entries)
+    yield f"These cases are worth {shown_with_unit(points)} in all."
 
 
 def _output(rubric: Rubric) -> str:
-    lands = rubric.adapter.output.format(output="OUT", stem="OUT without its suffix")
-    text = f"{lands}, as ELF for {rubric.arch}"
+    output_name = rubric.adapter.output.format(output="OUT", stem="OUT without its suffix")
+    text = f"{output_name}, as ELF for {rubric.arch}"
     if rubric.startup == "given":
         return text
     driver = "gcc -no-pie" if rubric.startup == "gcc" else rubric.startup

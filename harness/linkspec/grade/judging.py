@@ -42,17 +42,17 @@ class GradedJudgement(CaseJudgement):
 
 
 def judge_linker(
-    exercise: Exercise, linker: Linker, scratch: Path, finisher: Linker | None = None
+    exercise: Exercise, linker: Linker, scratch: Path, final_linker: Linker | None = None
 ) -> CaseOutcome:
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as name:
-        return outcome_of(judge_in(exercise, linker, Path(name), finisher), exercise, linker)
+        return outcome_of(judge_in(exercise, linker, Path(name), final_linker), exercise, linker)
 
 
 def judge_in(
-    exercise: Exercise, linker: Linker, folder: Path, finisher: Linker | None = None
+    exercise: Exercise, linker: Linker, folder: Path, final_linker: Linker | None = None
 ) -> GradedJudgement:
     """The inputs and outputs are left in the folder, which must be empty."""
-    linked = link_exercise(exercise, linker, folder, finisher)
+    linked = link_exercise(exercise, linker, folder, final_linker)
 
     def judge_under(dialect: CandidateDialect) -> GradedJudgement:
         spec = exercise.spec.under(dialect)

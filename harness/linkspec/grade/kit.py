@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from linkspec.grade.assignment import Assignment
-from linkspec.grade.commands import KIT_RUBRIC
 from linkspec.grade.exercise import Exercise
 from linkspec.grade.handout import handout
 from linkspec.grade.packing import packed_rubric
 from linkspec.grade.requirements import only_hidden
+from linkspec.grade.suggestions import KIT_RUBRIC
 from linkspec.toolchain.compiler import Compiler
 from linkspec.toolchain.linker import Linker
 

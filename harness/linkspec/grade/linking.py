@@ -32,7 +32,7 @@ class _Caller(Linker):
 
     inner: Linker
     exercise: Exercise
-    finisher: Linker | None
+    final_linker: Linker | None
     findings: list[Finding] = field(default_factory=list)
 
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
@@ -40,15 +40,17 @@ class _Caller(Linker):
         if output in self.exercise.given:
             (folder / output).write_bytes(self.exercise.files[output])
             return Finished(0, None, b"", b"")
-        if self.finisher is None:
+        if self.final_linker is None:
             return self.inner.link(arguments, folder)
-        return link_with_startup(self.exercise, self.inner, self.finisher, folder, self.findings)
+        return link_with_startup(
+            self.exercise, self.inner, self.final_linker, folder, self.findings
+        )
 
 
 def link_exercise(
-    exercise: Exercise, linker: Linker, folder: Path, finisher: Linker | None = None
+    exercise: Exercise, linker: Linker, folder: Path, final_linker: Linker | None = None
 ) -> Linked:
-    """`finisher` adds gcc's start-up code. Without one, `linker` is given that code itself."""
+    """`final_linker` adds gcc's start-up code. Without one, `linker` is given that code itself."""
 
     def archive(step: Step, folder: Path) -> None:
         if step.output not in exercise.files:
@@ -57,7 +59,7 @@ def link_exercise(
     lay_files(exercise.files, folder)
     for parent in {os.path.dirname(step.output) for step in exercise.build.steps} - {""}:
         (folder / parent).mkdir(parents=True, exist_ok=True)
-    caller = _Caller(linker.name, (), inner=linker, exercise=exercise, finisher=finisher)
+    caller = _Caller(linker.name, (), inner=linker, exercise=exercise, final_linker=final_linker)
     links = make_links(replace(exercise.build, folder=folder), caller, archive)
     outputs = {name: link.output for name, link in links.items() if link.output is not None}
     for name, data in outputs.items():

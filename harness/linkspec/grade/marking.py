@@ -118,7 +118,7 @@ def _by_twin(mark: Mark, twin: Mark) -> Mark:
         return replace(mark, status=twin.status, reason=f"its twin {twin.id} is ungraded")
     if twin.outcome.status is Status.PASS:
         return mark
-    reason = f"blocked by {twin.id}: a refusal counts only if that sound link works"
+    reason = f"blocked by {twin.id}: refusing this link counts only if that valid link works"
     return replace(mark, status=Status.BLOCKED, reason=reason, blocker=twin.id, causes=twin.causes)
 
 
@@ -126,7 +126,8 @@ def _by_form(mark: Mark, others: Sequence[Mark]) -> Mark:
     """In a case that fails, a broken rule of form may be the cause, and is charged there."""
     for other in (other for other in others if other.is_kept == mark.is_kept):
         if other.outcome.status is Status.PASS and (findings := other.outcome.of_form):
-            reason = f"the output of {other.id} has a fault of form, which is charged here"
+            fault = "breaks a rule of the ELF format, though its program is right"
+            reason = f"the output of {other.id} {fault}; that is charged here"
             mark = replace(mark, status=Status.FAIL, reason=reason, shown_by=other.id)
             return replace(mark, findings=findings, causes=causes_of(findings))
     return mark

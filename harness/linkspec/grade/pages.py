@@ -11,13 +11,13 @@ from pathlib import Path
 
 from linkspec.grade import feedback
 from linkspec.grade.causes import Cause, leading_causes, main_cause
-from linkspec.grade.commands import Commands, command_of
 from linkspec.grade.exercise import Exercise
 from linkspec.grade.gradebook import Gradebook
 from linkspec.grade.grading_run import GradingRun
 from linkspec.grade.outcome import Status
 from linkspec.grade.score import Grade, Mark, by_stage, shown, total
 from linkspec.grade.submissions import slug_of
+from linkspec.grade.suggestions import Commands, command_of
 from linkspec.report.markup import environment
 from linkspec.report.text import abridged, says
 

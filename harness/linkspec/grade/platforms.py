@@ -6,10 +6,10 @@ they get what has been earned, and the text says that some cases were left ungra
 
 import json
 
-from linkspec.grade.commands import Commands
 from linkspec.grade.feedback import as_text, explain, opening
 from linkspec.grade.outcome import Status
 from linkspec.grade.score import Grade, Mark, by_stage, tidy, total
+from linkspec.grade.suggestions import Commands
 
 _UNFINISHED = "Some cases were not graded. Please tell the course staff."
 

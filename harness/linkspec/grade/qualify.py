@@ -96,7 +96,7 @@ def _make_exercise(
     folder: Path,
 ) -> Exercise:
     if compiler.arch_name not in spec.arch:
-        raise _Unfair(f"the spec is for {', '.join(spec.arch)}")
+        raise _Unfair(f"the spec is for {', '.join(spec.arch)}, not {compiler.arch_name}")
     rubric = assignment.rubric
     spec = spec.model_copy(update={"cflags": (*rubric.cflags, *spec.cflags)})
     startup = None if rubric.startup == "given" else tuple(rubric.startup.split()[1:])
@@ -129,7 +129,10 @@ def _make_exercise(
         startup_options=startup,
     )
     if exercise.must_fail and not entry.twin:
-        raise _Unfair("its link must fail, so it needs a `twin`, or failing always would pass it")
+        raise _Unfair(
+            "its link must fail, so it needs a `twin`: a similar link that must succeed. "
+            "Otherwise a linker that always fails would pass it"
+        )
     return exercise
 
 

@@ -96,11 +96,10 @@ def _is_listed(limits: HandoutLimits, key: str, item: str) -> bool:
 
 
 def unlisted_requirements(limits: HandoutLimits, requirements: Requirements) -> Iterator[str]:
-    for key in (key for key in _LIMITED if getattr(limits, key) is not None):
-        for item in (
-            item for item in items(requirements, key) if not _is_listed(limits, key, item)
-        ):
-            yield f"it needs {item}, which the rubric's `handout.{key}` does not list"
+    for key in _LIMITED:
+        for item in items(requirements, key):
+            if getattr(limits, key) is not None and not _is_listed(limits, key, item):
+                yield f"it needs {item}, which the rubric's `handout.{key}` does not list"
 
 
 def only_hidden(assignment: Assignment, cases: Mapping[str, Exercise]) -> dict[str, Requirements]:

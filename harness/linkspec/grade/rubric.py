@@ -14,7 +14,7 @@ from linkspec.spec.load import read_text, refusal, validate
 from linkspec.spec.values import unknown
 
 _LONGEST_CHAIN = 8
-_PART_OF_A_CASE = ("cc", "cflags", "ignore")
+_KEYS_OF_SHIPPED_CASES = ("cc", "cflags", "ignore")
 """A shipped case is fair only under these keys of its rubric."""
 
 
@@ -22,13 +22,12 @@ def load_rubric(name: str, arch: str | None = None, up_to: str | None = None) ->
     """`arch` and `up_to` overrule the rubric's own. Raises SpecError."""
     path = _find(name, Path())
     if path is None:
-        raise SpecError(Problem(Path(name), 1, _not_found(name)))
+        raise SpecError(Problem(Path(name), None, _not_found(name)))
     found = _load(path, _LONGEST_CHAIN, arch)
     last = up_to or found.rubric.up_to
     if last and last not in found.stages:
-        raise SpecError(
-            Problem(path, 1, f"cannot grade up to {unknown('stage', last, found.stages)}")
-        )
+        complaint = f"cannot grade up to {unknown('stage', last, found.stages)}"
+        raise SpecError(Problem(Path(name), None, complaint))
     return replace(found, name=name, rubric=found.rubric.model_copy(update={"up_to": last}))
 
 
@@ -82,7 +81,7 @@ def _for_cpu(rubric: Rubric, arch: str) -> Rubric:
 
 def _with_keys_of(rubric: Rubric, shipped: list[Rubric]) -> Rubric:
     """For a rubric that picks shipped cases. Its own keys stand."""
-    keys = {key: getattr(shipped[-1], key) for key in _PART_OF_A_CASE}
+    keys = {key: getattr(shipped[-1], key) for key in _KEYS_OF_SHIPPED_CASES}
     keys["ignore"] = tuple(dict.fromkeys(rule for each in shipped for rule in each.ignore))
     return rubric.model_copy(
         update={k: v for k, v in keys.items() if k not in rubric.model_fields_set}

@@ -95,7 +95,7 @@ class Scheduler:
         state.note(installing)
         if installing.needs:
             with suppress(ConfinementError, Rejected):  # Installing it will give the cause.
-                self._look(state, installing.needs)
+                self._record_view(state, installing.needs)
         keys = {case: self._key(state, case) for case in self.cases}
         state.outcomes = {case: kept[key] for case, key in keys.items() if key in kept}
         self._settle(state, (case for case, o in state.outcomes.items() if not o.may_change))
@@ -104,7 +104,7 @@ class Scheduler:
         else:
             _note_if_stuck(state)  # That stands if this run ends before it tries them again.
 
-    def _look(self, state: GradingState, needs: Needs) -> None:
+    def _record_view(self, state: GradingState, needs: Needs) -> None:
         state.needs = needs
         state.visible = visible_digest(self.confinement, needs, state.rubric.helpers)
 
@@ -149,14 +149,14 @@ class Scheduler:
             state = self.states[task.number]
             if isinstance(value, Installed):
                 batch[task.number], whole = value, CaseOutcome(Status.PASS)
-                self._look(state, value.program.needs)
+                self._record_view(state, value.program.needs)
             elif isinstance(value, Rejected | ConfinementError):
                 status = Status.NOT_RUN if isinstance(value, Rejected) else Status.UNGRADED
                 build = Call((), "", excerpt(value.log.encode(errors="replace")))
                 whole = CaseOutcome(status, reason=value.reason, calls=(build,))
             else:
                 assert isinstance(value, Lost)
-                whole = CaseOutcome(Status.UNGRADED, reason=f"linkspec itself failed: {value.why}")
+                whole = CaseOutcome(Status.UNGRADED, reason=value.message)
             self.folder.keep(state.submission, self._key(state), replace(whole, needs=state.needs))
             state.note(whole)
             if task.number not in batch:
@@ -175,7 +175,7 @@ class Scheduler:
         for task, value in self._perform(tasks):
             state = self.states[task.number]
             if isinstance(value, Lost):
-                value = CaseOutcome(Status.UNGRADED, reason=f"linkspec itself failed: {value.why}")
+                value = CaseOutcome(Status.UNGRADED, reason=value.message)
             assert isinstance(value, CaseOutcome)
             self.folder.keep(state.submission, self._key(state, task.case), value)
             state.outcomes[task.case] = value
@@ -209,9 +209,8 @@ class Scheduler:
 def _note_if_stuck(state: GradingState) -> bool:
     """True if cases are left, and the submission has finished none, the sample included."""
     outcomes, count = state.outcomes.values(), len(state.sample)
-    is_midway = state.outcomes.keys() >= set(state.sample) and not state.outcomes.keys() >= set(
-        state.wanted
-    )
+    tried = set(state.outcomes)
+    is_midway = tried.issuperset(state.sample) and not tried.issuperset(state.wanted)
     if not (is_midway and all(outcome.hung or outcome.stalled for outcome in outcomes)):
         return False
     if starved := next((outcome for outcome in outcomes if not outcome.hung), None):

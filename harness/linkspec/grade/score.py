@@ -96,6 +96,10 @@ def shown(points: float) -> str:
     return str(tidy(round(points, 3)))
 
 
+def shown_with_unit(points: float) -> str:
+    return f"{shown(points)} point{'' if points == 1 else 's'}"
+
+
 def total(marks: Iterable[Mark]) -> Total:
     listed = list(marks)
     open_points = [mark.most for mark in listed if mark.status is Status.UNGRADED]

@@ -39,7 +39,7 @@ def with_gcc_startup(spec: Spec, options: tuple[str, ...]) -> Spec:
 
 
 def link_with_startup(
-    exercise: Exercise, linker: Linker, finisher: Linker, folder: Path, findings: list[Finding]
+    exercise: Exercise, linker: Linker, final_linker: Linker, folder: Path, findings: list[Finding]
 ) -> Finished:
     """Only gcc's link knows the C library, so its refusal counts as the submission's."""
     (step,) = exercise.asked_steps
@@ -55,7 +55,7 @@ def link_with_startup(
     (folder / step.output).rename(folder / _OBJECT)
     inputs, words = arguments[2:], step.arguments
     at = next(n for n in range(2, len(words)) if words[n : n + len(inputs)] == inputs)
-    last = finisher.link([*words[:at], _OBJECT, *words[at + len(inputs) :]], folder)
+    last = final_linker.link([*words[:at], _OBJECT, *words[at + len(inputs) :]], folder)
     if last.status == 0:
         return finished
     account = f"exited with 0, but gcc's link of its object {last.ending}"

@@ -50,9 +50,9 @@ def find_submissions(
     names = {place: name for name, place in places.items() if place and os.path.lexists(place)}
     # A row whose submission is no longer where it was goes to one whose path ends in its name.
     for name in sorted(places.keys() - set(names.values()), key=len, reverse=True):
-        heirs = [path for path in wanted if path not in names and ends_with(path, name)]
-        if len(heirs) == 1:
-            names[heirs[0]] = name
+        matches = [path for path in wanted if path not in names and ends_with(path, name)]
+        if len(matches) == 1:
+            names[matches[0]] = name
     same = {_real(place): name for place, name in names.items()}
     names |= {path: same[_real(path)] for path in wanted if _real(path) in same}
     everybody = dict.fromkeys((*names, *wanted))

@@ -16,7 +16,7 @@ from linkspec.sandbox.files import remove_folder
 from linkspec.sandbox.limits import Limits
 from linkspec.sandbox.policy import base_view, is_system_program
 from linkspec.sandbox.sandbox import open_sandbox
-from linkspec.sandbox.users import borrowed_user
+from linkspec.sandbox.users import sandbox_user
 from linkspec.sandbox.view import View
 from linkspec.shipped import CORPUS, SPECS
 from linkspec.toolchain.store import cache_folder, digest
@@ -37,18 +37,18 @@ class Confinement:
     scratch: Path
     private: tuple[Path, ...]
     """Hidden even where they lie within a folder that a sandbox can see."""
-    passed_over: tuple[str, ...] = ()
+    rejections: tuple[str, ...] = ()
     """Why each better mechanism could not be used."""
 
     @property
     def description(self) -> str:
-        return " ".join((_DESCRIPTIONS[self.mechanism], *self.passed_over))
+        return " ".join((_DESCRIPTIONS[self.mechanism], *self.rejections))
 
     @property
     def gaps(self) -> tuple[str, ...]:
         if self.mechanism == "none":
             return ("A submission can read and change whatever you can, and run any linker.",)
-        return landlock.gaps(bool(borrowed_user())) if self.mechanism == "landlock" else ()
+        return landlock.gaps(bool(sandbox_user())) if self.mechanism == "landlock" else ()
 
     def once(self, key: object, make: Callable[[], Value]) -> Value:
         """Made by whichever process of the run first asks, and read by the others."""

@@ -121,8 +121,8 @@ def _try_32_bit(confinement: Confinement) -> str:
             os.write(file, _smallest_i386_program())
             os.fchmod(file, 0o755)
         ran = sandbox.run()
-    if ran.is_machine_fault:
-        raise ConfinementError(f"a 32-bit test program {ran.ending}")
+    if ran.machine_fault:
+        raise ConfinementError(f"a 32-bit test program {ran.machine_fault}")
     return "" if ran.status == 0 else ran.ending
 
 

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from linkmodel.formats.elf.abi import ELF_MAGIC
 from linkspec.sandbox import executables, files, interpreters, policy
 from linkspec.sandbox.config import SandboxConfig
 from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits
-from linkspec.sandbox.linkers import find_real_linker
 from linkspec.sandbox.needs import Needs, build_view, chosen_interpreters, link_view
+from linkspec.sandbox.real_linkers import find_real_linker
 from linkspec.sandbox.sandbox import open_sandbox
 
-_ELF = b"\x7fELF"
 _EXECUTABLE_TYPES = (b"\2\0", b"\3\0", b"\0\2", b"\0\3")
 """ET_EXEC and ET_DYN, in each byte order."""
 _MOST_LISTED = 5
@@ -55,7 +55,7 @@ def install(
     log, copy = "", Path(tempfile.mkdtemp(prefix="submission-", dir=confinement.scratch))
     try:
         copy.chmod(0o755)
-        _take(path, copy, build_limits.disk_mb << 20, confinement.private)
+        _copy_submission(path, copy, build_limits.disk_mb << 20, confinement.private)
         if path.is_file() and (not build or _is_program(copy / path.name)):
             entry, build = [path.name], None
         elif build:
@@ -66,7 +66,8 @@ def install(
         program = _program(confinement, copy, _find_entry(copy, entry), helpers)
         return replace(program, needs=replace(program.needs, is_built=bool(build)), build_log=log)
     except files.TooBig:
-        failure: Exception = Rejected(f"it is larger than {build_limits.disk_mb} MiB, or too deep")
+        excess = f"larger than {build_limits.disk_mb} MiB, or its folders are nested too deeply"
+        failure: Exception = Rejected(f"it is {excess}")
     except (Rejected, ConfinementError) as error:
         failure = type(error)(error.reason, error.log or log)
     except OSError as error:
@@ -75,7 +76,7 @@ def install(
     raise failure
 
 
-def _take(path: Path, copy: Path, most: int, private: Sequence[Path]) -> None:
+def _copy_submission(path: Path, copy: Path, most: int, private: Sequence[Path]) -> None:
     """A student who grades their own folder has the results in it, and linkspec in a venv."""
     ours = [os.stat(folder) for folder in private if os.path.isdir(folder)]
 
@@ -106,11 +107,8 @@ def _build(
         with files.opened(copy) as source:
             files.copy_folder(source, sandbox.folder, limits.disk_mb << 20, sandbox.owner)
         ran = sandbox.run()
-        if ran.killed:
-            why = "was killed from outside, as happens when the machine runs out of memory"
-            raise ConfinementError(f"its build {why}", ran.text)
-        if ran.limit == "starved":
-            raise ConfinementError(f"its build {ran.ending}", ran.text)
+        if ran.machine_fault:
+            raise ConfinementError(f"its build {ran.machine_fault}", ran.text)
         if ran.status != 0:
             raise Rejected(f"its build {ran.ending}", ran.text)
         files.remove_folder(copy)
@@ -130,7 +128,7 @@ def _find_entry(copy: Path, names: Sequence[str]) -> str:
             return os.path.normpath(name)
     programs = [path for path in sorted(copy.iterdir()) if _is_program(path)]
     marked = [path for path in programs if path.stat().st_mode & 0o111]
-    headed = [path for path in programs if _start(path).startswith((b"#!", _ELF))]
+    headed = [path for path in programs if _first_bytes(path).startswith((b"#!", ELF_MAGIC))]
     mains = [path for path in programs if path.stem.strip("_") == "main"]
     for likely in (programs, marked, headed, mains):
         if len(likely) == 1:
@@ -150,7 +148,7 @@ def _find_entry(copy: Path, names: Sequence[str]) -> str:
     )
 
 
-def _start(path: Path) -> bytes:
+def _first_bytes(path: Path) -> bytes:
     """Up to the end of an ELF file's type."""
     with path.open("rb") as file:
         return file.read(18)
@@ -159,14 +157,14 @@ def _start(path: Path) -> bytes:
 def _is_program(path: Path) -> bool:
     if not os.path.isfile(path):
         return False
-    header = _start(path)
-    is_executable = header.startswith(_ELF) and header[16:] in _EXECUTABLE_TYPES
+    header = _first_bytes(path)
+    is_executable = header.startswith(ELF_MAGIC) and header[16:] in _EXECUTABLE_TYPES
     return is_executable or bool(interpreters.asked_interpreter(path))
 
 
 def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence[str]) -> Program:
     if not _is_program(copy / entry):
-        what = "neither an ELF executable nor a script" if _start(copy / entry) else "empty"
+        what = "neither an ELF executable nor a script" if _first_bytes(copy / entry) else "empty"
         raise Rejected(f"its file {entry} is {what}")
     contents = sorted(files.regular_files(copy))
     for file in contents:  # An upload loses its exec bits, also those of what the program starts.

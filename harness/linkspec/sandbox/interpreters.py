@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from linkspec.sandbox.errors import ConfinementError, Rejected
-from linkspec.sandbox.linkers import LIBRARY_NAME, LINKER_NAME, OWN_NAME
+from linkspec.sandbox.real_linkers import LIBRARY_NAME, LINKER_NAME, OWN_NAME
 from linkspec.sandbox.view import View, ask, matching, with_libraries
 
 _SYSTEM_INTERPRETERS = ("sh", "bash", "dash", "awk", "perl")

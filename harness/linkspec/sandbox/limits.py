@@ -74,6 +74,8 @@ class Ran(Finished):
     """It failed, and a SIGKILL that neither linkspec nor a limit sent is the likely cause."""
 
     @property
-    def is_machine_fault(self) -> bool:
+    def machine_fault(self) -> str:
         """The run says nothing about the submission, and should be tried again."""
-        return self.killed or self.limit == "starved"
+        if self.killed:
+            return "was killed from outside, as happens when the machine runs out of memory"
+        return self.ending if self.limit == "starved" else ""

@@ -21,7 +21,7 @@ class ConfinedLinker(Linker):
 
     program: Program = field(kw_only=True)
     limits: Limits = field(default=Limits(), kw_only=True)
-    lands: str = field(default="{output}", kw_only=True)
+    output_name: str = field(default="{output}", kw_only=True)
     """Where it writes. `{output}` is the name asked for, and `{stem}` that without its suffix."""
 
     def link(self, arguments: Sequence[str], folder: Path) -> Ran:
@@ -30,9 +30,9 @@ class ConfinedLinker(Linker):
         if "-o" in words:
             at = words.index("-o")
             output = words[at + 1]
-            if not re.search("{output}|{stem}", self.lands + " ".join(self.words)):
+            if not re.search("{output}|{stem}", self.output_name + " ".join(self.words)):
                 del words[at : at + 2]  # It writes a fixed name, and knows no such option.
-        landing = self.lands.replace("{stem}", os.path.splitext(output)[0])
+        landing = self.output_name.replace("{stem}", os.path.splitext(output)[0])
         command = [*self.program.command, *self.command(words)]
         most = self.limits.disk_mb << 20
         with (
@@ -42,7 +42,9 @@ class ConfinedLinker(Linker):
             try:
                 copy_folder(ours, sandbox.folder, most, sandbox.owner)
             except TooBig:
-                raise ConfinementError("the inputs alone are over the disk limit") from None
+                raise ConfinementError(
+                    "the inputs alone are over the disk limit; raise `limits.disk_mb`"
+                ) from None
             ran = sandbox.run()
             for name in arguments:
                 if _was_changed(name, ours, sandbox.folder) and read_file(ours, name, most):

@@ -14,12 +14,11 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-import linkmodel
-import linkspec
 from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.interpreters import is_python, python_view
-from linkspec.sandbox.linkers import LIBRARY_NAME, LINKER_NAME
+from linkspec.sandbox.real_linkers import LIBRARY_NAME, LINKER_NAME
 from linkspec.sandbox.view import View, ask, matching, with_libraries
+from linkspec.shipped import PACKAGES
 
 SYSTEM_PATH = "/usr/bin:/bin"
 
@@ -41,7 +40,6 @@ _C_LIBRARY = """
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib*", "/etc/alternatives", "/etc/ld.so.*", "/etc/java*")
 _PROGRAM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/usr/*-*/bin", "/usr/lib/llvm*/bin")
 _LIBRARY_FOLDERS = ("/usr/lib*", "/usr/local/lib", "/usr/lib/*-linux-*", "/usr/lib/llvm*/lib")
-_OWN_PACKAGES = tuple(Path(package.__path__[0]) for package in (linkmodel, linkspec))
 
 
 def base_view() -> View:
@@ -139,7 +137,7 @@ def build_view(helpers: Sequence[str]) -> View:
     archives = matching(*(f"{folder}/lib*.a" for folder in _LIBRARY_FOLDERS))
     embeddable = [path for path in archives if LIBRARY_NAME.fullmatch(path.name)]
     installed = matching("/usr/lib/python3*/*-packages/link*", "/usr/local/lib/python3*/*/link*")
-    hidden = (Path("/usr/src"), *embeddable, *installed, *_OWN_PACKAGES)
+    hidden = (Path("/usr/src"), *embeddable, *installed, *PACKAGES.values())
     return view + View(hidden=hidden, run_only=tuple(linkers))
 
 
@@ -148,7 +146,7 @@ def trusted_view(program: Path) -> View:
     prefix = program.resolve().parent.parent
     own = with_libraries([program]).paths + matching("bin", "lib*", under=prefix)
     python = (sys.executable, sys.prefix, sys.base_prefix, site.getusersitepackages())
-    sources = (package.parent for package in _OWN_PACKAGES)
+    sources = (package.parent for package in PACKAGES.values())
     paths = (*matching(*_SYSTEM), *own, *map(Path, python), *sources)
     return View(paths, search=(program.parent, Path(sys.executable).parent))
 

@@ -26,11 +26,11 @@ from linkspec.sandbox.errors import ConfinementError
 from linkspec.sandbox.files import make_folder, opened, remove_folder
 from linkspec.sandbox.limits import Limit, Limits, Ran
 from linkspec.sandbox.meter import Meter, oom_kills
-from linkspec.sandbox.users import borrowed_user, tasks_of_others
+from linkspec.sandbox.users import sandbox_user, tasks_of_others
+from linkspec.toolchain.disk_space import require_disk_space
 from linkspec.toolchain.process import output_buffers, status_and_signal
-from linkspec.toolchain.room import require_room
 
-_PATIENCE = 120.0
+_SUPERVISOR_SECONDS = 120.0
 """For the supervisor's answers, which only a machine in trouble delays. It does not bound a run."""
 _OUT_OF_RESOURCES = (errno.EAGAIN, errno.ENOMEM, errno.ENFILE)
 _WALK_SECONDS = 0.1
@@ -68,7 +68,7 @@ class Sandbox:
         # A shell reports the death of its child as 128 plus the signal.
         got_sigkill = code in (-signal.SIGKILL, 128 + signal.SIGKILL)
         if self._disk:
-            require_room(self._disk)
+            require_disk_space(self._disk)
         # The last look makes the verdict on a short run the same, whenever the meter was read.
         found: dict[Limit, bool] = {
             "output": sum(map(len, streams.values())) > limits.output_kb << 10,
@@ -118,7 +118,7 @@ def open_sandbox(
     limits: Limits,
     task: Literal["link", "build"] = "link",
 ) -> Iterator[Sandbox]:
-    user = None if config.mechanism == "none" else borrowed_user()
+    user = None if config.mechanism == "none" else sandbox_user()
     with contextlib.ExitStack() as stack:
         try:
             root = bubblewrap.ROOT
@@ -129,8 +129,8 @@ def open_sandbox(
                     os.chown(root, user, user)
             channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             stack.enter_context(channel)
-            backstops = _backstops(limits, tasks_of_others(user, config.mechanism))
-            settings = (theirs.fileno(), config.mechanism, task, user or 0, *backstops)
+            rlimits = _kernel_limits(limits, tasks_of_others(user, config.mechanism))
+            settings = (theirs.fileno(), config.mechanism, task, user or 0, *rlimits)
             words = (*map(str, settings), str(root), *config.grants, "--", *command)
             with theirs:
                 supervisor = subprocess.Popen(
@@ -144,7 +144,7 @@ def open_sandbox(
                 )
             stack.enter_context(supervisor)
             stack.callback(channel.close)  # This ends the supervisor, so it precedes the wait.
-            channel.settimeout(_PATIENCE)
+            channel.settimeout(_SUPERVISOR_SECONDS)
             _, (top, proc) = _receive(channel, supervisor)
             stack.callback(os.close, top)
             stack.callback(os.close, proc)
@@ -160,7 +160,7 @@ def open_sandbox(
             raise ConfinementError(f"the sandbox failed: {error}") from None
 
 
-def _backstops(limits: Limits, other_tasks: int) -> tuple[int, int, int]:
+def _kernel_limits(limits: Limits, other_tasks: int) -> tuple[int, int, int]:
     """The kernel's limits, for the time between readings of the meter. They are a little looser."""
     processes = limits.tasks + 8 + other_tasks
     # Even with every CPU, a process cannot use this much within `seconds` of elapsed time.

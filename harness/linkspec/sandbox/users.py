@@ -14,7 +14,7 @@ _LENDING_RIGHTS = 0b1_1110_1011
 """CAP_SETPCAP, CAP_SETUID, CAP_SETGID, CAP_KILL, CAP_FOWNER, CAP_DAC_OVERRIDE and CAP_CHOWN."""
 
 
-def borrowed_user() -> int | None:
+def sandbox_user() -> int | None:
     """An id that no other sandbox has now, if there are ids to spare. None: stay as we are."""
     if os.geteuid() != 0 or not _can_lend():
         return None

@@ -27,7 +27,7 @@ class Bank(Record):
     length: Blocks
 
     @model_validator(mode="after")
-    def _has_a_usual_length(self) -> Self:
+    def _has_a_supported_length(self) -> Self:
         if not 0 < self.length <= _LARGEST_BANK:
             raise ValueError(f"a bank's length is from {BLOCK:#x} to {_LARGEST_BANK:#x}")
         return self
@@ -58,7 +58,7 @@ class Board(Record):
         spans = sorted([*spans, range(self.ports, self.ports + BLOCK)], key=lambda span: span.start)
         for low, high in pairwise(spans):
             if high.start < low.stop:
-                raise ValueError(f"two of flash, RAM and the ports lie at {high.start:#x}")
+                raise ValueError(f"two of flash, RAM and the ports overlap at {high.start:#x}")
         if spans[-1].stop > _TOP:
             raise ValueError(f"flash, RAM and the ports must lie below {_TOP:#x}")
         return self

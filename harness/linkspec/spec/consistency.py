@@ -90,9 +90,11 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
         yield Misstated("nothing to link: no name ends in .c, .cc, .s or .S", "sources")
     for name, source in spec.sources.items():
         if (spec.loader, spec.runtime) == ("musl", "libc") and name.endswith(".cc"):
-            yield Misstated("musl-gcc has no C++ library", "sources", name)
+            yield Misstated("musl-gcc has no C++ library; use `loader: glibc`", "sources", name)
         if source.cflags and not spec.object_of(name):
-            yield Misstated(f"`{name}` is not compiled", "sources", name, "cflags")
+            yield Misstated(
+                f"`{name}` is not compiled, so it takes no flags", "sources", name, "cflags"
+            )
     outcomes: tuple[Spec | Branch, ...] = (spec, *spec.when)
     must_fail = {name for each in outcomes for name, facts in each.expect.items() if facts.error}
     there = [*spec.sources, *spec.objects]
@@ -170,6 +172,8 @@ def _bad_outcome(spec: Spec, kinds: Mapping[str, FileKind], where: Where) -> Ite
         yield Misstated(complaint, *where, "run")
     if spec.run and spec.run.board:
         for key in sorted(spec.run.model_fields_set - {"board", "exit", "stdout"}):
-            yield Misstated(f"a board has no kernel or loader, so no `{key}`", *where, "run", key)
+            yield Misstated(
+                f"a board has no kernel or loader, so `{key}` does not apply", *where, "run", key
+            )
     if spec.run and spec.run.exit is not None and spec.run.signal:
         yield Misstated("a program ends by `exit` or by `signal`, not both", *where, "run")

@@ -2,8 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -33,7 +32,7 @@ def find_specs(paths: Iterable[Path]) -> list[SpecFile]:
     found: dict[tuple[str, tuple[str, ...]], SpecFile] = {}
     for given, wanted in map(split_address, map(Path, paths)):
         if not os.path.exists(given):
-            raise SpecError(Problem(given, 1, "there is no such file or folder"))
+            raise SpecError(Problem(given, None, "there is no such file or folder"))
         root = given if given.is_dir() else given.parent
         for path in sorted(spec_files(given)) if given.is_dir() else [given]:
             if path.name != CATALOGUE:
@@ -45,13 +44,36 @@ def find_specs(paths: Iterable[Path]) -> list[SpecFile]:
 
 def cases_in(path: Path, root: Path, wanted: tuple[str, ...] = ()) -> list[SpecFile]:
     """A file that is broken counts as one case, so that loading it reports the cause."""
-    cases = [wanted]
-    with suppress(OSError, SpecError, Misstated):
+    addresses = (with_variants(path, case) for case in _list_cases(path, wanted) or [wanted])
+    return [SpecFile(without_suffix(a).relative_to(root).as_posix(), a) for a in addresses]
+
+
+def _list_cases(path: Path, wanted: tuple[str, ...] = ()) -> list[tuple[str, ...]] | None:
+    """Return the variants of each case in a file, or None if the file is too broken to tell."""
+    try:
         text = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_SIZE else b""
         if b"matrix" in without_nuls(text) and has_matrix(document := read_document(path, text)):
-            cases = cases_of(document, wanted)
-    addresses = (with_variants(path, case) for case in cases)
-    return [SpecFile(without_suffix(a).relative_to(root).as_posix(), a) for a in addresses]
+            return cases_of(document, wanted)
+    except (OSError, SpecError, Misstated):
+        return None
+    return [wanted]
+
+
+def select_specs(specs: Iterable[SpecFile], keywords: Sequence[str]) -> list[SpecFile]:
+    """Keep the cases whose id contains one of the keywords.
+
+    A file whose matrix cannot be read is always kept, so that its error is reported. A keyword
+    might have matched one of its variants."""
+
+    def has_unknown_variants(spec: SpecFile) -> bool:
+        file, variants = split_address(spec.path)
+        return not variants and _list_cases(file) is None
+
+    return [
+        spec
+        for spec in specs
+        if any(word in spec.id for word in keywords) or has_unknown_variants(spec)
+    ]
 
 
 def _tell_apart(specs: list[SpecFile], *, keep_suffix: bool) -> list[SpecFile]:
@@ -76,7 +98,7 @@ def spec_files(root: Path) -> Iterator[Path]:
 
 
 def _unreadable(error: OSError) -> NoReturn:
-    raise SpecError(Problem(Path(error.filename), 1, f"cannot read it: {error.strerror}"))
+    raise SpecError(Problem(Path(error.filename), None, f"cannot read it: {error.strerror}"))
 
 
 class Job(NamedTuple):

@@ -38,7 +38,8 @@ class Document:
 
 def read_document(path: Path, text: bytes) -> Document:
     if len(text) > MAX_SIZE:
-        raise SpecError(Problem(path, 1, f"a spec has at most {MAX_SIZE >> 20} MiB; use `file`"))
+        complaint = f"a spec has at most {MAX_SIZE >> 20} MiB; refer to a large source with `file`"
+        raise SpecError(Problem(path, 1, complaint))
     try:
         try:
             return _Builder(path, yaml.parse(text, yaml.CBaseLoader)).document()
@@ -90,7 +91,7 @@ class _Builder:
         data = self.value(next(self.events), ())
         next(self.events)
         if not isinstance(event := next(self.events), yaml.StreamEndEvent):
-            raise self.refuse(event, "a file holds one spec, and a second starts here")
+            raise self.refuse(event, "a second YAML document starts here; give it its own file")
         return Document(data, self.lines)
 
     def value(self, event: Any, where: Where) -> object:
@@ -99,12 +100,12 @@ class _Builder:
             raise self.refuse(event, "this is nested too deeply")
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise self.refuse(event, f"no finished value has the anchor `{event.anchor}`")
+                raise self.refuse(event, f"no earlier value has the anchor `{event.anchor}`")
             value, size, values = self.anchors[event.anchor]
             self.count(event, size, values)
             return value
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self.refuse(event, f"a spec has no use for the tag `{event.tag}`")
+            raise self.refuse(event, f"the YAML tag `{event.tag}` is not supported; remove it")
         size, values = self.size, self.values
         if isinstance(event, yaml.ScalarEvent):
             value = self.scalar(event, where)
@@ -121,7 +122,7 @@ class _Builder:
         self.size += size
         self.values += values
         if self.size > MAX_SIZE or self.values > MAX_VALUES:
-            raise self.refuse(event, "the spec is too large, with its aliases spelled out")
+            raise self.refuse(event, "the file is too large, with its aliases spelled out")
 
     def items(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
@@ -142,7 +143,9 @@ class _Builder:
             key = event.value
             if key in own:
                 first = self.lines[*where, key]
-                raise self.refuse(event, f"`{key}` is repeated; join it with that on line {first}")
+                raise self.refuse(
+                    event, f"`{key}` is repeated; merge it with the one on line {first}"
+                )
             self.count(event, len(key), 0)
             self.lines[*where, key] = _line(event)
             own[key] = self.value(next(self.events), (*where, key))

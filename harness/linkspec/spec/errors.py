@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 class Problem(NamedTuple):
     path: Path
-    line: int
-    """Counted from 1. A fault of the whole file is put on its first line."""
+    line: int | None
+    """Counted from 1. None if the problem is not in the file's text, as when it is missing."""
     message: str
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message}"
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.message}"
 
 
 class SpecError(Exception):

@@ -36,8 +36,8 @@ _WORDING = {
     "tuple_type": "expected a list",
     "string_type": "expected text, not a list or a map",
     "path_type": "expected a file's name",
-    "too_short": "this is empty, so it says nothing",
-    "string_too_short": "this is empty, so it says nothing",
+    "too_short": "this is empty; give it a value, or leave it out",
+    "string_too_short": "this is empty; give it a value, or leave it out",
 }
 
 
@@ -66,11 +66,11 @@ def may_need_lief(path: Path) -> bool:
 def read_text(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
-            raise SpecError(Problem(path, 1, "this is not a regular file"))
+            raise SpecError(Problem(path, None, "this is not a regular file"))
         with path.open("rb") as file:
             return file.read(MAX_SIZE + 1)
     except OSError as error:
-        raise SpecError(Problem(path, 1, f"cannot read it: {error.strerror}")) from None
+        raise SpecError(Problem(path, None, f"cannot read it: {error.strerror}")) from None
 
 
 def parse_spec(text: bytes, path: Path, seed: str = "", variants: Sequence[str] = ()) -> Spec:

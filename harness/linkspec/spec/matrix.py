@@ -76,8 +76,8 @@ def pick_case(document: Document, wanted: Sequence[str]) -> Document:
     case, *others = _select(document, wanted)
     if others:
         example = "".join(JOIN + variant.name for variant in case)
-        complaint = f"this is {len(others) + 1} cases; put one after the file's name, as {example}"
-        raise Misstated(complaint, "matrix")
+        advice = f"to choose one, add its variants to the file's name, such as {example}"
+        raise Misstated(f"this is {len(others) + 1} cases; {advice}", "matrix")
     assert isinstance(document.data, dict)
     data = {key: value for key, value in document.data.items() if key != "matrix"}
     lines = dict(document.lines)
@@ -104,10 +104,13 @@ def _select(document: Document, wanted: Sequence[str]) -> list[tuple[_Variant, .
         for case in product(*axes)
         if all(variant.goes_with({other.name for other in case}) for variant in case)
     ]
-    for name in variants.keys() - {variant.name for case in cases for variant in case}:
-        raise Misstated("`only` and `unless` leave it in no case", *variants[name].where)
-    for name in (name for name in wanted if name not in variants):
-        raise Misstated(unknown("variant", name, variants), "matrix")
+    used = {variant.name for case in cases for variant in case}
+    for name, variant in variants.items():
+        if name not in used:
+            raise Misstated("`only` and `unless` leave this variant in no case", *variant.where)
+    for name in wanted:
+        if name not in variants:
+            raise Misstated(unknown("variant", name, variants), "matrix")
     cases = [case for case in cases if {variant.name for variant in case}.issuperset(wanted)]
     if not cases:
         raise Misstated(f"no case has all of {', '.join(wanted)}", "matrix")
@@ -124,7 +127,7 @@ def _read_axes(document: Document) -> list[list[_Variant]]:
     axes = [list(_read_axis(axis, number)) for number, axis in enumerate(given)]
     names: set[str] = set()
     rest = {key: value for key, value in document.data.items() if key not in ("matrix", "title")}
-    spoken = set(_words_in([rest, *(variant.keys for axis in axes for variant in axis)]))
+    used_words = set(_words_in([rest, *(variant.keys for axis in axes for variant in axis)]))
     taken: set[str] = set()
     for axis in axes:
         others = [v.name for other in axes if other is not axis for v in other]
@@ -133,17 +136,17 @@ def _read_axes(document: Document) -> list[list[_Variant]]:
                 raise Misstated("an earlier axis has a variant of this name", *variant.where)
             names.add(variant.name)
             for key, listed in zip(_FILTERS, (variant.only, variant.unless), strict=True):
-                for name in (name for name in listed if name not in others):
-                    raise Misstated(unknown("variant", name, others), *variant.where, key)
+                if missing := [name for name in listed if name not in others]:
+                    raise Misstated(unknown("variant", missing[0], others), *variant.where, key)
         for word in axis[0].words:
             places = [(*variant.where, word) for variant in axis]
             where = next((place for place in places if place in document.lines), places[-1])
             if word in taken:
                 raise Misstated("an earlier axis gives this word", *where)
-            if word not in spoken:
-                raise Misstated(f"`{word}` stands nowhere in the spec or an earlier axis", *where)
+            if word not in used_words:
+                raise Misstated(f"`{word}` is not used in the spec or an earlier axis", *where)
         taken.update(axis[0].words)
-        spoken.update(word for v in axis for word in _words_in([*v.words.values()]))
+        used_words.update(word for v in axis for word in _words_in([*v.words.values()]))
     return axes
 
 

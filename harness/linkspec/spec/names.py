@@ -72,7 +72,7 @@ def locate(name: Path, info: ValidationInfo, owner: str, file_of: Callable[[Path
     found = Path((info.context or {}).get("folder", ""), name).absolute()
     try:
         if not (file := file_of(found)).is_file():
-            raise ValueError(f"there is no file {name}, counting from the {owner}'s folder")
+            raise ValueError(f"there is no file {name}, relative to the {owner}'s folder")
         if file.stat().st_size > MAX_FILE_SIZE:
             raise ValueError(f"{name} has more than {MAX_FILE_SIZE >> 20} MiB")
         file.open("rb").close()

@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import json
 import textwrap
 from itertools import pairwise
 from typing import Any
@@ -86,7 +85,3 @@ def _of_format(name: str) -> dict[str, Any]:
     schema = _with_words(spec_record(name).model_json_schema(schema_generator=_ForEditors))
     schema["properties"]["matrix"]["items"] = axis_schema(schema["properties"])
     return {"$id": f"urn:linkspec:{name}", **schema}
-
-
-if __name__ == "__main__":
-    print(json.dumps(spec_schema(), indent=1))

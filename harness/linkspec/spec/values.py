@@ -92,7 +92,9 @@ def _words(value: object) -> object:
 
 def _check_option(text: str) -> str:
     if not "".join(shlex.split(text)).startswith("-"):
-        raise ValueError(f"`{text}` is not an option; keep one with its value, as in `-z now`")
+        raise ValueError(
+            f"`{text}` is not an option; keep an option with its value, as in `-z now`"
+        )
     return text
 
 
@@ -102,7 +104,7 @@ def one_or_more(value: object) -> object:
 
 def _no_nul(text: str) -> str:
     if "\0" in text:
-        raise ValueError("a NUL character cannot stand here")
+        raise ValueError("a NUL character is not allowed here")
     return text
 
 

@@ -58,8 +58,8 @@ def varied(document: Document, vary: Vary, seed: str) -> Document:
     document, met = substitute(document, values, "vary")
     for text in (*vary.numbers.values(), *map(" ".join, vary.orders.values())):
         met.update(WORD.findall(text))
-    for word in sorted(places.keys() - met):
-        raise Misstated(f"`{word}` stands nowhere in the spec, so it varies nothing", *places[word])
+    if word := min(places.keys() - met, default=None):
+        raise Misstated(f"`{word}` is not used in the spec, so it varies nothing", *places[word])
     return document
 
 

@@ -16,18 +16,18 @@ class TimeIsUp(BaseException):
 def alarm(seconds: float | None) -> Iterator[None]:
     """Raises TimeIsUp within the block. None is no deadline."""
 
-    def ring(*_: object) -> None:
+    def expire(*_: object) -> None:
         raise TimeIsUp
 
-    def ring_again(lost: "sys.UnraisableHookArgs") -> None:
+    def expire_again(lost: "sys.UnraisableHookArgs") -> None:
         """Python drops an exception that comes during a finaliser or a collector's callback."""
         if lost.exc_type is TimeIsUp:
             signal.setitimer(signal.ITIMER_REAL, _SOON)
         else:
             hook(lost)
 
-    handler = signal.signal(signal.SIGALRM, ring)
-    hook, sys.unraisablehook = sys.unraisablehook, ring_again
+    handler = signal.signal(signal.SIGALRM, expire)
+    hook, sys.unraisablehook = sys.unraisablehook, expire_again
     try:
         signal.setitimer(signal.ITIMER_REAL, 0 if seconds is None else max(seconds, _SOON))
         yield

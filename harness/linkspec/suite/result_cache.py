@@ -72,7 +72,7 @@ class ResultCache:
     """The cached result of one case."""
 
     case: Case
-    question: object
+    inputs: object
     """What else decides its result, as JSON: the spec's text and seed, and what is reported."""
     recalled: Result | None = None
     _key: str | None = None
@@ -116,7 +116,7 @@ class ResultCache:
         made = [(k.step.arguments, store.digest_bytes(k.output or b"")) for k in links.values()]
         case = self.case
         tools = case.linker.name, case.compiler.arch_name, case.native
-        return store.digest("pass", state, self.question, tools, made, files)
+        return store.digest("pass", state, self.inputs, tools, made, files)
 
     def _behaviour_now(self, answers: Answers, build: Build) -> str | None:
         spec = self.case.spec.under(lambda choice: answers[choice] or "")

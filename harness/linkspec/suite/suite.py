@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
-from linkmodel.arch import ARCHES, X32
+from linkmodel.arch import X32
 from linkmodel.formats.elf.read import load_lief
 from linkspec.judge.case import Case, judge
 from linkspec.judge.examine import CaseJudgement
@@ -26,7 +26,7 @@ from linkspec.suite.workers import Item, Lost, Value, Workers
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.consulted import recording
 from linkspec.toolchain.errors import BuildError, MissingTool
-from linkspec.toolchain.host import HOST_ARCH, as_operand, as_typed
+from linkspec.toolchain.host import HOST_ARCH, as_operand, as_typed, find_arch
 from linkspec.toolchain.identity import ask_version, marks_in, stamps, tool_versions
 from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
 from linkspec.toolchain.store import digest_bytes
@@ -70,8 +70,7 @@ class Settings:
 
 def _toolchain_of(tools: Tools) -> Toolchain:
     linker, compiler = tools
-    kind = "clang" if "clang" in compiler.version else "gcc"
-    return Toolchain(linker, ask_version(linker), compiler.arch_name, kind)
+    return Toolchain(linker, ask_version(linker), compiler.arch_name, compiler.family)
 
 
 class Suite:
@@ -94,9 +93,7 @@ class Suite:
         try:
             if self.arch == X32:
                 raise BuildError("no spec is built for x32; `linkspec audit` checks its links")
-            if self.arch not in ARCHES:
-                raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {self.arch}")
-            compiler = find_compiler(settings.cc, ARCHES[self.arch])
+            compiler = find_compiler(settings.cc, find_arch(self.arch))
         except (MissingTool, BuildError) as problem:
             self.unusable = dict.fromkeys(self.linkers, problem)
             return
@@ -203,8 +200,8 @@ class Suite:
         if not isinstance(case, Case):
             code = Code.OTHER_FORMAT if self._is_other_format(job, case) else Code.MISSING_TOOL
             return self.report(job, CaseJudgement.because(code, str(case)), spec)
-        question = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
-        return excuse(self._try(job, case, ResultCache(case, question)), entries)
+        inputs = digest_bytes(text), variants, self.settings.seed, self.settings.pictures
+        return excuse(self._try(job, case, ResultCache(case, inputs)), entries)
 
     def _is_other_format(self, job: Job, problem: Unusable) -> bool:
         """An ELF linker does not skip a case of Mach-O or PE, whichever tool that case lacks."""

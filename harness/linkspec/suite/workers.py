@@ -21,13 +21,15 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from linkspec.results import Code, Judgement
-from linkspec.toolchain.process import PR_SET_PDEATHSIG, prctl, signal_name
-from linkspec.toolchain.room import is_disk_full
+from linkspec.toolchain.disk_space import is_disk_full
+from linkspec.toolchain.process import PR_SET_PDEATHSIG, describe_exit, prctl
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _GRACE_SECONDS = 1.0
+_LONGEST_WAIT = 86_400.0
+"""In seconds. poll() overflows on a timeout of more than 24 days."""
 
 
 class Lost(NamedTuple):
@@ -37,8 +39,12 @@ class Lost(NamedTuple):
     traceback: str = ""
 
     @property
+    def message(self) -> str:
+        return f"linkspec itself failed: {self.why}"
+
+    @property
     def judgement(self) -> Judgement:
-        lines = (f"linkspec itself failed: {self.why}", *self.traceback.splitlines()[-12:])
+        lines = (self.message, *self.traceback.splitlines()[-12:])
         return Judgement.because(Code.INTERNAL_ERROR, *lines)
 
 
@@ -69,7 +75,7 @@ class Workers(Generic[Item, Value]):
     def map(self, items: Iterable[Item]) -> Generator[tuple[Item, Value | Lost], None, None]:
         """Each item with its result, as they finish."""
         for item in items:
-            if not self.has_room:
+            while not self.has_room:
                 yield from self.finished()
             self.submit(item)
         while self._busy:
@@ -94,7 +100,7 @@ class Workers(Generic[Item, Value]):
         """Waits for one item. There is none if `most` seconds pass first, or if one of the other
         file descriptors becomes readable."""
         oldest, (_, deadline) = next(iter(self._busy.items()), (None, (None, math.inf)))
-        left = deadline - time.monotonic()
+        left, most = deadline - time.monotonic(), min(most, _LONGEST_WAIT)
         ready = wait([*(worker.pipe for worker in self._busy), *others], min(left, most))
         if worker := next((worker for worker in self._busy if worker.pipe in ready), None):
             yield self._receive(worker)
@@ -126,9 +132,7 @@ class Workers(Generic[Item, Value]):
         except (EOFError, OSError):
             worker.process.join(_GRACE_SECONDS)
             _stop(worker)
-            code = worker.process.exitcode or 0
-            ending = f"died of {signal_name(-code)}" if code < 0 else f"exited with {code}"
-            return item, Lost(f"its worker {ending}")
+            return item, Lost(f"its worker {describe_exit(worker.process.exitcode or 0)}")
         self._idle.append(worker)
         return item, value
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
@@ -45,6 +46,10 @@ class Compiler:
     @property
     def arch(self) -> Arch:
         return ARCHES[self.arch_name]
+
+    @property
+    def family(self) -> Literal["gcc", "clang"]:
+        return "clang" if "clang" in self.version else "gcc"
 
 
 def run_compiler(command: Sequence[str], folder: Path) -> Finished:
@@ -112,7 +117,7 @@ def _words(cc: str) -> list[str]:
     except ValueError:
         words = []
     if not words:
-        raise BuildError(f"the compiler `{cc}` is not a command")
+        raise BuildError(f"the compiler `{cc}` is not a command; check its quotes")
     return words
 
 
@@ -155,8 +160,8 @@ def _stamp(program: str) -> tuple[str, int, int]:
 
 
 def _package(name: str) -> str:
-    if cross := re.fullmatch(r"(\w+-linux-gnu)-(gcc|g\+\+)", name):
+    if cross := re.fullmatch(r"(\w+-linux-gnu\w*)-(gcc|g\+\+)", name):
         return f"{cross[2]}-{cross[1].replace('_', '-')}"
     if re.fullmatch(r"(gcc|g\+\+|clang)(-\d+)?", name):
         return name
-    return _PACKAGES.get(name, "gcc")
+    return _PACKAGES.get(name, "")

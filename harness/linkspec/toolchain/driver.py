@@ -40,18 +40,23 @@ def driver_runtime(compiler: Compiler, mode: str, *, cxx: bool) -> Runtime:
         if _missing(runtime, mode, compiler.arch) is None:
             return runtime
     done = run_compiler(command, Path("/"))
-    lines = [line for line in os.fsdecode(done.stderr).splitlines() if line.startswith(" ")]
-    words = shlex.split(lines[-1]) if lines else []
+    words = link_command_in(done.stderr)
     if done.status != 0 or _INPUTS not in words:
         raise BuildError(f"`{shlex.join(command)}` shows no link command\n{done.text}")
-    runtime = _without_policy(words[1:], mode, cxx=cxx)
+    runtime = _needed_words(words[1:], mode, cxx=cxx)
     if missing := _missing(runtime, mode, compiler.arch):
         raise missing
     store.keep(key, json.dumps(runtime).encode())
     return runtime
 
 
-def _without_policy(words: list[str], mode: str, *, cxx: bool) -> Runtime:
+def link_command_in(listing: bytes) -> list[str]:
+    """Return the last of the commands that a driver printed for `-###`, which is the link."""
+    lines = [line for line in os.fsdecode(listing).splitlines() if line.startswith(" ")]
+    return shlex.split(lines[-1]) if lines else []
+
+
+def _needed_words(words: list[str], mode: str, *, cxx: bool) -> Runtime:
     split = words.index(_INPUTS)
     before, folders = [], []
     for previous, word in pairwise(["", *words[:split]]):

@@ -10,6 +10,7 @@ import sysconfig
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
+from linkspec.toolchain.errors import BuildError
 
 _OWN_SCRIPTS = ("linkspec", "ld.linkspec")
 _HEADER = 20  # Up to the end of e_machine, which lies in one place in both classes of ELF.
@@ -27,6 +28,13 @@ def arch_of_file(path: str) -> Arch | None:
 # Our own file tells, since a 64-bit kernel may run a system whose tools are all for 32 bits.
 _HOST = arch_of_file("/proc/self/exe" if sys.platform == "linux" else sys.executable)
 HOST_ARCH = _HOST.name if _HOST else platform.machine()
+
+
+def find_arch(name: str) -> Arch:
+    """Look up a CPU by the name that the user gave. Raises BuildError."""
+    if name not in ARCHES:
+        raise BuildError(f"the CPU must be one of {', '.join(ARCHES)}, not {name}")
+    return ARCHES[name]
 
 
 def gnu_tool(name: str, arch: Arch) -> str:

@@ -28,9 +28,9 @@ def ask_version(linker: Linker) -> str:
     """The first line of `--version`. Empty if that fails, which is no fault of the linker."""
     if isinstance(linker, ModelLinker):
         return f"ld.linkspec {__version__}"
-    hurried = replace(linker, seconds=min(linker.seconds, _SECONDS))
+    limited = replace(linker, seconds=min(linker.seconds, _SECONDS))
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as folder:
-        done = hurried.link(["--version"], Path(folder))
+        done = limited.link(["--version"], Path(folder))
     return done.text.partition("\n")[0].strip()[:_LONGEST] if done.status == 0 else ""
 
 

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from linkmodel.arch.table import Arch
 from linkmodel.link.variance.dialect import Dialect, pinned
+from linkspec.toolchain.disk_space import require_disk_space
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import gnu_tool
 from linkspec.toolchain.process import Finished, run_process
-from linkspec.toolchain.room import require_room
 
 MODEL_NAME = "model"
 DEFAULT_SECONDS = 10.0
 
 _GNU_LINKERS = r"(ld\.)?(bfd|gold)|ld"
 _PACKAGES = {
-    r"(\w+-linux-gnu)-ld(\.\w+)?": r"binutils-\1",
+    r"(\w+-linux-gnu\w*)-ld(\.\w+)?": r"binutils-\1",
     _GNU_LINKERS: "binutils",
     r"(ld\.)?(lld(-\d+)?|mold)": r"\2",
 }
@@ -49,7 +49,7 @@ class Linker:
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
         """Raises OSError if the disk is full, as its work then says nothing of the linker."""
         finished = run_process(self.command(arguments), folder, seconds=self.seconds)
-        require_room(folder, said=finished.text if finished.status else "")
+        require_disk_space(folder, said=finished.text if finished.status else "")
         return finished
 
 
@@ -65,7 +65,7 @@ class ModelLinker(Linker):
         from linkmodel import ld  # An audit plans a link, and has no use for the writer.
 
         status, stdout, stderr = ld.run(arguments, folder, self.dialect or pinned())
-        require_room(folder, said=stderr if status else "")
+        require_disk_space(folder, said=stderr if status else "")
         streams = (text.encode(errors="surrogateescape") for text in (stdout, stderr))
         return Finished(status, None, next(streams), next(streams))
 
@@ -79,7 +79,7 @@ def find_linker(text: str, seconds: float = DEFAULT_SECONDS, arch: Arch | None =
     try:
         name, *rest = [text] if os.path.isfile(text) else shlex.split(text)
     except ValueError:
-        raise BuildError(f"the linker `{text}` is not a command") from None
+        raise BuildError(f"the linker `{text}` is not a command; check its quotes") from None
     if any("{inputs}" in word and word != "{inputs}" for word in rest):
         raise BuildError(f"in the linker `{text}`, {{inputs}} must be a word of its own")
     if arch and (gnu := re.fullmatch(_GNU_LINKERS, name)):
@@ -106,4 +106,5 @@ def _missing(name: str) -> Exception:
     for pattern, package in _PACKAGES.items():
         if known := re.fullmatch(pattern, os.path.basename(name)):
             return MissingTool(name, known.expand(package).replace("_", "-"))
-    return BuildError(f"there is no linker called {name}")
+    advice = "" if "/" in name else " on PATH; install it, or give its path"
+    return BuildError(f"there is no linker called {name}{advice}")

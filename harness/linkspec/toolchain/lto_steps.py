@@ -12,6 +12,7 @@ from typing import NamedTuple
 from linkmodel.arch import ARCHES
 from linkspec.spec.format import Spec
 from linkspec.toolchain.compiler import Compiler, find_compiler, run_compiler
+from linkspec.toolchain.driver import link_command_in
 from linkspec.toolchain.errors import MissingTool
 from linkspec.toolchain.lto.gcc_wrapper import WRAPPER, write_wrapper
 from linkspec.toolchain.lto.records import llvm_options
@@ -32,18 +33,14 @@ def with_lto(spec: Spec, chosen: Compiler) -> tuple[Spec, Compiler]:
     """The spec with LTO among its flags, and the chosen compiler if it is of the right family."""
     assert spec.lto
     family = spec.lto.partition("-")[0]
-    compiler = chosen if _family(chosen) == family else _default_compiler(family, chosen.arch_name)
+    compiler = chosen if chosen.family == family else _default_compiler(family, chosen.arch_name)
     return spec.model_copy(update={"cflags": (*_FLAGS[spec.lto], *spec.cflags)}), compiler
-
-
-def _family(compiler: Compiler) -> str:
-    return "clang" if "clang" in compiler.version else "gcc"
 
 
 @cache
 def _default_compiler(family: str, arch_name: str) -> Compiler:
     compiler = find_compiler(family, ARCHES[arch_name])
-    if _family(compiler) != family:
+    if compiler.family != family:
         raise MissingTool(f"{family} for {arch_name}", family)
     return compiler
 
@@ -51,12 +48,11 @@ def _default_compiler(family: str, arch_name: str) -> Compiler:
 @cache
 def _plugin_of(compiler: Compiler) -> _Plugin:
     shown = run_compiler([*compiler.argv, "-###", "-flto", os.devnull], Path("/")).stderr
-    lines = [line for line in os.fsdecode(shown).splitlines() if line.startswith(" ")]
-    words = shlex.split(lines[-1]) if lines else []
+    words = link_command_in(shown)
     path = next((word for previous, word in pairwise(words) if previous == "-plugin"), "")
     wrapper = next((word.partition("=")[2] for word in words if word.endswith(WRAPPER)), "")
-    if _family(compiler) == "gcc" and not (path and wrapper):
-        raise MissingTool("gcc's plugin for linkers", "gcc")
+    if compiler.family == "gcc" and not (path and wrapper):
+        raise MissingTool("gcc's LTO plugin", "gcc")
     return _Plugin(path if os.path.exists(path) else "", wrapper)
 
 

@@ -52,6 +52,11 @@ def status_and_signal(code: int) -> tuple[int | None, str | None]:
     return (None, signal_name(-code)) if code < 0 else (code, None)
 
 
+def describe_exit(code: int) -> str:
+    """Describe an exit status, or a negated signal number, as in `exited with 1`."""
+    return Finished(*status_and_signal(code), b"", b"").ending
+
+
 def output_buffers(process: "subprocess.Popen[bytes]") -> dict[int, bytearray]:
     """For standard output and standard error, by descriptor."""
     return {pipe.fileno(): bytearray() for pipe in (process.stdout, process.stderr) if pipe}

@@ -34,6 +34,10 @@ def test_a_source_that_does_not_compile_is_an_error(shop):
         (["--cc", "clang-99"], "clang-99)"),
         (["--arch", "vax"], "vax"),
         (["-k", "nothing"], "Nothing was judged"),
+        (["-k", "nothing"], "no case has an id that contains nothing"),
+        (["--cc", "tinycc"], "tinycc is not installed\n"),
+        (["--cc", "armv9-linux-gnueabihf-gcc"], "package: gcc-armv9-linux-gnueabihf)"),
+        (["--linker", "armv9-linux-gnueabihf-ld"], "package: binutils-armv9-linux-gnueabihf)"),
     ],
 )
 def test_a_run_that_judges_nothing_with_some_linker_is_not_green(shop, options, said):
@@ -43,9 +47,14 @@ def test_a_run_that_judges_nothing_with_some_linker_is_not_green(shop, options, 
 
 
 def test_bad_paths_are_refused_before_the_run(shop):
-    shop.write({"file": "", "pins.yaml": "\narchive-serch: all"})
+    (shop / "empty").mkdir()
+    shop.write({"file": "", "pins.yaml": "\narchive-serch: all", "empty/main.c": ""})
     for arguments, said in [
-        ([shop / "nope"], "no such file"),
+        ([shop / "nope"], "nope: there is no such file"),
+        ([shop / "empty"], "there is no spec"),
+        ([shop / "empty" / "main.c"], "main.c is not a spec"),
+        (["archives"], "give -k archives"),
+        (["--timeout", "nan"], "a number of seconds"),
         (["--json", shop / "file" / "x.json"], "cannot write"),
         (["--dialect", shop / "pins.yaml"], "pins.yaml:2"),
     ]:
@@ -57,6 +66,32 @@ def test_selecting_and_stopping(shop):
     specs = {"one.yaml": RESOLVES, "two.yaml": DUPLICATE}
     assert [r["id"] for r in run_specs(shop, specs, "-k", "tw").results] == ["two"]
     assert run_specs(shop, specs, "-x", "--linker", "false").verdicts == ["fail"]
+
+
+@pytest.mark.parametrize("matrix", ["[{pie: {}, fixed: {}}", "[{pie: {}, fixed: {lnik: {}}}]"])
+def test_selecting_a_variant_does_not_hide_a_spec_whose_variants_cannot_be_read(shop, matrix):
+    specs = {"broken.yaml": f"{RESOLVES}matrix: {matrix}\n", "pie.yaml": RESOLVES}
+    ran = run_specs(shop, specs | {"other.yaml": "not a spec"}, "-k", "pie")
+    assert (ran.status, ran.verdicts) == (2, ["error", "pass"])
+    assert "broken.yaml:" in ran.text
+
+
+@pytest.mark.parametrize("seconds", ["1e6", "inf"])
+def test_a_time_limit_may_be_as_long_as_one_likes(shop, seconds):
+    assert run_specs(shop, RESOLVES, "--timeout", seconds).verdicts == ["pass"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--existing", "--", "ld", "main.o"], "leave out `ld`"),
+        (["--existing", "--", "main.o", "-o", "unlinked"], "cannot find unlinked; link it first"),
+        (["--", "true"], "clean it first"),
+    ],
+)
+def test_an_audit_with_nothing_to_judge_says_what_to_do(shop, arguments, said):
+    done = shop.run([sys.executable, "-m", "linkspec", "audit", *arguments], check=False)
+    assert (done.returncode, said in done.stdout + done.stderr) == (2, True)
 
 
 def test_a_linkers_words_stay_text_in_every_report(shop):

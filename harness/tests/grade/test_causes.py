@@ -126,7 +126,7 @@ def test_the_form_case_is_charged_for_a_fault_that_only_another_case_shows(shop)
     graded = grade(shop, linker, *keywords("form/", "calls/call"), rubric="static")
     form = graded.cases("a.py")["form/headers"]
     assert (graded.scores, form["status"]) == ({"a.py": 2}, "fail")
-    assert "the output of calls/call has a fault of form" in form["reason"]
+    assert "the output of calls/call breaks a rule of the ELF format" in form["reason"]
     assert "linkspec explain calls/call --rubric static" in graded.text
 
 
@@ -184,7 +184,7 @@ def test_without_a_form_case_a_fault_of_form_is_shown_and_counts_where_it_is_tes
         "fail",
     ]
     alone = invoke("grade", shop / "lab.yaml", linker, "-k", "call").output
-    assert "This fault of form costs nothing in this case:\n    the header's ELF version" in alone
+    assert "so it costs nothing in this case:\n    the header's ELF version" in alone
     assert "no case has `form: true`" in invoke("grade", shop / "lab.yaml").output
 
 
@@ -197,7 +197,7 @@ def test_a_linker_that_copies_only_code_earns_the_first_stages(shop):
 @pytest.mark.parametrize(
     ("script", "adapter", "ending"),
     [
-        ("kill -ABRT $$", "adapter: {abort_is_refusal: true}", "aborted, as it does to refuse"),
+        ("kill -ABRT $$", "adapter: {abort_is_refusal: true}", "aborted, which counts as refusing"),
         ("exit 139", "", "died of SIGSEGV"),
     ],
 )

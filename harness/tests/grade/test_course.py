@@ -106,7 +106,7 @@ def test_one_submission_can_have_its_own_build_and_adapter(shop):
     build_stand_in(shop / "bob", "HANGS", name="other")
     graded = grade(shop, shop / "ann", shop / "bob", "-k", "call")
     assert graded.scores == {"ann": 0, "bob": 1}
-    assert "keys for the submission nobody, and there is none such" in graded.text
+    assert "keys for the submission nobody, which is not in this class" in graded.text
 
 
 def test_a_hidden_case_may_need_only_what_is_announced(shop):

@@ -57,7 +57,7 @@ def test_a_regrade_shows_old_and_new_and_names_what_it_left_out(shop, hand_in):
     assert (graded.scores, files_of(graded, "alice")) == ({"alice": 15, "bob": 7}, pages)
     assert "bob: 7 of 15 (was 5 of 15)" in graded.text
     assert "names/strong: was 0, now 2" in graded.text
-    assert "3 cases not tried, and marked before" in graded.text
+    assert "3 cases not tried again; those marks are from before" in graded.text
     assert graded.cases("bob")["extras/secret"]["kept_from_seed"] == old_seed
 
     graded = grade(shop, bob)

@@ -17,8 +17,8 @@ from linkspec.spec.schema import spec_schema
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("format: 1\n", "", "1: this linkspec reads rubrics that say `format: 1`"),
-        ("format: 1\n", "format: 2\nnew: x\n", "1: format: this linkspec reads"),
+        ("format: 1\n", "", "1: a rubric must say `format: 1`"),
+        ("format: 1\n", "format: 2\nnew: x\n", "1: format: a rubric must say"),
         ("needs: call", "need: call", "9: stages.names.need: unknown key `need`; did you mean"),
         ("needs: call", "needs: secret", "9: stages.names.needs: unknown earlier case"),
         ("points: 2", "points: -2", "11: stages.names.cases.0.points"),
@@ -92,7 +92,7 @@ def test_the_handout_is_read_off_the_inputs(shop):
         "Relocation types: R_X86_64_PLT32",
         "Loaded sections: .bss, .data, .text",
         "The program in it is named: linker or ld or linker.py or ld.py or linker.sh",
-        "Errors to refuse: duplicate",
+        "Errors that it must report: duplicate",
         "The model and GNU ld earn 15 of 15 points, on 4 cases.",
     ):
         assert line in done.output.splitlines()
@@ -125,12 +125,12 @@ def test_an_unfair_case_is_refused(shop, spec, more, complaint):
 
 def test_a_pinned_choice_is_in_the_handout(shop):
     rubric = write_rubric(shop, ONE_CASE + "dialect: {weak-vs-weak: first}", case=TWO_WEAK)
-    assert "Pinned choices: weak-vs-weak: first" in invoke("grade", rubric).output
+    assert "must follow: weak-vs-weak: first" in invoke("grade", rubric).output
 
 
 def test_what_goes_unmarked_or_unseeded_is_said(shop):
     spec = f"title: t\ncflags: -DA=1\nsources:\n{MAIN}  a.c: {STRONG}{RUNS}"
     spec += "expect: {app: {symbols: {level: {bind: global}}}}"
     said = invoke("grade", write_rubric(shop, ONE_CASE, case=spec)).output
-    assert "only/case: no `vary`" in said
+    assert "only/case: the spec has no `vary`" in said
     assert "only/case: facts about an output's sections and symbols go unmarked" in said

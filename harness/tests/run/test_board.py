@@ -95,10 +95,10 @@ def test_an_unknown_core_is_bad_input(tmp_path):
     [
         ("{origin: 0x10, length: 0x1000}", "", "not a multiple of 0x1000"),
         ("{origin: 0, length: 0}", "", "length is from"),
-        ("{origin: 0, length: 0x9000}", "", "lie at 0x8000"),
-        ("{origin: 0x40000000, length: 0x1000}", "", "lie at 0x40000000"),
+        ("{origin: 0, length: 0x9000}", "", "overlap at 0x8000"),
+        ("{origin: 0x40000000, length: 0x1000}", "", "overlap at 0x40000000"),
         ("{origin: 0x100000000, length: 0x1000}", "", "must lie below"),
-        ("{origin: 0, length: 0x1000}", "binds: {f: 1}, ", "no kernel or loader, so no `binds`"),
+        ("{origin: 0, length: 0x1000}", "binds: {f: 1}, ", "so `binds` does not apply"),
     ],
 )
 def test_an_impossible_board_is_refused(tmp_path, flash, more, complaint):

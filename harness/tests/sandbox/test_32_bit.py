@@ -195,4 +195,4 @@ def test_a_damaged_program_is_the_students_fault(unconfined, damage, compiler):
     path.write_bytes(DAMAGE[damage](path.read_bytes()))
     ran = unconfined.run(unconfined.install(path))
     assert ran.stopped.startswith("could not start")
-    assert not ran.is_machine_fault
+    assert not ran.machine_fault

@@ -20,7 +20,7 @@ from linkspec.sandbox.confinement import open_confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
 from linkspec.sandbox.install import install
 from linkspec.sandbox.limits import BUILD_LIMITS
-from linkspec.sandbox.linkers import find_real_linker
+from linkspec.sandbox.real_linkers import find_real_linker
 from stand_ins import build_stand_in, write_script
 from workshop import LINKERS
 

@@ -101,7 +101,7 @@ def test_a_changed_input_comes_back_as_bytes_and_never_as_a_link(bench):
 
 
 @pytest.mark.parametrize(
-    ("words", "lands", "writes", "given"),
+    ("words", "output_name", "writes", "given"),
     [
         ((), "{output}", "app.o", "-o app.o a.o"),
         (("{output}", "{inputs}"), "{output}", "app.o", "app.o a.o"),
@@ -109,9 +109,11 @@ def test_a_changed_input_comes_back_as_bytes_and_never_as_a_link(bench):
         (("{inputs}",), "a.out", "a.out", "a.o"),
     ],
 )
-def test_the_adapter_shapes_the_call(unconfined, words, lands, writes, given):
+def test_the_adapter_shapes_the_call(unconfined, words, output_name, writes, given):
     folder, program = unconfined.folder(), unconfined.script(f'printf %s "$*" > {writes}')
-    unconfined.run(program, "-o", "app.o", "a.o", folder=folder, words=words, lands=lands)
+    unconfined.run(
+        program, "-o", "app.o", "a.o", folder=folder, words=words, output_name=output_name
+    )
     assert (folder / "app.o").read_text() == given
 
 

@@ -65,7 +65,7 @@ def grader_paused(monkeypatch, seconds):
 def test_the_cpu_time_of_every_process_counts(bench, act):
     ran = bench.run(bench.prowler, act, 1000, seconds=0.25)
     assert (ran.limit, ran.stopped) == ("time", "ran for more than 0.25 s of CPU time")
-    assert not ran.is_machine_fault
+    assert not ran.machine_fault
 
 
 def test_cpu_time_is_no_fault_until_as_much_time_has_elapsed():
@@ -81,7 +81,7 @@ def test_a_submission_that_only_waits_is_idle(bench, act):
     ran = bench.run(bench.prowler, act, seconds=0.15)
     assert ran.limit == "idle"
     assert ran.stopped == "ran for more than 0.15 s, and for 0.3 s it was waiting, not computing"
-    assert not ran.is_machine_fault
+    assert not ran.machine_fault
 
 
 def test_elapsed_time_alone_stops_nothing(bench):
@@ -91,7 +91,7 @@ def test_elapsed_time_alone_stops_nothing(bench):
 def test_a_submission_that_gets_no_cpu_is_starved(bench):
     with meddling(bench, lambda pid: os.kill(pid, signal.SIGSTOP)) as marker:
         ran = bench.run(bench.prowler, "spin", marker, 5000, seconds=0.4)
-    assert (ran.limit, ran.is_machine_fault) == ("starved", True)
+    assert (ran.limit, ran.machine_fault) == ("starved", ran.ending)
     assert processes_with(marker) == []
 
 
@@ -125,7 +125,7 @@ def test_the_kernels_cpu_limit_is_looser_than_the_meters(bench):
 
 
 def test_a_run_may_outlast_the_patience_for_the_supervisor(unconfined, monkeypatch):
-    monkeypatch.setattr(sandbox, "_PATIENCE", 1)
+    monkeypatch.setattr(sandbox, "_SUPERVISOR_SECONDS", 1)
     assert unconfined.run(unconfined.prowler, "nap", 1200).status == 0
 
 
@@ -137,7 +137,7 @@ def test_a_kill_from_outside_is_told_from_a_crash_and_from_a_limit(bench):
     with meddling(bench, lambda pid: os.kill(pid, signal.SIGKILL)) as marker:
         ran = bench.run(bench.prowler, "hang", marker)
     assert (ran.signal, ran.limit, ran.killed) == ("SIGKILL", None, True)
-    assert ran.is_machine_fault
+    assert ran.machine_fault
     assert bench.run(bench.script("sh -c 'kill -KILL $$'; exit $?")).killed
     assert not bench.run(bench.prowler, "raise", int(signal.SIGSEGV)).killed
     assert not bench.run(bench.prowler, "memory", memory_mb=64).killed

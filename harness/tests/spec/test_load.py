@@ -29,7 +29,7 @@ def expecting(fact):
 FAULTS = [
     ("expcet: {}", "did you mean `expect`?"),
     ("run:\n  exti: 1", "did you mean `exit`?"),
-    ("run:\n  exit: 1\n  exit: 2", "`exit` is repeated; join it with that on line 4"),
+    ("run:\n  exit: 1\n  exit: 2", "`exit` is repeated; merge it with the one on line 4"),
     ("title: again", "`title` is repeated"),
     ("run:", "`run` has no value"),
     ("run: {}", "checks nothing"),
@@ -107,9 +107,9 @@ FAULTS = [
         "  - {dialect: {comdat: last}, expect: {app: {error: {kind: version}}}}",
         "cannot run",
     ),
-    ("cflags: !!python/object:os.system x", "no use for the tag"),
-    ("cflags: &a [*a]", "no finished value"),
-    ("---", "a second starts here"),
+    ("cflags: !!python/object:os.system x", "is not supported; remove it"),
+    ("cflags: &a [*a]", "no earlier value"),
+    ("---", "a second YAML document starts here"),
     ("run:\n\texit: 1", "indent with spaces"),
     ("cflags: " + "[" * 99 + "]" * 99, "nested too deeply"),
 ]

@@ -66,7 +66,7 @@ def test_a_seed_varies_each_case():
 @pytest.mark.parametrize(
     ("old", "new", "variants", "complaint"),
     [
-        ("", "", "", "2: matrix: this is 3 cases; put one after the file's name, as +strong+two"),
+        ("", "", "", "2: matrix: this is 3 cases; to choose one, add its variants"),
         ("", "", "waek", "2: matrix: unknown variant `waek`; did you mean `weak`?"),
         ("", "", "weak three", "2: matrix: no case has all of weak, three"),
         ("matrix:", "matrices:", "weak", "1: there is no `matrix`"),
@@ -75,12 +75,17 @@ def test_a_seed_varies_each_case():
         ("- two:", "- weak:", "weak", "5: matrix.1.weak: an earlier axis has a variant"),
         ("{OTHER: 2}", "2", "weak", "5: matrix.1.two: expected a map"),
         ("{OTHER: 2}", "{OTHER: [2]}", "weak", "5: matrix.1.two.OTHER: expected text"),
-        ("{OTHER: 2}", "{OTHRE: 2}", "weak", "5: matrix.1.two.OTHRE: `OTHRE` stands nowhere"),
+        ("{OTHER: 2}", "{OTHRE: 2}", "weak", "5: matrix.1.two.OTHRE: `OTHRE` is not used"),
         ("{OTHER: 2}", "{MARK: 2}", "weak", "5: matrix.1.two.MARK: an earlier axis gives"),
         ("{OTHER: 2}", "{rnu: 2}", "weak", "5: matrix.1.two.rnu: unknown key `rnu`"),
         ("{OTHER: 2}", "{run: {exit: x}}", "weak", "5: run.exit: `x` is not a number"),
         ("[three]", "[tree]", "weak", "4: matrix.0.weak.unless: unknown variant `tree`"),
-        ("[three]", "[two, three]", "two", "4: matrix.0.weak: `only` and `unless` leave it in no"),
+        (
+            "[three]",
+            "[two, three]",
+            "two",
+            "4: matrix.0.weak: `only` and `unless` leave this variant",
+        ),
         ("RESULT: 1", "RESULT: one", "weak", "11: run.exit: `one` is not a number"),
         ("sources:", "  - {a: {}, b: {}}\n" * 9 + "sources:", "weak", "at most 1000 cases"),
         ("RESULT: OTHER", f"RESULT: {'OTHER ' * 3000}", "three", "too large"),
@@ -120,7 +125,7 @@ def test_a_rubric_marks_each_case(shop):
     text = HEAD + "stages: {all: {cases: [level.yaml]}, one: {cases: [level.yaml+three]}}\n"
     rubric = write_rubric(shop, text, level=SPEC.replace("RESULT: 1,", "RESULT: OTHER, MARK2: x,"))
     assert [e.id for e in load_rubric(str(rubric)).entries] == ["all/level", "one/level+three"]
-    assert "stands nowhere" in invoke("grade", rubric).output
+    assert "is not used" in invoke("grade", rubric).output
     rubric = write_rubric(shop, text + "dialect: {weak-vs-weak: first}", level=SPEC)
     ids = [entry.id for entry in load_rubric(str(rubric)).entries]
     assert ids == [*(f"all/{name}" for name in IDS), f"one/{IDS[1]}"]

@@ -64,7 +64,7 @@ def test_arithmetic_is_that_of_c(formula, value):
         ("(A + 1) % 256", "A * A * A * A * A * A * A", "does not fit"),
         ("(A + 1) % 256", "B", "unknown earlier number `B`"),
         ("1000..999999", "9..1", "is empty"),
-        ("[level]", "[level, levle]", "3: vary.names.1: `levle` stands nowhere"),
+        ("[level]", "[level, levle]", "3: vary.names.1: `levle` is not used"),
         ("[level]", "[level, A]", "`A` is varied twice"),
         ("[level]", "[a.b]", "is not a word"),
         ("names:", "name:", "3: vary.name: unknown key `name`; did you mean `names`?"),

@@ -15,7 +15,7 @@ import pytest
 
 from bench import DUPLICATE, LINKSPEC, RESOLVES, run_specs, script
 from linkspec.report.files import write_report
-from linkspec.toolchain.room import SPARE_BYTES
+from linkspec.toolchain.disk_space import SPARE_BYTES
 from suite.test_workers import has_ended
 
 slow = pytest.mark.campaign

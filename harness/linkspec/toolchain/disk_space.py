@@ -18,7 +18,7 @@ def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in _FULL
 
 
-def require_room(folder: Path, size: int = 0, said: str = "") -> None:
+def require_disk_space(folder: Path, size: int = 0, said: str = "") -> None:
     """Raises OSError. `size` is what a link may have written there, and `said` its complaint."""
     number = next((number for number in _FULL if os.strerror(number) in said), None)
     if number := number or _shortage(folder, size):

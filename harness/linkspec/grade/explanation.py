@@ -31,16 +31,15 @@ from linkspec.toolchain.linker import Linker, ModelLinker, find_linker
 def find_entry(assignment: Assignment, name: Path) -> RubricEntry:
     """By its id, which may follow the rubric's name, or by its spec's file. Raises NoSuchCase."""
     entries = {entry.id: entry for entry in assignment.entries}
-    if entry := entries.get(str(name)) or entries.get(
-        str(name).removeprefix(f"{assignment.name}/")
-    ):
+    without_rubric = str(name).removeprefix(f"{assignment.name}/")
+    if entry := entries.get(str(name)) or entries.get(without_rubric):
         return entry
     if entry := next((e for e in entries.values() if e.spec.resolve() == name.resolve()), None):
         return entry
     raise NoSuchCase(f"in the rubric {assignment.name}: {unknown('case', str(name), entries)}")
 
 
-def tell_case(
+def explain_case(
     assignment: Assignment,
     entry: RubricEntry,
     linker: str | None,
@@ -60,8 +59,8 @@ def tell_case(
         if not isinstance(exercise, Exercise):
             raise SpecError(*exercise)
         (folder := scratch / "links").mkdir()
-        with _linkers(grading, linker, scratch) as (own, finisher):
-            judgement = judge_in(exercise, own, folder, finisher)
+        with _linkers(grading, linker, scratch) as (own, final_linker):
+            judgement = judge_in(exercise, own, folder, final_linker)
         if isinstance(own, AdaptedLinker) and linker:
             if fault := machine_fault(own.runs):
                 raise ConfinementError(f"{linker} cannot be judged: {fault}")
@@ -125,7 +124,7 @@ def _linkers(
 def _in_grading(entry: RubricEntry, judgement: GradedJudgement) -> Iterator[str]:
     if judgement.of_form:
         yield from paragraph(
-            "These faults leave the program right, so only a form case charges them:"
+            "These faults leave the program right, so they cost points only in a `form` case:"
         )
         for finding in judgement.of_form:
             yield from indented([finding.message, *indented(finding.details)])
