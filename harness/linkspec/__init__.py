@@ -3,4 +3,5 @@
 import time
 
 STARTED = time.time_ns()
-"""A file that has changed since then, our own code too, may have been read in either state."""
+"""When linkspec started. A file that changed later may have been read in either state, so no result
+that depends on it is cached."""

@@ -1,4 +1,4 @@
-"""The table of options as a page of the manual.
+"""Generates the manual's page of linker options from the model's option table.
 
 Run as a module, this prints docs/reference/options.md.
 """
@@ -21,23 +21,23 @@ Every option and `-z` keyword in the `--help` of GNU ld, gold, lld and mold is l
 | unchecked | It has an effect that no check looks at. The link is `partial`, and the result names the option | {unchecked} |
 
 An option or a value that is not listed is unchecked. A long option takes one dash or two, and may be
-shortened to a prefix that is its alone, as with GNU ld. `=…` is a value, which may also be the next word.
-`[=…]` is an optional value. `ld.linkspec` refuses by name whatever it does not carry out.
+shortened to an unambiguous prefix, as with GNU ld. `=…` is a value, which may also be the next word.
+`[=…]` is an optional value. `ld.linkspec` refuses, and names, any option that it does not implement.
 
-Some options need a word more.
+For some options, only a part of the effect is checked.
 
 | Option | What is checked |
 |---|---|
-| `--unresolved-symbols` and its kin | A program may take an undefined name for zero, or leave it to the loader |
-| `--noinhibit-exec` | The linker may refuse or go on. A fault that may be an error which it reported makes the link `partial` |
+| `--unresolved-symbols` and related options | A program may resolve an undefined symbol to zero, or leave it to the loader |
+| `--noinhibit-exec` | The linker may refuse the link or continue. If a finding could be an error that it reported, the link is `partial` |
 | `--symbol-ordering-file`, `--shuffle-sections` | The order within each output section. Constructors of one priority may move. Under `SECTIONS` they are unchecked |
 | `--sort-section` | The order under `SECTIONS`. Without a script, lld and mold ignore it, so any order passes |
 | `--section-order` | Each section's place and each symbol, if the list starts with an address, never goes back, and has `EHDR` and `PHDR` |
-| `--unique` | What it names joins no other section. It is unchecked where it may split `.init`, an array or a set |
+| `--unique` | A section that it names is merged with no other. It is unchecked where it may split `.init`, an array or a set |
 | `--copy-dt-needed-entries` | The libraries are looked for in `-rpath-link`, the run-time paths and the usual folders. gold may refuse to use them |
 | `--remap-inputs` | The files that the command names after it. A link in which it matches any other file is not judged |
-| `--separate-debug-file` | That `.gnu_debuglink` names the file, and no debug section stays. Not the file itself |
-| `--gdb-index`, `--debug-names` | That there is one index, and that gdb's lists the right units. Not their names or addresses |
+| `--separate-debug-file` | That `.gnu_debuglink` names the file, and no debug section is left. The debug file itself is not checked |
+| `--gdb-index`, `--debug-names` | That there is one index, and that gdb's lists the right units. The indexed names and addresses are not checked |
 | `--compress-debug-sections` | A section that would shrink to less than half must be compressed |
 | `-z pack-relative-relocs` | There is a `DT_RELR` exactly if one is asked for and there is something to pack |
 | `--fix-cortex-a53-843419`, `--fix-cortex-a53-835769` | No harmful sequence is left in what mapping symbols mark as code |
@@ -47,7 +47,7 @@ Some options need a word more.
 A linker must refuse a value that has no meaning: a malformed number or `--defsym`, an alignment that is not a power of two,
 or an unknown word after `--icf`, `--hash-style`, `--unresolved-symbols`, `--orphan-handling`, `--sort-common` or `--lto`.
 
-A linker may refuse a command that is odd in itself: a stray `--end-group`, two kinds of output, an output that is an input,
+A linker may refuse a command that is inconsistent: a stray `--end-group`, two kinds of output, an output that is an input,
 or a map that cannot be written. The link is then a `skip`.
 
 This page is made from [the table](../../model/linkmodel/link/options/table.py) by
@@ -72,6 +72,7 @@ def _line(row: Row) -> str:
 
 
 def _as_typed(spelling: str) -> str:
+    """Turn a spelling of the option table into the form that a user types."""
     name = spelling.rstrip("[=?]*")
     value = {"": "", "=": "=…", "*": "…"}.get(spelling[len(name) :], "[=…]")
     if name.startswith("z:"):

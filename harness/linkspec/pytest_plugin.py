@@ -1,6 +1,6 @@
-"""Specs as pytest tests: one for each case and linker.
+"""A pytest plugin that makes one test for each case and linker.
 
-A project asks for it in its `conftest.py`, with `pytest_plugins = ["linkspec.pytest_plugin"]`.
+A project enables it in its `conftest.py`, with `pytest_plugins = ["linkspec.pytest_plugin"]`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -46,6 +46,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 class Specs:
+    """The plugin's state for one pytest session."""
+
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         folders = config.getini("linkspec_specs") or [config.rootpath / "specs"]
@@ -66,7 +68,7 @@ class Specs:
         return SpecCollector.from_parent(parent, path=file_path, specs=self, cases=cases)
 
     def run(self, spec: SpecFile, linker: str, cpu: str | None) -> Result:
-        """In a worker process, which lives until the session ends or a case kills it."""
+        """Judge one case in a worker process, which lives until the session ends or it crashes."""
         from linkspec.known.book import load_sources
         from linkspec.suite.suite import Settings, Suite
 
@@ -91,17 +93,19 @@ class Specs:
         searches = suite.finder.find.cache_info().misses
         job = next(job for job in suite.jobs(spec, linker) if cpu in (None, job.cpu))
         if suite.finder.find.cache_info().misses != searches:
-            workers.close()  # New tools were looked for, and the next worker inherits them.
+            workers.close()  # Restart the worker, so that it inherits the newly found tools.
         ((_, value),) = workers.map([job])
         return suite.result(job, value)
 
     def cpus(self, spec: SpecFile) -> Sequence[str | None]:
-        """Mach-O and PE get a test for each of their CPUs, unless one is named."""
+        """Return the CPUs to make tests for. A Mach-O or PE spec gets one for each, without
+        --arch."""
         foreign = foreign_spec(spec, self.config.option.seed_specs)
         return foreign.arch if foreign and not self.config.option.arch else (None,)
 
     def _scratch(self) -> Path:
-        """pytest-xdist gives each worker a folder inside the run's, where they can share probes."""
+        """Return a folder that all pytest-xdist workers share, so that each probe runs only
+        once."""
         own: Path = self.config._tmp_path_factory.getbasetemp()  # type: ignore[attr-defined]
         return own.parent if own.name.startswith("popen-") else own
 
@@ -113,7 +117,8 @@ class Specs:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        """pytest has no such outcome, so it is a skip that is counted under its own name."""
+        """Count `partial` under its own name. pytest lacks that outcome, so it is raised as a
+        skip."""
         stated = dict(getattr(report, "user_properties", ()))
         is_partial = report.when == "call" and stated.get(_VERDICT) == Verdict.PARTIAL
         return ("partial", "p", "PARTIAL") if is_partial else None

@@ -1,4 +1,5 @@
-"""What checks report, and the one function that turns it into a verdict."""
+"""The types in which checks report their results, and `decide`, which turns those into a
+verdict."""
 
 import re
 from collections import Counter
@@ -10,22 +11,24 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 if TYPE_CHECKING:
     from linkmodel.formats.elf.tables import Numbers
 
-_ADDRESS = re.compile(r"(?<![\w+])0x[0-9a-f]+\b")  # After a plus sign it is an offset in an input.
+# A number after a plus sign is an offset within an input, and is not masked.
+_ADDRESS = re.compile(r"(?<![\w+])0x[0-9a-f]+\b")
 
 
 def mask_addresses(text: str) -> str:
-    """Addresses are the linker's to choose, so they do not tell two findings apart."""
+    """Replace each address by `0x...`, so that findings can be compared across layouts."""
     return _ADDRESS.sub("0x...", text)
 
 
 class Harm(StrEnum):
-    """What a finding's fault does. Only grading asks, so only its audit tells them apart."""
+    """What effect a finding has. Only the audit for grading tells these apart."""
 
     PROGRAM = "program"
+    """The loaded program is wrong."""
     FORM = "form"
-    """The file breaks a rule, but what is loaded from it is right."""
+    """The file breaks a rule of the format, but the loaded program is right."""
     UNUSED_DATA = "unused-data"
-    """It touches only data that nothing refers to."""
+    """Only data that nothing refers to is wrong."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +44,17 @@ class Finding:
     fact: str | None = None
     """The spec's statement that it contradicts, such as `app.resolves.level` or `run.exit`."""
     subject: str = field(default="", compare=False)
-    """Names this instance, whatever the layout. By default the fact or the message does."""
+    """Identifies this instance independently of the layout. If it is empty, `fact` or the message
+    is used."""
     others: tuple["Finding", ...] = field(default=(), compare=False)
-    """One finding may stand for many instances. These are the rest, which may have other causes."""
+    """The further instances that this finding summarises. They may have other causes."""
     kind: str = field(default="", compare=False)
-    """Findings of one rule and kind are taken to have one cause, in any link."""
+    """Findings with the same rule and kind are assumed to have the same cause, in any link."""
     harm: Harm = field(default=Harm.PROGRAM, compare=False)
 
     @property
     def key(self) -> str:
+        """The text that identifies this instance among the findings of its rule."""
         return self.subject or self.fact or mask_addresses(self.message)
 
     @property
@@ -57,12 +62,12 @@ class Finding:
         return {(self.rule, each.key) for each in (self, *self.others)}
 
     def is_among(self, others: Iterable["Finding"]) -> bool:
-        """Whether the others have every one of its instances, by rule and subject."""
+        """Whether every instance of this finding is also in `others`, by rule and key."""
         return self.instances <= {instance for other in others for instance in other.instances}
 
 
 def summary_of(instances: Sequence[Finding]) -> Finding:
-    """One finding for several that are alike: the first, with a count of the rest."""
+    """Summarise similar findings as the first of them, with a count of the rest."""
     first, *rest = instances
     details = (*first.details, f"and {len(rest)} more like it") if rest else first.details
     return replace(first, details=details, others=tuple(rest))
@@ -79,7 +84,7 @@ class Verdict(StrEnum):
 
 
 class Code(StrEnum):
-    """The kinds of reason. docs/results.md describes each."""
+    """The kinds of `Reason`. The manual describes each."""
 
     BAD_INPUT = "bad-input"
     SPEC_CONTRADICTED = "spec-contradicted"
@@ -136,12 +141,12 @@ CODES: Mapping[Verdict, tuple[Code, ...]] = {
         *(Code.UNCHECKED_BYTES, Code.UNCHECKED_INPUT, Code.UNBLAMED_FINDING),
     ),
 }
-"""The codes that lead to each verdict, in order of precedence. The other codes only inform."""
+"""The codes that lead to each verdict, in order of precedence. Other codes are only informative."""
 
 
 @dataclass(frozen=True)
 class Reason:
-    """Anything that is said of a link, other than a finding. Only its code affects the verdict."""
+    """A remark about a link that is not a finding. Only its code affects the verdict."""
 
     code: Code
     message: str
@@ -153,14 +158,14 @@ class Reason:
 
 
 def exempt(exemption: str, rule: str, message: str) -> Reason:
-    """The output breaks a rule in a way that an entry of specs/exemptions.toml tolerates."""
+    """Make the reason for a broken rule that an entry of specs/exemptions.toml tolerates."""
     return Reason(Code.EXEMPTION, f"exemption {exemption}: {rule}: {message}", exemption)
 
 
 def decide(
     findings: Collection[Finding], reasons: Iterable[Reason], known: Collection[int] = ()
 ) -> Verdict:
-    """Every verdict comes from here. `known` has the positions of the known failures."""
+    """Work out a verdict. `known` holds the indexes of the findings that are known failures."""
     codes = {reason.code for reason in reasons}
     if len(known) < len(findings) and codes.isdisjoint(_NOT_THE_LINKERS):
         return Verdict.FAIL
@@ -168,7 +173,7 @@ def decide(
 
 
 class Standing(IntEnum):
-    """Of a byte of the output. Where checks differ, the highest holds."""
+    """How a byte of the output is accounted for. If checks disagree, the highest value wins."""
 
     CHECKED = 0
     FREE = 1
@@ -176,18 +181,19 @@ class Standing(IntEnum):
 
 
 class Owned(NamedTuple):
-    """Bytes of the output that a check accounts for: one span, or columns of them."""
+    """Bytes of the output that a check accounts for: one range, or NumPy columns of ranges."""
 
     standing: Standing
     why: str
     start: "int | Numbers"
     size: "int | Numbers"
     in_file: bool
-    """The start is a file offset, and not an address."""
+    """Whether `start` is a file offset. Otherwise it is an address."""
 
 
 UNCHECKED_RELOCATION = "an unchecked relocation fills them, or may lead to them"
-"""Such bytes give no reason of their own, so that `--max-unchecked` can allow them."""
+"""The `why` of such bytes. They get no `Reason` of their own, so that `--max-unchecked` can allow
+them."""
 
 
 @dataclass(frozen=True)
@@ -209,12 +215,12 @@ class ByteAccount:
 
     checked: int
     free: Mapping[str, int]
-    """By reason."""
+    """The number of free bytes, by the reason that they are free."""
     unchecked: int
     unchecked_loaded: int
     """How many of the unchecked ones a segment loads."""
     ranges: tuple[ByteRange, ...]
-    """The first few that are unchecked: loaded ones, then those of relocations, then the rest."""
+    """The first few unchecked ranges: loaded ones, then those of relocations, then the rest."""
     file: str = ""
 
     def __str__(self) -> str:
@@ -225,7 +231,7 @@ class ByteAccount:
 
 @dataclass(eq=False)
 class Observations:
-    """What some checks saw. Who is to blame for a finding is decided later."""
+    """The results of some checks. Who is to blame for each finding is decided later."""
 
     findings: list[Finding] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)
@@ -252,7 +258,7 @@ class Observations:
         return self.messages(*FACT_CODES)
 
     def about(self, output: str, is_one_of_several: bool) -> "Observations":
-        """The same, for a case that may have other outputs too."""
+        """Return a copy that names `output`, since a case may have several outputs."""
 
         def located(finding: Finding) -> Finding:
             message = finding.message
@@ -272,14 +278,15 @@ class AuditResult(Observations):
     """The audit of one output. Each backend adds the layout that it recovered."""
 
     checked: int = 0
-    """How many relocations of live, loaded sections were judged, right or wrong."""
+    """How many relocations of live, loaded sections were checked, whether right or wrong."""
     unchecked: Counter[str] = field(default_factory=Counter)
-    """The other relocations, by cause."""
+    """How many were not checked, by cause."""
     account: ByteAccount | None = field(default=None, kw_only=True)
     """None if the bytes were not accounted for."""
 
     def observations(self) -> Observations:
-        """With a reason for each group of unchecked relocations, and for other loaded bytes."""
+        """Return the observations, with added reasons for unchecked relocations and loaded
+        bytes."""
         seen = Observations([*self.findings], [*self.reasons])
         for why, count in (+self.unchecked).items():
             seen.note(Code.UNCHECKED_RELOCATIONS, f"{count:,} relocations unchecked: {why}", why)
@@ -292,25 +299,25 @@ class AuditResult(Observations):
 
 
 def accounts_of(audits: Mapping[str, AuditResult | None]) -> tuple[ByteAccount, ...]:
-    """From the audit of each output, by the output's name."""
+    """Collect the byte accounts of some audits, which are keyed by their outputs' names."""
     accounts = {name: audit.account for name, audit in audits.items() if audit}
     return tuple(replace(each, file=name) for name, each in accounts.items() if each)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Judgement:
-    """All that is concluded about one case or one captured link."""
+    """Everything that is concluded about one case or one captured link."""
 
     findings: tuple[Finding, ...] = ()
     reasons: tuple[Reason, ...] = ()
     checked: int = 0
     unchecked: int = 0
-    """Relocations."""
+    """`checked` and `unchecked` count relocations."""
     bytes: tuple[ByteAccount, ...] = ()
     dialect: Mapping[str, str] = field(default_factory=dict)
-    """The linker's answers that it depended on."""
+    """The linker's dialect answers on which the judgement depends."""
     assumed: Mapping[str, str] = field(default_factory=dict)
-    """The answers that it depended on, and that were assumed because the linker's are unknown."""
+    """The dialect answers that had to be assumed, because the linker's own are unknown."""
 
     @classmethod
     def because(cls, code: Code, *messages: str, subject: str = "") -> Self:

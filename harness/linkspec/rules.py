@@ -1,4 +1,4 @@
-"""The rule catalogue, which every finding and every shipped spec cites."""
+"""Loads the rule catalogue, specs/rules.yaml. Every finding and every shipped spec cites a rule."""
 
 import tomllib
 from functools import cache
@@ -14,7 +14,7 @@ class Citation(NamedTuple):
 
     document: str
     section: str
-    """Both are keys of specs/documents.toml."""
+    """`document` and `section` are keys of specs/documents.toml."""
     items: str = ""
     """The options or keywords to look for in that section."""
 
@@ -30,11 +30,11 @@ class Citation(NamedTuple):
 
 
 class Practice(NamedTuple):
-    """What no cited section states, but these linkers or loaders do."""
+    """Behaviour that no cited section states, but that the listed linkers or loaders follow."""
 
     by: tuple[str, ...]
     part: str = ""
-    """Empty if it is the whole rule."""
+    """The part of the rule that rests on practice. Empty if the whole rule does."""
 
     def __str__(self) -> str:
         followers = ", ".join(self.by)

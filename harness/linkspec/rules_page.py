@@ -1,4 +1,4 @@
-"""The catalogues of rules and of exemptions, as pages of the manual.
+"""Generates the manual's pages of rules and of exemptions.
 
 Run as a module, this prints docs/reference/rules.md. With the argument `exemptions`, it prints
 docs/reference/exemptions.md.
@@ -51,7 +51,7 @@ This page is made from [`specs/exemptions.toml`](../../specs/exemptions.toml) by
 
 
 def load_exemptions() -> dict[str, dict[str, Any]]:
-    """The checks name exemptions by id, so no audit has to read this file."""
+    """Read specs/exemptions.toml. An audit never does, as checks name exemptions only by id."""
     return tomllib.loads((SPECS / "exemptions.toml").read_text())
 
 
@@ -67,7 +67,7 @@ def exemptions_page() -> str:
 
 
 def specs_by_rule() -> dict[str | None, list[str]]:
-    """The shipped files, without their suffix."""
+    """Return the names of the shipped spec files, without suffix, by the rule that each tests."""
     found: dict[str | None, dict[str, None]] = defaultdict(dict)
     for case in find_specs([SPECS]):
         file = split_address(case.path)[0].relative_to(SPECS)
@@ -105,7 +105,7 @@ def _area(rule: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """Markdown would take `__start_x and __stop_x` for emphasis."""
+    """Escape text for Markdown, which would read `__start_x and __stop_x` as emphasis."""
     return "".join("\\" + letter if letter in "_*|<" else letter for letter in text)
 
 

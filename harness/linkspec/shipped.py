@@ -1,4 +1,4 @@
-"""Where linkspec's code is, and the specs and the corpus that come with it."""
+"""The paths of linkspec's own packages, and of the specs and the corpus that ship with it."""
 
 from pathlib import Path
 

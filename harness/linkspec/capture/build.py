@@ -1,8 +1,9 @@
-"""Running a build so that a shim takes the place of each of its linkers.
+"""Starts a build so that a shim runs in place of each of its linkers.
 
 Where programs can be intercepted as they start, the build's environment is left alone. Elsewhere a
-shim on PATH catches a bare `ld`, and one on COMPILER_PATH catches gcc and clang, with `-fuse-ld=`
-and as cross compilers too. `-B`, `--ld-path` and a path within the build pass both by.
+shim on PATH catches a plain `ld`, and one on COMPILER_PATH catches the links of gcc and clang,
+including cross compilers and `-fuse-ld=`. Both miss a linker that is chosen by `-B`, by `--ld-path`
+or by its path.
 """
 
 import marshal
@@ -27,7 +28,7 @@ _ASKED_FOR_BY_DRIVERS = ("ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold")
 def start_build(
     command: Sequence[str], folder: Path, linker: Sequence[str] | None, intercepts: bool
 ) -> AbstractContextManager[RunningBuild]:
-    """Each link leaves a snapshot in the folder."""
+    """Start the build. Each of its links leaves a snapshot in `folder`."""
     (folder / RECORDS).mkdir()
     (folder / STARTS).mkdir()
     is_path = "/" in command[0] and LINKER_NAME.fullmatch(os.path.basename(command[0]))
@@ -51,7 +52,8 @@ def _shims_on_path(folder: Path, with_ld: bool) -> dict[str, str]:
     for_drivers = {*_ASKED_FOR_BY_DRIVERS, *(name for name in installed if name.startswith("ld."))}
     for_path = {*installed, "ld"} if with_ld else installed
     names = {FOR_PATH: sorted(for_path), FOR_DRIVERS: sorted(for_drivers)}
-    # `configure` may note a shim's path, so shims outlive the run. Unwatched, they only forward.
+    # `configure` may record a shim's path, so shims are kept after the run. Outside an audit they
+    # only call the real linker.
     try:
         shims = _write_shims(cache_folder().absolute(), names)
     except OSError:
@@ -64,7 +66,7 @@ def _shims_on_path(folder: Path, with_ld: bool) -> dict[str, str]:
 
 
 def _installed_linkers() -> list[str]:
-    """A shim for any other name would make a build believe in a linker that is not there."""
+    """List the linkers on PATH. A shim for any other would make it look installed to the build."""
     folders = (Path(folder) for folder in os.get_exec_path() if os.access(folder, os.R_OK))
     paths = (path for folder in folders if folder.is_dir() for path in folder.iterdir())
     return sorted(

@@ -1,4 +1,4 @@
-"""Calling a build's linker again, for a probe, a control link or a repeat."""
+"""Calls a build's linker again, for a probe, a control link or a repeat of the link."""
 
 import os
 import tempfile
@@ -13,7 +13,8 @@ from linkspec.toolchain.process import Finished
 @dataclass(frozen=True)
 class BuildsLinker(Linker):
     program: str = ""
-    """Where its path led then. A build may reach it by a symbolic link that does not last."""
+    """The linker's real path at the time of the link. The build may have reached it through a
+    temporary symbolic link."""
 
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
         path, *rest = self.words
@@ -22,6 +23,6 @@ class BuildsLinker(Linker):
             if self.program in ("", os.path.realpath(path)):
                 return finished
         with tempfile.TemporaryDirectory(prefix="linkspec-") as place:
-            alias = Path(place, os.path.basename(path))  # lld goes by the name it is called by.
+            alias = Path(place, os.path.basename(path))  # lld chooses its mode by its name.
             alias.symlink_to(self.program)
             return Linker(self.name, (str(alias), *rest), self.seconds).link(arguments, folder)

@@ -1,9 +1,10 @@
-"""A failed link as a folder that repeats it, and its audit, on any machine.
+"""Saves a failed link as a bundle: a folder that repeats the link and its audit on any machine.
 
-The link's own folder lies at its old path below `files/`, so relative names keep their meaning.
-What had an absolute name goes into `host/` within that folder, and is renamed wherever the name
-stands: in the command, in response files, in scripts and in thin archives.
-Every word of the link reaches the script through `shlex.quote`, or as a comment line of its own.
+The link's working folder is recreated at its old path below `files/`, so relative names keep their
+meaning. A file that had an absolute name goes into `host/` within that folder. It is renamed
+wherever its name occurs: in the command, in response files, in scripts and in thin archives.
+
+Text from the link enters the script only through `shlex.quote`, or as whole comment lines.
 """
 
 import os
@@ -36,8 +37,10 @@ from linkspec.toolchain.linker import ModelLinker
 from linkspec.toolchain.lto.gcc_wrapper import WRAPPER
 
 _SCRIPT, _FILES, _HOST = "repro.sh", "files", "host"
-_HERE = "\0"  # In a word for the script, it stands for "$PWD"/, so an absolute name stays one.
-_LLVM_PLUGIN = "/LLVMgold"  # It is a part of LLVM, which like the linker is not saved.
+# In an argument for the script this stands for "$PWD"/, so that an absolute name stays absolute.
+_HERE = "\0"
+# This plugin is a part of LLVM, which is not saved, just as the linker is not.
+_LLVM_PLUGIN = "/LLVMgold"
 _OPTION = re.compile(r"--?plugin-opt=[\w-]+=|--?[\w-]+=|-[A-Za-z]|@")
 _NAME_IN_SCRIPT = re.compile(rb'(?<=")/[^"\n]+(?=")|(?<![^\s(,])/[^\s(),;"]+')
 # The values of these options are text for the output, and no file is read or written there.
@@ -77,7 +80,9 @@ exec "$@" {arguments}
 
 
 def save_bundle(link: CapturedLink, result: Result, parent: Path) -> Path:
-    """The path of its script. An earlier bundle of the same link is replaced. Raises OSError."""
+    """Write a bundle, and return the path of its script. Raises OSError.
+
+    An earlier bundle of the same link is replaced."""
     bundle = _Bundle(link)
     opening = f"#!/bin/sh\n# The link of {link.id!a}, as `linkspec audit` saved it.\n".encode()
     folder = _empty_folder(parent, link.id, opening)
@@ -112,7 +117,7 @@ def _one_a_line(words: Sequence[str]) -> str:
 
 
 def _empty_folder(parent: Path, name: str, opening: bytes) -> Path:
-    """Nothing is removed but a bundle whose script has this opening."""
+    """Create a bundle's folder. It replaces only a bundle whose script starts with `opening`."""
     stem = re.sub(r"[^\w.+-]+", "_", name, flags=re.ASCII)[-100:].lstrip("._-") or "link"
     for number in count(1):
         folder = parent / (stem if number == 1 else f"{stem}-{number}")
@@ -137,11 +142,12 @@ class _Bundle:
         self._link = link
         self.directory = os.path.normpath(link.request.directory)
         self.files: dict[str, bytes] = {}
-        """By their paths from the link's folder."""
+        """The files' contents, by their paths relative to the link's folder."""
         self.folders = {_HOST}
-        """Those that must exist, though they may be empty."""
+        """The folders that must exist, even if they are empty."""
         self.beside_scripts = {_HOST}
-        """Where `host/` must be seen, as gold looks only beside a script for what that names."""
+        """Where symbolic links to `host/` are needed. gold looks for a script's inputs only beside
+        the script."""
         self.lost: list[str] = []
         self._originals: dict[Path, bytes | None] = {}
         self._response_files: set[str] = set()
@@ -178,7 +184,7 @@ class _Bundle:
         return list(arguments)
 
     def _find_inputs(self, words: list[str]) -> tuple[dict[str, bytes], list[str]]:
-        """With the options that make up for the search paths of the linker and of its machine."""
+        """Return the input files, and options that replace the linker's built-in search paths."""
         used, is_complete, arch = [], False, None
 
         def note(path: Path) -> bytes | None:
@@ -222,7 +228,7 @@ class _Bundle:
         return shim_files.possible_inputs(words, library_path, open_once, others)
 
     def _place(self, name: str) -> str:
-        """What the file is called in the bundle. No name leads out of that."""
+        """Return a file's name within the bundle. No such name leads outside the bundle."""
         depth = self.directory.rstrip("/").count("/")
         if not os.path.isabs(name) and os.path.normpath(name).split("/").count("..") <= depth:
             return name
@@ -264,6 +270,7 @@ class _Bundle:
         self._add(name, data)
 
     def _with_new_names(self, name: str, data: bytes) -> bytes:
+        """Rewrite the absolute paths within a thin archive or a linker script."""
         folder = os.path.dirname(self._place(name))
 
         def of_member(member: str) -> str:

@@ -1,8 +1,8 @@
-"""gcc's part in a saved link. LLVM runs within the linker, and needs only the bitcode.
+"""Saves what a bundle needs to repeat an LTO link of gcc. LLVM needs only its bitcode files.
 
-A bundle has gcc's plugin and the objects that gcc generated, and a script in place of
-`lto-wrapper` that hands those out. They are right only for the same prevailing definitions, so for
-any others the script calls the machine's own gcc.
+A bundle has gcc's plugin, the objects that gcc generated, and a script in place of `lto-wrapper`
+that returns those objects. They are valid only if the linker chooses the same prevailing
+definitions. Otherwise the script calls the machine's own gcc.
 """
 
 import os
@@ -40,7 +40,8 @@ def has_gcc_ir(files: Iterable[bytes]) -> bool:
 
 
 def without_plugin(words: Sequence[str]) -> list[str]:
-    """gcc gives it to every link, but it runs only on a machine like this one."""
+    """Remove the plugin's options. gcc passes them to every link, but the plugin is not
+    portable."""
     kept, rest = [], iter(words)
     for word in rest:
         name, equals, _ = word.partition("=")
@@ -52,7 +53,10 @@ def without_plugin(words: Sequence[str]) -> list[str]:
 
 
 def wrapper_files(wrapper: str, resolutions: str, prefix: str) -> dict[str, bytes]:
-    """`resolutions` is where the plugin will write those, and `prefix` is that of the capture."""
+    """Return the script that replaces `lto-wrapper`, and its data files, by name.
+
+    `resolutions` is where the plugin will write its resolution file. `prefix` is the common prefix
+    of the captured link's LTO records."""
     script = _SCRIPT.format(
         resolutions=quote(resolutions), RESOLUTIONS=RESOLUTIONS, WRAPPER=WRAPPER
     )

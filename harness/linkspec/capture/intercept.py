@@ -1,14 +1,14 @@
-"""Holding each program of a build as it starts, so that another can be run in its place.
+"""Pauses each program of a build as it starts, so that another can be run in its place.
 
 A seccomp filter is inherited by every descendant, whatever its environment and however it is
-linked. This one picks out the system call with which a new program sets up its thread pointer. The
-kernel holds the program there and tells the listener, which may read it through /proc and then
-lets it go on. To replace the program, the listener first writes a call of `execve` over its next
-instructions. Nothing is traced, so debuggers and LeakSanitizer work as usual.
+linked. Ours matches the system call with which a new program sets up its thread pointer. The kernel
+pauses the program there and notifies the listener, which can inspect it through /proc and then let
+it continue. To replace the program, the listener first overwrites its next instructions with a call
+of `execve`. Nothing uses ptrace, so debuggers and LeakSanitizer work as usual.
 
-`execve` itself would be the obvious call to hold, but a signal then makes it fail with EINTR, and
-a spawning child still shares its parent's memory. A new program has no signal handler, and its
-memory is its own.
+`execve` itself would be the obvious call to pause at. But a signal would then make it fail with
+EINTR, and a child of vfork still shares its parent's memory. A new program has no signal handlers,
+and its memory is its own.
 """
 
 import ctypes
@@ -36,7 +36,8 @@ class Abi(NamedTuple):
     held_argument: int | None
     """The call is held only if this is its first argument."""
     code: str
-    """In hexadecimal. It calls `execve` with the three words at `{}`, or else exits with 127."""
+    """Machine code in hexadecimal. It calls `execve` with the three words at the address `{}`, and
+    exits with 127 if that fails."""
 
 
 ABIS = {  # By AUDIT_ARCH_*.
@@ -64,7 +65,7 @@ _AT_EXECFN, _PATH_MAX = 31, 4096
 
 @dataclass(frozen=True)
 class Process:
-    """Its methods raise OSError once it has gone, or if it is not ours to inspect."""
+    """A process, read through /proc. Methods raise OSError if it is gone or access is denied."""
 
     id: int
 
@@ -79,11 +80,11 @@ class Process:
         return os.fsdecode(self.read(name)).split("\0")[:-1]
 
     def status(self, key: str) -> str:
-        """The first value of that key in /proc/PID/status."""
+        """Return the first value of `key` in /proc/PID/status."""
         return self.read("status").partition(f"\n{key}:".encode())[2].split()[0].decode()
 
     def stat(self, field: int) -> int:
-        """That field of /proc/PID/stat, counting from 1."""
+        """Return a field of /proc/PID/stat, counting from 1."""
         return int(self.read("stat").rpartition(b")")[2].split()[field - 3])
 
     @property
@@ -97,6 +98,8 @@ class Process:
 
 @dataclass(frozen=True)
 class HeldProcess(Process):
+    """A process that the filter has paused."""
+
     abi: Abi
     next_address: int
     listener: int
@@ -111,14 +114,16 @@ class HeldProcess(Process):
             os.close(memory)
 
     def started_path(self) -> str:
-        """What `execve` was given. That is the script, where `executable` is its interpreter."""
+        """Return the path that `execve` was given. For a script, `executable` is its
+        interpreter."""
         vector = dict(struct.iter_unpack(2 * self.abi.word, self.read("auxv")))
         with self._memory() as memory:
             text = os.pread(memory, _PATH_MAX, vector.get(_AT_EXECFN, 0))
         return os.fsdecode(text.partition(b"\0")[0])
 
     def replace(self, argv: Sequence[str], environment: Sequence[str], message: bytes) -> None:
-        """The new program gets one more argument: a file descriptor that holds the message."""
+        """Make the process run `argv`, plus one argument: a descriptor from which to read
+        `message`."""
         with self._memory() as memory, memory_file() as file:
             os.pwrite(file.fileno(), message, 0)
             # This fails unless the process is still held, so its id has not been reused.
@@ -127,15 +132,18 @@ class HeldProcess(Process):
             # The stack below the program's own arguments will not be needed again.
             at, data = lay_out(self.abi, self.stat(28), [*argv, str(descriptor)], environment)
             code = call_of_execve(self.abi, at)
-            os.pread(memory, 1, self.next_address + len(code))  # It must all fit.
-            os.pwrite(memory, code, self.next_address)  # First, as this is what may be refused.
+            # Check that there is room for the code.
+            os.pread(memory, 1, self.next_address + len(code))
+            # The code goes first, as this write may be refused.
+            os.pwrite(memory, code, self.next_address)
             os.pwrite(memory, data, at)
 
 
 def lay_out(
     abi: Abi, end: int, argv: Sequence[str], environment: Sequence[str]
 ) -> tuple[int, bytes]:
-    """The three arguments of `execve` and all that they point to, and an address below `end`."""
+    """Lay out the arguments of `execve` and their data below `end`. Return the address and
+    bytes."""
     strings = [os.fsencode(text) + b"\0" for text in (*argv, *environment)]
     word = struct.calcsize(abi.word)
     table_size = (3 + len(strings) + 2) * word
@@ -158,7 +166,9 @@ def let_pass(process: HeldProcess) -> None:
 
 
 class Listener:
-    """Once it is closed, no descendant can start a program. One with no descriptor only waits."""
+    """Receives the filter's notifications. With no descriptor, `serve` only waits.
+
+    Once the descriptor is closed, no descendant can start a program."""
 
     def __init__(self, descriptor: int = -1) -> None:
         self.descriptor = descriptor
@@ -166,7 +176,8 @@ class Listener:
         """False once every process that has the filter has gone."""
 
     def serve(self, handle: OnStart, seconds: float, *others: int) -> None:
-        """Handles one start. There is none if the time passes or another file is readable first."""
+        """Handle one program's start, unless the time passes or one of `others` is readable
+        first."""
         poll = select.poll()
         for descriptor in (self.descriptor, *others) if self.is_needed else others:
             poll.register(descriptor, select.POLLIN)
@@ -191,8 +202,10 @@ class Listener:
                 fcntl.ioctl(self.descriptor, _SEND, reply)
 
     def hand_over(self) -> None:
-        """A daemon that the build has left must go on starting programs. So a process stays behind
-        that only lets them pass, and it ends with the last of them."""
+        """Fork a process that lets the remaining programs start, and that ends with the last of
+        them.
+
+        Without it, a daemon that the build has left running could start no more programs."""
         self.serve(let_pass, 0)
         if self.is_needed and os.fork() == 0:
             try:
@@ -208,14 +221,14 @@ class Listener:
 
 
 def needs_no_new_privileges() -> bool:
-    """Without CAP_SYS_ADMIN, a filter may only be set on programs that cannot gain privileges."""
+    """Whether a filter needs PR_SET_NO_NEW_PRIVS, as it does without CAP_SYS_ADMIN."""
     return not int(Process(os.getpid()).status("CapEff"), 16) >> _CAP_SYS_ADMIN & 1
 
 
 def start_filtered(
     command: Sequence[str], prepare: Callable[[], object] = lambda: None, **options: Any
 ) -> tuple["subprocess.Popen[bytes]", Listener]:
-    """As `Popen`, with `prepare` as its `preexec_fn`. Raises OSError."""
+    """Start a command under the filter, with `prepare` as `preexec_fn`. Raises OSError."""
     ours, theirs = socket.socketpair()
 
     def set_filter() -> None:
@@ -261,7 +274,7 @@ def _set_filter() -> int:
 
 
 def obstacle() -> str:
-    """Why programs cannot be intercepted here, if that is so. It is found by replacing a shell."""
+    """Return why programs cannot be intercepted here, or "" if a trial with a shell succeeds."""
     if HOST_ARCH not in _SYS_SECCOMP:
         return f"interception is not implemented for {HOST_ARCH}"
     shell = ["/bin/sh", "-c"]

@@ -1,9 +1,9 @@
-"""The programs, such as sudo, that interception would keep from gaining their privileges.
+"""Detects programs, such as sudo, that would lose their privileges if they were intercepted.
 
 Without CAP_SYS_ADMIN, the kernel allows a seccomp filter only on processes that can never gain
-privileges. That cannot be undone, and to run such a program outside the filter would also free it
-from any sandbox that the build has set up. So a build that is seen to call one is not intercepted.
-In any other build, each one that starts is named.
+privileges. That cannot be undone, and running such a program outside the filter would also free it
+from any sandbox that the build has set up. So a build that visibly calls one is not intercepted. If
+one starts in any other build, the user is warned.
 """
 
 import os
@@ -18,7 +18,8 @@ from pathlib import Path
 from linkspec.capture.intercept import Process, needs_no_new_privileges
 
 _DENIED = "unprivileged"
-"""In the audit's folder: the programs that were denied their privileges, each ending in a zero."""
+"""A file in the audit's folder. It lists the programs that lost their privileges, each followed by
+a NUL."""
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _LARGEST_SCRIPT = 1 << 20
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -33,7 +34,7 @@ _CALLED = re.compile(
 
 @cache
 def loses_privileges(program: str) -> bool:
-    """Whether it would gain some, were it not for the interception."""
+    """Whether the program would gain privileges if it were not intercepted."""
     with suppress(OSError):
         status = os.stat(program)
         gains_user = status.st_mode & stat.S_ISUID and status.st_uid != os.geteuid()
@@ -50,7 +51,9 @@ def _has_capabilities(program: str) -> bool:
 
 
 def privileged_call(command: Sequence[str]) -> tuple[str, str] | None:
-    """The first that the command, a script or a makefile calls, and which of those calls it."""
+    """Search the command, its scripts and its makefiles for a call of such a program.
+
+    Return the first such program, and the place that calls it."""
     seen = set()
     for place, text in _texts(command) if needs_no_new_privileges() else ():
         for word in _CALLED.findall(_COMMENT.sub("", text)):
@@ -80,7 +83,7 @@ def note_if_denied(folder: Path, program: str) -> None:
 
 
 def denied_privileges(folder: Path) -> list[str]:
-    """Those that have started in the build."""
+    """List the programs that have run in the build without their privileges."""
     with suppress(FileNotFoundError):
         return sorted(set(os.fsdecode((folder / _DENIED).read_bytes()).split("\0")[:-1]))
     return []

@@ -1,4 +1,4 @@
-"""Telling a linker from the other programs that a build starts, and running the shim instead."""
+"""Recognises a linker among the programs that a build starts, and replaces it by the shim."""
 
 import marshal
 import os
@@ -35,7 +35,7 @@ _UNFINISHED = "it was killed, its folder was removed, or it outlasted the comman
 
 class _Call(NamedTuple):
     program: str
-    """As `execve` was given it."""
+    """The path that `execve` was given."""
     own_name: str
     prefix: tuple[str, ...]
     """The arguments that make the program a linker."""
@@ -43,18 +43,21 @@ class _Call(NamedTuple):
 
 
 def shim_command(function: str) -> list[str]:
-    """Further words are the function's arguments."""
+    """Return the command that calls a function of shim.py. Further words become its arguments."""
     code = f"import sys; sys.path.append(sys.argv[1]); from {_SHIM} import {function}"
     return [sys.executable, "-I", "-S", "-c", f"{code}; {function}(*sys.argv[2:])", _PACKAGES]
 
 
 def redirect(folder: Path, process: HeldProcess) -> None:
-    """Each linker leaves a record in STARTS at once, which stands if its shim leaves no other."""
+    """Replace a paused process by the shim, if it is a linker.
+
+    A record is written to STARTS at once. It reports the link as not captured, unless the shim
+    later writes its own."""
     with suppress(OSError):
         argv = process.words("cmdline") or [""]
         try:
             executable, started = process.executable, process.started_path()
-        except OSError:  # It is not ours to inspect, but its arguments are public.
+        except OSError:  # We may not inspect the process, but its arguments are public.
             executable = started = shutil.which(argv[0]) or argv[0]
         note_if_denied(folder, executable)
         call = _linker_call(process, executable, started, argv)
@@ -63,7 +66,8 @@ def redirect(folder: Path, process: HeldProcess) -> None:
 
 
 def _linker_call(process: Process, executable: str, started: str, argv: list[str]) -> _Call | None:
-    if started.startswith(("/dev/fd/", "/proc/self/")):  # That means nothing to another process.
+    # Such a path is not valid in another process.
+    if started.startswith(("/dev/fd/", "/proc/self/")):
         started = executable
     names = {os.path.basename(path) for path in (executable, started, argv[0])}
     for prefix, pattern in _MULTI_CALL.items():
@@ -76,14 +80,15 @@ def _linker_call(process: Process, executable: str, started: str, argv: list[str
     arguments, is_certain = argv[1:], any(map(_PLAIN_NAME.fullmatch, names))
     if started in arguments and _is_script(process, started):
         arguments, is_certain = arguments[arguments.index(started) + 1 :], False
-    # The program `hello-mold` has only a linker's name, and the script `test-ld` may run a build.
+    # A name alone may mislead: `hello-mold` is no linker, and a script `test-ld` may run a whole
+    # build.
     if is_certain or any(map(_OF_A_LINK.fullmatch, arguments)):
         return _Call(started, argv[0], (), tuple(arguments))
     return None
 
 
 def _is_chosen_by_clang(process: Process, names: set[str], argv: list[str]) -> bool:
-    """With `--ld-path`, a linker may have any name."""
+    """Whether clang started this as its linker, which with `--ld-path` may have any name."""
     if _FROM_CLANG.isdisjoint(argv) or any("clang" in name or "wasm" in name for name in names):
         return False
     return "clang" in os.path.basename(process.parent.executable)
@@ -101,7 +106,7 @@ def _is_shim(argv: list[str]) -> bool:
 
 
 def _is_part_of_a_link(folder: Path, process: Process) -> bool:
-    """A wrapper and the linker that it starts make one link. Only our own shims count."""
+    """Whether one of this audit's shims is an ancestor, as when a wrapper starts the linker."""
     with suppress(OSError):  # An ancestor may end meanwhile.
         while (process := process.parent).id not in (os.getpid(), 0):
             is_shim = _is_shim(process.words("cmdline"))
@@ -114,7 +119,7 @@ def _start_shim(folder: Path, process: HeldProcess, call: _Call) -> None:
     directory = os.getcwd()
     with suppress(PermissionError):
         directory = os.readlink(process.path("cwd"))
-    # Its own name is not followed, as lld goes by that.
+    # Resolve only the folder, because lld chooses its mode by its own name.
     place, name = os.path.split(os.path.join(directory, call.program))
     linker = (os.path.join(os.path.realpath(place), name), *call.prefix)
     start = f"{process.id}-{process.stat(22)}"
@@ -148,7 +153,7 @@ def _start_shim(folder: Path, process: HeldProcess, call: _Call) -> None:
 
 
 def _why_out_of_reach(folder: Path, process: Process) -> str:
-    """Why the shim could not run in this process, or would be in the way."""
+    """Return why the shim cannot run in this process, or "" if it can."""
     if int(process.status("Uid")) != os.getuid():
         return "it ran as another user"
     if int(process.status("TracerPid")) == process.parent.id:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 class Selection(NamedTuple):
     include: Sequence[str] = ()
-    """With none, every link is included."""
+    """The patterns of `--include`. With none, every link is included."""
     exclude: Sequence[str] = ()
 
     def has(self, output: str) -> bool:
@@ -18,14 +18,16 @@ class Selection(NamedTuple):
 
 
 def name_of_output(path: Path) -> str:
-    """From the current folder if it lies below that, and else absolute."""
+    """Return the path relative to the current folder if it lies within it, or else absolute."""
     full = Path(os.path.normpath(Path.cwd() / path))
     return str(full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full)
 
 
 def matches(pattern: str, output: str) -> bool:
-    """A pattern with no slash is for the file's own name, and one that starts with `/`, `./` or
-    `../` for its whole path. Any other is for the end of its path."""
+    """Whether an output matches a pattern.
+
+    A pattern with no slash is matched against the file's name. One that starts with `/`, `./` or
+    `../` is matched against the whole path, and any other against the end of the path."""
     if "/" not in pattern:
         names = [os.path.basename(output)]
     elif pattern.startswith("/"):

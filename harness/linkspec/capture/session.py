@@ -1,4 +1,5 @@
-"""From a build, or from the arguments of a link that was made before, to one result a link."""
+"""One run of `linkspec audit`: it watches a build, or takes an existing link, and judges each
+link."""
 
 import gc
 import os
@@ -44,7 +45,7 @@ class SeenLink(NamedTuple):
 
 class Progress(NamedTuple):
     results: Sequence[Result]
-    """In the order in which their audits ended."""
+    """The results so far, in the order in which their audits ended."""
     seen: int
     is_building: bool
 
@@ -65,11 +66,11 @@ class Session:
         """The name of each selected link's output, by the id of its result."""
         self.left_out: list[str] = []
         self.faulty: dict[str, CapturedLink] = {}
-        """The links that have findings, likewise."""
+        """The links that have findings, by the id of their result."""
         self.results: list[Result] = []
-        """Once the audits are done, in the order in which the links began."""
+        """The results in the order in which the links began. It is set when all audits are done."""
         self.ending = 0
-        """The build's exit status, or minus the signal."""
+        """The build's exit status, or the negated number of the signal that killed it."""
         self._compiler = cache(partial(_probe_compiler, cc))
         self._answer = cache(self._probe)
         self.linkers: dict[str, Linker] = {linker.name: linker} if linker else {}
@@ -77,7 +78,8 @@ class Session:
 
     def watch(self, command: Sequence[str], intercepts: bool) -> Generator[Progress, None, None]:
         """Run the build, and audit each link as soon as it is made and a worker is free."""
-        from linkspec.capture.build import start_build  # `--existing` has no use for it.
+        # Imported late, because `--existing` does not need it.
+        from linkspec.capture.build import start_build
 
         words = self.linker.words if self.linker else None
         if isinstance(self.linker, ModelLinker):
@@ -94,7 +96,8 @@ class Session:
                 if is_building:
                     is_building = not build.has_ended()
                     if not is_building:
-                        require_disk_space(self.scratch)  # Or a link may have gone unrecorded.
+                        # On a full disk, a link may have gone unrecorded.
+                        require_disk_space(self.scratch)
                     new = list(self._new_links(is_last_look=not is_building))
                     began |= {seen.name: seen.snapshot.started for seen in new}
                     waiting += new
@@ -114,7 +117,7 @@ class Session:
                 yield SeenLink(name, snapshot, self.linker or self._linker_of(snapshot))
 
     def _select(self, path: Path) -> str | None:
-        """The id of the link's result. None if it is left out."""
+        """Give a link the id of its result. Return None if the selection leaves it out."""
         output = name_of_output(path)
         if not self.selection.has(output):
             self.left_out.append(output)
@@ -152,7 +155,8 @@ class Session:
         )
 
     def _linker_of(self, snapshot: Snapshot) -> Linker:
-        """It goes by its base name, unless another of the build's linkers has that."""
+        """Return a link's linker. It is named by its base name, unless another linker has that
+        name."""
         words, program = snapshot.linker, snapshot.program
         for name in (os.path.basename(words[0]), words[0], f"{words[0]} ({program})"):
             linker = BuildsLinker(name, words, _CONTROL_SECONDS, program)
@@ -195,7 +199,8 @@ class Session:
     def _probe(self, linker: Linker | None, arch: Arch, choice: str) -> str | None:
         if linker is None or (compiler := self._compiler(arch)) is None:
             return None
-        from linkspec.judge.probe import Probes  # With it come the spec format and Unicorn.
+        # Imported late, because it pulls in the spec format and Unicorn.
+        from linkspec.judge.probe import Probes
 
         with suppress(BuildError, MissingTool):
             return Probes(linker, compiler, self.scratch).answer(choice).value
@@ -203,7 +208,7 @@ class Session:
 
 
 def _judge(link: CapturedLink) -> Result:
-    gc.collect()  # An audit keeps nearly all that it makes, so only the last one left garbage.
+    gc.collect()  # An audit frees almost nothing until it ends, so collect only between audits.
     gc.disable()
     judgement = judge_captured(link)
     if link.finished and (judgement.findings or link.finished.status):
@@ -219,7 +224,10 @@ def _result(link: CapturedLink, judgement: Judgement, arch: str) -> Result:
 
 
 def _require_disk_space_for(request: Request) -> None:
-    """What the linker said is not known, so its output is taken to be as large as its inputs."""
+    """Raise OSError if the disk may have been full during a link.
+
+    The linker's messages were not captured, so its output is assumed to be as large as its
+    inputs."""
     output, size = request.directory / "a.out", 0
     with suppress(LinkFailed, Unsupported):
         command = parse_command(*request)
@@ -230,7 +238,7 @@ def _require_disk_space_for(request: Request) -> None:
 
 
 def _is_link(snapshot: Snapshot) -> bool:
-    """A call such as `ld --version` is not a link."""
+    """Whether the call is a link. One such as `ld --version` is not."""
     try:
         command = parse_command(snapshot.arguments, Path(snapshot.directory), snapshot.read)
     except (LinkFailed, Unsupported):
@@ -239,7 +247,8 @@ def _is_link(snapshot: Snapshot) -> bool:
 
 
 def _probe_compiler(cc: str, arch: Arch) -> Compiler | None:
-    """Probes are compiled. Without a compiler every choice is unknown, and any sound one passes."""
+    """Find a compiler for the probes. Without one the dialect is unknown, and any valid one
+    passes."""
     try:
         return find_compiler(cc, arch)
     except (BuildError, MissingTool):

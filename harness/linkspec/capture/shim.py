@@ -1,7 +1,9 @@
-"""What a build starts in place of its linker: keep the inputs, link, keep the output.
+"""The shim, which runs in place of a build's linker. It copies the inputs, links, and copies the
+output.
 
-The linker has the build's own streams and environment, and the shim ends as the linker did, so
-the build cannot tell. This runs once a link, so it imports only what Python loads quickly.
+The linker gets the build's own streams and environment, and the shim exits as the linker did, so
+the build sees no difference. The shim starts once for every link, so it imports only modules that
+load quickly.
 """
 
 import marshal
@@ -16,17 +18,19 @@ from linkspec.capture.shim_search import find_linker, without_shims
 from linkspec.toolchain.lto.gcc_wrapper import watch_gcc
 
 VARIABLE = "LINKSPEC_CAPTURE"
-"""Names the folder for the snapshots. Without it a shim only forwards."""
+"""The environment variable that names the folder for snapshots. Without it, a shim only runs the
+linker."""
 LINKER_FILE = "linker"
-"""In that folder, if `--linker` was given: the words of its command."""
+"""A file in that folder with the command of `--linker`, if that option was given."""
 RECORDS = "links"
-"""In that folder: the one with a record of each link."""
+"""A folder in that folder, with a record of each finished link."""
 STARTS = "starts"
-"""In that folder: the one with a record of each intercepted linker, under the same name."""
+"""A folder in that folder, with a record of each intercepted linker's start. Both records of a link
+have the same name."""
 
 
 def main(shim: str, *arguments: str) -> None:
-    """For a shim that the build has found on PATH or COMPILER_PATH."""
+    """The entry point of a shim that the build found on PATH or COMPILER_PATH."""
     with open("/proc/self/environ", "rb") as file:  # Python may have added to `os.environ`.
         given = _variables(file.read())
     folder, environment = given.get(VARIABLE, ""), _as_unwatched(given)
@@ -42,7 +46,9 @@ def main(shim: str, *arguments: str) -> None:
 
 
 def resume(descriptor: str) -> None:
-    """For a shim that has replaced an intercepted linker. The file says how that was called."""
+    """The entry point of a shim that replaced an intercepted linker.
+
+    The file `descriptor` describes how that linker was called."""
     with open(int(descriptor), "rb") as file:
         name, command, variables, ignored, arguments = marshal.load(file)
     folder = os.environ[VARIABLE]
@@ -54,13 +60,14 @@ def resume(descriptor: str) -> None:
 
 
 def is_mold_run(arguments: Sequence[str]) -> bool:
-    """`mold -run COMMAND` is no link, though the command may make some."""
+    """Whether this is `mold -run COMMAND`, which is not a link, though the command may link."""
     return bool(arguments) and arguments[0] in ("-run", "--run")
 
 
 def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, ...]) -> None:
     if not (os.path.isdir(folder) and _has_directory()):  # Either may have been removed.
-        end_as(linker.link(arguments)[0])  # In this process it would be intercepted again.
+        # Run it as a child. After an exec in this process, it would be intercepted again.
+        end_as(linker.link(arguments)[0])
     started = time.time_ns()
     words = shim_files.expand_response_files(arguments)
     library_path = linker.environment.get("LD_LIBRARY_PATH", "")

@@ -1,4 +1,5 @@
-"""The other files that a file names. The model's readers take too long to import for a shim."""
+"""Finds the other files that an input names. The model's readers are too slow to import in a
+shim."""
 
 import os
 import struct
@@ -17,7 +18,7 @@ _LAYOUTS = {1: ("<32xI12xH", "<4xI8xIII12x", "<II"), 2: ("<40xQ12xH", "<4xI16xQQ
 
 
 def listed_names(file: BufferedIOBase) -> list[str]:
-    """The members of a thin archive, or the words of a script."""
+    """Return the members of a thin archive, or the words of a script that may name files."""
     file.seek(0)
     head = file.read(len(THIN_ARCHIVE))
     if head.startswith((b"\x7fELF", b"!<arch>\n", b"BC\xc0\xde")):
@@ -26,11 +27,12 @@ def listed_names(file: BufferedIOBase) -> list[str]:
     if head == THIN_ARCHIVE:
         names = [line[:-1] for line in text.split(b"\n") if line.endswith(b"/")]
     elif any(word in text for word in _SCRIPT_WORDS):
-        # Each word is looked for in many folders, and nearly every link has the script libc.so.
+        # Drop the opening comment and the keywords to save time: each word is looked for in many
+        # folders, and nearly every link reads the script libc.so.
         text = text.partition(b"*/")[2] if text.startswith(b"/*") else text
         names = [*text.translate(_SEPARATORS).split(), *text.split(b'"')[1::2]]
         names = [name for name in names if name not in (*_SCRIPT_WORDS, *_OTHER_WORDS)]
-    elif b"SECTIONS" in text:  # To GNU ld, a file that a rule names in full is an input.
+    elif b"SECTIONS" in text:  # GNU ld reads any file that a section pattern names in full.
         words = text.translate(_SEPARATORS).split()
         names = [word for word in words if word.endswith((b".a", b".o")) and b"*" not in word]
     else:
@@ -39,7 +41,7 @@ def listed_names(file: BufferedIOBase) -> list[str]:
 
 
 def needed_libraries(file: BufferedIOBase) -> tuple[list[str], list[str]]:
-    """What a shared library needs, and the folders of its own search path."""
+    """Return a shared library's DT_NEEDED names, and the folders of its own run path."""
     try:
         strings = list(_dynamic_strings(file))
     except (struct.error, LookupError, OverflowError, ValueError):

@@ -1,7 +1,7 @@
-"""Copying a link's files while they exist: drivers delete their objects, and builds strip.
+"""Copies a link's files while they exist, since drivers delete objects and builds strip outputs.
 
-Which files a link reads is known only once it is planned, and that is too slow to do here. So
-whatever a word of the command might name is kept. `snapshot` guards against what this misses.
+Which files a link reads is known only once it is planned, which is too slow to do here. So every
+file that an argument might name is copied. `Snapshot.read` guards against any that this misses.
 """
 
 import contextlib
@@ -14,10 +14,10 @@ from io import BufferedIOBase, BytesIO
 from linkspec.capture.shim_contents import listed_names, needed_libraries
 
 Kept = dict[str, str | None]
-"""From a file's path to the name of its copy, or to None if there was no such file."""
+"""Maps a file's path to the name of its copy, or to None if there was no such file."""
 
 UNREADABLE = ""
-"""In place of a copy's name: the file is a pipe or a device, or the copy failed."""
+"""Replaces a copy's name if the file is a pipe or a device, or if copying failed."""
 
 _SYSTEM = ("/usr/lib/", "/usr/lib64/", "/usr/lib32/", "/lib/", "/lib64/")
 _SETTLED_NANOSECONDS = 2 * 10**9  # The coarsest clock that a file system keeps.
@@ -25,7 +25,7 @@ _MOST_NESTED_FILES = 32
 
 
 def expand_response_files(words: Sequence[str], depth: int = 0) -> list[str]:
-    """Each `@file` stays, and is followed by its words."""
+    """Insert the words of each response file after its `@file`, which is kept."""
     expanded = []
     for word in words:
         expanded.append(word)
@@ -38,7 +38,7 @@ def expand_response_files(words: Sequence[str], depth: int = 0) -> list[str]:
 
 
 def _values(words: Sequence[str], short: str, long: str) -> Iterator[tuple[str, range]]:
-    """Each value that an option is given, with the positions of its words."""
+    """Yield each value of an option, with the positions of the words that give it."""
     for at, word in enumerate(words):
         if word in (short, long) and at + 1 < len(words):
             yield words[at + 1], range(at, at + 2)
@@ -52,14 +52,14 @@ def output_of(words: Sequence[str]) -> str:
 
 
 def without_output(words: Sequence[str]) -> list[str]:
-    """The expanded words, without `-o` and its value, and without the `@file`s themselves."""
+    """Remove `-o`, its value and each `@file` from words whose response files are expanded."""
     skipped = {at for _, positions in _values(words, "-o", "--output") for at in positions}
     is_spent = (word.startswith("@") and os.path.isfile(word[1:]) for word in words)
     return [words[at] for at, spent in enumerate(is_spent) if at not in skipped and not spent]
 
 
 def key_of(directory: str, name: str) -> str:
-    """`..` stays, as a symbolic link may come before it."""
+    """Return a file's absolute path. `..` is kept, as a symbolic link may come before it."""
     parts = os.path.join(directory, name).split("/")
     return "/" + "/".join(part for part in parts if part not in ("", "."))
 
@@ -81,7 +81,7 @@ def _long_values(words: Sequence[str], *names: str) -> Iterator[str]:
 
 
 def keep_inputs(folder: str, words: Sequence[str], library_path: str) -> Kept:
-    """`library_path` is the value of LD_LIBRARY_PATH."""
+    """Copy every possible input into `folder`. `library_path` is the value of LD_LIBRARY_PATH."""
     directory, opened = os.getcwd(), set()
 
     def open_once(name: str) -> BufferedIOBase | None:
@@ -93,7 +93,7 @@ def keep_inputs(folder: str, words: Sequence[str], library_path: str) -> Kept:
     kept: Kept = {}
     for name in possible_inputs(words, library_path, open_once):
         path = key_of(directory, name)
-        # The system's libraries are large, and stay as they are.
+        # The system's libraries are not copied: they are large, and rarely change.
         if path not in kept and not (is_system_file(path) and stamp(path)):
             kept[path] = keep(folder, path)
     return kept
@@ -105,7 +105,7 @@ def possible_inputs(
     open_once: Callable[[str], BufferedIOBase | None],
     others: Sequence[str] = (),
 ) -> dict[str, bool]:
-    """Each name that the link may look for, and whether only a DT_NEEDED entry leads to it."""
+    """Map each path that the link may look for to whether only a DT_NEEDED entry leads to it."""
     root = sysroot_of(words)
     given = (value for value, _ in _values(words, "-L", "--library-path"))
     folders = [root + path[1:] if path.startswith("=") else path for path in given]
@@ -145,7 +145,7 @@ def _library_paths(library: str, folders: Sequence[str]) -> list[str]:
 
 
 def stamp(path: str) -> tuple[int, ...] | None:
-    """Differs once a file has been written or replaced."""
+    """Return a value that changes whenever the file is written or replaced."""
     try:
         status = os.stat(path)
     except OSError:
@@ -154,7 +154,8 @@ def stamp(path: str) -> tuple[int, ...] | None:
 
 
 def keep(folder: str, path: str) -> str | None:
-    """Copy a file, once for all the links that use it unchanged."""
+    """Copy a file into `folder`, and return the copy's name. Links share an unchanged file's
+    copy."""
     try:
         status = os.stat(path)
     except OSError:
@@ -178,6 +179,6 @@ def keep(folder: str, path: str) -> str | None:
 
 
 def publish(path: str, data: bytes) -> None:
-    """The build goes on if this fails. A record that was cut short is reported afterwards."""
+    """Write a record. A failure must not stop the build, so a short record is reported later."""
     with contextlib.suppress(OSError), open(path, "wb") as file:
         file.write(data)

@@ -1,4 +1,4 @@
-"""Running the real linker from a shim, as the build would have run it."""
+"""Runs the real linker from a shim, just as the build would have run it."""
 
 import os
 import signal
@@ -32,17 +32,18 @@ class RealLinker:
     ) -> None:
         self.program, self.environment = program, environment
         self.own_name = own_name
-        """Its first argument, which it prints in errors."""
+        """The linker's argv[0], which it prints in error messages."""
         self.words = words
-        """Its command, which works from any folder and may hold `{inputs}` and `{output}`."""
+        """Its command, which works from any folder and may contain `{inputs}` and `{output}`."""
         self.ignored = ignored
-        """The signals that the build has it ignore."""
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Or its status would be lost.
+        """The signals that were ignored when the build started it."""
+        # Otherwise the linker's status could be lost.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def become(self, arguments: Sequence[str], on_failure: Callable[[], object] = _nothing) -> None:
-        """It does not return."""
+        """Replace this process by the linker. This never returns."""
         try:
             for number in _CHANGED_IN_A_SHIM:
                 signal.signal(number, signal.SIG_IGN if number in self.ignored else signal.SIG_DFL)
@@ -59,9 +60,10 @@ class RealLinker:
         streams: dict[int, int] | None = None,
         meanwhile: Callable[[], object] = _nothing,
     ) -> tuple[int, str]:
-        """The exit status, or minus the signal, and what kept the linker from ending by itself.
+        """Run the linker as a child, and pass the build's signals on to it.
 
-        `streams` has the descriptors that it gets in place of ours."""
+        Return its exit status or negated signal number, and the reason if it did not end by itself.
+        `streams` maps our descriptors to those that the linker gets in their place."""
         passed_on = [n for n in _PASSED_ON if signal.getsignal(n) is not signal.SIG_IGN]
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, passed_on)
         failed, fail = os.pipe()
@@ -100,11 +102,12 @@ class RealLinker:
 
 
 def end_as(code: int) -> None:
-    """It does not return."""
+    """Exit with the linker's status, or die of its signal. This never returns."""
     if code < 0:
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # The core that matters is the linker's.
+        # Do not overwrite the linker's core dump with ours.
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if -code != signal.SIGKILL:
             signal.signal(-code, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [-code])

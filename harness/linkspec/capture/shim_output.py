@@ -1,8 +1,8 @@
-"""Getting hold of a link's output, wherever it goes, without changing what the build gets.
+"""Captures a link's output, wherever it goes, without changing what the build receives.
 
-A file is copied afterwards. Standard output passes through the shim. What goes to /dev/null or to
-another device is lost, so that link is made twice: first in silence, to a file that is judged,
-and then as the build asked.
+A file is copied after the link. Standard output passes through the shim. Output to /dev/null or
+another device cannot be read back, so such a link is made twice: first silently, to a substitute
+file that is judged, and then as the build asked.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ _STDOUT, _STDERR = 1, 2
 
 class Output:
     def __init__(self, name: str, folder: str, link: str, inputs: shim_files.Kept) -> None:
-        """It is made before the link, whose record is called `link`."""
+        """Inspect the output `name` before the link. `link` is the name of the link's record."""
         self.name, self._folder = name, folder
         self._copy = f"{link}-output"
         self._stamp, mode = shim_files.stamp(name), _mode(name)
@@ -33,14 +33,15 @@ class Output:
         self._may_refuse |= not os.access(place, os.W_OK) or place in ("/dev/fd", "/proc/self/fd")
         if mode and not (self._is_relayed or stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
             unread = (path for path, copy in inputs.items() if copy == shim_files.UNREADABLE)
-            if not any(stat.S_ISFIFO(_mode(path)) for path in unread):  # It can be read only once.
+            # A link that reads a pipe cannot be made twice.
+            if not any(stat.S_ISFIFO(_mode(path)) for path in unread):
                 with contextlib.suppress(OSError):
                     os.mkdir(f"{folder}/{self._copy}")
                     self._copy += f"/{os.path.basename(name)}"
                     self._substitute, self._may_refuse = f"{folder}/{self._copy}", False
 
     def link(self, linker: RealLinker, arguments: Sequence[str]) -> tuple[int, str]:
-        """Makes the link that is judged."""
+        """Make the link that is judged. The result is that of `RealLinker.link`."""
         if self._substitute:
             null = os.open(os.devnull, os.O_WRONLY)
             silence = {_STDOUT: null, _STDERR: null}
@@ -51,11 +52,12 @@ class Output:
         return linker.link(arguments)
 
     def keep(self) -> str | None:
-        """The name of the copy. None if the link wrote nothing."""
+        """Copy the output, and return the copy's name. Return None if the link wrote nothing."""
         if self._substitute:
             return self._copy if os.path.isfile(self._substitute) else None
         is_file = os.path.isfile(self.name)
-        if is_file and shim_files.stamp(self.name) != self._stamp:  # To GNU ld, `-` is a file.
+        # GNU ld treats `-` as a file's name.
+        if is_file and shim_files.stamp(self.name) != self._stamp:
             return shim_files.keep(self._folder, self.name)
         if self._is_relayed:
             return self._keep_stream()
@@ -64,7 +66,9 @@ class Output:
     def finish(
         self, linker: RealLinker, arguments: Sequence[str], code: int, obstacle: str
     ) -> tuple[int, str]:
-        """The ending for the build, and why the judged link says nothing, if that is so."""
+        """Make the build's own link, if the first went to a substitute file.
+
+        Return the exit code for the build, and the reason if the link cannot be judged."""
         if self._substitute and obstacle != ENDED_BY_BUILD:
             first, (code, obstacle) = code, linker.link(arguments)
             has_crashed = code < 0 and code != -signal.SIGPIPE
@@ -99,7 +103,8 @@ class Output:
 
 
 def _with_output(arguments: Sequence[str], old: str, new: str) -> list[str]:
-    """Where `-o` is spelled otherwise or is in a response file, a later one overrules it."""
+    """Replace the output's name. If `-o NAME` is not among the arguments, append an overriding
+    one."""
     places = [at + 1 for at, word in enumerate(arguments[:-1]) if word == "-o"]
     if places and arguments[places[-1]] == old:
         return [new if at == places[-1] else word for at, word in enumerate(arguments)]

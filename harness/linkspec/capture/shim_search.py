@@ -1,19 +1,19 @@
-"""The linker that would have run, had no shim stood in its way.
+"""Finds the linker that would have run if there were no shim.
 
-A shim on PATH stands for the next program of its name. One on COMPILER_PATH was picked by a
-compiler's driver, which may be a cross compiler with a linker of its own.
+A shim on PATH stands for the next program of the same name. A shim on COMPILER_PATH was started by
+a compiler driver, which may be a cross compiler with a linker of its own.
 """
 
 import os
 
 MARK = "linkspec-shims-"
-"""In the name of every folder of shims."""
+"""The name of every folder of shims contains this."""
 FOR_DRIVERS = "driver"
 FOR_PATH = "path"
 
 
 def without_shims(environment: dict[str, str]) -> dict[str, str]:
-    """So that a linker that is a script around another one is not caught twice."""
+    """Remove the shims from an environment, so that a wrapper's linker is not captured again."""
     clean = dict(environment)
     for name in ("PATH", "COMPILER_PATH"):
         if MARK in clean.get(name, ""):
@@ -24,7 +24,7 @@ def without_shims(environment: dict[str, str]) -> dict[str, str]:
 
 
 def find_linker(shim: str, environment: dict[str, str]) -> tuple[str, str]:
-    """Its path, and the name that it would have been started under, which it prints in errors."""
+    """Return the real linker's path, and the argv[0] that it would have been given."""
     folder, name = os.path.split(shim)
     path = environment.get("PATH", os.defpath)
     if os.path.basename(folder) != FOR_DRIVERS:
@@ -42,7 +42,7 @@ def _search(name: str, folders: str) -> str | None:
 
 
 def _gcc_choice(name: str, environment: dict[str, str], path: str) -> str | None:
-    """gcc adds its own folders to COMPILER_PATH. On PATH a cross compiler wants its prefix."""
+    """Search as gcc does: on COMPILER_PATH, then on PATH with a cross compiler's prefix."""
     if own := _search(name, environment.get("COMPILER_PATH", os.devnull)):
         return own
     wrapper = environment.get("COLLECT_LTO_WRAPPER", "").split("/")  # .../TARGET/VERSION/program
@@ -53,7 +53,7 @@ def _gcc_choice(name: str, environment: dict[str, str], path: str) -> str | None
 
 
 def _clang_choice(name: str, environment: dict[str, str]) -> str | None:
-    """clang's answer depends on its options, so it is asked with them."""
+    """Ask the parent clang for its linker. The answer depends on its options, so pass them too."""
     parent = f"/proc/{os.getppid()}"
     try:
         driver = os.readlink(f"{parent}/exe")

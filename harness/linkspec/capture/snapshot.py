@@ -1,4 +1,4 @@
-"""One link as a shim recorded it, and its files as they were then."""
+"""A link as a shim recorded it, with its files as they were at that time."""
 
 import marshal
 import os
@@ -19,41 +19,42 @@ class CaptureError(Exception):
 @dataclass(frozen=True)
 class Snapshot:
     folder: Path
-    """Holds the copies."""
+    """The folder that holds the copies of the files."""
     started: int
-    """In nanoseconds."""
+    """When the link began, in nanoseconds since the epoch."""
     directory: str
     linker: tuple[str, ...]
     arguments: tuple[str, ...]
     code: int
-    """The exit status, or minus the signal."""
+    """The linker's exit status, or the negated number of the signal that killed it."""
     obstacle: str
-    """Why its ending says nothing about the linker, if that is so."""
+    """Why the link cannot be judged. Empty if it can."""
     inputs: Kept
     output_name: str
     output: str | None
-    """The name of its copy. None if the link wrote none."""
+    """The name of the output's copy. None if the link wrote no output."""
     library_path: str = ""
-    """LD_LIBRARY_PATH, in which GNU ld looks for what libraries need."""
+    """LD_LIBRARY_PATH, which GNU ld searches for the dependencies of shared libraries."""
     program: str = ""
     """The linker's path, with every symbolic link followed."""
     lto_prefix: str = ""
-    """How the paths start of what gcc generated, if the link had it do so."""
+    """The common prefix of the paths of gcc's LTO records, if there are any."""
     is_output_impossible: bool = False
-    """It is a folder, or its folder does not exist."""
+    """Whether the output is a folder, or lies in a folder that does not exist."""
 
     @property
     def finished(self) -> Finished:
-        """What the linker printed went to the build, and is not known."""
+        """How the linker ended. Its messages went to the build, so they are not included."""
         return Finished(*status_and_signal(self.code), b"", b"")
 
     def read(self, path: Path) -> bytes | None:
-        """A file that was not copied serves only if it has not changed since the link began."""
+        """Read an input. A file that was not copied is used only if it is unchanged since the
+        link."""
         key = key_of(self.directory, str(path))
         if key in self.inputs:
             copy = self.inputs[key]
             return None if copy is None else self._read_copy(copy, path.name)
-        data = read_from_disk(path)  # First, since the build may still be running.
+        data = read_from_disk(path)  # Read before checking, as the build may still be running.
         existing = next(p for p in (path, *path.parents) if os.path.exists(p))
         is_changed = max(existing.stat().st_ctime_ns, existing.lstat().st_ctime_ns) > self.started
         if is_changed and existing in (path, path.parent):
@@ -70,7 +71,7 @@ class Snapshot:
 
 
 def take_snapshots(folder: Path, is_last_look: bool) -> list[Snapshot]:
-    """Those that are new, in the order in which the links began."""
+    """Read and remove the new records. Return them in the order in which the links began."""
     paths = {path.name: path for path in (folder / STARTS).iterdir()} if is_last_look else {}
     paths |= {path.name: path for path in (folder / RECORDS).iterdir()}
     snapshots = []

@@ -1,9 +1,9 @@
-"""Running a build so that it ends when the audit does, even if the audit is killed.
+"""Runs a build so that it ends when the audit does, even if the audit is killed.
 
-A killed process can do nothing, so a child of the audit starts the build, and the kernel tells it
-when its parent has gone. The build shares our process group, for the terminal's sake, so its
-processes have to be found and signalled one by one. That child also intercepts their programs, as
-only an ancestor may look into a process where Yama is on.
+A killed process cannot clean up. So the build is started by a child of the audit, the supervisor,
+which the kernel signals when its parent dies. The build shares the audit's process group so that it
+can use the terminal, and so its processes must be found and signalled one by one. The supervisor
+also intercepts the build's programs, because under Yama only an ancestor may inspect a process.
 """
 
 import math
@@ -34,9 +34,9 @@ _LEFT_TO_THE_AUDIT = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTE
 class RunningBuild:
     name: str
     pipe: int
-    """It becomes readable when the build ends."""
+    """A descriptor that becomes readable when the build ends."""
     status: int | None = None
-    """The exit status, or minus the signal, once `has_ended` has seen it."""
+    """The exit status or negated signal number, once `has_ended` has returned True."""
 
     def has_ended(self) -> bool:
         if self.status is None and select.select([self.pipe], [], [], 0)[0]:
@@ -51,8 +51,10 @@ class RunningBuild:
 def supervise(
     command: Sequence[str], environment: Mapping[str, str], scratch: Path, on_start: OnStart | None
 ) -> Iterator[RunningBuild]:
-    """A build that has not ended by the end of the block is stopped. `scratch` is removed if we
-    are killed. With `on_start`, each program of the build is intercepted."""
+    """Run a build, and stop it if it is still running at the end of the block.
+
+    If this process is killed, the supervisor removes `scratch`. With `on_start`, each program of
+    the build is intercepted."""
     audit, (reading, writing) = os.getpid(), os.pipe()
     if (supervisor := os.fork()) == 0:
         try:
@@ -77,7 +79,7 @@ def _run(
     pipe: int,
     on_start: OnStart | None,
 ) -> None:
-    """Writes the build's status, or why it could not start. Ends the build when told to stop."""
+    """The supervisor: start the build, write its status to `pipe`, and end it when told to stop."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED | _LEFT_TO_THE_AUDIT)
     prctl(PR_SET_CHILD_SUBREAPER, 1)  # A process that loses its parent stays our descendant.
     prctl(PR_SET_PDEATHSIG, _STOP)
@@ -86,7 +88,7 @@ def _run(
         "close_fds": False,
         "process_group": os.getpgrp(),
     }
-    os.setpgid(0, 0)  # Or a signal to the audit's whole group would end us with it.
+    os.setpgid(0, 0)  # Otherwise a signal to the audit's group would kill us too.
     unblock = partial(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
     try:
         if on_start:
@@ -115,7 +117,7 @@ def _run(
 
 
 def _signal_pipe() -> int:
-    """The number of each awaited signal can be read from it."""
+    """Return a pipe from which the number of each awaited signal can be read."""
     reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
     for number in _AWAITED:
@@ -125,7 +127,7 @@ def _signal_pipe() -> int:
 
 
 def _end_descendants(listener: Listener) -> None:
-    """Gently at first, so that `make` can remove what it has half made."""
+    """Send SIGTERM, so that `make` can remove half-made files, and later SIGKILL."""
     _signal_descendants(signal.SIGTERM)
     deadline = time.monotonic() + _GRACE_SECONDS
     with suppress(ChildProcessError):

@@ -1,4 +1,4 @@
-"""Giving the members of a thin archive other paths."""
+"""Rewrites the paths of a thin archive's members."""
 
 import os
 import struct
@@ -13,14 +13,14 @@ _INDEX_WORDS = {b"/": "I", b"/SYM64/": "Q"}
 
 
 def with_members_renamed(data: bytes, rename: Callable[[str], str]) -> bytes:
-    """A damaged archive stays as it is."""
+    """Return the archive with each path passed through `rename`, or unchanged if it is damaged."""
     with suppress(ValueError, KeyError, struct.error):
         return _rewrite(data, rename)
     return data
 
 
 def _rewrite(data: bytes, rename: Callable[[str], str]) -> bytes:
-    """The new paths go at the end of the table of names, which moves every member by as much."""
+    """Append the new paths to the name table, and shift the index's offsets by its growth."""
     tables: dict[bytes, tuple[bytes, bytearray]] = {}
     at = len(THIN_ARCHIVE)
     while (label := data[at : at + _LABEL].rstrip()) in (_NAMES, *_INDEX_WORDS):

@@ -1,1 +1,2 @@
-"""The `linkspec` command. Each subcommand imports its machinery only when it runs."""
+"""The `linkspec` command. Each subcommand imports what it needs only when it runs, to start
+fast."""

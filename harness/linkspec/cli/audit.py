@@ -1,4 +1,4 @@
-"""`linkspec audit`."""
+"""`linkspec audit`, which runs a build and checks each link that it makes."""
 
 import shlex
 import tempfile
@@ -38,7 +38,7 @@ def _outputs(name: str, help: str) -> "Callable[[FC], FC]":
     return click.option(name, metavar="OUTPUT", multiple=True, help=f"{help} Repeatable.")
 
 
-# Whatever follows the command's first word is the command's own.
+# Options after the first word of COMMAND belong to that command.
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
 @click.option(
@@ -161,7 +161,7 @@ def audit(
 def _choose_capture(
     wanted: str, command: Sequence[str]
 ) -> tuple[Literal["intercept", "path"], list[str]]:
-    """With a warning if links may be missed."""
+    """Choose how to capture links. Return the method, and warnings if it may miss links."""
     from linkspec.capture.intercept import obstacle
     from linkspec.capture.privileges import privileged_call
 
@@ -188,7 +188,7 @@ def _denied_privileges(scratch: Path) -> list[str]:
 
 
 def _unmatched_includes(session: "Session") -> list[str]:
-    """A misspelt `--include` beside a right one would leave a link out in silence."""
+    """Warn of each `--include` that matches no link, since it may be misspelt."""
     from linkspec.capture.selection import any_matches
 
     outputs = [*session.outputs.values(), *session.left_out]
@@ -197,8 +197,10 @@ def _unmatched_includes(session: "Session") -> list[str]:
 
 
 def _show_progress(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
-    """While the build runs the terminal is its own, so there is only a line now and then, on
-    standard error. Findings follow the build's last output, where they are not overlooked."""
+    """Consume the session's steps, and report progress.
+
+    While the build runs it owns the terminal, so only an occasional line goes to standard error.
+    Findings are printed after the build's last output, where they are not overlooked."""
     told, due = 0, 0.0
     step = next(steps)
     while step.is_building:
@@ -216,6 +218,7 @@ def _show_progress(steps: "Iterator[Progress]", terminal: "Terminal") -> None:
 
 
 def _problems(session: "Session", expected: Sequence[str]) -> list[str]:
+    """List what is wrong with the build as a whole: a failed command, or missing links."""
     from linkspec.capture.selection import any_matches
     from linkspec.toolchain.process import describe_exit
 
@@ -236,7 +239,7 @@ def _problems(session: "Session", expected: Sequence[str]) -> list[str]:
 
 
 def _load_known(path: Path, is_updated: bool) -> "Sequence[Source]":
-    """Before the build, so that a fault in the file does not cost it."""
+    """Load the known failures. This comes before the build, so that an error wastes no build."""
     from linkspec.known.book import load_sources
     from linkspec.known.update import Update
     from linkspec.spec.errors import SpecError
@@ -252,6 +255,7 @@ def _excuse(
     terminal: "Terminal",
     problems: list[str],
 ) -> list[Result]:
+    """Mark the results that are known failures, after rewriting the file `updated`, if given."""
     from linkspec.known.book import Toolchain, Tried
     from linkspec.known.links import excuse_links, update_links
     from linkspec.spec.errors import SpecError
@@ -261,7 +265,8 @@ def _excuse(
     records, links = session.linker_records(), []
     for result in session.results:
         linker = session.linkers.get(result.linker, Linker(result.linker, ()))
-        if linker.words and not session.linker:  # Whichever linker of that name came first.
+        # Known failures go by the linker's base name, even if two linkers share it.
+        if linker.words and not session.linker:
             linker = replace(linker, name=Path(linker.words[0]).name)
         version = records[result.linker].version if result.linker in records else ""
         toolchain = Toolchain(linker, version, result.arch or HOST_ARCH, None)
@@ -276,7 +281,7 @@ def _excuse(
 
 
 def _saved(session: "Session", result: Result, folder: Path, problems: list[str]) -> Result:
-    """With the command that runs its bundle, if it has failed."""
+    """Save a failed link as a bundle, and return its result with the command that repeats it."""
     from linkspec.capture.bundle import save_bundle
     from linkspec.toolchain.host import as_operand
 

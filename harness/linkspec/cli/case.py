@@ -1,4 +1,4 @@
-"""What `explain` and `repro` share: finding one case, and judging it."""
+"""Finding and judging a single case, for `explain` and `repro`."""
 
 import tempfile
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def with_case(
     settings: "Settings",
     use: "Callable[[Case, AnyExamination | None, Result], Made]",
 ) -> Made:
-    """Judges the case in a worker process, and calls `use` there while its files exist.
+    """Judge the case in a worker process, and call `use` there while the case's files exist.
 
     `spec` may be a function that makes it, once the compiler has been found."""
     from linkspec.judge.case import Case

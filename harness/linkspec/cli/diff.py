@@ -66,6 +66,7 @@ def diff(old_path: Path, new_path: Path, old_linker: str | None, new_linker: str
 
 
 def _read(path: Path, linker: str | None) -> Report:
+    """Read a report, keeping only the results of `linker` if that is given."""
     from linkspec.report.stored import read_report
 
     report = read_report(path)

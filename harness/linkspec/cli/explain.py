@@ -1,4 +1,4 @@
-"""`linkspec explain`."""
+"""`linkspec explain`, which shows one link step by step."""
 
 import os
 import shlex
@@ -95,7 +95,10 @@ def explain(
 
 
 def _shipped_rubric_of(name: Path) -> str | None:
-    """Such a case means little without its rubric's flags. A file or a spec's id comes first."""
+    """Return the shipped rubric that has a case of this name, if any.
+
+    Such a case needs its rubric's compiler flags. If the name is also a shipped spec's id, it means
+    that spec."""
     from linkspec.shipped import RUBRICS, SPECS
 
     home = RUBRICS.resolve()

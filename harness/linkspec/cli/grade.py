@@ -1,4 +1,4 @@
-"""`linkspec grade`."""
+"""`linkspec grade`, which checks a rubric or marks submissions by it."""
 
 import os
 import tempfile

@@ -1,4 +1,4 @@
-"""The subcommands, and what holds for all of them."""
+"""The entry point of the `linkspec` command: its subcommands, signals and exit statuses."""
 
 import gc
 import json
@@ -67,7 +67,7 @@ def main() -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is not signal.SIG_IGN:
             signal.signal(ending, lambda number, _: sys.exit(128 + number))  # Unwind and clean up.
-    gc.freeze()  # What has been imported is no garbage.
+    gc.freeze()  # The collector need not scan the imported modules.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="linkspec")
@@ -75,4 +75,4 @@ def main() -> None:
         click.echo(f"linkspec: {error}", err=True)
         sys.exit(2)
     finally:
-        gc.freeze()  # Or Python would walk every object several times on its way out.
+        gc.freeze()  # Otherwise Python scans every object several times as it exits.

@@ -1,4 +1,4 @@
-"""What several subcommands share: options, and the way in which bad input ends a run."""
+"""The options that several subcommands share, and the reporting of bad input."""
 
 import math
 import os
@@ -36,7 +36,7 @@ class Seconds(click.FloatRange):
 
 
 def writable(path: Path | None) -> Path | None:
-    """Checked before the run, so that its results are not lost afterwards."""
+    """Reject a path that cannot be written, before a run's results could be lost to it."""
     if path is not None:
         nearest = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))
         if path.is_dir():
@@ -110,7 +110,7 @@ def refuse(problem: object) -> NoReturn:
 
 @contextmanager
 def refusing(*kinds: type[Exception]) -> Iterator[None]:
-    """Within the block, these exceptions mean bad input."""
+    """Report these exceptions as bad input, if the block raises one."""
     try:
         yield
     except kinds as error:
@@ -120,7 +120,7 @@ def refusing(*kinds: type[Exception]) -> Iterator[None]:
 def check_outputs(
     reports: list[Path | None], inputs: list[Path | None], updated: Path | None
 ) -> None:
-    """Before the run, so that neither its results nor a user's file is lost afterwards."""
+    """Reject, before the run, outputs that would overwrite an input or each other."""
     from linkspec.report.files import is_stream
 
     writable(updated)

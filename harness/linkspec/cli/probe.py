@@ -1,4 +1,4 @@
-"""`linkspec probe`."""
+"""`linkspec probe`, which prints a linker's dialect."""
 
 import tempfile
 from pathlib import Path

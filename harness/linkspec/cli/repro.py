@@ -1,4 +1,4 @@
-"""`linkspec repro`."""
+"""`linkspec repro`, which writes a standalone reproducer and a bug report for one case."""
 
 import os
 import shlex
@@ -74,7 +74,7 @@ def repro(
 def _reproduce(
     against: Sequence[str], case: "Case", found: "AnyExamination | None", result: Result
 ) -> tuple[dict[str, bytes], str]:
-    """The files, and how far the script was verified."""
+    """Return the reproducer's files by name, and a sentence on how far its script was verified."""
     from linkmodel.link.options.command import Command
     from linkspec.backends.backend import backend_of
     from linkspec.judge.control.links import OptionControl
@@ -105,7 +105,7 @@ def _reproduce(
 
 
 def _other_linkers(case: "Case", against: Sequence[str]) -> "list[Peer]":
-    """The model's own linker is asked only if no other is right."""
+    """Judge the case with other linkers. The model is added only if none of them is right."""
     from linkspec.judge.case import judge
     from linkspec.judge.probe import Probes
     from linkspec.report.verify import Peer

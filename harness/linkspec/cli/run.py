@@ -1,4 +1,4 @@
-"""`linkspec run`."""
+"""`linkspec run`, which runs specs against linkers."""
 
 import os
 import re

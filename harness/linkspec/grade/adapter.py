@@ -42,6 +42,8 @@ _IGNORED_IN_UPLOADS = ("__MACOSX", ".")
 
 @dataclass(frozen=True)
 class AdaptedLinker(Linker):
+    """A confined linker that records each of its runs, and may treat an abort as a refusal."""
+
     confined: ConfinedLinker = field(kw_only=True)
     abort_is_refusal: bool = field(default=False, kw_only=True)
     runs: list[Ran] = field(default_factory=list, kw_only=True)
@@ -63,7 +65,8 @@ class AdaptedLinker(Linker):
 class Installed(NamedTuple):
     program: Program
     final_linker: Program | None
-    """GNU ld, if gcc supplies the start-up code. It reads the student's file, so it is confined."""
+    """GNU ld, for the final link if gcc supplies the start-up code. It reads the student's output,
+    so it is confined too."""
 
     def linkers(self, rubric: Rubric) -> tuple[AdaptedLinker, AdaptedLinker | None]:
         adapter, limits = rubric.adapter, Limits(**dict(rubric.limits))
@@ -81,7 +84,9 @@ class Installed(NamedTuple):
 def install_submission(
     rubric: Rubric, confinement: Confinement, path: Path, gnu: Linker
 ) -> Installed:
-    """Raises Rejected, which is the student's fault, or ConfinementError, which is not."""
+    """Build and install a submission as its rubric says.
+
+    Raises Rejected, which is the student's fault, or ConfinementError, which is not."""
     build = rubric.build
     if path.suffix in _ARCHIVES and path.is_file() and not build.command:
         raise ConfinementError("it is an archive, which must be unpacked first")
@@ -110,7 +115,7 @@ def install_submission(
 
 
 def _unwrapped(path: Path) -> Path:
-    """An unpacked upload often has all of its files in one more folder."""
+    """Enter the single top folder that an unpacked upload often has."""
     if not path.is_dir():
         return path
     inside = [inner for inner in path.iterdir() if not inner.name.startswith(_IGNORED_IN_UPLOADS)]
@@ -139,11 +144,12 @@ def try_case(
 
 
 def machine_fault(runs: Sequence[Ran]) -> str:
-    """Why these runs say nothing of the submission, if that is so."""
+    """Return how the machine spoiled one of these runs, or "" if it spoiled none."""
     return next((f"it {ran.machine_fault}" for ran in runs if ran.machine_fault), "")
 
 
 def _lacked_something(ran: Ran) -> bool:
+    """Whether a run failed because a program, a library or a module was missing."""
     never_began = bool(ran.stopped and not ran.limit) or ran.status in _COULD_NOT_START
     words = ran.stderr[-_STDERR_TAIL:]
     return never_began or bool(_LACKS_LIBRARY.search(words) or _LACKS_PROGRAM.search(words))

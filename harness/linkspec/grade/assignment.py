@@ -1,4 +1,4 @@
-"""A rubric as it is graded: its cases in order, with what holds for each."""
+"""A loaded rubric: its cases in order, each with the settings that apply to it."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -27,13 +27,13 @@ ON_REQUEST = frozenset(
 
 @dataclass(frozen=True)
 class RubricEntry:
-    """One case, with what its stage and its rubric say of it."""
+    """One case, with the settings from its stage and its rubric."""
 
     id: str
-    """`stage/case`."""
+    """The id, of the form `stage/case`."""
     spec: Path
     place: tuple[Path, int]
-    """Where a rubric lists it."""
+    """The file and the line at which a rubric lists the case."""
     points: float = 1
     hidden: bool = False
     form: bool = False
@@ -48,12 +48,12 @@ class RubricEntry:
 
     @property
     def file(self) -> Path:
-        """`spec`, without the variants of a matrix."""
+        """The spec's file, which is `spec` without the variants of a matrix."""
         return split_address(self.spec)[0]
 
     @property
     def enforced_rules(self) -> frozenset[str]:
-        """A pattern does not bring in the rules that count only on request."""
+        """The rules that `enforce` matches. A rule in ON_REQUEST must be named exactly."""
         return rules_matching(self.enforce) - ON_REQUEST.difference(self.enforce)
 
     def problem(self, message: str) -> Problem:
@@ -65,7 +65,7 @@ class Assignment:
     """A rubric, merged with those that it extends."""
 
     name: str
-    """As the user typed it."""
+    """The rubric's name or path, as the user typed it."""
     rubric: Rubric
     entries: tuple[RubricEntry, ...]
     files: tuple[Path, ...]
@@ -76,7 +76,7 @@ class Assignment:
 
     @property
     def is_own(self) -> bool:
-        """Whether it is the instructor's, and not a shipped one."""
+        """Whether the rubric is the instructor's own, and not a shipped one."""
         return self.name not in shipped_rubrics()
 
     @property
@@ -90,19 +90,19 @@ class Assignment:
         return (rules_matching(self.rubric.ignore) | ON_REQUEST) - entry.enforced_rules
 
     def keeping(self, ids: Collection[str]) -> Self:
-        """These cases, with their twins."""
+        """Return a copy with only these cases and their twins."""
         wanted = {name for e in self.entries if e.id in ids for name in (e.id, e.twin)}
         return replace(self, entries=tuple(e for e in self.entries if e.id in wanted))
 
     def only(self, keywords: Sequence[str]) -> Self:
-        """The cases whose id holds one of the words."""
+        """Return a copy with only the cases whose id contains one of the keywords."""
         return self.keeping({e.id for e in self.entries if any(word in e.id for word in keywords)})
 
     def public(self) -> Self:
         return self.keeping({entry.id for entry in self.entries if not entry.hidden})
 
     def milestone(self) -> Self:
-        """The stages as far as `up_to`, with their points scaled to `total`."""
+        """Return a copy with only the stages as far as `up_to`, and points scaled to `total`."""
         last, stages = self.rubric.up_to, self.stages
         reached = stages[: stages.index(last) + 1] if last else stages
         kept = self.keeping({entry.id for entry in self.entries if entry.stage in reached})
@@ -113,11 +113,12 @@ class Assignment:
         return replace(kept, entries=tuple(scaled))
 
     def own_keys(self, path: Path) -> str | None:
-        """The name under `submissions` that means this submission: the longest end of its path."""
+        """Return the key under `submissions` that matches the longest end of this path, if any."""
         names = (name for name in self.rubric.submissions if ends_with(path, name))
         return max(names, key=len, default=None)
 
     def rubric_for(self, path: Path) -> Rubric:
+        """Return the rubric with the overrides for one submission applied."""
         name = self.own_keys(path)
         return merged(self.rubric, self.rubric.submissions[name]) if name else self.rubric
 
@@ -132,7 +133,7 @@ def rules_matching(patterns: Iterable[str]) -> frozenset[str]:
 
 
 def merged(base: AnyRecord, own: Record) -> AnyRecord:
-    """The keys that `own` gives replace those of `base`. Those of a map do so one by one."""
+    """Return `base` with the keys that `own` sets. Maps and records are merged key by key."""
     update = {key: getattr(own, key) for key in own.model_fields_set}
     for key, new in update.items():
         old = getattr(base, key)

@@ -1,4 +1,4 @@
-"""The zip that Gradescope builds an autograder from. It carries this linkspec and the rubric."""
+"""Writes the zip from which Gradescope builds an autograder. It holds linkspec and the rubric."""
 
 import io
 import shlex
@@ -47,7 +47,8 @@ cp grades/gradescope/submission/results.json results/results.json
 def autograder_zip(
     assignment: Assignment, cases: Mapping[str, Exercise], seed: str | None, mechanism: str | None
 ) -> bytes:
-    """Without a seed, each submission gets its own, so that feedback cannot be replayed."""
+    """Return the zip. Without a seed each submission gets its own, so outputs cannot be
+    replayed."""
     given = {"--seed": seed, "--confinement": mechanism}
     options = "".join(f" {k}={shlex.quote(v)}" for k, v in given.items() if v is not None)
     rubric, last = "source/rubric/rubric.yaml", assignment.rubric.up_to

@@ -1,8 +1,8 @@
-"""Why cases failed, so that the failures with one cause are told, and can be mended, as one.
+"""Works out why cases failed, so that failures with the same cause are reported together.
 
-A finding about an output has its rule and kind as its cause. A link that gave no output has no such
-finding, so its cause is a feature that it has and that no case which the submission links has.
-Causes decide what is said, and never the points.
+If a link gave an output, the cause is the rule and kind of its finding. If it gave none, the cause
+is a feature of the case that no successfully linked case has. Causes affect only the feedback,
+never the points.
 """
 
 from collections import Counter
@@ -17,7 +17,7 @@ from linkspec.results import Finding
 
 _STOPPED = (REFUSED, "link.ends-cleanly")
 _MOST_FEATURES_TOLD = 3
-# What lies at a segment's end decides which finding a short segment draws.
+# A segment that is too short gives one of these findings, depending on what lies at its end.
 _OF_SHORT_SEGMENT = {
     ("layout.contents", "cut-short"),
     ("layout.bss", "end"),
@@ -33,7 +33,7 @@ class Diagnosis(NamedTuple):
 class Cause(NamedTuple):
     name: str
     marks: tuple[Mark, ...]
-    """The cases that it shows in. The first is the one to start with."""
+    """The cases that have this cause. The student is told to start with the first."""
 
     @property
     def points(self) -> float:
@@ -41,7 +41,7 @@ class Cause(NamedTuple):
 
     @property
     def finding(self) -> Finding | None:
-        """None if the cause is not a finding about an output."""
+        """The finding behind the cause. None if the cause is a link that gave no output."""
         return next((f for f in self.marks[0].findings if cause_of(f) == self.name), None)
 
 
@@ -52,7 +52,7 @@ def cause_of(finding: Finding) -> str:
 
 
 def causes_of(findings: Sequence[Finding]) -> tuple[str, ...]:
-    """That a program misbehaves follows from what the audit found, if it found anything."""
+    """Name the causes of some findings. A wrong run counts only if the audit found nothing."""
     audited = [finding for finding in findings if not (finding.fact or "").startswith("run.")]
     return tuple(dict.fromkeys(map(cause_of, audited or findings)))
 
@@ -60,13 +60,15 @@ def causes_of(findings: Sequence[Finding]) -> tuple[str, ...]:
 def diagnose(
     outcomes: Mapping[str, CaseOutcome], cases: Mapping[str, Exercise], public: Sequence[str]
 ) -> dict[str, Diagnosis]:
-    """For each failed case. Only public cases are evidence, so a hint gives away no hidden one."""
+    """Diagnose each failed case. Only public cases are evidence, so no hint reveals a hidden
+    one."""
     features = {name: case.features for name, case in cases.items()}
     order = dict.fromkeys(name for name in (*public, *outcomes) if name in features)
     failed = [name for name in order if outcomes[name].status is Status.FAIL]
     judged = [name for name in public if outcomes[name].status in (Status.PASS, Status.FAIL)]
     passed = [name for name in judged if outcomes[name].status is Status.PASS]
-    # An error that must be reported explains its own refusal, unless sound links end alike.
+    # Group cases by how the linker stopped, but only if it stops that way on some valid link.
+    # Otherwise group them by their findings.
     wrong_stops = {outcomes[n].stop for n in failed if outcomes[n].findings[0].rule in _STOPPED}
     groups: dict[Stop | tuple[str, ...], list[str]] = {}
     for name in failed:
@@ -96,7 +98,9 @@ def diagnose(
 def _diagnose_stops(
     stop: Stop, new: Mapping[str, list[str]], public: Sequence[str], elsewhere: Counter[str]
 ) -> dict[str, Diagnosis]:
-    """One message may have several causes. Each is the feature that explains the most cases."""
+    """Diagnose the cases on which the linker stopped in the same way.
+
+    They may have several causes. Each cause is the new feature that explains the most cases."""
     found: dict[str, Diagnosis] = {}
     for first in new:
         if first in found:
@@ -107,7 +111,7 @@ def _diagnose_stops(
             continue
         left = [name for name in new if name not in found]
         counts = Counter(f for name in left if name in public or name == first for f in new[name])
-        # A feature that also comes with other endings explains this one less well.
+        # On a tie, prefer a feature that no case with another kind of failure has.
         feature = max(new[first], key=lambda f: (counts[f], not elsewhere[f]))
         alike = [name for name in left if feature in new[name]]
         shared = _shared(new, [name for name in alike if name in public or name == first])
@@ -131,7 +135,7 @@ def _hint(features: Sequence[str], is_first: bool, verb: str) -> str:
 
 
 def leading_causes(marks: Iterable[Mark]) -> list[Cause]:
-    """The costliest first. A case with several causes counts under the first of those."""
+    """List the causes, costliest first. A case with several counts only under the costliest."""
     left = [mark for mark in marks if mark.status in LOST and mark.causes]
     causes = []
     while left:
@@ -149,6 +153,6 @@ def leading_causes(marks: Iterable[Mark]) -> list[Cause]:
 
 
 def main_cause(grade: Grade) -> Cause | None:
-    """The one that explains more than half of the points lost, if there is such."""
+    """Return the cause that explains more than half of the lost points, if there is one."""
     lost = total(mark for mark in grade.marks if mark.status in LOST).most
     return next((c for c in leading_causes(grade.marks)[:1] if c.points > lost / 2), None)

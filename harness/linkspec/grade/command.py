@@ -49,26 +49,29 @@ class Request:
     """What the user asked for."""
 
     rubric: Assignment
-    """The whole of it."""
+    """The whole rubric, before `-k` and `--up-to` are applied."""
     keywords: Sequence[str]
     jobs: int
     seed: str | None
     mechanism: str | None
     up_to: str | None
     options: Sequence[str]
-    """Those that a suggested command must repeat."""
+    """The command-line options that a suggested command must repeat."""
 
     @property
     def wanted(self) -> list[str]:
+        """The ids of the cases to try."""
         return [entry.id for entry in self.rubric.milestone().only(self.keywords or [""]).entries]
 
     def grading(self, marked: Sequence[str] = ()) -> GradingRun:
-        """Its reports have the wanted cases, and those that the grades folder has marks for."""
+        """Make the run. It reports the wanted cases, and those that are `marked` from earlier
+        runs."""
         assignment = self.rubric.milestone().keeping({*self.wanted, *marked})
         return GradingRun(assignment, self.jobs, Terminal(), self.seed, self.mechanism)
 
 
 def try_rubric(request: Request, zip: Path | None, kit: Path | None) -> None:
+    """Qualify a rubric and print its handout. Write an autograder or a student kit if asked."""
     grading = request.grading()
     assignment, terminal, entries = grading.assignment, grading.terminal, grading.assignment.entries
     if kit:
@@ -106,7 +109,9 @@ def try_rubric(request: Request, zip: Path | None, kit: Path | None) -> None:
 def grade_class(
     request: Request, paths: Sequence[Path], out: Path, deadline: float | None
 ) -> tuple[GradingRun, int]:
-    """With the exit status, which is about the wanted cases of these submissions."""
+    """Grade submissions into `out`. Return the run and the exit status.
+
+    The status depends only on the wanted cases of these submissions."""
     with open_grades_folder(out) as folder:
         before = folder.gradebook()
         if not (submissions := find_submissions(paths, out, before.grades)):
@@ -147,7 +152,7 @@ def grade_class(
 def _require_same_set_up(
     request: Request, book: Gradebook, submissions: Sequence[Submission], out: Path
 ) -> None:
-    """A run that would drop or rescale marks which it does not try again is most likely a slip."""
+    """Reject a run that would drop or rescale marks without regrading them, as a likely mistake."""
     rubric, names = request.rubric.rubric, {submission.name for submission in submissions}
     if book.arch not in (None, rubric.arch):
         raise UnusableFolder(f"{out} has marks for {book.arch}; give that --arch, or another --out")
@@ -172,7 +177,7 @@ def _require_same_set_up(
 def _reports(
     grading: GradingRun, book: Gradebook, grades: Sequence[Grade]
 ) -> Iterator[tuple[str, str]]:
-    """The class's files, and those of the submissions that this run graded, with their texts."""
+    """Yield the name and text of each class report, and of the graded submissions' reports."""
     assignment, pages = grading.assignment, Pages(grading)
     changes = changes_as_csv(book.changes) if book.changes else ""
     tables = as_csv(book.grades), as_json(grading, book.grades), changes
@@ -180,7 +185,8 @@ def _reports(
     yield from ((name, text) for name, text in files if text)
     for state, grade in zip(grading.states, grades, strict=True):
         on_page = for_a_student(assignment, state.submission.path, shows_inputs=True)
-        # A platform takes resubmissions, which a fixed seed would grade on the same inputs.
+        # A platform accepts resubmissions. With a fixed seed they get the same inputs, so those
+        # stay secret.
         commands = replace(on_page, shows_inputs=grading.seed is None)
         texts = (
             pages.student(grade, state.cases, on_page),
@@ -202,7 +208,7 @@ def _warn(grading: GradingRun) -> None:
 def _warn_of_set_up(
     request: Request, grading: GradingRun, book: Gradebook, submissions: Sequence[Submission]
 ) -> None:
-    """A rubric that was in use still grades a class. Its handout lists what hidden cases need."""
+    """Warn of flaws in the rubric. They do not stop grading, as it may already be in use."""
     notes: list[str] = []
     if grading.cases and not request.keywords:
         notes += map(str, unannounced(grading.assignment, grading.cases))

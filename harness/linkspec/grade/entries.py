@@ -1,4 +1,4 @@
-"""The cases of one rubric file: those that it inherits, changes, picks and adds."""
+"""Works out the cases of one rubric file: those that it inherits, changes, picks and adds."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -22,7 +22,7 @@ class EntryReader:
         inherited: Iterable[RubricEntry],
         shipped: Mapping[str, Assignment],
     ) -> None:
-        """`shipped` has the rubrics from which the file picks cases."""
+        """`shipped` has the shipped rubrics from which the file picks cases."""
         self.path, self.document, self.shipped = path, document, shipped
         self.entries = {entry.id: entry for entry in inherited}
         self.listed: set[str] = set()
@@ -61,7 +61,7 @@ class EntryReader:
         if not names:
             self.faults.append(((*where, "spec"), unknown("shipped case", pattern, theirs)))
         for entry in (theirs[name] for name in names):
-            # Its prerequisites and its twin go by the ids that they have here.
+            # Translate the ids of its prerequisites and its twin into their ids in this rubric.
             ids = {each.spec: each.id for each in self.entries.values()}
             here = {each.id: ids[each.spec] for each in theirs.values() if each.spec in ids}
             if entry.twin and entry.twin not in here:
@@ -72,7 +72,7 @@ class EntryReader:
             yield replace(entry, id=label, place=place, needs=needs, twin=twin)
 
     def _add(self, entry: RubricEntry, stage: Stage, case: Case, where: Where) -> None:
-        """To list an inherited case again is to change it."""
+        """Add a case. Listing an inherited case again changes its settings."""
         if other := self.entries.get(entry.id):
             if entry.id in self.listed or other.spec.resolve() != entry.spec.resolve():
                 self.faults.append((where, f"there is a case `{entry.id}` already"))
@@ -96,7 +96,8 @@ class EntryReader:
         return replace(entry, enforce=(*entry.enforce, *marking.enforce), **changes)
 
     def _earlier(self, pattern: str, where: Where, before: str = "") -> list[str]:
-        """The cases that an id, a stage, a case's own name or a pattern means."""
+        """Return the cases before `before` that match an id, a stage, a case's name or a
+        pattern."""
         ids = list(self.entries)
         ids = ids[: ids.index(before)] if before in ids else ids
         names = {label: (label, *label.split("/")) for label in ids}
@@ -107,6 +108,8 @@ class EntryReader:
         return found
 
     def _narrowed(self, own: Rubric) -> tuple[RubricEntry, ...]:
+        """Apply `only`, `without` and `hide`, and sort the cases by stage."""
+
         def named(key: str) -> set[str]:
             return {n for pattern in getattr(own, key) for n in self._earlier(pattern, (key,))}
 

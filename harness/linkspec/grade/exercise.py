@@ -1,4 +1,4 @@
-"""A case made ready once for a whole class."""
+"""An exercise is a case that has been compiled and qualified, once for a whole class."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,34 +17,36 @@ TABLE_FACTS = {"sections": "table.sections", "symbols": "table.symbols"}
 """The stated facts that only an output's own tables can show, with their rules."""
 
 Requirements = frozenset[tuple[str, str]]
-"""What cases ask of a linker. Each is the key of a heading in the handout, and an item under it."""
+"""What cases ask of a linker, as pairs of a handout heading's key and an item under that
+heading."""
 
 
 @dataclass(frozen=True)
 class Exercise:
     spec: Spec
     seed: str
-    """The case's own. It tells nothing of any other case."""
+    """The case's own seed, which reveals nothing about other cases."""
     build: Build
-    """Its folder holds `files`."""
+    """The prepared build, whose folder holds `files`."""
     files: Mapping[str, bytes]
-    """All that a submission sees: no source, and nothing that names the case."""
+    """All the files that a submission sees. They include no source, and do not name the case."""
     given: frozenset[str]
-    """The linked outputs among `files`."""
+    """The outputs among `files`, which the model has already linked."""
     ignored: frozenset[str]
     tested: frozenset[str]
     """The rules that the case is about. They count even where they leave the program right."""
     charges_form: bool
     startup_options: tuple[str, ...] | None
-    """If gcc adds the start-up code, its options, which the submission is not given."""
+    """gcc's options if gcc adds the start-up code, or else None. The submission is not given
+    them."""
     dialects: tuple[Mapping[str, str], ...] = ()
-    """The sound dialects that differ in how they link it."""
+    """The valid dialects that link this case differently."""
     requirements: Requirements = frozenset()
     features: tuple[str, ...] = ()
     names: frozenset[str] = frozenset()
-    """The files and symbols, which a linker's message may name."""
+    """The names of files and symbols, which are masked when a linker's messages are compared."""
     predictions: dict[int, dict[str, Prediction]] = field(default_factory=dict, compare=False)
-    """By position in `dialects`. Each worker fills its own, once."""
+    """The model's plans, by index into `dialects`. Each worker computes its own, once."""
 
     @property
     def must_fail(self) -> bool:
@@ -57,19 +59,20 @@ class Exercise:
         return [s for s in self.build.steps if not s.is_archive and s.output not in self.given]
 
     def arguments_of(self, step: Step) -> tuple[str, ...]:
-        """What the submission is given, before its adapter."""
+        """Return the submission's arguments for a step, before the rubric's adapter is applied."""
         if self.startup_options is None:
             return step.arguments
         return ("-o", step.output, *step.own_arguments[len(self.startup_options) :])
 
     def counts(self, finding: Finding) -> bool:
+        """Whether a finding costs this case's points."""
         is_charged = finding.harm is Harm.PROGRAM or finding.rule in self.tested
         is_charged |= self.charges_form and finding.harm is Harm.FORM
         return is_charged and finding.rule not in self.ignored
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of all in the case that an outcome depends on."""
+        """A digest of everything in the case that an outcome depends on."""
         return digest(
             self.spec.model_dump(mode="json", exclude={"sources"}, warnings=False),
             {name: digest_bytes(data) for name, data in self.files.items()},
@@ -79,7 +82,7 @@ class Exercise:
         )
 
     def predicted(self, number: int) -> dict[str, Prediction]:
-        """Up to the submission's first link. Later ones may read what that one wrote."""
+        """Return the plans up to the submission's first link. Later links may read its output."""
         if number not in self.predictions:
             plans = self.predictions[number] = {}
             dialect = pinned(self.dialects[number])

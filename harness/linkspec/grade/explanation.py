@@ -1,4 +1,5 @@
-"""`linkspec explain` for a rubric's case: the very link that grading makes, told step by step."""
+"""`linkspec explain` for a rubric's case. It shows the same link that grading makes, step by
+step."""
 
 import contextlib
 import os
@@ -29,7 +30,7 @@ from linkspec.toolchain.linker import Linker, ModelLinker, find_linker
 
 
 def find_entry(assignment: Assignment, name: Path) -> RubricEntry:
-    """By its id, which may follow the rubric's name, or by its spec's file. Raises NoSuchCase."""
+    """Find a case by its id, by `RUBRIC/ID`, or by its spec's file. Raises NoSuchCase."""
     entries = {entry.id: entry for entry in assignment.entries}
     without_rubric = str(name).removeprefix(f"{assignment.name}/")
     if entry := entries.get(str(name)) or entries.get(without_rubric):
@@ -49,7 +50,9 @@ def explain_case(
     keep: Path | None,
     mechanism: str | None,
 ) -> tuple[str, Result]:
-    """`linker` is a submission's path, or else a linker's name. Raises what grading would."""
+    """Return the explanation and the result. This raises the same errors as grading.
+
+    `linker` is a submission's path, or else the name of an installed linker."""
     if keep:
         require_empty(keep)
     grading = GradingRun(assignment.keeping({entry.id}), 1, Terminal(), seed, mechanism)
@@ -65,7 +68,7 @@ def explain_case(
             if fault := machine_fault(own.runs):
                 raise ConfinementError(f"{linker} cannot be judged: {fault}")
             own = _AsCalled(linker, (*_as_started(linker, own), *own.words), exercise=exercise)
-        # The story starts from the sources, which the linker was not shown.
+        # The explanation starts from the sources, which the linker was not given.
         shutil.copytree(exercise.build.folder, folder, dirs_exist_ok=True)
         spec, cpu = exercise.spec, exercise.build.cpu
         result = Result.of(judgement, entry.id, own.name, cpu, title=spec.title, rule=spec.rule)
@@ -81,7 +84,7 @@ def explain_case(
 
 
 def _as_started(typed: str, linker: AdaptedLinker) -> list[str]:
-    """The command, with the submission's own path for that of its copy in the sandbox."""
+    """Return the submission's command, with its own path in place of the sandbox's copy."""
     program = linker.confined.program
     *interpreter, entry = program.command
     if program.config.submission and os.path.isdir(typed):
@@ -91,7 +94,7 @@ def _as_started(typed: str, linker: AdaptedLinker) -> list[str]:
 
 @dataclass(frozen=True)
 class _AsCalled(Linker):
-    """For showing a submission's command, which lacks whatever gcc adds afterwards."""
+    """Shows a submission's command as it was called, without what gcc adds afterwards."""
 
     exercise: Exercise = field(kw_only=True)
 

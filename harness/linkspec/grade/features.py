@@ -1,7 +1,7 @@
-"""What a case's inputs hold that a linker must deal with.
+"""Lists the features of a case's inputs that a linker must handle.
 
-A refusal or a crash is explained by the features that the case has and the linked ones lack. Each
-is worded to follow "with", and the most particular come first.
+A refusal or a crash is explained by the features that the case has and the successfully linked
+cases lack. Each feature is worded to follow "with", and the most specific come first.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What a student is told, as text. It starts with the cause that costs them most."""
+"""A student's feedback as plain text. It starts with the cause that costs the most points."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -14,16 +14,16 @@ UNCHARGED = "This breaks a rule but leaves the program right, so it costs nothin
 
 
 def likeliest_cause(grade: Grade) -> Cause | None:
-    """Of the public cases that were tried and failed."""
+    """Return the costliest cause among the public cases that were tried and failed."""
     failed = (mark for mark in grade.visible if mark.status in (Status.FAIL, Status.BLOCKED))
     return next((cause for cause in leading_causes(failed) if cause.marks[0].findings), None)
 
 
 def statement(cause: Cause) -> str:
-    """In terms of the student's own output."""
+    """Describe a cause in terms of the student's own output."""
     if cause.finding is None:
         return f"your linker {cause.name}"
-    # A relocation's message is only its site.
+    # A relocation's message names only its site, so add the actual and expected targets.
     values = (each for each in cause.finding.details if each.startswith(("reaches ", "should  ")))
     return "; ".join([cause.finding.message, *(" ".join(each.split()) for each in values)])
 
@@ -33,7 +33,7 @@ def cost(cause: Cause) -> str:
 
 
 def opening(grade: Grade) -> list[str]:
-    """What is wrong with the submission as a whole, and then the likeliest cause in full."""
+    """Return the lines on any problem with the whole submission, and on the likeliest cause."""
     lines = (
         [f"{grade.name}: {grade.problem}", *_quoted(grade.build_log), ""] if grade.problem else []
     )
@@ -44,7 +44,7 @@ def opening(grade: Grade) -> list[str]:
 
 
 def explain(grade: Grade, mark: Mark, with_headers: bool = True) -> list[str]:
-    """All that is known of one case."""
+    """Return all that is known about one case, as lines."""
     outcome = grade.source_of(mark).outcome
     lines = [mark.reason] if mark.reason else []
     lines += _findings(mark.findings)
@@ -62,16 +62,17 @@ def explain(grade: Grade, mark: Mark, with_headers: bool = True) -> list[str]:
 
 
 def uncharged(mark: Mark) -> list[Finding]:
+    """Return the case's faults of form that cost it nothing."""
     return [finding for finding in mark.outcome.of_form if finding not in mark.findings]
 
 
 def own_details(details: Iterable[str]) -> list[str]:
-    """Without what the linker said, which is shown in full."""
+    """Drop the details that quote the linker, since its messages are shown in full elsewhere."""
     return [detail for detail in details if not detail.startswith("it said: ")]
 
 
 def as_text(grade: Grade, commands: Commands) -> str:
-    """The failures, and then each stage in a line. It has nothing of hidden cases."""
+    """Return the failures, and then a line for each stage. Hidden cases are left out."""
     lines, cause = opening(grade), likeliest_cause(grade)
     others = [mark for mark in grade.visible if not (cause and mark is cause.marks[0])]
     told = {cause.name} if cause else set()
@@ -95,7 +96,7 @@ def _in_full(grade: Grade, mark: Mark, with_headers: bool = True) -> list[str]:
 
 
 def _in_brief(marks: Sequence[Mark]) -> Iterator[str]:
-    """Each case's own findings. Cases of which there is the same to say are listed together."""
+    """Describe cases briefly. Those with the same description are listed together."""
     alike: dict[tuple[str, ...], list[str]] = {}
     for mark in marks:
         said = [call.said.rpartition("\n")[2] for call in mark.outcome.calls]
@@ -107,7 +108,7 @@ def _in_brief(marks: Sequence[Mark]) -> Iterator[str]:
 
 
 def _uncharged_form(grade: Grade) -> Iterator[str]:
-    """For a rubric, or a choice of cases, that has no form case."""
+    """Mention faults of form when no case charges for them."""
     marks = [mark for mark in grade.visible if uncharged(mark)]
     if marks:
         yield f"NOTE {abridged([mark.id for mark in marks])}"

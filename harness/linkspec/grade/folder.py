@@ -1,7 +1,7 @@
-"""The folder of `--out`: its reports, the gradebook, the seeds, and a journal of every outcome.
+"""The grades folder, which `--out` names: its reports, gradebook, seeds and journal of outcomes.
 
 An outcome is stored under a digest of all that it depends on. So an interrupted run loses nothing,
-and a stale outcome is never found after a submission, a case, the seed or linkspec has changed.
+and a stale outcome is never used after a submission, a case, the seed or linkspec has changed.
 """
 
 import contextlib
@@ -28,7 +28,7 @@ _SEEDS = TypeAdapter(dict[str, tuple[str, str]])
 
 
 class UnusableFolder(Exception):
-    pass
+    """A folder cannot be used for marks, a kit or kept files."""
 
 
 def new_seed() -> str:
@@ -46,8 +46,10 @@ class GradesFolder:
         self.out, self.progress = out, out / ".progress"
 
     def seeds(self, submissions: Sequence[Submission], asked: str | None) -> dict[str, str]:
-        """By name. A new or changed submission gets a fresh seed, because its author may have seen
-        the old inputs on a page, and could replay the outputs."""
+        """Return each submission's seed, by name.
+
+        A new or changed submission gets a fresh seed, because its author may have seen the old
+        inputs on a page, and could replay the outputs."""
         path, fresh = self.progress / "seeds.json", new_seed()
         try:
             known = _SEEDS.validate_python(json.loads(path.read_bytes()))
@@ -61,7 +63,7 @@ class GradesFolder:
         return {submission.name: known[submission.name][1] for submission in submissions}
 
     def outcomes(self, submission: Submission) -> dict[str, CaseOutcome]:
-        """By key. A line that an interruption cut short is passed over."""
+        """Read a submission's stored outcomes, by key. A line that was cut short is skipped."""
         found = {}
         with contextlib.suppress(FileNotFoundError):
             for line in self._journal(submission).read_bytes().splitlines():
@@ -85,7 +87,7 @@ class GradesFolder:
             raise UnusableFolder(f"cannot read {self.out / 'grades.json'}: {error}") from None
 
     def require_own(self, names: Iterable[str]) -> None:
-        """Raises UnusableFolder if writing these files would replace somebody else's work."""
+        """Raise UnusableFolder if any of these files was written or edited by somebody else."""
         versions: dict[str, set[str]] = {}
         with contextlib.suppress(FileNotFoundError):
             for line in (self.progress / "written").read_text().splitlines():
@@ -106,7 +108,7 @@ class GradesFolder:
             )
 
     def publish(self, book: Gradebook, files: Iterable[tuple[str, str]]) -> None:
-        """A file's digest is recorded first, so that an interruption leaves none unrecognised."""
+        """Write the reports. Each digest is recorded first, so that an interruption is harmless."""
         published = dict.fromkeys(self._published())
         write_report(self.progress / "gradebook.json", book.dumps())
         with (self.progress / "written").open("a", buffering=1) as written:
@@ -127,7 +129,7 @@ class GradesFolder:
 
 
 def require_empty(folder: Path) -> None:
-    """Raises UnusableFolder. Hidden files, such as a file manager leaves, do not count."""
+    """Raise UnusableFolder unless the folder is new or empty. Hidden files do not count."""
     if os.path.lexists(folder) and not folder.is_dir():
         raise UnusableFolder(f"{folder} is not a folder")
     if names := sorted(path.name for path in folder.glob("[!.]*")):

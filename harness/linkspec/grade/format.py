@@ -1,6 +1,7 @@
-"""A rubric: which specs count for how much, and how a submission is built and called.
+"""The rubric format: the specs and their points, and how a submission is built and called.
 
-These records are the format's one definition. They validate a file, and yield the JSON Schema.
+These records are the only definition of the format. They validate a file, and generate the JSON
+Schema, whose descriptions are their docstrings.
 """
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
@@ -74,26 +75,30 @@ RulePatterns = Annotated[
 
 
 class Marking(Record):
-    """What a stage sets for all its cases, and a case for itself."""
+    """The settings that a stage gives all its cases, or that a case gives itself."""
 
     points: Points | None = None
-    """For each case. Default: 1."""
+    """The points for each case. Default: 1."""
     needs: NameList = ()
-    """Earlier cases or stages. It is blocked by the first of them that fails for the same cause."""
+    """Earlier cases or stages. If one of them fails for the same cause, this case is reported as
+    blocked by it."""
     hidden: Flag = False
-    """Students are told nothing of it."""
+    """Whether the case is kept from students, in the kit and in their feedback."""
     enforce: RulePatterns = ()
-    """Rules that count here, though the rubric ignores them or they are broken only in form."""
+    """Rules that cost points here, even if the rubric ignores them or the program is still
+    right."""
     form: Flag = False
-    """A fault of form, which leaves the program right, is charged here, whichever case shows it."""
+    """Whether this case loses its points for a fault of form in any case. Such a fault breaks a
+    rule but leaves the program right."""
 
 
 class Case(Marking):
     spec: Path
-    """Relative to the rubric, or shipped cases such as `static/calls/call` or `static/data/*`.
-    Its stem names the case."""
+    """A spec file, relative to the rubric, or shipped cases such as `static/calls/call` or
+    `static/data/*`. The file's stem is the case's name."""
     twin: Name | None = None
-    """Of a link that must fail: an earlier, sound link like it, without which it earns nothing."""
+    """For a link that must fail: an earlier, similar case that must link. This case earns its
+    points only if that one passes."""
     given: NameList = ()
     """Outputs that the model links, so that the case tests only the others."""
 
@@ -118,11 +123,12 @@ class Stage(Marking):
         ],
         NOT_EMPTY,
     ] = ()
-    """Without any, the other keys change the cases that the stage has in the extended rubric."""
+    """The stage's cases. If this is left out, the other keys change the stage's cases in the
+    extended rubric."""
 
 
 class LinkLimits(Record):
-    """For one call of a submission."""
+    """The resource limits for one call of a submission."""
 
     seconds: Seconds = 5
     memory_mb: Ordinal = 512
@@ -133,22 +139,24 @@ class LinkLimits(Record):
 
 class Building(Record):
     command: Name | None = None
-    """Run by `sh -c` in a copy of each submission. Default: `make`, if there is a Makefile."""
+    """The build command, run by `sh -c` in a copy of each submission. Default: `make`, if there is
+    a Makefile."""
     linker: Annotated[tuple[FileName, ...], NOT_EMPTY, BeforeValidator(one_or_more), SCALARS] = (
         *("linker", "ld", "linker.py", "ld.py", "linker.sh"),
     )
-    """The program within a folder: the first of these that exists."""
+    """The names that the program may have within a folder. The first that exists is used."""
     seconds: Seconds = 120
     memory_mb: Ordinal = 2048
 
 
 class Adapter(Record):
     arguments: Words = ("-o", "{output}", "{inputs}")
-    """`{inputs}` stands for a case's options and input files."""
+    """The submission's arguments. `{inputs}` stands for a case's options and input files, and
+    `{output}` for the output's name."""
     output: FileName = "{output}"
-    """Where the output lands, such as `a.out`."""
+    """The file that the submission writes, such as `a.out`."""
     abort_is_refusal: Flag = False
-    """SIGABRT counts as refusing a link, and not as a crash."""
+    """Whether SIGABRT counts as refusing a link, and not as a crash."""
 
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
@@ -170,18 +178,18 @@ class HandoutLimits(Record):
 
     relocations: NameList | None = None
     sections: NameList | None = None
-    """Loaded sections, as names or patterns."""
+    """The loaded sections that inputs may have, as names or patterns."""
     options: NameList | None = None
     also: NameList = ()
-    """What only hidden cases need, in the handout's words, such as `COMMON` or `archives`."""
+    """What only hidden cases need, worded as in the handout, such as `COMMON` or `archives`."""
 
 
 class ForCpu(Record):
-    """What a rubric says for one CPU only."""
+    """Settings that apply to one CPU only."""
 
     cc: Name = "gcc"
     cflags: Words = ()
-    """They follow the rubric's own."""
+    """Compiler flags that are added after the rubric's own."""
     handout: HandoutLimits = Field(default_factory=HandoutLimits)
 
 
@@ -203,36 +211,38 @@ class Rubric(Calling):
     extends: Name | None = None
     """A shipped rubric's name, or a path. Keys given here replace its own; stages are added."""
     only: NameList = ()
-    """Stages, cases or patterns to keep of the extended rubric. Default: all."""
+    """The stages, cases or patterns to keep from the extended rubric. Default: all."""
     without: NameList = ()
     """Stages, cases or patterns to leave out."""
     hide: NameList = ()
     """Stages, cases or patterns to make hidden."""
     up_to: Label | None = None
-    """The last stage to grade. `--up-to` overrules it."""
+    """The last stage to grade. `--up-to` overrides it."""
     total: Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)] | None = None
     """What the graded cases are worth together. Their points are scaled to it."""
     arch: ArchName = Field(default_factory=lambda: HOST_ARCH)
-    """Default: this machine's. `--arch` overrules it."""
+    """The target CPU. Default: the host CPU. `--arch` overrides it."""
     cpus: dict[ArchName, ForCpu] = {}
     cc: Name = "gcc"
     cflags: Words = ()
-    """For every source, before a spec's own."""
+    """Compiler flags for every source. They come before a spec's own."""
     dialect: Annotated[dict[Choice, str], SOUND_ANSWERS] = {}
-    """Pinned answers. For any other choice, every sound answer passes."""
+    """The dialect answers that a submission must follow. For any other choice, every valid answer
+    passes."""
     ignore: RulePatterns = ("table.*",)
-    """Rules that cost nothing."""
+    """Rules, or patterns of rules, that cost no points."""
     handout: HandoutLimits = Field(default_factory=HandoutLimits)
     startup: Literal["given", "gcc", "gcc -pie", "gcc -static"] = "given"
-    """Whether start-up code is among the inputs, or gcc adds it to the submission's work."""
+    """`given` if the start-up code is among the inputs. Otherwise the gcc command that adds it to
+    the submission's output."""
     submissions: dict[Name, Calling] = {}
-    """By a submission's name: the keys that differ for it alone."""
+    """Maps a submission's name to the keys that differ for it alone."""
     stages: Annotated[dict[Label, Stage], NOT_EMPTY] = {}
 
     @model_validator(mode="before")
     @classmethod
     def _is_of_this_format(cls, data: object) -> object:
-        """Checked first, as a later format's keys would only be called unknown."""
+        """Check the format first, or a later format's keys would merely be reported as unknown."""
         if isinstance(data, dict) and str(data.get("format")) != str(FORMAT):
             complaint = f"a rubric must say `format: {FORMAT}`; this linkspec reads no other format"
             raise Misstated(complaint, "format")

@@ -25,7 +25,7 @@ class Change:
     old: str
     new: str
     cases: tuple[tuple[str, str, str], ...]
-    """Each id, with its old points and its new."""
+    """Each changed case's id, with its old and its new points."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Gradebook:
     grades: tuple[Grade, ...] = ()
     changes: tuple[Change, ...] = ()
     arch: str | None = None
-    """None where format 1 did not record it."""
+    """The CPU of the marks. None if the folder is too old to have recorded it."""
     up_to: str | None = None
     """The milestone that every row is graded to."""
 
@@ -41,7 +41,7 @@ class Gradebook:
         return next((grade for grade in self.grades if grade.name == name), None)
 
     def updated(self, grades: Sequence[Grade], rubric: Rubric) -> "Gradebook":
-        """Every other submission keeps its row."""
+        """Return a gradebook with these grades entered. Every other submission keeps its row."""
         rows, time = {grade.name: grade for grade in self.grades}, datetime.now(UTC)
         changes = [
             change
@@ -57,12 +57,12 @@ class Gradebook:
 
     @staticmethod
     def loads(data: bytes) -> "Gradebook":
-        """Raises ValueError."""
+        """Parse what `dumps` wrote. Raises ValueError."""
         return TypeAdapter(Gradebook).validate_python(json.loads(data))
 
     @staticmethod
     def from_report(data: bytes) -> "Gradebook":
-        """From grades.json, for a folder that has no gradebook. Raises ValueError."""
+        """Recover the marks from grades.json, for a folder with no gradebook. Raises ValueError."""
         try:
             return Gradebook(tuple(map(_reported_grade, json.loads(data)["submissions"])))
         except (KeyError, TypeError) as error:
@@ -70,7 +70,7 @@ class Gradebook:
 
 
 def _change(time: str, old: Grade, new: Grade) -> Change | None:
-    """None if the run only graded what was still ungraded."""
+    """Describe how marks changed. Return None if the run only graded what was ungraded."""
     cases = tuple(_changed_cases(old, new))
     earned = [mark.last_final if _is_open(mark) else mark.points for mark in old.marks]
     was = str(old.total)
@@ -102,7 +102,8 @@ def _reported_grade(row: dict[str, Any]) -> Grade:
 
 def _reported_mark(case: dict[str, Any], seed: str) -> Mark:
     outcome = {key: case[key] for key in ("status", "findings", "reason", "calls")}
-    if case["status"] == Status.BLOCKED:  # One with no finding is a refusal whose twin failed.
+    # A blocked case with no finding is a correct refusal whose twin failed.
+    if case["status"] == Status.BLOCKED:
         outcome |= {"status": Status.FAIL if case["findings"] else Status.PASS, "reason": ""}
     judged = _OUTCOME.validate_python(outcome)
     return Mark(

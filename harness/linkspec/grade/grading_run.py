@@ -29,26 +29,26 @@ _SECONDS_TO_QUALIFY_A_CASE = 600
 @dataclass
 class GradingRun:
     assignment: Assignment
-    """The cases that its reports have."""
+    """The rubric, narrowed to the cases that the reports show."""
     jobs: int
     terminal: Terminal
     seed: str | None
-    """As the user gave it."""
+    """The value of `--seed`, if it was given."""
     mechanism: str | None
-    """Of confinement, as the user gave it."""
+    """The value of `--confinement`, if it was given."""
     advance: Advance = lambda what, cases: None
     cases: dict[str, Exercise] = field(default_factory=dict)
-    """Under the last seed that was qualified."""
+    """The exercises for the seed that was qualified last, by case id."""
     confinement: str = ""
     confinement_notes: tuple[str, ...] = ()
     states: list[GradingState] = field(default_factory=list)
     stopped: str = ""
-    """Why it ended early."""
+    """Why the run ended early. Empty if it did not."""
     has_recalled: bool = False
-    """Earlier outcomes have been read. That needs the cases, so it follows qualifying."""
+    """Whether earlier outcomes have been read, which can happen only after qualifying."""
 
     def __post_init__(self) -> None:
-        """Raises MissingTool or BuildError."""
+        """Find the compiler and GNU ld. Raises MissingTool or BuildError."""
         rubric = self.assignment.rubric
         self.compiler = find_compiler(rubric.cc, find_arch(rubric.arch))
         self.gnu = find_gnu_ld(self.compiler)
@@ -57,7 +57,7 @@ class GradingRun:
 
     @property
     def handout(self) -> str:
-        """Empty until the rubric has been qualified."""
+        """The handout's text. It is empty until the rubric has been qualified."""
         return handout(self.assignment, self.cases, self.compiler) if self.cases else ""
 
     @property
@@ -65,7 +65,7 @@ class GradingRun:
         return frozenset(need for case in self.cases.values() for need in case.requirements)
 
     def qualify(self, seed: str, scratch: Path) -> dict[str, Exercise]:
-        """Raises SpecError."""
+        """Build and check every case under a seed. Raises SpecError if any is unfair or broken."""
 
         def work(entry: RubricEntry) -> Exercise | tuple[Problem, ...]:
             own_seed = case_seed(seed, entry.id)
@@ -122,7 +122,7 @@ class GradingRun:
             self.stopped = "the run was interrupted before it was tried"
 
     def confining(self, private: Iterable[Path]) -> AbstractContextManager[Confinement]:
-        """No submission sees these paths, or the rubric's files."""
+        """Open a confinement that hides these paths, and the rubric's files, from submissions."""
         rubric = (*self.assignment.files, *(entry.file for entry in self.assignment.entries))
         return open_confinement([*private, *rubric], self.mechanism)
 

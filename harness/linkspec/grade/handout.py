@@ -32,7 +32,7 @@ _MARKING = (
 
 
 def handout(assignment: Assignment, cases: Mapping[str, Exercise], compiler: Compiler) -> str:
-    """It lists what hidden cases need too, or they would be unfair, but not their names."""
+    """Write the handout. To be fair it lists what hidden cases need, but it does not name them."""
     rubric, limits = assignment.rubric, assignment.rubric.limits
     requirements = frozenset(need for case in cases.values() for need in case.requirements)
     words = ["INPUT..." if word == "{inputs}" else word for word in rubric.adapter.arguments]
@@ -90,7 +90,7 @@ def _output(rubric: Rubric) -> str:
 
 
 def _compiler(requirements: Requirements, compiler: Compiler) -> Iterator[str]:
-    """The lines are not wrapped, so that they can be copied into a command."""
+    """Yield the compiler's flags. These lines are not wrapped, so that they can be copied."""
     used = [shlex.split(flags) for flags in items(requirements, "flags")]
     common = [flag for flag in next(iter(used), []) if all(flag in flags for flags in used)]
     yield f"Compiler: {shlex.join(common)} ({compiler.version})"

@@ -1,7 +1,7 @@
-"""Judging one linker on one case.
+"""Judges one linker on one exercise.
 
-Nothing is probed, since a submission could answer a probe one way and link another. Instead its
-links are judged under each sound dialect, and it passes if one of them fits.
+The dialect is not probed, since a submission could answer a probe one way and link another. Instead
+its links are judged under each valid dialect, and it passes if any of them fits.
 """
 
 import re
@@ -27,7 +27,8 @@ from linkspec.toolchain.linker import Linker
 from linkspec.toolchain.process import Finished
 
 _AUDITOR = replace(AUDITOR, audit=audit_with_harm, scrutinise=lambda plan: plan)
-"""No input excuses a submission: each is a qualified rubric's, or the submission's own output."""
+"""This auditor does not look for irregular inputs that would excuse the linker. Every input comes
+from a qualified case, or from the submission itself."""
 _RULE_OF_MISSING_TABLE = {
     Code.NO_SECTION_HEADERS: TABLE_FACTS["sections"],
     Code.NO_SYMBOL_TABLE: TABLE_FACTS["symbols"],
@@ -37,6 +38,8 @@ _LONGEST_STOP = 100
 
 @dataclass(frozen=True, kw_only=True)
 class GradedJudgement(CaseJudgement):
+    """A judgement, with the uncharged faults of form and the outputs as they were written."""
+
     of_form: tuple[Finding, ...]
     written: Mapping[str, bytes]
 
@@ -51,7 +54,7 @@ def judge_linker(
 def judge_in(
     exercise: Exercise, linker: Linker, folder: Path, final_linker: Linker | None = None
 ) -> GradedJudgement:
-    """The inputs and outputs are left in the folder, which must be empty."""
+    """Link and judge an exercise in an empty folder, and leave its inputs and outputs there."""
     linked = link_exercise(exercise, linker, folder, final_linker)
 
     def judge_under(dialect: CandidateDialect) -> GradedJudgement:
@@ -72,7 +75,7 @@ def judge_links(
     dialect: Dialect,
     predicted: Mapping[str, Prediction] | None = None,
 ) -> GradedJudgement:
-    """A submission is called only for the case's own links, so there are no control links."""
+    """Judge the links under one dialect. A submission is never called for control links."""
     found = examine(
         spec,
         replace(exercise.build, folder=folder),
@@ -100,9 +103,11 @@ def judge_links(
 
 
 def outcome_of(judgement: GradedJudgement, exercise: Exercise, linker: Linker) -> CaseOutcome:
-    """The spec has passed on the model, so a finding is the linker's, and anything else is ours.
+    """Turn a judgement into an outcome.
 
-    What the audit leaves unchecked is named. It costs no points, as every stated fact holds."""
+    The case has passed with the model, so a finding is the submission's fault, and any other
+    problem is linkspec's. What the audit left unchecked is reported, but costs no points if every
+    stated fact holds."""
     assert judgement.examination
     verdict, links = judgement.verdict, judgement.examination.links
     if verdict is Verdict.FAIL:
@@ -151,6 +156,7 @@ def _first_instances(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
 
 
 def _stop(finished: Finished, exercise: Exercise) -> Stop:
+    """Summarise how a link failed, in a form that can be compared across cases."""
     if finished.status is not None:
         verb = "refuses" if finished.status else "writes no output for"
     else:

@@ -1,4 +1,4 @@
-"""The student kit: all of a rubric that students may have, and nothing else."""
+"""Writes the student kit: the parts of a rubric that students may have, and nothing else."""
 
 import hashlib
 import shlex
@@ -30,14 +30,15 @@ them without linkspec. The inputs that are graded have other names, numbers and 
 
 
 def kit_seed(seed: str) -> str:
-    """Never the seed that is graded, or stored outputs would pass."""
+    """Derive the kit's seed. It must differ from the graded seed, or stored outputs would pass."""
     return hashlib.sha256(ascii(("kit", seed)).encode()).hexdigest()
 
 
 def kit_files(
     assignment: Assignment, cases: Mapping[str, Exercise], compiler: Compiler
 ) -> dict[str, bytes]:
-    """By path. `cases` has the hidden ones too, whose needs the handout must list."""
+    """Return the kit's files, by path. `cases` includes hidden ones, whose needs the handout
+    lists."""
     rubric = assignment.rubric
     hidden_needs = {item for needs in only_hidden(assignment, cases).values() for _, item in needs}
     promised = rubric.handout.model_copy(

@@ -21,14 +21,14 @@ from linkspec.toolchain.steps import Step, make_archive
 class Linked(NamedTuple):
     links: dict[str, Link]
     findings: list[Finding]
-    """What was wrong before the outputs could be audited."""
+    """The faults that were found before the outputs could be audited."""
     written: dict[str, bytes]
     """The linker's own outputs, as it wrote them."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Caller(Linker):
-    """It calls `inner` only for the outputs that the case does not give."""
+    """A linker that calls `inner`, except for the outputs that the case already provides."""
 
     inner: Linker
     exercise: Exercise
@@ -50,7 +50,10 @@ class _Caller(Linker):
 def link_exercise(
     exercise: Exercise, linker: Linker, folder: Path, final_linker: Linker | None = None
 ) -> Linked:
-    """`final_linker` adds gcc's start-up code. Without one, `linker` is given that code itself."""
+    """Make an exercise's links, and prepare the outputs for the audit.
+
+    `final_linker` adds gcc's start-up code afterwards. Without one, that code is among the inputs
+    of `linker`."""
 
     def archive(step: Step, folder: Path) -> None:
         if step.output not in exercise.files:

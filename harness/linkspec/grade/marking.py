@@ -1,8 +1,8 @@
-"""From one submission's outcomes to its marks.
+"""Turns one submission's outcomes into marks.
 
-A case that works earns its points whatever else has failed, so one bug costs only the cases that
-it touches. There are two exceptions. A refusal proves nothing unless its twin links, and a form
-case is charged for the faults of form in every case.
+A case that works earns its points whatever else has failed, so one bug costs only the cases that it
+affects. There are two exceptions. A refusal earns nothing unless its twin links, and a `form` case
+loses its points for a fault of form in any case.
 """
 
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ _LEFT_OUT = "no run has tried this case yet"
 def grade_of(
     assignment: Assignment, state: GradingState, earlier: Grade | None, why_unfinished: str
 ) -> Grade:
-    """`earlier` is the submission's row in the grades folder, which supplies the cases left out."""
+    """Mark a submission. Cases that this run did not try keep their marks from `earlier`."""
     old = {mark.id: mark for mark in earlier.marks} if earlier else {}
     public = [entry.id for entry in assignment.entries if not entry.hidden]
     judged, problem = _unless_lacking(state, public)
@@ -76,12 +76,14 @@ def grade_of(
 def _unless_lacking(
     state: GradingState, public: Sequence[str]
 ) -> tuple[Mapping[str, CaseOutcome], str]:
-    """The outcomes, and the problem. A library that is missing in every link may be the student's
-    to hand in or the staff's to install, so nobody is blamed."""
+    """Return the outcomes and the submission's problem, if it has one.
+
+    If every link misses a library, all cases are left ungraded. The student may have failed to hand
+    it in, or the staff to install it."""
     lacks = [outcome.lacked_library for outcome in state.outcomes.values()]
     if not (lacks and all(lacks)):
         return state.outcomes, state.problem
-    # The submission chooses these words, so those of a hidden case could give it away.
+    # The submission controls this text, so quoting a hidden case's could reveal that case.
     said = (state.outcomes[name].lacked_library for name in public if name in state.outcomes)
     quote = next((f" ({words})" for words in said), "")
     problem = f"it needs a library or a module that it cannot find{quote}. {_SEES}"
@@ -91,7 +93,7 @@ def _unless_lacking(
 def _marked(
     entry: RubricEntry, marks: Mapping[str, Mark], diagnoses: Mapping[str, Diagnosis]
 ) -> Mark:
-    """The earlier ones of `marks` are finished, and the rest have only their own outcomes."""
+    """Decide a case's final mark. In `marks`, only the earlier cases are final yet."""
     mark = marks[entry.id]
     if mark.status is Status.NOT_RUN:
         return replace(mark, causes=(mark.reason,))
@@ -114,6 +116,7 @@ def _marked(
 
 
 def _by_twin(mark: Mark, twin: Mark) -> Mark:
+    """Mark a correct refusal, which earns its points only if its twin links."""
     if twin.status is Status.UNGRADED:
         return replace(mark, status=twin.status, reason=f"its twin {twin.id} is ungraded")
     if twin.outcome.status is Status.PASS:
@@ -123,7 +126,10 @@ def _by_twin(mark: Mark, twin: Mark) -> Mark:
 
 
 def _by_form(mark: Mark, others: Sequence[Mark]) -> Mark:
-    """In a case that fails, a broken rule of form may be the cause, and is charged there."""
+    """Fail a `form` case if any case that passes has a fault of form.
+
+    Failed cases are not searched: there the broken rule may be the cause, which is charged
+    already."""
     for other in (other for other in others if other.is_kept == mark.is_kept):
         if other.outcome.status is Status.PASS and (findings := other.outcome.of_form):
             fault = "breaks a rule of the ELF format, though its program is right"
@@ -134,7 +140,7 @@ def _by_form(mark: Mark, others: Sequence[Mark]) -> Mark:
 
 
 def _remembering(mark: Mark, before: Mark | None) -> Mark:
-    """So that the run which does grade it can show the old mark beside the new."""
+    """Keep an ungraded case's last final mark, so that a later run can show the change."""
     if mark.status is not Status.UNGRADED or before is None:
         return mark
     is_final = before.status is not Status.UNGRADED
@@ -142,7 +148,7 @@ def _remembering(mark: Mark, before: Mark | None) -> Mark:
 
 
 def _common_problem(assignment: Assignment, state: GradingState, marks: Sequence[Mark]) -> str:
-    """The likely cause, if a submission passes nothing."""
+    """Guess the cause, if a submission passes no case at all."""
     if not all(mark.status in LOST for mark in marks):
         return ""
     sound = [

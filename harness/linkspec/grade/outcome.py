@@ -16,16 +16,17 @@ class Status(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     BLOCKED = "blocked"
-    """It earns nothing, for the same cause as an earlier case."""
+    """The case earns nothing, for the same cause as an earlier case."""
     NOT_RUN = "not-run"
-    """It earns nothing, as the submission does not build, or only hangs."""
+    """The case earns nothing, because the submission does not build, or always hangs."""
     UNGRADED = "ungraded"
-    """Through no fault of the student's. Its points are neither earned nor lost."""
+    """The case could not be judged, through no fault of the student. Its points are neither earned
+    nor lost."""
 
 
 @dataclass(frozen=True)
 class Refusal(Finished):
-    """An ending that counts as refusing the link, and that its exit status would misdescribe."""
+    """An ending that counts as refusing the link. `account` describes it better than its status."""
 
     account: str = ""
 
@@ -46,7 +47,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Stop:
-    """How a link ended that gave no output."""
+    """How a link that gave no output ended."""
 
     verb: str
     """Such as `refuses` or `crashes on`."""
@@ -67,17 +68,18 @@ class CaseOutcome:
     stop: Stop | None = None
     hung: bool = False
     stalled: bool = False
-    """It was stopped though it had CPU time left, which the machine may be to blame for."""
+    """Whether it was stopped with CPU time left, for which the machine may be to blame."""
     wrote_no_elf: bool = False
-    """A link succeeded, and its output is not an ELF file."""
+    """Whether a link succeeded with an output that is not an ELF file."""
     lacked: bool = False
-    """It missed a program, a library or a module, which may yet be installed."""
+    """Whether it could not find a program, a library or a module, which may yet be installed."""
     lacked_library: str = ""
-    """The message, if that was a library or a module."""
+    """The error message, if what it could not find was a library or a module."""
     cpu_seconds: float = 0
-    """The submission's own."""
+    """The CPU time that the submission itself used."""
     needs: Needs | None = None
-    """Of an installation: which files the submission sees."""
+    """Set only in the outcome of installing a submission. It decides which files the submission
+    sees."""
 
     @property
     def may_change(self) -> bool:
@@ -86,7 +88,7 @@ class CaseOutcome:
 
 
 def excerpt(said: bytes) -> str:
-    """Both ends of a long text, as a linker's last words often matter most."""
+    """Shorten a long text to its two ends, as a linker's last lines often matter most."""
     half = _LONGEST_EXCERPT // 2
     if len(said) > _LONGEST_EXCERPT:
         said = b"%b\n[%d bytes left out]\n%b" % (said[:half], len(said) - 2 * half, said[-half:])

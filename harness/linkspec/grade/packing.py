@@ -1,4 +1,5 @@
-"""A rubric as files that stand alone: one rubric that extends no other, and a copy of each spec."""
+"""Packs a rubric as self-contained files: a rubric that extends no other, and a copy of each
+spec."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -10,13 +11,13 @@ from linkspec.grade.assignment import Assignment, RubricEntry
 from linkspec.grade.exercise import Exercise
 
 _APPLIED = {"extends", "only", "without", "hide", "up_to", "total", "cpus", "stages"}
-"""The keys whose effect is in the list of cases already."""
+"""The keys that are left out, because their effect is already in the list of cases."""
 
 
 def packed_rubric(
     assignment: Assignment, cases: Mapping[str, Exercise], name: str
 ) -> dict[str, bytes]:
-    """By path. `name` is the rubric's, and the specs lie in `specs/` beside it."""
+    """Return the files by path. The rubric is called `name`, and the specs are in `specs/`."""
     files: dict[str, bytes] = {}
     stages: dict[str, list[object]] = {}
     earlier: set[str] = set()

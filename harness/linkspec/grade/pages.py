@@ -1,4 +1,5 @@
-"""The pages: one for each student and one for the class. Each is one file, with no script."""
+"""Writes the HTML pages for each student and for the class. Each is one file, with no
+JavaScript."""
 
 import base64
 import gzip
@@ -40,7 +41,7 @@ class Pages:
         )
 
     def student(self, grade: Grade, cases: Mapping[str, Exercise], commands: Commands) -> str:
-        """The template is not given hidden cases, the seed or the confinement's gaps."""
+        """Render a student's page. The template gets no hidden case, seed or confinement gap."""
         stages = by_stage(grade.visible)
         failing = [s for s in stages if any(m.status is not Status.PASS for m in stages[s])]
         current = [mark.id for mark in grade.visible if mark.id in cases and not mark.is_kept]
@@ -84,7 +85,7 @@ class Pages:
 
 
 def _by_cause(grades: Sequence[Grade]) -> list[list[tuple[Grade, Cause]]]:
-    """For each cause, the submissions that lose points to it. The costliest come first."""
+    """Group the submissions by the causes that cost them points, costliest cause first."""
     groups: dict[str, list[tuple[Grade, Cause]]] = {}
     for grade in grades:
         for cause in leading_causes(grade.marks):
@@ -93,7 +94,7 @@ def _by_cause(grades: Sequence[Grade]) -> list[list[tuple[Grade, Cause]]]:
 
 
 def _tally(marks: Sequence[Mark]) -> tuple[Counter[str], str]:
-    """How one case ended over the class, and its commonest cause."""
+    """Count one case's statuses over the class, and find its commonest cause of failure."""
     causes = Counter(mark.causes[0] for mark in marks if mark.status is Status.FAIL)
     return Counter(mark.status for mark in marks), max(causes, key=causes.__getitem__, default="")
 
@@ -104,7 +105,7 @@ def _listings(exercise: Exercise) -> dict[str, str]:
 
 
 def _inputs_archive(exercise: Exercise) -> bytes:
-    """The very bytes that the linker was given, with their sources, as a .tar.gz."""
+    """Pack the exact inputs that the linker was given, with their sources, as a .tar.gz."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for name, data in (exercise.sources() | dict(exercise.files)).items():

@@ -15,7 +15,7 @@ _UNFINISHED = "Some cases were not graded. Please tell the course staff."
 
 
 def gradescope(grade: Grade, commands: Commands, confinement: str) -> str:
-    """Gradescope renders output as HTML unless it is told that it is text."""
+    """Write results.json. Gradescope renders output as HTML unless it is marked as text."""
     tests = []
     for mark in grade.marks:
         test: dict[str, object] = {
@@ -23,7 +23,8 @@ def gradescope(grade: Grade, commands: Commands, confinement: str) -> str:
             "max_score": tidy(mark.most),
             "output": _case_feedback(grade, mark, commands),
             "output_format": "text",
-            # Unlike `hidden`, this also keeps back the total, which would tell how they went.
+            # Unlike `hidden`, `after_published` also withholds the total, which would reveal the
+            # hidden cases' results.
             "visibility": "after_published" if mark.hidden else "visible",
         }
         if mark.status is not Status.UNGRADED:
@@ -43,14 +44,14 @@ def gradescope(grade: Grade, commands: Commands, confinement: str) -> str:
 
 
 def autolab(grade: Grade, commands: Commands) -> str:
-    """Feedback, and then the line of scores, with a problem for each stage."""
+    """Write the feedback, and then the line of scores, which has one problem for each stage."""
     scores = {stage: total(marks).earned for stage, marks in by_stage(grade.marks).items()}
     unfinished = [] if grade.total.is_final else [_UNFINISHED]
     return "\n".join([as_text(grade, commands), *unfinished, json.dumps({"scores": scores}), ""])
 
 
 def prairielearn(grade: Grade, commands: Commands) -> str:
-    """What is not gradable costs the student no attempt."""
+    """Write results.json. A submission that is not gradable costs the student no attempt."""
     whole = grade.total
     is_gradable = whole.is_final and any(mark.status is not Status.NOT_RUN for mark in grade.marks)
     results: dict[str, object] = {"gradable": is_gradable, "output": _preface(grade)}

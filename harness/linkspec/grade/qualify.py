@@ -1,7 +1,7 @@
-"""Checking that a case is fair before anybody is marked on it.
+"""Qualifies a case: checks that it is fair before anybody is marked on it.
 
-The model must pass under every sound dialect. So must GNU ld, which shares no code with it. A
-failure after that is the submission's own.
+The model must pass the case under every valid dialect. GNU ld, which shares no code with the model,
+must pass it too. After that, any failure is the submission's own.
 """
 
 import hashlib
@@ -37,11 +37,11 @@ _PIN_THE_CHOICE = "\n  pin the choice under `dialect`, or give the spec a `when`
 
 
 class _Unfair(Exception):
-    pass
+    """The case cannot be used for marking. The message tells the instructor why."""
 
 
 def find_gnu_ld(compiler: Compiler) -> Linker:
-    """The one that comes with the compiler, and so is for its CPU. Raises MissingTool."""
+    """Find the GNU ld that comes with the compiler, and so is for its CPU. Raises MissingTool."""
     asked = run_compiler([*compiler.argv, "-print-prog-name=ld.bfd"], Path("/"))
     program = shutil.which(os.fsdecode(asked.stdout).strip())
     if program is None:
@@ -50,7 +50,7 @@ def find_gnu_ld(compiler: Compiler) -> Linker:
 
 
 def case_seed(seed: str, case: str) -> str:
-    """Each case has its own, so that its inputs reveal nothing about another case."""
+    """Derive a case's own seed, so that its inputs reveal nothing about other cases."""
     return hashlib.sha256(ascii((seed, case)).encode()).hexdigest()
 
 
@@ -62,6 +62,7 @@ def qualify(
     entry: RubricEntry,
     own_seed: str,
 ) -> Exercise | tuple[Problem, ...]:
+    """Build and check one case. Return its exercise, or the problems that disqualify it."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
         stated = load_spec(entry.spec, own_seed)
@@ -137,6 +138,7 @@ def _make_exercise(
 
 
 def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
+    """Drop the facts about a linked file's sections and symbols, if the rubric ignores those."""
     linked = {name for name, kind in built_files(spec).items() if kind is FileKind.LINKED}
     dropped: dict[str, object] = {k: {} for k, rule in TABLE_FACTS.items() if rule in ignored}
 
@@ -148,6 +150,7 @@ def _without_table_facts(spec: Spec, ignored: frozenset[str]) -> Spec:
 
 
 def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> Exercise:
+    """Require the model to pass under each dialect, and record what the case asks of a linker."""
     dialects: list[dict[str, str]] = []
     requirements: Requirements = frozenset()
     plans: list[Plan] = []
@@ -180,7 +183,8 @@ def _try_model(assignment: Assignment, exercise: Exercise, home: Path) -> Exerci
 
 
 def _require_pass(who: str, outcome: CaseOutcome, advice: str = "") -> None:
-    """A fault of form counts too, as a form case would charge every submission for it."""
+    """Raise _Unfair unless the case passed, with no fault of form that a `form` case would
+    charge."""
     if outcome.status is not Status.PASS or outcome.of_form:
         findings = (*outcome.findings, *outcome.of_form)
         lines = [line for f in findings[:3] for line in (f.message, *f.details)]

@@ -1,4 +1,5 @@
-"""A submission's output as the audit can read it, without changing what the kernel would load."""
+"""Repairs a submission's output so that the audit can read it, without changing what Linux
+loads."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +19,7 @@ _MOST_UNUSABLE = 1 << 28
 
 
 def readable(data: bytes, arch: Arch, findings: list[Finding]) -> bytes:
-    """Mend what makes tools refuse a program that Linux runs, and record it as a fault of form."""
+    """Repair a file that Linux runs but the reader rejects, and record that as a fault of form."""
     if _is_readable(data):
         return data
     for mend in (_with_right_ident, _with_segments_in_the_file):
@@ -31,7 +32,7 @@ def readable(data: bytes, arch: Arch, findings: list[Finding]) -> bytes:
 
 
 def _with_right_ident(data: bytes, arch: Arch) -> tuple[bytes, Finding]:
-    """The kernel does not read the byte order, nor on most CPUs the class."""
+    """Repair e_ident. The kernel ignores the byte order there, and on most CPUs the class."""
     ident, old = bytes([arch.elf.number, ELFDATA2LSB]), data[EI_CLASS : EI_DATA + 1]
     mended = data[:EI_CLASS] + ident + data[EI_DATA + 1 :]
     is_refused = old[:1] != ident[:1] and CPUS[arch.name].linux.checks_class
@@ -42,8 +43,10 @@ def _with_right_ident(data: bytes, arch: Arch) -> tuple[bytes, Finding]:
 
 
 def _with_segments_in_the_file(data: bytes, arch: Arch) -> tuple[bytes, Finding]:
-    """The rest of the file's last page reads as zeros. Later pages are mapped, and cannot be used,
-    which harms nothing unless the kernel must clear one or they replace another segment's."""
+    """Repair segments that run past the end of the file.
+
+    The rest of the file's last page reads as zeros. Later pages are mapped but unusable, which is
+    harmless unless the kernel must clear one of them, or they replace another segment's pages."""
     header = read_header(OUTPUT, data)
     record = class_of(header).phdr
     table = slice(header.phoff, header.phoff + header.phnum * record.size)

@@ -1,4 +1,4 @@
-"""What a rubric's cases ask of a linker, read off their real inputs."""
+"""Works out what a rubric's cases ask of a linker, from their compiled inputs."""
 
 import shlex
 from collections.abc import Iterator, Mapping
@@ -40,7 +40,7 @@ def requirements_of(
 
 
 def own_objects(plan: Plan, exercise: Exercise) -> list[ElfFile]:
-    """Those that the submission links, which leaves out what gcc adds afterwards."""
+    """Return the objects that the submission links, without those that gcc adds afterwards."""
     is_all = exercise.startup_options is None
     return [f for f in plan.objects if is_all or f.name.partition("(")[0] in exercise.files]
 
@@ -103,7 +103,7 @@ def unlisted_requirements(limits: HandoutLimits, requirements: Requirements) -> 
 
 
 def only_hidden(assignment: Assignment, cases: Mapping[str, Exercise]) -> dict[str, Requirements]:
-    """By hidden case: what it needs and no public case does."""
+    """Map each hidden case to the requirements that it has and no public case has."""
     public = {
         need for entry in assignment.public().entries for need in cases[entry.id].requirements
     }
@@ -115,7 +115,7 @@ def only_hidden(assignment: Assignment, cases: Mapping[str, Exercise]) -> dict[s
 
 
 def unannounced(assignment: Assignment, cases: Mapping[str, Exercise]) -> Iterator[Problem]:
-    """A student who has only the public cases and their handout must know all that is asked."""
+    """Report hidden cases that need something which no public case or handout entry announces."""
     limits, needs = assignment.rubric.handout, only_hidden(assignment, cases)
     for entry in (entry for entry in assignment.entries if entry.hidden):
         if omitted := sorted(

@@ -1,4 +1,4 @@
-"""From a rubric's name or file to an assignment, or to errors with line numbers."""
+"""Loads a rubric, by name or by file, into an `Assignment`. Its errors have line numbers."""
 
 import os
 from dataclasses import replace
@@ -15,11 +15,11 @@ from linkspec.spec.values import unknown
 
 _LONGEST_CHAIN = 8
 _KEYS_OF_SHIPPED_CASES = ("cc", "cflags", "ignore")
-"""A shipped case is fair only under these keys of its rubric."""
+"""A shipped case is fair only with its own rubric's values for these keys."""
 
 
 def load_rubric(name: str, arch: str | None = None, up_to: str | None = None) -> Assignment:
-    """`arch` and `up_to` overrule the rubric's own. Raises SpecError."""
+    """Load a rubric. `arch` and `up_to` override its own values. Raises SpecError."""
     path = _find(name, Path())
     if path is None:
         raise SpecError(Problem(Path(name), None, _not_found(name)))
@@ -32,7 +32,7 @@ def load_rubric(name: str, arch: str | None = None, up_to: str | None = None) ->
 
 
 def _find(name: str, folder: Path) -> Path | None:
-    """A shipped rubric's name always means that rubric, whatever lies in the folder."""
+    """Find a rubric. A shipped rubric's name always means that rubric, even if a file has it."""
     if name in shipped_rubrics():
         return RUBRICS / f"{name}.yaml"
     return folder / name if os.path.exists(folder / name) else None
@@ -71,7 +71,7 @@ def _load(path: Path, depth: int, arch: str | None) -> Assignment:
 
 
 def _for_cpu(rubric: Rubric, arch: str) -> Rubric:
-    """Apply a file's `cpus` before merging it, so that a rubric that extends it overrules both."""
+    """Apply a file's `cpus`. This precedes merging, so that an extending rubric overrides it."""
     if special := rubric.cpus.get(arch):
         if special.cflags:
             special = special.model_copy(update={"cflags": rubric.cflags + special.cflags})
@@ -80,7 +80,7 @@ def _for_cpu(rubric: Rubric, arch: str) -> Rubric:
 
 
 def _with_keys_of(rubric: Rubric, shipped: list[Rubric]) -> Rubric:
-    """For a rubric that picks shipped cases. Its own keys stand."""
+    """Give a rubric that picks shipped cases their rubrics' keys, unless it sets them itself."""
     keys = {key: getattr(shipped[-1], key) for key in _KEYS_OF_SHIPPED_CASES}
     keys["ignore"] = tuple(dict.fromkeys(rule for each in shipped for rule in each.ignore))
     return rubric.model_copy(

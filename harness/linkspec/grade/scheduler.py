@@ -1,8 +1,8 @@
-"""Trying many submissions on the same cases, in workers that may die.
+"""Tries many submissions on the same cases, in worker processes that may die.
 
-Submissions go in batches, so that few are on disk at once. Each is first tried on a small sample
-of the cases, spread over the rubric. If it hangs on all of those, or the machine starves it on all
-of them, the rest are not run.
+Submissions are installed in batches, so that few are on disk at once. Each is first tried on a
+small sample of cases from across the rubric. If it hangs on all of those, or gets too little CPU
+time on all of them, the rest are not run.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -33,12 +33,12 @@ _SPARE_SECONDS = 120
 
 @dataclass
 class GradingState:
-    """One submission's outcomes, as far as they have come."""
+    """One submission's outcomes so far."""
 
     submission: Submission
     seed: str
     rubric: Rubric
-    """With the keys that it has for this submission alone."""
+    """The rubric, with this submission's overrides applied."""
     wanted: Sequence[str]
     """The cases to try. The others are only looked up in the journal."""
     cases: Mapping[str, Exercise] = field(default_factory=dict)
@@ -48,12 +48,13 @@ class GradingState:
     problem: str = ""
     """Why the wanted cases without an outcome were not run."""
     is_own_problem: bool = False
-    """The problem is the student's fault."""
+    """Whether the problem is the student's fault."""
     build_log: str = ""
     needs: Needs | None = None
-    """Known once it has been installed, in this run or an earlier one."""
+    """What it needs in order to run. This is known once it has been installed, in this run or an
+    earlier one."""
     visible: str = ""
-    """A digest of all that it can see."""
+    """A digest of all the files that it can see."""
 
     def note(self, whole: CaseOutcome) -> None:
         """Record a problem with the submission as a whole, or that it has none."""
@@ -70,7 +71,7 @@ class _Task(NamedTuple):
     number: int
     case: str = ""
     installed: Installed | None = None
-    """Without it, the task is to install the submission."""
+    """The installed submission. If this is None, the task is to install it."""
 
 
 @dataclass
@@ -89,12 +90,13 @@ class Scheduler:
             self._recall(state)
 
     def _recall(self, state: GradingState) -> None:
+        """Load the submission's outcomes from earlier runs that are still valid."""
         state.cases, kept = self.cases, self.folder.outcomes(state.submission)
         if not (installing := kept.get(self._key(state))):
             return
         state.note(installing)
         if installing.needs:
-            with suppress(ConfinementError, Rejected):  # Installing it will give the cause.
+            with suppress(ConfinementError, Rejected):  # Installing it will report the error.
                 self._record_view(state, installing.needs)
         keys = {case: self._key(state, case) for case in self.cases}
         state.outcomes = {case: kept[key] for case, key in keys.items() if key in kept}
@@ -102,14 +104,14 @@ class Scheduler:
         if state.settled.issuperset(state.sample):
             self._give_up_if_stuck(state)
         else:
-            _note_if_stuck(state)  # That stands if this run ends before it tries them again.
+            _note_if_stuck(state)  # This holds if the run ends before it retries the sample.
 
     def _record_view(self, state: GradingState, needs: Needs) -> None:
         state.needs = needs
         state.visible = visible_digest(self.confinement, needs, state.rubric.helpers)
 
     def _key(self, state: GradingState, case: str | None = None) -> str:
-        """Of a case's outcome, or without a case, of the installation."""
+        """Return the journal's key for a case's outcome or, with no case, for the installation."""
         how = state.rubric.model_dump(mode="json", include=set(Calling.model_fields))
         inputs = case and (state.visible, self.cases[case].fingerprint)
         return digest(self._setup, how, state.submission.digest, inputs)
@@ -182,7 +184,7 @@ class Scheduler:
             self._settle(state, [task.case])
 
     def _perform(self, tasks: Sequence[_Task]) -> Iterator[tuple[_Task, object]]:
-        """A lost task gets a second try, as its worker may have died for another reason."""
+        """Run tasks. A lost task is tried again, as its worker may have died for another reason."""
         lost = []
         for task, value in self._workers.map(tasks):
             if isinstance(value, Lost):
@@ -207,7 +209,9 @@ class Scheduler:
 
 
 def _note_if_stuck(state: GradingState) -> bool:
-    """True if cases are left, and the submission has finished none, the sample included."""
+    """Record a problem, and return True, if the submission hung or stalled on the whole sample.
+
+    This applies only while some cases are still untried, and it has finished none."""
     outcomes, count = state.outcomes.values(), len(state.sample)
     tried = set(state.outcomes)
     is_midway = tried.issuperset(state.sample) and not tried.issuperset(state.wanted)
@@ -222,13 +226,15 @@ def _note_if_stuck(state: GradingState) -> bool:
 
 
 def _starved(state: GradingState) -> set[str]:
+    """Return the cases that were stopped because the machine was too busy."""
     return {
         case for case, outcome in state.outcomes.items() if outcome.stalled and not outcome.hung
     }
 
 
 def _stalled(state: GradingState) -> set[str]:
-    """A linker that finishes other cases may have been held up by something that has passed."""
+    """Return the stalled cases to retry. If it finishes others, the delay may have been
+    temporary."""
     if all(outcome.hung or outcome.stalled for outcome in state.outcomes.values()):
         return set()
     return {case for case, outcome in state.outcomes.items() if outcome.stalled}

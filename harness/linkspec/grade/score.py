@@ -13,9 +13,10 @@ LOST = (Status.FAIL, Status.BLOCKED, Status.NOT_RUN)
 class Mark:
     id: str
     most: float
+    """The points that the case is worth."""
     hidden: bool
     outcome: CaseOutcome
-    """As the case was judged on its own."""
+    """The outcome of the case alone, before twins, prerequisites and faults of form are applied."""
     status: Status
     reason: str = ""
     findings: tuple[Finding, ...] = ()
@@ -23,15 +24,15 @@ class Mark:
     causes: tuple[str, ...] = ()
     """Why it lost its points, in words that are the same for every submission with that fault."""
     hint: str = ""
-    """What the case has that those which work lack."""
+    """A sentence on what the case has that the working cases lack."""
     blocker: str | None = None
     shown_by: str | None = None
-    """Of a fault of form: the other case, whose output has the findings."""
+    """For a `form` case that failed: the other case, whose output has the findings."""
     seed: str = ""
     is_kept: bool = False
-    """The last run left the case out, and the submission or the set-up has changed since."""
+    """Whether the mark is from an earlier run, before the submission or the set-up changed."""
     last_final: float | None = None
-    """Of an ungraded case: the points that an earlier run gave it."""
+    """For an ungraded case: the points that an earlier run gave it."""
 
     @property
     def stage(self) -> str:
@@ -51,7 +52,8 @@ class Total:
 
     @property
     def score(self) -> float | None:
-        """None while a case is ungraded, so that nobody takes what it has so far for its mark."""
+        """The final score. None while a case is ungraded, so that a partial sum is not mistaken for
+        it."""
         return self.earned if self.is_final else None
 
     def __str__(self) -> str:
@@ -69,7 +71,7 @@ class Grade:
     """What is wrong with the submission as a whole."""
     build_log: str = ""
     path: str = ""
-    """From the grades folder."""
+    """The submission's path, relative to the grades folder."""
     cpu_seconds: float = 0
 
     @property
@@ -81,18 +83,18 @@ class Grade:
         return [mark for mark in self.marks if not mark.hidden]
 
     def source_of(self, mark: Mark) -> Mark:
-        """The case whose link shows a mark's findings."""
+        """Return the mark of the case whose link shows this mark's findings."""
         return next((other for other in self.marks if other.id == mark.shown_by), mark)
 
 
 def tidy(points: float) -> float:
-    """3, not 3.0, and 0.3, not 0.30000000000000004."""
+    """Round away floating-point noise: 3, not 3.0, and 0.3, not 0.30000000000000004."""
     rounded = round(points, 6)
     return int(rounded) if rounded == int(rounded) else rounded
 
 
 def shown(points: float) -> str:
-    """For a reader. Scaled points have more digits than one needs."""
+    """Format points for a reader, with at most three decimals."""
     return str(tidy(round(points, 3)))
 
 

@@ -1,8 +1,8 @@
-"""A lab in which gcc supplies the start-up code and the C library.
+"""Supports rubrics in which gcc supplies the start-up code and the C library.
 
-The submission is given the case's own objects and archives. It may call gcc itself and write the
-program, or write one relocatable object, which is then linked as gcc would link it. Either way the
-program is judged against the plan for gcc's link of the original inputs.
+The submission is given only the case's own objects and archives. It may call gcc itself and write
+the program. Or it may write one relocatable object, which is then linked as gcc would link it.
+Either way, the program is judged against the plan for gcc's link of the original inputs.
 """
 
 from collections import Counter
@@ -32,7 +32,8 @@ def with_gcc_startup(spec: Spec, options: tuple[str, ...]) -> Spec:
     if spec.runtime == "none":
         raise BuildError("it has start-up code of its own, so leave it out with `without`")
     *earlier, (program, words) = spec.steps.items()
-    # It takes the start-up object's place as a second input. With one, `cp` would be a linker.
+    # Add a second input in place of the start-up object. With only one input, `cp` would pass as a
+    # linker.
     sources = {**spec.sources, f"{_CALLER}.c": Source(text=_CALLS_MAIN)}
     link = {**dict(earlier), program: (*options, f"{_CALLER}.o", *words)}
     return spec.model_copy(update={"runtime": "libc", "sources": sources, "link": link})
@@ -41,7 +42,9 @@ def with_gcc_startup(spec: Spec, options: tuple[str, ...]) -> Spec:
 def link_with_startup(
     exercise: Exercise, linker: Linker, final_linker: Linker, folder: Path, findings: list[Finding]
 ) -> Finished:
-    """Only gcc's link knows the C library, so its refusal counts as the submission's."""
+    """Run the submission and, if it wrote an object, finish the link with `final_linker`.
+
+    Only that second link sees the C library, so its refusal counts as the submission's."""
     (step,) = exercise.asked_steps
     arguments = exercise.arguments_of(step)
     finished = linker.link(arguments, folder)
@@ -65,7 +68,8 @@ def link_with_startup(
 
 
 def _check_resolved(data: bytes) -> Iterator[Finding]:
-    """Otherwise a submission could copy every symbol, and leave the choice to gcc's linker."""
+    """Require each global name only once, or a submission could leave resolution to gcc's
+    linker."""
     symbols = read_elf(OUTPUT, data).symbols
     for name, count in Counter(s.name for s in symbols if s.bind != STB.LOCAL).items():
         if count > 1:

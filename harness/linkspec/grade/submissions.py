@@ -1,4 +1,4 @@
-"""What was handed in: a name for each, and a digest that changes whenever it does."""
+"""Names each submission, and computes a digest that changes whenever the submission does."""
 
 import hashlib
 import os
@@ -17,11 +17,12 @@ from linkspec.sandbox.limits import BUILD_LIMITS
 @dataclass(frozen=True)
 class Submission:
     name: str
-    """A student may have chosen it, so it is text, and never a path or markup."""
+    """The name in the reports. A student may have chosen it, so it is never used as a path or as
+    markup."""
     path: Path
     digest: str
     place: str
-    """Its path from the grades folder, by which a later run knows it."""
+    """Its path relative to the grades folder, by which a later run recognises it."""
     typed: str
     """Its path as the user gave it."""
 
@@ -31,7 +32,7 @@ class Submission:
 
 
 def slug_of(name: str) -> str:
-    """Safe as a file's name and in a URL, and different for different names."""
+    """Turn a name into one that is safe in paths and URLs. Different names give different slugs."""
     plain = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII).lstrip(".-")[:80]
     suffix = hashlib.sha256(os.fsencode(name)).hexdigest()[:8]
     return plain if plain == name else f"{plain}-{suffix}"
@@ -40,15 +41,17 @@ def slug_of(name: str) -> str:
 def find_submissions(
     paths: Sequence[Path], out: Path, earlier: Sequence[Grade] = ()
 ) -> list[Submission]:
-    """Each keeps the name that it has in the grades folder. A new one goes by its own name, or,
-    where names repeat, by its path from their common folder."""
+    """Name the submissions. Each keeps the name that it already has in the grades folder.
+
+    A new one is named after its file or folder. Where such names repeat, the path from the
+    submissions' common folder is used."""
     distinct = {_real(Path(os.path.abspath(path))): path for path in paths}.values()
     typed = {Path(os.path.abspath(path)): str(path) for path in distinct}
     home = Path(os.path.abspath(out))
     wanted = [path for path in typed if path != home]
     places = {g.name: Path(os.path.normpath(home / g.path)) if g.path else None for g in earlier}
     names = {place: name for name, place in places.items() if place and os.path.lexists(place)}
-    # A row whose submission is no longer where it was goes to one whose path ends in its name.
+    # If a graded submission has moved, give its row to the only path that ends in its name.
     for name in sorted(places.keys() - set(names.values()), key=len, reverse=True):
         matches = [path for path in wanted if path not in names and ends_with(path, name)]
         if len(matches) == 1:
@@ -70,19 +73,20 @@ def find_submissions(
 
 
 def _real(path: Path) -> Path:
-    """Two students' files may be links to one program, so only the folder is resolved."""
+    """Resolve only the folder, since two students' files may be links to one program."""
     return Path(os.path.realpath(path.parent), path.name)
 
 
 def digest_of(path: Path, out: Path) -> str:
-    """`out` is left out, for a student who grades the folder that holds it."""
+    """Return a digest of a submission. The grades folder `out` may lie within it, and is
+    skipped."""
     total, room = hashlib.sha256(), BUILD_LIMITS.disk_mb << 20
     root = Path(os.path.realpath(path))
     for file in _files(root, os.path.realpath(out)):
         try:
             status = file.lstat()
             content: object = os.readlink(file) if stat.S_ISLNK(status.st_mode) else None
-            # Beyond the limit it is refused for its size, whatever it holds.
+            # A submission over the size limit is rejected anyway, so its contents are not read.
             if stat.S_ISREG(status.st_mode) and (room := room - status.st_size) >= 0:
                 with file.open("rb") as opened:
                     content = hashlib.file_digest(opened, "sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""The commands that feedback suggests, which must work for whoever reads it."""
+"""The commands that feedback suggests, which must work on the reader's machine."""
 
 import json
 import shlex
@@ -22,17 +22,17 @@ _LINKER = '"$LINKER"'
 class Commands:
     rubric: str
     linker: str
-    """Quoted for a shell."""
+    """The submission, quoted for a shell."""
     options: Sequence[str] = ()
-    """Those that `grade` and `explain` both take."""
+    """The options that both `grade` and `explain` take."""
     grade_options: Sequence[str] = ()
     program: str = "linkspec"
     where: str = ""
-    """What the reader must do first."""
+    """Instructions that the reader must follow first."""
     first: tuple[str, ...] = ()
-    """Commands that the others depend on."""
+    """Commands that must be run before the others."""
     shows_inputs: bool = True
-    """Whether the reader may learn the very inputs that were graded."""
+    """Whether the commands may recreate the exact inputs that were graded."""
 
     def explain(self, mark: Mark) -> str:
         seed = ("--case-seed", case_seed(mark.seed, mark.id)) if self.shows_inputs else ()
@@ -40,12 +40,13 @@ class Commands:
         return f"{start} {self.linker} {shlex.join([*self.options, *seed])}".rstrip()
 
     def grade(self, mark: Mark) -> str:
-        """It has no seed, as the seed would give away every case, hidden ones too."""
+        """Return the command that grades one case. It omits the seed, which would reveal every
+        case."""
         options = shlex.join(["-k", mark.id, *self.options, *self.grade_options])
         return f"{shlex.join([self.program, 'grade', self.rubric])} {self.linker} {options}"
 
     def both(self, mark: Mark) -> list[str]:
-        """With the sentence that leads up to them."""
+        """Return an introductory sentence, followed by the `explain` and `grade` commands."""
         lead = f"{self.where} To see the link step by step, and grade the case again:".lstrip()
         return [
             lead,
@@ -56,7 +57,8 @@ class Commands:
 def for_this_user(
     assignment: Assignment, submission: Submission, options: Sequence[str], up_to: str | None
 ) -> Commands:
-    """For the terminal: the rubric, the submission and the options as they were typed."""
+    """Make commands for the terminal, with the rubric, submission and options as they were
+    typed."""
     milestone = ("--up-to", up_to) if up_to else ()
     return Commands(
         as_operand(assignment.name),
@@ -68,7 +70,7 @@ def for_this_user(
 
 
 def for_a_student(assignment: Assignment, submission: Path, shows_inputs: bool) -> Commands:
-    """For pages and platforms. A student has a shipped rubric, or else the kit."""
+    """Make commands for pages and platforms. They use a shipped rubric, or else the student kit."""
     where = "Set LINKER to the full path of your submission."
     arch = ("--arch", assignment.rubric.arch)
     if not assignment.is_own:

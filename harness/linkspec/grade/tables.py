@@ -1,4 +1,5 @@
-"""A class's marks for programs and spreadsheets. These are the instructor's, and hide nothing."""
+"""Writes a class's marks as CSV and JSON. These are for the instructor, and include hidden
+cases."""
 
 import csv
 import io
@@ -49,7 +50,7 @@ def _table(head: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula. Some split cells at `;` too."""
+    """Escape a cell that a spreadsheet would run as a formula. Some also split cells at `;`."""
     cell = printable(cell).replace("\n", "\\n").replace("\t", "\\t")
     parts = cell.split(";")
     return ";".join(f"'{p}" if p.lstrip(' "').startswith(tuple("=+-@")) else p for p in parts)

@@ -1,7 +1,7 @@
-"""A view as bubblewrap's mounts.
+"""Implements a view with bubblewrap's mounts.
 
-A mount for each of a hundred files would cost more than the link. They are copied once into a
-folder, with the symbolic links that lead to them, and that folder is mounted as the root.
+A mount for each of a hundred files would cost more than the link. So the files are copied once into
+an image folder, with the symbolic links that lead to them, and that folder is mounted as the root.
 """
 
 import os
@@ -23,7 +23,7 @@ _STREAMS = {"fd": "", "stdin": "/0", "stdout": "/1", "stderr": "/2"}
 def command(
     image: Path, mounts: tuple[str, ...], submission: Path | None, size: int, as_root: bool
 ) -> list[str]:
-    # Root needs no user namespace, and its supervisor needs the right to become somebody else.
+    # Root needs no user namespace, but its supervisor must be able to change its user id.
     rights = ["--cap-drop", "ALL"]
     if as_root:
         rights += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_KILL"]
@@ -46,7 +46,7 @@ def _program(search: str | None) -> str:
 
 
 def make_image(view: View, supervisor: Path, image: Path) -> tuple[str, ...]:
-    """Fills the folder `image`, and returns the options that mount the rest of the view on it."""
+    """Fill the folder `image`, and return the options that mount the rest of the view on it."""
     folders = view.folders
     for folder in (ROOT, SUBMISSION, Path("/proc"), Path("/dev"), *folders):
         _inside(image, folder).mkdir(parents=True, exist_ok=True)
@@ -88,7 +88,8 @@ def _mounts(view: View, image: Path) -> Iterator[tuple[str | Path, ...]]:
 
 
 def _copy_links(image: Path, path: Path) -> None:
-    """Every symbolic link on the way to `path`, and every folder that `..` climbs out of."""
+    """Recreate each symbolic link on the way to `path`, and each folder that `..` passes
+    through."""
     if not os.path.exists(path):
         return
     for step in (*reversed(path.parents), path):

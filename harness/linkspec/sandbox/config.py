@@ -1,5 +1,7 @@
-"""What is made ready once, so that each link has only to start a process: the supervisor, and a
-view in the terms of one mechanism."""
+"""Prepares what all sandboxes of a run share, so that a link only has to start a process.
+
+That is the compiled supervisor, and a view translated into mounts or Landlock rules.
+"""
 
 import os
 import platform
@@ -19,7 +21,7 @@ from linkspec.toolchain.process import run_process
 _VARIABLES = {
     "LC_ALL": "C",
     "PYTHONDONTWRITEBYTECODE": "1",
-    # The order of a set, and so perhaps the mark, is then the same on every run.
+    # This makes the order of Python's sets, and so a submission's mark, the same on every run.
     "PYTHONHASHSEED": "0",
     # The leak check needs ptrace, and a leak is no fault in a linker.
     "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
@@ -45,11 +47,12 @@ class SandboxConfig:
     submission: Path | None = None
 
     def showing(self, submission: Path) -> "SandboxConfig":
+        """Return a copy in which the sandbox can also read this submission."""
         grants = (*self.grants, f"r{submission}") if self.mechanism == "landlock" else ()
         return replace(self, submission=submission, grants=grants)
 
     def place_of(self, name: str) -> str:
-        """The path, within the sandbox, of one of the submission's files."""
+        """Return the path, within the sandbox, of one of the submission's files."""
         assert self.submission
         return str((bubblewrap.SUBMISSION if self.image else self.submission) / name)
 
@@ -82,7 +85,7 @@ def make_config(mechanism: str, scratch: Path, view: View) -> SandboxConfig:
 
 
 def make_supervisor(folder: Path) -> None:
-    """Compile the parts that are in C, once for each machine. Grading needs a compiler anyway."""
+    """Compile the supervisor and its preload library into `folder`, or take them from the cache."""
     texts = [source.read_text() for source in sorted(SOURCES.glob("supervisor*.[ch]"))]
     for name, recipe in _RECIPES.items():
         path = folder / name

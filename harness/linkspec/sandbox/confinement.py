@@ -1,4 +1,4 @@
-"""Choosing a mechanism by trying it, and keeping what the sandboxes of one run share."""
+"""Chooses a sandbox mechanism by trying each, and holds what the sandboxes of one run share."""
 
 import contextlib
 import fcntl
@@ -36,9 +36,9 @@ class Confinement:
     mechanism: str
     scratch: Path
     private: tuple[Path, ...]
-    """Hidden even where they lie within a folder that a sandbox can see."""
+    """Paths that are hidden even if they lie within a folder that a sandbox can see."""
     rejections: tuple[str, ...] = ()
-    """Why each better mechanism could not be used."""
+    """Why each preferred mechanism could not be used."""
 
     @property
     def description(self) -> str:
@@ -46,12 +46,13 @@ class Confinement:
 
     @property
     def gaps(self) -> tuple[str, ...]:
+        """Sentences that tell the instructor what this mechanism does not prevent."""
         if self.mechanism == "none":
             return ("A submission can read and change whatever you can, and run any linker.",)
         return landlock.gaps(bool(sandbox_user())) if self.mechanism == "landlock" else ()
 
     def once(self, key: object, make: Callable[[], Value]) -> Value:
-        """Made by whichever process of the run first asks, and read by the others."""
+        """Return the result of `make`, which only the first process of the run to ask computes."""
         with (self.scratch / f"made-{digest(key)}").open("a+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             file.seek(0)
@@ -61,7 +62,7 @@ class Confinement:
         return value
 
     def whole_view(self, extra: View) -> View:
-        """All that a sandbox sees: the base view and `extra`, less what is private."""
+        """Return all that a sandbox sees: the base view and `extra`, without the private paths."""
         return self.once("base", base_view) + extra + View(hidden=self.private)
 
     def config(self, extra: View) -> SandboxConfig:
@@ -78,7 +79,7 @@ class Confinement:
 def open_confinement(
     private: Iterable[Path] = (), mechanism: str | None = None
 ) -> Iterator[Confinement]:
-    """By default the best mechanism that works here, and never `none`."""
+    """Set up confinement. By default use the best mechanism that works here, but never `none`."""
     if mechanism not in (None, *MECHANISMS):
         raise ConfinementError(f"`{mechanism}` is not one of {', '.join(MECHANISMS)}")
     scratch = Path(tempfile.mkdtemp(prefix="linkspec-confine-")).resolve()

@@ -2,7 +2,7 @@
 
 
 class _CannotRun(Exception):
-    """`log` is what the submission's build printed, if it was built."""
+    """A submission cannot be run. `log` is what its build printed, if it was built."""
 
     def __init__(self, reason: str, log: str = "") -> None:
         super().__init__(reason, log)

@@ -1,7 +1,7 @@
-"""Whether this machine can start a submission's ELF file.
+"""Checks whether this machine can start a submission's ELF file.
 
-A sound program that it cannot start is not the student's fault. A damaged file is, so it is left
-for the kernel to refuse.
+If it cannot start a valid program, that is not the student's fault. A damaged file is, so it is
+left for the kernel to refuse.
 """
 
 import os
@@ -46,7 +46,9 @@ def is_32_bit(path: Path) -> bool:
 
 
 def require_startable(confinement: Confinement, path: Path, view: View) -> None:
-    """`view` is what it sees beyond the base view. Raises ConfinementError with the cause."""
+    """Raise ConfinementError, with the cause, if a valid program could not start in a sandbox.
+
+    `view` is what the program sees in addition to the base view."""
     if not (found := _read_executable(path)):
         return
     if is_32_bit(path):
@@ -81,7 +83,7 @@ def _is_visible(confinement: Confinement, name: str, extra: View) -> bool:
 
 
 def _read_executable(path: Path) -> _Executable | None:
-    """None unless it is an executable for a CPU of Linux, whose headers and segments are whole."""
+    """Read an executable's headers. Return None if it is no executable, or is damaged."""
     size = path.stat().st_size
     with opened(path.resolve()) as file:
         start = os.pread(file, ELF64.ehdr.size, 0)
@@ -115,7 +117,7 @@ def _read_executable(path: Path) -> _Executable | None:
 
 
 def _try_32_bit(confinement: Confinement) -> str:
-    """How the smallest 32-bit program ends in a sandbox. Empty if it works."""
+    """Run a minimal 32-bit program in a sandbox. Return how it failed, or "" if it worked."""
     with open_sandbox(confinement.plain_config(), ["./probe"], Limits(seconds=60)) as sandbox:
         with opened("probe", sandbox.folder, os.O_WRONLY | os.O_CREAT) as file:
             os.write(file, _smallest_i386_program())

@@ -14,13 +14,13 @@ from pathlib import Path, PurePosixPath
 
 DEEPEST = 64
 _ENTRY_BYTES = 1024
-"""What an empty file counts for, since it costs the kernel about as much."""
+"""The size that is charged for an empty file, which costs the kernel about this much."""
 _READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
 class TooBig(Exception):
-    """A folder holds more, or lies deeper, than is allowed."""
+    """A folder is larger, or nested more deeply, than is allowed."""
 
 
 @contextlib.contextmanager
@@ -33,7 +33,7 @@ def opened(name: str | Path, folder: int | None = None, flags: int = _READ) -> I
 
 
 def read_file(folder: int, name: str, most: int) -> bytes | None:
-    """None unless `name` is a regular file of at most `most` bytes beneath `folder`."""
+    """Read a regular file of at most `most` bytes beneath `folder`. Otherwise return None."""
     parts = PurePosixPath(name).parts
     if not parts or {"/", ".."} & set(parts):
         return None
@@ -63,7 +63,7 @@ def copy_folder(
     leave_out: Callable[[int], bool] = lambda _: False,
     depth: int = 0,
 ) -> int:
-    """Folders, regular files and symbolic links. Returns what is left of `budget` bytes."""
+    """Copy folders, regular files and symbolic links. Return what is left of `budget` bytes."""
     for name in os.listdir(source):
         status = os.lstat(name, dir_fd=source)
         budget -= _ENTRY_BYTES + (status.st_size if stat.S_ISREG(status.st_mode) else 0)
@@ -89,13 +89,15 @@ def _copy_file(old: int, new: int, status: os.stat_result, owner: int | None) ->
     while left and (sent := os.sendfile(new, old, None, left)):
         left -= sent
     os.fchmod(new, 0o755 if status.st_mode & 0o111 else 0o644)
-    os.utime(new, ns=(status.st_atime_ns, status.st_mtime_ns))  # make goes by them
+    os.utime(new, ns=(status.st_atime_ns, status.st_mtime_ns))  # make compares these times.
     if owner:
         os.fchown(new, owner, owner)
 
 
 def measure(folder: int, budget: int, depth: int = 0) -> int:
-    """What is left of `budget` bytes in a changing folder. An unreadable entry raises TooBig."""
+    """Return what is left of `budget` bytes after counting a folder, which may be changing.
+
+    Raises TooBig if the budget runs out, or if an entry cannot be read."""
     with os.scandir(folder) as entries:
         for entry in entries:
             try:
@@ -114,7 +116,7 @@ def measure(folder: int, budget: int, depth: int = 0) -> int:
 
 
 def regular_files(root: Path) -> Iterator[Path]:
-    """Of a copy that we have made, which holds no pipe or device."""
+    """Yield the files of a folder that `copy_folder` made, which holds no pipe or device."""
     paths = (Path(parent, name) for parent, _, names in os.walk(root) for name in names)
     return (path for path in paths if not path.is_symlink())
 
@@ -133,6 +135,6 @@ def remove_folder(path: Path) -> None:
     try:
         shutil.rmtree(path)
     except (OSError, RecursionError):
-        # These two cope with any depth and any modes, and follow no link.
+        # chmod and rm cope with any depth and any modes, and follow no symbolic link.
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
             subprocess.run([*command, "--", path], capture_output=True)

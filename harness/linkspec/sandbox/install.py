@@ -24,9 +24,11 @@ _MOST_LISTED = 5
 
 @dataclass(frozen=True)
 class Program:
+    """An installed submission."""
+
     config: SandboxConfig
     command: tuple[str, ...]
-    """As a sandbox sees it."""
+    """The command that runs it, with the paths that a sandbox sees."""
     needs: Needs
     build_log: str = ""
 
@@ -45,9 +47,11 @@ def install(
     build_limits: Limits = BUILD_LIMITS,
     trusted: bool = False,
 ) -> Program:
-    """`entry` names the program in a folder; without a match, it is the folder's only program.
+    """Copy a submission, build it if need be, and find its program.
 
-    Raises Rejected, which is the student's fault, or ConfinementError, which is not."""
+    `entry` lists the names that the program may have in a folder. If none matches, the folder's
+    only program is used. Raises Rejected, which is the student's fault, or ConfinementError, which
+    is not."""
     path = path.absolute()
     if path.is_file() and (trusted or policy.is_system_program(path)):
         needs = Needs(system_program=str(path))
@@ -77,7 +81,9 @@ def install(
 
 
 def _copy_submission(path: Path, copy: Path, most: int, private: Sequence[Path]) -> None:
-    """A student who grades their own folder has the results in it, and linkspec in a venv."""
+    """Copy a submission, without virtual environments and private folders.
+
+    A student who grades their own folder may have linkspec and its results in that folder."""
     ours = [os.stat(folder) for folder in private if os.path.isdir(folder)]
 
     def leave_out(folder: int) -> bool:
@@ -101,7 +107,8 @@ def _copy_submission(path: Path, copy: Path, most: int, private: Sequence[Path])
 def _build(
     confinement: Confinement, copy: Path, command: str, helpers: Sequence[str], limits: Limits
 ) -> str:
-    """Replaces the contents of `copy` with what the build leaves, and returns what it printed."""
+    """Build in a sandbox, replace the contents of `copy` by the result, and return the build's
+    log."""
     config = confinement.config(build_view(confinement, helpers))
     with open_sandbox(config, ["/bin/sh", "-c", command], limits, "build") as sandbox:
         with files.opened(copy) as source:
@@ -149,7 +156,7 @@ def _find_entry(copy: Path, names: Sequence[str]) -> str:
 
 
 def _first_bytes(path: Path) -> bytes:
-    """Up to the end of an ELF file's type."""
+    """Read the start of a file, up to the end of ELF's e_type."""
     with path.open("rb") as file:
         return file.read(18)
 
@@ -167,7 +174,7 @@ def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence
         what = "neither an ELF executable nor a script" if _first_bytes(copy / entry) else "empty"
         raise Rejected(f"its file {entry} is {what}")
     contents = sorted(files.regular_files(copy))
-    for file in contents:  # An upload loses its exec bits, also those of what the program starts.
+    for file in contents:  # An upload may lose the exec bits of the program and of its helpers.
         file.chmod(0o755)
     words = interpreters.asked_interpreter(copy / entry)
     asked = words[:1]

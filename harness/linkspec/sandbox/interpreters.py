@@ -1,7 +1,7 @@
-"""Scripts: which interpreter runs one, and what that interpreter needs to see.
+"""Decides which interpreter runs a submitted script, and which files that interpreter needs.
 
-A script's first line is the student's text. It chooses among the instructor's interpreters, and
-never names a file for us to run or to show.
+A script's `#!` line is untrusted. It only chooses among the instructor's interpreters, and is never
+used as a path to run or to make visible.
 """
 
 import json
@@ -31,7 +31,7 @@ def is_python(name: str) -> bool:
 
 
 def asked_interpreter(script: Path) -> list[str]:
-    """The interpreter and its options, as the script has them. Empty if it is no script."""
+    """Return the interpreter and options that a script asks for. Empty if it is not a script."""
     with script.open("rb") as file:
         line = file.readline(256)
     if not line.startswith(b"#!"):
@@ -44,7 +44,7 @@ def asked_interpreter(script: Path) -> list[str]:
 
 
 def wrapped_interpreters(wrapper: Path, files: Iterable[Path]) -> list[str]:
-    """A shell script usually just starts a script in Python or Perl, so those are looked for."""
+    """Find the Python or Perl interpreters that a shell script, as a mere wrapper, may start."""
     named = (os.fsdecode(word) for word in re.findall(rb"[\w./-]+", wrapper.read_bytes()))
     asked = dict.fromkeys((*named, *(w for file in files for w in asked_interpreter(file)[:1])))
     pythons = [word for word in asked if is_python(os.path.basename(word))]
@@ -53,7 +53,7 @@ def wrapped_interpreters(wrapper: Path, files: Iterable[Path]) -> list[str]:
 
 
 def choose_interpreter(asked: str, helpers: Mapping[str, Path]) -> Path:
-    """`helpers` are by file name."""
+    """Choose an installed interpreter. `helpers` has the rubric's helpers, by file name."""
     name = os.path.basename(asked)
     if is_python(name):
         return _choose_python(Path(asked), helpers)
@@ -67,7 +67,7 @@ def choose_interpreter(asked: str, helpers: Mapping[str, Path]) -> Path:
 
 
 def _choose_python(asked: Path, helpers: Mapping[str, Path]) -> Path:
-    """The one asked for, if the instructor has it. Otherwise the rubric's, or the one on PATH."""
+    """Choose the Python asked for if the instructor has it, else the rubric's, else one on PATH."""
     on_path = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
     pyenv = Path(os.environ.get("PYENV_ROOT") or os.path.expanduser("~/.pyenv"))
     versions = matching("versions/*/bin", under=pyenv)
@@ -95,7 +95,7 @@ def interpreter_view(interpreter: Path) -> View:
 
 
 def python_view(python: Path) -> View:
-    """Its standard library and its packages, less linkspec and any linker that a package ships."""
+    """Return a view of a Python and its packages, without linkspec or any packaged linker."""
     try:
         described = json.loads(ask(str(python), "-Ic", _DESCRIBE_PYTHON))
     except ValueError:

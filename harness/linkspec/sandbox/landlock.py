@@ -1,4 +1,5 @@
-"""A view as Landlock's rules, which supervisor_landlock.h applies, and what they leave open."""
+"""Translates a view into Landlock rules, which supervisor_landlock.h applies, and lists their
+gaps."""
 
 import ctypes
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ def grants(view: View) -> tuple[str, ...]:
     above_holes = {parent for hole in holes for parent in hole.parents}
 
     def around_holes(path: Path) -> Iterator[str]:
-        """A rule can only allow, so a folder with a hole in it is allowed entry by entry."""
+        """A rule can only allow, so allow a folder with a hidden path in it entry by entry."""
         if path in above_holes:
             yield f"l{path}"
             for entry in sorted(path.iterdir()):
@@ -32,7 +33,9 @@ def grants(view: View) -> tuple[str, ...]:
 
 
 def gaps(own_user: bool) -> tuple[str, ...]:
-    """`own_user`: whether a submission runs under a user id that owns nothing."""
+    """List what Landlock does not prevent.
+
+    `own_user` says whether a submission runs under a user id of its own, which owns no files."""
     version = ctypes.CDLL(None).syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
     always = (
         "A submission can learn whether a path exists, and its size, though not read it.",

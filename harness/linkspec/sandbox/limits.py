@@ -1,4 +1,4 @@
-"""What one run may use, counted over all of its processes, and how it ended."""
+"""The resource limits of one sandboxed run, summed over its processes, and how the run ended."""
 
 import os
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ Limit = Literal["time", "idle", "starved", "memory", "processes", "disk", "outpu
 
 _IDLE_FACTOR = 2
 _WAIT_FACTOR = 9
-"""A submission that gets a tenth of a CPU is never stopped as starved."""
+"""With this factor, a submission that gets a tenth of a CPU is never stopped as starved."""
 
 
 @dataclass(frozen=True)
@@ -18,32 +18,34 @@ class Limits:
     seconds: float = 10.0
     """CPU time. A run that ends within this much elapsed time is also within the limit."""
     memory_mb: int = 512
-    """Memory that it has touched. Go and the sanitizers reserve far more than they use."""
+    """Memory that the run has touched. Go and the sanitizers reserve far more than they use."""
     processes: int = 64
     """Threads count too."""
     disk_mb: int = 64
-    """Its folder, inputs included."""
+    """The size of the run's folder, including the inputs."""
     output_kb: int = 1024
 
     @property
     def tasks(self) -> int:
-        """One more for each CPU, since Go and thread pools start that many unasked."""
+        """The limit on processes and threads, plus one for each CPU, as Go and thread pools
+        need."""
         return self.processes + (os.cpu_count() or 1)
 
     @property
     def idle_seconds(self) -> float:
-        """For how long, in total, all of its threads may be asleep."""
+        """The total time for which all of the run's threads may be asleep."""
         return _IDLE_FACTOR * self.seconds
 
     def starved_seconds(self, cpu_seconds: float) -> float:
-        """For how long a run that has had this much CPU time may be kept waiting for more."""
+        """How long a run that has had this much CPU time may be kept waiting for a CPU."""
         return self.seconds + _WAIT_FACTOR * cpu_seconds
 
     @property
     def longest(self) -> float:
-        """The most elapsed seconds that a run can take, unless linkspec itself is held up.
+        """The most elapsed seconds that a run can take, unless linkspec itself is delayed.
 
-        It may compute, sleep and wait up to each limit. One more second is for stopping it."""
+        It may compute, sleep and wait up to each limit. One more second is allowed for stopping
+        it."""
         return self.seconds + self.idle_seconds + self.starved_seconds(self.seconds) + 1
 
     def phrase(self, limit: Limit) -> str:
@@ -66,16 +68,19 @@ BUILD_LIMITS = Limits(seconds=300, memory_mb=4096, processes=1024, disk_mb=1024,
 
 @dataclass(frozen=True)
 class Ran(Finished):
+    """How a sandboxed run ended."""
+
     cpu_seconds: float = 0.0
-    """The submission's own, without the cost of confining it."""
+    """The submission's own CPU time, without the cost of confining it."""
     limit: Limit | None = None
-    """The one that it was stopped for."""
+    """The limit for which it was stopped, if any."""
     killed: bool = False
-    """It failed, and a SIGKILL that neither linkspec nor a limit sent is the likely cause."""
+    """Whether the likely cause of its failure is a SIGKILL that neither linkspec nor a limit
+    sent."""
 
     @property
     def machine_fault(self) -> str:
-        """The run says nothing about the submission, and should be tried again."""
+        """How the machine spoiled the run, which should then be repeated. Empty if it did not."""
         if self.killed:
             return "was killed from outside, as happens when the machine runs out of memory"
         return self.ending if self.limit == "starved" else ""

@@ -1,4 +1,4 @@
-"""A submission as a Linker. It links copies of the inputs in a sandbox, and returns only bytes."""
+"""Runs a submission as a `Linker`. It links copies of the inputs in a sandbox."""
 
 import os
 import re
@@ -17,15 +17,17 @@ from linkspec.toolchain.linker import Linker
 
 @dataclass(frozen=True)
 class ConfinedLinker(Linker):
-    """`words` is the template of its arguments, without the program."""
+    """A submission as a linker. `words` is the template of its arguments, without the program."""
 
     program: Program = field(kw_only=True)
     limits: Limits = field(default=Limits(), kw_only=True)
     output_name: str = field(default="{output}", kw_only=True)
-    """Where it writes. `{output}` is the name asked for, and `{stem}` that without its suffix."""
+    """The file that it writes. `{output}` is the requested name, and `{stem}` is that name without
+    its suffix."""
 
     def link(self, arguments: Sequence[str], folder: Path) -> Ran:
-        """Every file in `folder` is shown to it, and paths in `arguments` are relative to that."""
+        """Link in a sandbox that has a copy of `folder`. Paths in `arguments` are relative to
+        it."""
         words, output = list(arguments), "a.out"
         if "-o" in words:
             at = words.index("-o")
@@ -55,14 +57,14 @@ class ConfinedLinker(Linker):
         return replace(ran, stdout=self._tidy(ran.stdout), stderr=self._tidy(ran.stderr))
 
     def _tidy(self, said: bytes) -> bytes:
-        """The same words under every mechanism and on every run, with none of our paths."""
+        """Replace our temporary paths in its messages, so that they are the same on every run."""
         scratch = re.escape(os.fsencode(self.program.config.scratch))
         said = re.sub(scratch + rb"/submission-\w+", os.fsencode(bubblewrap.SUBMISSION), said)
         return re.sub(scratch + rb"/sandbox-\w+", os.fsencode(bubblewrap.ROOT), said)
 
 
 def _was_changed(name: str, original: int, copy: int) -> bool:
-    """A copy is given the time of its original."""
+    """Whether the submission changed an input. Each copy started with its original's mtime."""
 
     def stamp(folder: int) -> tuple[int, int] | None:
         try:

@@ -1,7 +1,8 @@
-"""Measuring a running sandbox against its limits.
+"""Measures a running sandbox against its limits.
 
-The kernel's resource limits are for one process or one file, and its limits on memory count what is
-reserved, which stops Go and AddressSanitizer before `main`. So totals are read as the sandbox runs.
+The kernel's resource limits apply to one process or one file. Its memory limits count reserved
+memory, which stops Go and AddressSanitizer before `main`. So the totals are instead sampled from
+/proc while the sandbox runs.
 """
 
 import contextlib
@@ -15,7 +16,8 @@ from linkspec.sandbox.limits import Limit, Limits
 
 READING_SECONDS = 0.02
 _LONGEST_SAMPLE = 0.05
-"""The most time that one reading stands for. In a longer gap, linkspec itself was held up."""
+"""The most time that one reading counts for. A longer gap means that linkspec itself was
+delayed."""
 _TICKS = os.sysconf("SC_CLK_TCK")
 _MOST_PIDS = 1 << 22
 _MEMORY = re.compile(rb"^(?:RssAnon|RssShmem|VmPTE|VmSwap):\s+(\d+)", re.MULTILINE)
@@ -28,19 +30,19 @@ _ASLEEP, _ZOMBIE = b"S", b"Z"
 class Meter:
     limits: Limits
     root: int
-    """A descriptor of the folder that it can write in."""
+    """A descriptor of the folder that the submission can write in."""
     proc: int
     has_namespaces: bool
     """Whether `root` is a file system of its own, and `proc` shows only the sandbox."""
     supervisor: int
-    """Its process id in `proc`."""
+    """The supervisor's process id, as `proc` shows it."""
     _started: float = 0.0
     _read_at: float = 0.0
     _cpu_seconds: float = 0.0
     _asleep_seconds: float = 0.0
     _awake_seconds: float = 0.0
     _own_ticks: dict[tuple[int, bytes], int] = field(default_factory=dict)
-    """Of every process seen so far, by its id and its start time."""
+    """The CPU time of every process seen so far, by its id and its start time."""
 
     def start(self) -> None:
         self._started = self._read_at = time.monotonic()
@@ -86,7 +88,7 @@ class Meter:
         return False
 
     def _members(self, group: int) -> list[int]:
-        """Oldest first, also where process ids have wrapped around."""
+        """List the sandbox's processes, oldest first, even if process ids have wrapped around."""
         processes = [int(name) for name in os.listdir(self.proc) if name.isdigit()]
         if self.has_namespaces:
             members = [process for process in processes if process != self.supervisor]
@@ -95,7 +97,7 @@ class Meter:
         return sorted(members, key=lambda process: (process - group) % _MOST_PIDS)
 
     def _read_threads(self, members: list[int]) -> tuple[list[bytes], int]:
-        """The state of every thread, and the kilobytes of memory in use."""
+        """Return the state of every thread, and the kilobytes of memory in use."""
         states: list[bytes] = []
         kilobytes = 0
         for process in members:
@@ -106,10 +108,11 @@ class Meter:
         return states, kilobytes
 
     def _read_ticks(self, members: list[int]) -> int:
-        """The CPU time so far. That of a reaped process has gone to its parent or the supervisor.
+        """Return the CPU time so far. A reaped process's time is with its parent or the supervisor.
 
-        Parents are read before their children, so one that is reaped meanwhile is not counted
-        twice. A parent that ignores SIGCHLD is given no time, so what was seen is kept too."""
+        Parents are read before their children, so a child that is reaped meanwhile is not counted
+        twice. A parent that ignores SIGCHLD is not credited with its children's time, so earlier
+        readings are kept too."""
         total = sum(map(int, _stat(self.proc, self.supervisor)[_REAPED_TIMES]))
         for process in members:
             if stat := _stat(self.proc, process):
@@ -125,7 +128,7 @@ def oom_kills() -> int:
 
 
 def _contents(name: str, folder: int | None = None) -> bytes:
-    """Empty if the process that the file describes has ended."""
+    """Read a file of /proc. It is empty if the process has ended."""
     try:
         with opened(name, folder) as file:
             return os.read(file, 1 << 16)
@@ -145,7 +148,7 @@ def _group_of(process: int) -> int | None:
 
 
 def _kilobytes(folder: int, threads: list[str]) -> int:
-    """Threads share their memory, but one that has ended shows none."""
+    """Return a process's memory, from the first thread that has not ended."""
     for thread in threads:
         if sizes := _MEMORY.findall(_contents(f"{thread}/status", folder)):
             return sum(map(int, sizes))

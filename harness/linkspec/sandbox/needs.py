@@ -1,6 +1,6 @@
-"""Which view a submission has, and a digest of all that is in that view.
+"""Works out which files a submission can see, and a digest of them.
 
-A remembered outcome is valid only while the digest is the same.
+A stored outcome is valid only while that digest is unchanged.
 """
 
 import hashlib
@@ -18,15 +18,15 @@ from linkspec.toolchain.store import digest
 
 @dataclass(frozen=True)
 class Needs:
-    """With the rubric's helpers, these decide what a submission can see."""
+    """What a submission needs. With the rubric's helpers, this decides what it can see."""
 
     interpreters: tuple[str, ...] = ()
-    """As its scripts ask for them. The first one runs it."""
+    """The interpreters that its scripts ask for. The first one runs the submission."""
     is_built: bool = False
     system_program: str = ""
-    """Its path, if it is a trusted program that runs where it is installed."""
+    """The submission's path, if it is a trusted program that runs where it is installed."""
     is_32_bit: bool = False
-    """It holds an i386 program, and so sees the 32-bit libraries of an x86-64 host."""
+    """Whether it contains an i386 program, and so sees the 32-bit libraries of an x86-64 host."""
 
 
 def chosen_interpreters(
@@ -43,7 +43,7 @@ def chosen_interpreters(
 
 
 def link_view(confinement: Confinement, needs: Needs, helpers: Sequence[str]) -> View:
-    """What it sees while it links, beyond the base view."""
+    """Return what a submission sees while it links, in addition to the base view."""
     if needs.system_program:
         program = Path(needs.system_program)
         return confinement.once(("trusted", str(program)), partial(policy.trusted_view, program))
@@ -58,12 +58,12 @@ def link_view(confinement: Confinement, needs: Needs, helpers: Sequence[str]) ->
 
 
 def build_view(confinement: Confinement, helpers: Sequence[str]) -> View:
-    """What it sees while it is built, beyond the base view."""
+    """Return what a submission sees while it is built, in addition to the base view."""
     return confinement.once(("build", *helpers), partial(policy.build_view, helpers))
 
 
 def visible_digest(confinement: Confinement, needs: Needs, helpers: Sequence[str]) -> str:
-    """It changes with anything that such a submission can see while it links or is built.
+    """Return a digest of all that a submission can see while it links or is built.
 
     Nothing is installed. Raises ConfinementError or Rejected where `install` would."""
     views = [link_view(confinement, needs, helpers)]

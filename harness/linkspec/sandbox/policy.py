@@ -1,7 +1,7 @@
-"""What a submission may see while it links, and while it is built.
+"""Decides what a submission may see while it links, and while it is built.
 
-A link sees run-time libraries, shell tools and the rubric's helpers. The submission has no say in
-this: its own list of needed libraries could name libbfd. A build also sees the system's compilers,
+A link sees run-time libraries, shell tools and the rubric's helpers. The submission's own DT_NEEDED
+entries are not consulted, since they could name libbfd. A build also sees the system's compilers,
 and linkers that it can run but not copy.
 """
 
@@ -27,7 +27,7 @@ _LIBRARY = re.compile(
     r"|asan|ubsan|lsan|z|zstd|elf|gmp|ffi|fmt|tbb)\.so\.\d+"
 )
 _I386_KINDS = ("libc6", "ELF")
-"""As ldconfig lists them. For any other CPU it adds the CPU's name."""
+"""How ldconfig labels i386 libraries. For any other CPU it adds the CPU's name."""
 _TOOLS = """
     sh bash dash env [ test true false echo printf expr seq sleep timeout basename dirname pwd
     readlink realpath uname id ls stat find xargs cat cp mv rm ln mkdir rmdir mktemp touch chmod
@@ -51,7 +51,7 @@ def base_view() -> View:
 
 
 def i386_view(helpers: Sequence[str]) -> View:
-    """The 32-bit builds of the same libraries, where an x86-64 host has them."""
+    """Return a view of the allowed libraries' 32-bit builds, if an x86-64 host has them."""
     installed = _installed_libraries(_I386_KINDS).items()
     allowed = (path for name, path in installed if _LIBRARY.fullmatch(name) or name in helpers)
     return with_libraries(allowed)
@@ -62,7 +62,7 @@ def helpers_view(helpers: Sequence[str]) -> View:
 
 
 def find_helper(helper: str) -> Path:
-    """A program on PATH, a library by its soname, or any absolute path."""
+    """Find a helper, which is a program on PATH, a library's soname or an absolute path."""
     if os.path.isabs(helper) and os.path.exists(helper):
         return Path(helper)
     if found := shutil.which(helper) or _find_library(helper):
@@ -85,7 +85,7 @@ def _helper_view(helper: str) -> View:
 
 
 def _compiler_view(driver: Path) -> View:
-    """All that it needs to compile. To link, it needs `ld` to be allowed as well."""
+    """Return all that a compiler needs to compile. To link, `ld` must be a helper too."""
 
     def answers(option: str, names: str) -> list[Path]:
         found = (ask(str(driver), f"-print-{option}-name={name}") for name in names.split())
@@ -109,7 +109,7 @@ def _find_library(soname: str) -> Path | None:
 
 
 def _installed_libraries(kinds: Sequence[str] = ()) -> dict[str, Path]:
-    """By soname. By default those for the host's CPU, which ldconfig lists first."""
+    """Map sonames to paths. By default list the host CPU's libraries, which ldconfig puts first."""
     listing = ask(shutil.which("ldconfig") or "/sbin/ldconfig", "-p")
     rows = re.findall(r"^\s+(\S+) \((.*?)(?:, OS ABI.*)?\) => (/.*)$", listing, re.MULTILINE)
     kinds = kinds or [kind for name, kind, _ in rows if name == "libc.so.6"][:1]
@@ -117,7 +117,7 @@ def _installed_libraries(kinds: Sequence[str] = ()) -> dict[str, Path]:
 
 
 def is_system_program(path: Path) -> bool:
-    """Symbolic links are not followed, so a student's link to ld does not count."""
+    """Whether the file is in a system folder. A student's symbolic link to ld does not count."""
     folders = (*matching(*_PROGRAM_FOLDERS), Path(sysconfig.get_path("scripts")))
     return os.path.isfile(path) and path.absolute().parent in folders
 
@@ -142,7 +142,7 @@ def build_view(helpers: Sequence[str]) -> View:
 
 
 def trusted_view(program: Path) -> View:
-    """For a linker that the instructor vouches for: the system, our Python, and its own files."""
+    """Return the view of a trusted linker: the system, our Python, and the linker's own files."""
     prefix = program.resolve().parent.parent
     own = with_libraries([program]).paths + matching("bin", "lib*", under=prefix)
     python = (sys.executable, sys.prefix, sys.base_prefix, site.getusersitepackages())

@@ -1,7 +1,7 @@
-"""Knowing a real linker, by its name or by its contents.
+"""Recognises a real linker, by its name or by its contents.
 
-Each mark is a pair of strings that survive `strip` and that nobody would write by chance, so that
-a student who mentions GNU ld, or copies the wording of its errors, is not accused.
+Each signature in `_MARKS` is a pair of strings that survive `strip` and that nobody would write by
+chance. So a student who mentions GNU ld, or copies the wording of its errors, is not accused.
 """
 
 import bz2
@@ -34,11 +34,11 @@ _MARKS = {
 _GZIP, _ZIP, _XZ, _BZIP2 = b"\x1f\x8b\x08", b"PK\x03\x04", b"\xfd7zXZ\x00", b"BZh91AY&SY"
 _MOST_PACKED = 256
 _MOST_UNPACKED = 48 << 20
-"""Of one stream. Four times as much is unpacked of one submission."""
+"""The limit for one compressed stream. The limit for a whole submission is four times as much."""
 
 
 def find_real_linker(folder: Path) -> tuple[str, str] | None:
-    """The first file that holds one, as it is or compressed, and which it is."""
+    """Return the first file that holds a real linker, even compressed, and that linker's name."""
     budget = 4 * _MOST_UNPACKED
     for path in sorted(path for path in regular_files(folder) if path.stat().st_size):
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
@@ -58,7 +58,7 @@ def _marked(data: bytes | mmap.mmap) -> str | None:
 
 
 def _unpacked(data: mmap.mmap) -> Iterator[bytes]:
-    """Compressed streams, wherever in the file they start."""
+    """Yield the contents of each compressed stream, wherever in the file it starts."""
     for magic in (_GZIP, _ZIP, _XZ, _BZIP2):
         for at in islice(_places(data, magic), _MOST_PACKED):
             if magic == _ZIP:

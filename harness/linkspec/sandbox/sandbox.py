@@ -1,8 +1,8 @@
-"""One confined run, in a folder that is made for it and ends with it.
+"""One confined run, in a folder that is created for it and removed afterwards.
 
-We reach the folder only through a descriptor, and only while nothing of the submission runs. Under
-bubblewrap it is a file system in memory that has no name outside the sandbox. The other end of
-this protocol is supervisor.c.
+We reach the folder only through a descriptor, and only while no process of the submission runs.
+Under bubblewrap it is an in-memory file system that has no name outside the sandbox. supervisor.c
+describes the protocol between this module and the sandbox's first process.
 """
 
 import contextlib
@@ -31,7 +31,7 @@ from linkspec.toolchain.disk_space import require_disk_space
 from linkspec.toolchain.process import output_buffers, status_and_signal
 
 _SUPERVISOR_SECONDS = 120.0
-"""For the supervisor's answers, which only a machine in trouble delays. It does not bound a run."""
+"""How long to wait for an answer from the supervisor. This is not a limit on the run itself."""
 _OUT_OF_RESOURCES = (errno.EAGAIN, errno.ENOMEM, errno.ENFILE)
 _WALK_SECONDS = 0.1
 
@@ -41,15 +41,16 @@ class Sandbox:
     folder: int
     """A descriptor of the folder in which the command starts."""
     owner: int | None
-    """Who must own what is put there."""
+    """The user id that must own the files that are put there."""
     _supervisor: "subprocess.Popen[bytes]"
     _channel: socket.socket
     _meter: Meter
     _disk: Path | None
-    """Its folder, unless that is in memory."""
+    """The sandbox's folder on disk. None if it is in memory."""
 
     def run(self) -> Ran:
-        """Once. When it returns, every process that the command started has ended."""
+        """Run the command, which can be done only once. All of its processes have ended on
+        return."""
         limits, earlier_oom_kills = self._meter.limits, oom_kills()
         self._channel.send(b"!")
         word, number = _receive(self._channel, self._supervisor)[0].split()
@@ -69,7 +70,8 @@ class Sandbox:
         got_sigkill = code in (-signal.SIGKILL, 128 + signal.SIGKILL)
         if self._disk:
             require_disk_space(self._disk)
-        # The last look makes the verdict on a short run the same, whenever the meter was read.
+        # Check once more, so that the result of a short run does not depend on when the meter was
+        # read.
         found: dict[Limit, bool] = {
             "output": sum(map(len, streams.values())) > limits.output_kb << 10,
             "memory": kilobytes > limits.memory_mb << 10,
@@ -85,7 +87,8 @@ class Sandbox:
         return Ran(*status_and_signal(code), stdout, stderr, None, seconds, killed=killed)
 
     def _watch(self, group: int, streams: dict[int, bytearray]) -> Limit | None:
-        """Until the supervisor has reported and the streams are empty, or a limit is met."""
+        """Read the streams until the command ends. Return the limit that it exceeded first, if
+        any."""
         meter, poll = self._meter, select.poll()
         for descriptor in (*streams, self._channel.fileno()):
             poll.register(descriptor, select.POLLIN)
@@ -161,7 +164,7 @@ def open_sandbox(
 
 
 def _kernel_limits(limits: Limits, other_tasks: int) -> tuple[int, int, int]:
-    """The kernel's limits, for the time between readings of the meter. They are a little looser."""
+    """Return rlimits that hold between the meter's readings, and are a little looser than it."""
     processes = limits.tasks + 8 + other_tasks
     # Even with every CPU, a process cannot use this much within `seconds` of elapsed time.
     cpu_seconds = math.ceil(limits.seconds + 1) * (os.cpu_count() or 1)

@@ -67,7 +67,8 @@ static void limit(int resource, rlim_t most) {
 }
 
 /* RLIMIT_NPROC does not bind root, so root becomes USER. Landlock has no mounts with which to bring
- * files out from under /root: there USER keeps the right to pass through, and Landlock decides. */
+ * files out from under /root, so there USER keeps the capability to traverse any folder, and
+ * Landlock alone decides what it can open. */
 static void drop_privileges(uid_t user, int landlock) {
   struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
   struct __user_cap_data_struct held[2], kept[2] = {{0}};

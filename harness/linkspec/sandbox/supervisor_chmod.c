@@ -1,7 +1,8 @@
 /* Preloaded into a build that runs under Landlock with the instructor's own user id.
  *
- * Landlock does not guard chmod, so the filter ignores it; yet ld needs it to make a program. This
- * does the same through a descriptor, which Landlock has had its say on. Doing without gains nothing.
+ * Landlock does not restrict chmod, so the seccomp filter turns it into a no-op. But ld needs chmod
+ * to make a program executable. This library opens the file, which Landlock does check, and calls
+ * fchmod. A build that bypasses the library only gets the no-op.
  */
 #include <fcntl.h>
 #include <sys/stat.h>

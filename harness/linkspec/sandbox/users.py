@@ -1,4 +1,4 @@
-"""Who a submission runs as. Root is exempt from the process limit, so root lends it another id."""
+"""Chooses a submission's user id. Root is exempt from the process limit, so it uses a spare id."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 _FIRST_SPARE = 0x7000_0000
-"""Above the ranges that systemd and /etc/subuid hand out."""
+"""The first spare id. It is above the ranges that systemd and /etc/subuid hand out."""
 _MOST_THREAD_IDS = 1 << 22
 _NOBODY = 65534
 _LENDING_RIGHTS = 0b1_1110_1011
@@ -15,7 +15,7 @@ _LENDING_RIGHTS = 0b1_1110_1011
 
 
 def sandbox_user() -> int | None:
-    """An id that no other sandbox has now, if there are ids to spare. None: stay as we are."""
+    """Return a user id for a sandbox, a unique one if possible. None means to keep our own."""
     if os.geteuid() != 0 or not _can_lend():
         return None
     if _is_mapped(_FIRST_SPARE) and _is_mapped(_FIRST_SPARE + _MOST_THREAD_IDS):
@@ -24,7 +24,7 @@ def sandbox_user() -> int | None:
 
 
 def tasks_of_others(user: int | None, mechanism: str) -> int:
-    """At least as many as share the id. RLIMIT_NPROC counts them too, and more may yet start."""
+    """Return a bound on the other tasks of the same user, which RLIMIT_NPROC counts too."""
     version = [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]
     counted_apart = mechanism == "bubblewrap" and version >= [5, 14]  # in its own user namespace
     if user >= _FIRST_SPARE if user else counted_apart:

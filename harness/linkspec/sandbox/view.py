@@ -1,6 +1,7 @@
-"""What a confined program can see. Everything else is absent, or refused.
+"""A view is the set of files that a confined program can see. All others are absent or denied.
 
-A view lists what is allowed. A list of what is forbidden would miss the next linker installed.
+A view lists what is allowed, because a list of what is forbidden would miss the next linker to be
+installed.
 """
 
 import contextlib
@@ -20,9 +21,9 @@ from linkspec.toolchain.host import arch_of_file
 @dataclass(frozen=True)
 class View:
     paths: tuple[Path, ...] = ()
-    """Files and whole folders, to read and to run, by the names that programs ask for."""
+    """Files and whole folders that can be read and run, under the names that programs use."""
     hidden: tuple[Path, ...] = ()
-    """Exceptions within those folders."""
+    """Paths within those folders that are not visible."""
     run_only: tuple[Path, ...] = ()
     """Programs within those folders that can be run but not read, where the mechanism can do so."""
     search: tuple[Path, ...] = ()
@@ -34,7 +35,7 @@ class View:
 
     @property
     def key(self) -> str:
-        """Equal for equal views."""
+        """A text that is equal for equal views."""
         return repr(self)
 
     @property
@@ -47,7 +48,8 @@ class View:
 
     @property
     def holes(self) -> list[Path]:
-        """The hidden paths that would otherwise be seen, none within another."""
+        """The hidden paths that lie in a visible folder, without those within another hidden
+        path."""
         folders = set(self.folders)
         hidden = {path.resolve() for path in self.hidden if os.path.exists(path)} - folders
         return sorted(path for path in hidden if _nearest(path, folders | hidden) in folders)
@@ -63,7 +65,9 @@ def matching(*patterns: str, under: Path = Path("/")) -> tuple[Path, ...]:
 
 
 def with_libraries(programs: Iterable[Path]) -> View:
-    """Only for the instructor's own files: the loader is not safe on others."""
+    """Return a view of programs and their shared libraries.
+
+    This runs the loader on them, which is safe only for the instructor's own files."""
     files = tuple(programs)
     listing = "\n".join(ask(_loader(file), "--list", str(file.resolve())) for file in files)
     libraries = re.findall(r"(?:^\s*|=> )(/.*) \(0x", listing, re.MULTILINE)
@@ -71,7 +75,7 @@ def with_libraries(programs: Iterable[Path]) -> View:
 
 
 def _loader(file: Path) -> str:
-    """ldd is a script around it, and ten times slower."""
+    """Return the loader that lists a file's libraries. ldd wraps it, and is ten times slower."""
     with contextlib.suppress(OSError):
         if (arch := arch_of_file(str(file))) and arch.name == "i386":
             return arch.interpreter
@@ -85,7 +89,8 @@ def _own_loader() -> str:
 
 
 def ask(*command: str) -> str:
-    """What one of the instructor's programs prints, away from any student's settings files."""
+    """Return the output of a trusted program. It runs in /, away from any student's settings
+    files."""
     try:
         done = subprocess.run(command, cwd="/", stdin=subprocess.DEVNULL, capture_output=True)
     except OSError:

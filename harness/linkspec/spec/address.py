@@ -1,6 +1,6 @@
-"""How a path names one case of a spec that has a matrix: `reach.yaml+pie+weak`.
+"""Paths that name one case of a spec with a matrix, such as `reach.yaml+pie+weak`.
 
-Such a path goes wherever a spec's does, so no command needs an option for variants.
+Such a path is accepted wherever a spec's path is, so no command needs an option for variants.
 """
 
 import os
@@ -13,7 +13,7 @@ _ADDRESS = re.compile(rf"(.+\.ya?ml)((?:\+{VARIANT})+)", re.IGNORECASE | re.DOTA
 
 
 def split_address(path: Path) -> tuple[Path, tuple[str, ...]]:
-    """The file, and the variants that follow its name."""
+    """Split a path into the file and the variants that follow its name."""
     found = _ADDRESS.fullmatch(path.name)
     if not found or os.path.lexists(path):
         return path, ()
@@ -25,6 +25,6 @@ def with_variants(path: Path, variants: tuple[str, ...]) -> Path:
 
 
 def without_suffix(path: Path) -> Path:
-    """`a/reach.yaml+pie` gives `a/reach+pie`, which is how an id is spelled."""
+    """Drop the file's suffix, as a case's id does: `a/reach.yaml+pie` gives `a/reach+pie`."""
     file, variants = split_address(path)
     return with_variants(file.with_suffix(""), variants)

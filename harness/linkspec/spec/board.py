@@ -10,7 +10,7 @@ from linkspec.spec.values import NOT_EMPTY, Count, Name, Record, or_just_one
 BLOCK = 0x1000
 """Unicorn maps memory in blocks of this size."""
 _LARGEST_BANK, _MOST_BANKS, _TOP = 64 << 20, 8, 0xE000_0000
-"""The addresses from `_TOP` on are left to the CPU's own registers and tables."""
+"""The addresses from `_TOP` upwards are reserved for the CPU's own registers and tables."""
 
 
 def _check_block(number: int) -> int:
@@ -44,13 +44,15 @@ class Board(Record):
     """The last output is programmed into flash and run from reset, with no kernel or loader."""
 
     flash: Banks
-    """It holds the sections at their load addresses. The CPU boots from the first bank's origin."""
+    """The banks that hold the sections at their load addresses. The CPU boots from the origin of
+    the first."""
     ram: Banks
-    """It starts as garbage."""
+    """The banks of RAM, which hold garbage at reset."""
     ports: Blocks = 0x4000_0000
-    """A byte stored here is output. One stored 4 bytes on ends the run, and is its `exit`."""
+    """The address of the I/O ports. A byte stored there is printed. A byte stored at `ports + 4`
+    ends the run, and is its `exit` status."""
     core: Name | None = None
-    """Which of the CPU's processors it has. By default the first."""
+    """The processor model to emulate. Default: the first that linkspec has for the CPU."""
 
     @model_validator(mode="after")
     def _fits_in_the_address_space(self) -> Self:

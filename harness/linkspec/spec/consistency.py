@@ -1,6 +1,6 @@
-"""Faults that lie between a spec's keys: each is well formed, but together they cannot be meant.
+"""Checks that a spec's keys, each valid alone, also make sense together.
 
-Most are statements that nothing would ever check. Left in, they would pass in silence.
+Most of the errors are statements that nothing would ever check, and that would always pass.
 """
 
 import re
@@ -36,7 +36,7 @@ FACTS_OF = {
     FileKind.OBJECT: _TABLES,
     FileKind.PARTIAL: (*_TABLES, "header", "resolves", "members", "error"),
 }
-"""Of a linked file, anything can be stated."""
+"""The facts that can be stated of each kind of file. A linked file takes every fact."""
 
 
 def built_files(spec: Spec) -> dict[str, FileKind]:
@@ -67,6 +67,7 @@ def inconsistencies(spec: Spec) -> Iterator[Misstated]:
 
 
 def _clashes(spec: Spec) -> Iterator[Misstated]:
+    """Find names that are used for two different files."""
     claims: list[tuple[str, str, Where]] = [(START_OBJECT, "the start-up object", ())]
     claims += [(name, f"the source {name}", ("sources", name)) for name in spec.sources]
     for name in spec.sources:
@@ -117,7 +118,7 @@ def _bad_steps(spec: Spec) -> Iterator[Misstated]:
 
 
 def _written(arguments: Sequence[str]) -> Iterator[str]:
-    """The files beside its output that a link is asked to write."""
+    """Yield the other files, such as a map, that a link's options ask it to write."""
     for word, following in zip(arguments, (*arguments[1:], ""), strict=False):
         if found := _WRITES.fullmatch(word):
             takes_next = found["name"] is None and word.startswith("-")
@@ -154,7 +155,7 @@ def _bad_statements(
 
 
 def _bad_outcome(spec: Spec, kinds: Mapping[str, FileKind], where: Where) -> Iterator[Misstated]:
-    """`spec` is what one linker is held to, so its branches are merged in."""
+    """Check the outcome that one linker is held to. `spec` has its `when` branches merged in."""
     last = list(spec.steps)[-1]
     for name, facts in spec.expect.items():
         if not facts.error or name not in spec.steps:

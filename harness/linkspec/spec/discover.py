@@ -1,4 +1,4 @@
-"""Finding the specs under the paths that a user gave, and naming them."""
+"""Finds the specs under the paths that a user gave, and gives each case an id."""
 
 import os
 from collections import Counter
@@ -18,9 +18,10 @@ CATALOGUE = "rules.yaml"
 
 class SpecFile(NamedTuple):
     id: str
-    """Its path without the suffix, from the folder given. Of a file given by name, its stem."""
+    """The path relative to the given folder, without the suffix. For a file that was given by name,
+    its stem."""
     path: Path
-    """What `load_spec` takes. For a case of a matrix, the variants follow the file's name."""
+    """The argument for `load_spec`. For a case of a matrix, the variants follow the file's name."""
 
 
 def is_spec_name(name: str) -> bool:
@@ -28,7 +29,7 @@ def is_spec_name(name: str) -> bool:
 
 
 def find_specs(paths: Iterable[Path]) -> list[SpecFile]:
-    """Each case once. Two that would share an id go by their paths, so that no result is lost."""
+    """List each case once. Cases that would share an id use their whole paths as ids instead."""
     found: dict[tuple[str, tuple[str, ...]], SpecFile] = {}
     for given, wanted in map(split_address, map(Path, paths)):
         if not os.path.exists(given):
@@ -43,7 +44,7 @@ def find_specs(paths: Iterable[Path]) -> list[SpecFile]:
 
 
 def cases_in(path: Path, root: Path, wanted: tuple[str, ...] = ()) -> list[SpecFile]:
-    """A file that is broken counts as one case, so that loading it reports the cause."""
+    """List a file's cases. A broken file counts as one, so that loading it reports the error."""
     addresses = (with_variants(path, case) for case in _list_cases(path, wanted) or [wanted])
     return [SpecFile(without_suffix(a).relative_to(root).as_posix(), a) for a in addresses]
 
@@ -85,7 +86,10 @@ def _tell_apart(specs: list[SpecFile], *, keep_suffix: bool) -> list[SpecFile]:
 
 
 def spec_files(root: Path) -> Iterator[Path]:
-    """Hidden folders are left out. Links to folders are followed, to each folder once."""
+    """Yield the spec files below `root`.
+
+    Hidden folders are skipped. Symbolic links to folders are followed, but no folder is read
+    twice."""
     seen = {os.path.realpath(root)}
     for folder, subfolders, names in os.walk(root, onerror=_unreadable, followlinks=True):
         yield from (Path(folder, name) for name in names if is_spec_name(name))
@@ -102,8 +106,10 @@ def _unreadable(error: OSError) -> NoReturn:
 
 
 class Job(NamedTuple):
+    """One case to run with one linker."""
+
     spec: SpecFile
     linker: str
     format: str = "elf"
     cpu: str | None = None
-    """For Mach-O and PE. ELF's is the run's."""
+    """Set only for Mach-O and PE. An ELF case uses the run's CPU."""

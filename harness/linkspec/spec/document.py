@@ -1,7 +1,7 @@
-"""YAML as a spec needs it: every scalar is text, every key has a line, and no key comes twice.
+"""Reads YAML so that every scalar stays text, every key has a line number, and no key repeats.
 
-The data is built from the parser's events, not by PyYAML's constructor, which would drop a
-repeated key in silence and expand aliases without a bound.
+The data is built from the parser's events. PyYAML's constructor would silently drop a repeated key,
+and would expand aliases without limit.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ import yaml
 from linkspec.spec.errors import Problem, SpecError
 
 MAX_SIZE = 4 << 20
-"""Of a file, and of its data once every alias is spelled out."""
+"""The limit on a file's size, and on the size of its data once aliases are expanded."""
 MAX_VALUES = 200_000
 MAX_DEPTH = 20
 
@@ -28,7 +28,7 @@ class Document:
     lines: dict[Where, int]
 
     def locate(self, where: Where) -> tuple[Where, int]:
-        """As much of `where` as the file spells out, and its line."""
+        """Return the longest prefix of `where` that exists in the file, and its line."""
         found: Where = ()
         for step in where:
             if (*found, step) in self.lines:
@@ -56,7 +56,7 @@ def read_document(path: Path, text: bytes) -> Document:
 
 
 def without_nuls(text: bytes) -> bytes:
-    """For a glance at a file's ASCII words before it is parsed. YAML may be UTF-16."""
+    """Drop NUL bytes, so that ASCII words can be searched for even in UTF-16 text."""
     return text.replace(b"\0", b"")
 
 
@@ -152,7 +152,7 @@ class _Builder:
         return self.merge_keys(own, where)
 
     def merge_keys(self, own: dict[str, object], where: Where) -> dict[str, object]:
-        """YAML's `<<: *anchor`."""
+        """Apply YAML's merge key, `<<: *anchor`."""
         bases = own.pop("<<", [])
         merged: dict[str, object] = {}
         for base in bases if isinstance(bases, list) else [bases]:

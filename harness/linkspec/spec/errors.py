@@ -1,4 +1,4 @@
-"""How a spec file is refused."""
+"""Errors in a spec, a rubric or another YAML file, each with its file and line."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -16,11 +16,11 @@ from linkspec.spec.values import NOT_EMPTY, Count, Flag, Misstated, Name, Record
 
 class Hex(Record):
     hex: Annotated[values.Text, AfterValidator(words.check_hex)]
-    """Bytes as pairs of digits, such as `e8 00 00 00 00`."""
+    """Bytes as pairs of hexadecimal digits, such as `e8 00 00 00 00`."""
 
 
 def _shape(value: object) -> str:
-    """Picks a union's arm, so that only that arm's complaints are reported."""
+    """Choose the member of a union by the value's shape, so that only its errors are reported."""
     return "<text>" if isinstance(value, str) else "<map>"
 
 
@@ -46,7 +46,7 @@ class SectionFacts(Statement):
     size: Count | None = None
     type: SectionType | None = None
     flags: Annotated[str, words.letters_of(words.SECTION_FLAGS)] | None = None
-    """Exactly these of readelf's letters, in any order."""
+    """The section's exact flags, as readelf's letters in any order."""
     align: Count | None = None
     contains: Needles = ()
 
@@ -57,19 +57,19 @@ class SymbolFacts(Statement):
     visibility: Literal["default", "internal", "hidden", "protected"] | None = None
     size: Count | None = None
     section: Name | None = None
-    """A section's name, `undefined`, `common` or `absolute`."""
+    """The name of the symbol's section, or `undefined`, `common` or `absolute`."""
     value: Count | None = None
     """`st_value`: an offset, an address, an absolute value or a COMMON's alignment."""
 
 
 class RelocationFacts(Record):
     section: Name | None = None
-    """The section that is patched."""
+    """The section that the relocation applies to."""
     type: Annotated[str, AfterValidator(words.check_relocation_type)] | None = None
     symbol: Name | None = None
     addend: values.Number | None = None
     absent: Flag = False
-    """No entry may match."""
+    """If true, no relocation may match."""
 
     @model_validator(mode="after")
     def _narrows(self) -> Self:
@@ -81,13 +81,13 @@ class RelocationFacts(Record):
 class SegmentFacts(Record):
     type: SegmentType = "load"
     holds: values.Names = ()
-    """Sections or symbols that lie wholly in this one segment."""
+    """Sections or symbols that must all lie wholly within this one segment."""
     flags: SegmentFlags | None = None
-    """Exactly these of R, W and X."""
+    """The segment's exact flags, of R, W and X."""
     without: Annotated[SegmentFlags, NOT_EMPTY] | None = None
-    """None of these of R, W and X."""
+    """Flags that the segment must not have, of R, W and X."""
     absent: Flag = False
-    """No segment may match."""
+    """If true, no segment may match."""
 
     STATES_ONE_OF: ClassVar[tuple[str, ...]] = ("type", "holds", "flags", "without")
 
@@ -106,7 +106,7 @@ class ErrorFacts(Record):
 
 Stated = TypeVar("Stated")
 Statements = Annotated[dict[Name, TextOrMap[Literal["absent", "present"], Stated]], NOT_EMPTY]
-"""By name: `present`, `absent`, or a record of facts."""
+"""Maps each name to `present`, `absent`, or a record of facts."""
 _EXPORT = WithJsonSchema({"type": ["boolean", "string"], "pattern": "^@"})
 Export = Annotated[bool | str, BeforeValidator(words.check_export), _EXPORT]
 
@@ -115,11 +115,12 @@ class CommonFacts(Record):
     """What can be stated of a file in any format. Each format adds the facts of its own tables."""
 
     resolves: Annotated[dict[Name, Name], NOT_EMPTY] = {}
-    """Where references to a name lead: `x.o`, `libx.a(member.o)`, `libx.so` or `zero`."""
+    """Maps a symbol to where its references must lead: `x.o`, `libx.a(member.o)`, `libx.so` or
+    `zero`."""
     members: tuple[Name, ...] | None = None
-    """Exactly the members taken from the spec's own archives, in any order."""
+    """The exact members that are extracted from the spec's own archives, in any order."""
     error: ErrorFacts | None = None
-    """The link must fail."""
+    """The link must fail with this error."""
     contains: Needles = ()
     lacks: Needles = ()
 
@@ -134,18 +135,20 @@ class CommonFacts(Record):
 class FileFacts(CommonFacts):
     sections: Statements[SectionFacts] = {}
     symbols: Statements[SymbolFacts] = {}
-    """In a linked file the dynamic table is asked first."""
+    """Facts by symbol name. In a linked file, .dynsym is searched before .symtab."""
     relocations: Annotated[tuple[RelocationFacts, ...], NOT_EMPTY] = ()
-    """Entries that must exist. For a linked file, its dynamic relocations."""
+    """Relocations that must exist. In a linked file, these are dynamic relocations."""
     needed: tuple[Name, ...] | None = None
-    """Exactly the spec's own libraries in DT_NEEDED, in order."""
+    """The exact DT_NEEDED entries for the spec's own libraries, in order."""
     exports: Annotated[dict[Name, Export], NOT_EMPTY] = {}
-    """Name to true, false or a version: '@@V2', '@V1'."""
+    """Maps a symbol to whether it is exported: true, false, or a version such as '@@V2' or
+    '@V1'."""
     header: HeaderFacts | None = None
     segments: Annotated[tuple[SegmentFacts, ...], NOT_EMPTY] = ()
     """Program headers that must exist."""
     dynamic: Annotated[dict[DynamicTag, Name], NOT_EMPTY] = {}
-    """Tag to `present`, `absent`, its string, or the flags that it must have."""
+    """Maps a dynamic tag to `present`, `absent`, its string value, or the flags that it must
+    have."""
 
     STATES_ONE_OF = (
         *("sections", "symbols", "relocations", "resolves", "members", "needed", "exports"),

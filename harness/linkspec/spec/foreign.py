@@ -1,4 +1,4 @@
-"""What the specs of Mach-O and PE have in common. Each format has a module of its own records."""
+"""The records that Mach-O and PE specs share. The rest are in macho.py and pe.py."""
 
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, Generic
@@ -17,9 +17,9 @@ class ForeignSection(Record):
 
 class ForeignSymbol(Record):
     size: Count | None = None
-    """Only a COMMON has one."""
+    """The size of a COMMON symbol. No other symbol has one."""
     section: Name | None = None
-    """A section's name, `undefined`, `common` or `absolute`."""
+    """The name of the symbol's section, or `undefined`, `common` or `absolute`."""
     value: Count | None = None
 
 
@@ -28,7 +28,8 @@ class ForeignSlots(GotMoment):
 
 
 class ForeignRebind(Rebind):
-    """A hook makes the page writable first, so none is refused."""
+    """Redirects an imported function's slot. The page is made writable first, so this is never
+    refused."""
 
     LACKS = ("refused",)
 
@@ -45,7 +46,7 @@ class ForeignSpec(Spec[Facts], Generic[Facts]):
 
 
 def spec_record(format_name: object) -> type[Spec[Any]]:
-    """An unknown format gets ELF's record, whose validation then reports the mistake."""
+    """Return a format's spec class. An unknown format gets ELF's, which reports the error."""
     if format_name not in FORMATS[1:]:
         return Spec
     record: type[Spec[Any]] = import_module(f"linkspec.spec.{format_name}").RECORD

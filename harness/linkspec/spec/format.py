@@ -1,6 +1,7 @@
-"""A spec: sources, the links to make of them, and what must then be true.
+"""The spec format: sources, the links to make of them, and what must then be true.
 
-These records are the format's one definition. They validate a file, and yield the JSON Schema.
+These records are the only definition of the format. They validate a file, and generate the JSON
+Schema, whose descriptions are their docstrings.
 """
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
@@ -27,13 +28,13 @@ __all__ = ["Branch", "FileFacts", "Run", "Source", "Spec"]
 FORMATS = ("elf", "macho", "pe")
 
 Facts = TypeVar("Facts", bound=CommonFacts, default=FileFacts)
-"""A format's record of the facts about one file. A plain `Spec` has ELF's."""
+"""A format's record of the facts about one file. The default is ELF's."""
 
 
 class Source(Record):
     text: str | None = None
     file: Beside | None = None
-    """Relative to the spec."""
+    """A file to read the source from, relative to the spec's folder."""
     cflags: Words = ()
 
     @model_validator(mode="after")
@@ -63,7 +64,7 @@ SOUND_ANSWERS = AfterValidator(_check_answers)
 
 
 class Branch(Record):
-    """What else is true of a linker that gives these answers."""
+    """Further facts, which hold only for a linker that gives these dialect answers."""
 
     STATES_ONE_OF = ("expect", "run")
 
@@ -82,53 +83,55 @@ class Spec(Record, Generic[Facts]):
     """One behaviour of a linker: sources, links, and the facts that must hold of them."""
 
     PROGRAM: ClassVar[str] = "app"
-    """The output of a spec without `link`."""
+    """The name of the output of a spec that has no `link`."""
     ARCHIVES: ClassVar[tuple[str, ...]] = (".a",)
     OBJECT_FACTS: ClassVar[tuple[str, ...]] = ("header",)
     """What can be stated of an object, besides its bytes, sections, symbols and relocations."""
     STATES_ERRORS: ClassVar[bool] = True
-    """A link that must fail says so under `expect`, or else the spec is contradicted."""
+    """Whether a link that must fail has to say so under `expect`, or else contradicts the spec."""
 
     title: Name
-    """One sentence."""
+    """One sentence that says what the spec tests."""
     format: Annotated[str, *keyword("format", FORMATS)] = "elf"
     rule: Annotated[str, values.one_of("rule", RULES)] | None = None
-    """An id in the rule catalogue."""
+    """The id of the rule that the spec tests, from the rule catalogue."""
     arch: Annotated[tuple[ArchName, ...], NOT_EMPTY, values.or_just_one(ArchName)] = MACHINES
     needs: values.Options = ()
-    """Linker options without which the case is skipped."""
+    """Linker options that the case needs. It is skipped for a linker that lacks one."""
     needs_cflags: Words = ()
-    """Flags for every source that not every compiler takes. Without one that does, the case is
-    skipped."""
+    """Flags for every source that only some compilers accept. The case is skipped if no installed
+    compiler does."""
     runtime: Literal["bare", "libc", "none"] = "bare"
     loader: Literal["glibc", "musl"] = "glibc"
-    """Picks the interpreter and, with `runtime: libc`, the C library."""
+    """Chooses the dynamic loader and, with `runtime: libc`, the C library."""
     cflags: Words = ()
     lto: Literal["gcc", "clang", "clang-thin"] | None = None
     """Compile and link with this compiler's LTO. A source opts out with `-fno-lto`."""
     vary: Vary | None = None
     matrix: Matrix = ()
-    """Axes of variants, with a case for each combination. A loaded spec is one of the cases."""
+    """Axes of variants. The spec has one case for each combination of a variant from every axis."""
     sources: Annotated[dict[FileName, Annotated[Source, _OR_TEXT]], NOT_EMPTY]
     link: Annotated[dict[FileName, Words], NOT_EMPTY] = {}
-    """Output name to arguments, in order. By default `app`, from all objects."""
+    """Maps each output to its linker arguments, in the order of linking. Default: `app`, from all
+    objects."""
     expect: Annotated[dict[Name, Facts], NOT_EMPTY] = {}
     run: Run | None = None
     when: Annotated[tuple[Branch, ...], Field(min_length=1, max_length=32)] = ()
     """Outcomes that depend on the linker's dialect."""
 
     def object_of(self, source: str) -> str | None:
-        """None for a file that is not compiled, such as a header."""
+        """Return the name of a source's object, or None if it is not compiled, as a header is
+        not."""
         return object_name(source)
 
     @property
     def objects(self) -> dict[str, str]:
-        """Each compiled object's source, in order."""
+        """Maps each compiled object to its source, in order."""
         return {made: name for name in self.sources if (made := self.object_of(name))}
 
     @property
     def steps(self) -> Mapping[str, tuple[str, ...]]:
-        """`link`, or its default."""
+        """The value of `link`, or its default."""
         return self.link or {self.PROGRAM: tuple(self.objects)}
 
     def by_products(self, output: str) -> tuple[str, ...]:
@@ -137,17 +140,18 @@ class Spec(Record, Generic[Facts]):
 
     @property
     def own_files(self) -> frozenset[str]:
-        """Its sources, objects and outputs."""
+        """The names of the spec's sources, objects and outputs."""
         by_products = (name for output in self.steps for name in self.by_products(output))
         return frozenset([*self.sources, *self.objects, *self.steps, *by_products])
 
     @property
     def stated_files(self) -> set[str]:
-        """The files of which anything is expected, under any dialect."""
+        """The files about which the spec states anything, under any dialect."""
         return {*self.expect, *(name for branch in self.when for name in branch.expect)}
 
     def under(self, dialect: Dialect) -> Self | None:
-        """The spec as it reads for one linker. None if it says nothing of that dialect."""
+        """Merge in the branches that apply to a dialect. Return None if nothing is then
+        expected."""
         if not self.when:
             return self
         merged = self.with_branches(*(branch for branch in self.when if branch.holds_in(dialect)))
@@ -164,7 +168,10 @@ _ACCUMULATED = ("relocations", "segments", "contains", "lacks", "got", "pages", 
 
 
 def _merge(general: Any, particular: Any) -> Any:
-    """Maps merge by key and lists of statements add up. Any other value is replaced."""
+    """Merge a branch's value into the spec's.
+
+    Maps are merged by key, and lists of statements are concatenated. Any other value is
+    replaced."""
     if isinstance(general, dict) and isinstance(particular, dict):
         return general | {key: _merge(general.get(key), new) for key, new in particular.items()}
     if isinstance(general, Record) and type(particular) is type(general):

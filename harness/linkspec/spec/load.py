@@ -1,4 +1,4 @@
-"""From a file to a Spec, or to problems that each have a line."""
+"""Loads and validates a spec file. Each error that it raises has a line number."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -28,7 +28,7 @@ _NEEDS_LIEF = re.compile(
     rb"\.cc\b|_Z|stdc\+\+|\b(sections|symbols|relocations|needed|exports|imports|holds|entry)\"?:"
 )
 
-# pydantic speaks of Python's types, and a spec's author of YAML's.
+# pydantic's messages name Python's types. These name YAML's instead.
 _WORDING = {
     "dict_type": "expected a map of `name: value`",
     "model_type": "expected a map of `key: value`",
@@ -42,13 +42,15 @@ _WORDING = {
 
 
 def load_spec(path: Path, seed: str = "") -> Spec:
-    """Of a spec with a matrix, the path names one case: `reach.yaml+pie`."""
+    """Load one case. If the spec has a matrix, the path names the case: `reach.yaml+pie`."""
     file, variants = split_address(path)
     return parse_spec(read_text(file), file, seed, variants)
 
 
 def foreign_spec(file: SpecFile, seed: str) -> Spec | None:
-    """A Mach-O or PE spec. None for a broken one, and for an ELF spec, which is seldom loaded."""
+    """Load a Mach-O or PE spec. Return None for an ELF spec or a broken one.
+
+    A search of the text comes first, so that most ELF specs are not parsed here."""
     with suppress(SpecError):
         if _NAMES_A_FORMAT.search(without_nuls(read_text(split_address(file.path)[0]))):
             spec = load_spec(file.path, seed)
@@ -57,7 +59,9 @@ def foreign_spec(file: SpecFile, seed: str) -> Spec | None:
 
 
 def may_need_lief(path: Path) -> bool:
-    """A guess at C++ names or facts about tables, for which a run imports LIEF before it forks."""
+    """Guess whether a spec has C++ names or facts about tables, both of which need LIEF.
+
+    If so, a run imports LIEF once, before it forks its workers."""
     with suppress(SpecError):
         return bool(_NEEDS_LIEF.search(read_text(split_address(path)[0])))
     return False
@@ -74,7 +78,7 @@ def read_text(path: Path) -> bytes:
 
 
 def parse_spec(text: bytes, path: Path, seed: str = "", variants: Sequence[str] = ()) -> Spec:
-    """`path` names the spec in messages, and a source's `file` is found from its folder."""
+    """Parse a spec's text. `path` is used in messages, and to find each source's `file`."""
     document = read_document(path, text)
     try:
         if has_matrix(document):
@@ -96,7 +100,7 @@ def parse_spec(text: bytes, path: Path, seed: str = "", variants: Sequence[str] 
 def validate(
     record: type[AnyRecord], data: object, path: Path, document: Document, at: Where = ()
 ) -> AnyRecord:
-    """`at` is where the data stands in the document."""
+    """Validate `data` as a `record`. `at` is the place of the data within the document."""
     try:
         return record.model_validate(data, context={"folder": path.parent})
     except ValidationError as error:
@@ -106,6 +110,7 @@ def validate(
 
 
 def refusal(path: Path, document: Document, faults: Iterable[tuple[Where, str]]) -> SpecError:
+    """Make the error for some faults, each with the line of its place in the document."""
     return SpecError(*sorted({_problem(path, document, where, why) for where, why in faults}))
 
 

@@ -1,4 +1,4 @@
-"""The one case that a user names: by its file, or by the id of a shipped spec."""
+"""Finds the one case that a user names, by its file or by the id of a shipped spec."""
 
 import difflib
 import os
@@ -12,11 +12,11 @@ _MOST_LISTED = 24
 
 
 class NoSuchCase(Exception):
-    """The name is that of no case, or of several."""
+    """The name matches no case, or more than one."""
 
 
 def find_case(name: Path) -> SpecFile:
-    """A file that exists wins over an id. A faulty file is returned, for its loading to report."""
+    """Find a case, preferring a file to an id. A broken file is returned: loading reports it."""
     file = split_address(name)[0]
     if os.path.exists(file) and not file.is_dir():
         return SpecFile(without_suffix(name).name, name)
@@ -46,7 +46,7 @@ def _pick_variants(stem: str, cases: list[SpecFile], variants: list[str]) -> Spe
 
 
 def _nearest(wanted: str, ids: list[str]) -> list[str]:
-    """An area's specs, or the ids that are spelled alike or that hold the name without its area."""
+    """Suggest ids: the specs of the folder `wanted`, or else ids that contain or resemble it."""
     if in_area := [each for each in ids if each.startswith(f"{wanted}/")]:
         return in_area
     path = Path(wanted)

@@ -1,4 +1,5 @@
-"""What a spec with `format: macho` can state. Names are those in the file, with the underscore."""
+"""The keys of a spec with `format: macho`. Symbols are named as in the file, with the
+underscore."""
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
 
@@ -28,9 +29,9 @@ class MachOHeader(Statement):
     type: FileType | None = None
     machine: Cpu | None = None
     entry: Name | None = None
-    """The symbol at which it starts, or `none`."""
+    """The symbol at which the program starts, or `none`."""
     flags: Annotated[dict[HeaderFlag, Flag], NOT_EMPTY] = {}
-    """Each to true or false."""
+    """Maps each header flag to true or false."""
 
 
 class MachOSection(ForeignSection):
@@ -39,7 +40,7 @@ class MachOSection(ForeignSection):
 
     type: SectionType | None = None
     indirect: tuple[Name, ...] | None = None
-    """Exactly the names that the indirect symbol table gives its entries, in any order."""
+    """The exact names of the section's entries in the indirect symbol table, in any order."""
 
 
 class MachOSymbol(ForeignSymbol):
@@ -48,9 +49,9 @@ class MachOSymbol(ForeignSymbol):
 
     bind: Literal["local", "global", "weak"] | None = None
     visibility: Literal["default", "hidden"] | None = None
-    """`hidden` is a private external."""
+    """`hidden` means a private external."""
     library: Name | None = None
-    """The install name to which an import's ordinal leads, or `flat`."""
+    """The install name of the library that an import's ordinal refers to, or `flat`."""
 
 
 class MachORelocation(RelocationFacts):
@@ -73,15 +74,15 @@ class MachOFacts(CommonFacts):
 
     header: MachOHeader | None = None
     commands: Annotated[dict[Command, Name], NOT_EMPTY] = {}
-    """A load command to `present`, `absent` or its string."""
+    """Maps a load command to `present`, `absent` or its string value."""
     segments: Annotated[tuple[MachOSegment, ...], NOT_EMPTY] = ()
     sections: Statements[MachOSection] = {}
-    """By `__text`, or by `__TEXT,__text`."""
+    """Facts by section, which is named as `__text` or as `__TEXT,__text`."""
     symbols: Statements[MachOSymbol] = {}
     relocations: Annotated[tuple[MachORelocation, ...], NOT_EMPTY] = ()
-    """Entries that must exist. For a linked file, its rebases and binds."""
+    """Relocations that must exist. In a linked file, these are rebases and binds."""
     needed: tuple[Name, ...] | None = None
-    """Exactly the install names of the libraries that it loads, but libSystem, in order."""
+    """The exact install names of the libraries that the file loads, in order, without libSystem."""
     exports: Annotated[dict[Name, Flag], NOT_EMPTY] = {}
 
 

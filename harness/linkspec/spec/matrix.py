@@ -1,7 +1,7 @@
-"""Many cases from one file: a case for each way to pick one variant from every axis.
+"""Expands a spec's `matrix` into cases: one for each way to pick a variant from every axis.
 
-A variant gives text for words, and may put its own value in place of a key of the spec. Ids are
-made of the variants' names and not of their positions, so adding one renames no other case.
+A variant gives the text that replaces certain words, and may override keys of the spec. A case's id
+is made of its variants' names, not their positions, so adding a variant renames no other case.
 """
 
 import math
@@ -32,7 +32,7 @@ KEYS = (
     "run",
     "when",
 )
-"""Those of a spec that a variant may give."""
+"""The keys of a spec that a variant may override."""
 _FILTERS = ("only", "unless")
 
 Matrix = Annotated[tuple[Any, ...], WithJsonSchema({"type": "array", "minItems": 1})]
@@ -53,7 +53,7 @@ class _Variant(NamedTuple):
     name: str
     where: Where
     words: dict[str, str]
-    """Every word of its axis. One that only other variants give is empty."""
+    """The text for every word of its axis. A word that only other variants give has empty text."""
     keys: dict[str, object]
     only: list[str]
     unless: list[str]
@@ -67,12 +67,12 @@ def has_matrix(document: Document) -> bool:
 
 
 def cases_of(document: Document, wanted: Sequence[str] = ()) -> list[tuple[str, ...]]:
-    """The variants' names of each case that has all the wanted ones. Raises Misstated."""
+    """Return the variant names of each case that has all the wanted variants. Raises Misstated."""
     return [tuple(variant.name for variant in case) for case in _select(document, wanted)]
 
 
 def pick_case(document: Document, wanted: Sequence[str]) -> Document:
-    """The one case that has these variants, as a plain spec. Raises Misstated."""
+    """Return the one case that has these variants, as a spec with no matrix. Raises Misstated."""
     case, *others = _select(document, wanted)
     if others:
         example = "".join(JOIN + variant.name for variant in case)

@@ -1,4 +1,4 @@
-"""The names of files: in a build folder, where each says what its file is, and beside a spec."""
+"""File names in a spec: what a name's suffix means, and which names are valid."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,20 +10,20 @@ from pydantic import AfterValidator, ValidationInfo
 from linkspec.spec.values import Name
 
 START_OBJECT = "linkspec-start.o"
-"""The bare runtime's start-up code, which lies beside the spec's own files."""
+"""The bare runtime's start-up object, which is put beside the spec's own files."""
 CPU_HEADER = "linkspec-cpu.h"
-"""The few things that portable sources need of a CPU. It is laid beside those that name it."""
+"""A header of CPU-specific macros for portable sources. It is provided if a source names it."""
 
 STAGES = {".c": (".i", ".s"), ".cc": (".i", ".s"), ".S": (".s",), ".s": ()}
-"""For each kind of source that is compiled, the files that lie between it and its object."""
+"""For each suffix of a compiled source, the suffixes of the intermediate files."""
 CXX_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C")
-"""A spec compiles only the first. `explain` takes plain sources with any of them."""
+"""A spec compiles only `.cc`. `explain` accepts source files with any of these."""
 SOURCE_SUFFIXES = tuple(dict.fromkeys([*STAGES, *CXX_SUFFIXES]))
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".def")
 BUILT_SUFFIXES = (".o", ".a", ".so")
 
 ARCHIVE_OPTIONS = ("--no-index", "--thin")
-"""What an archive's step may hold beside its members."""
+"""The options that an archive's step may have besides its members."""
 MAX_FILE_SIZE = 64 << 20
 
 
@@ -43,7 +43,7 @@ def stage_names(source: str) -> tuple[str, ...]:
 
 
 def is_build_input(path: Path) -> bool:
-    """Its name is that of a compiler's or a linker's input, and so not of a spec."""
+    """Whether the suffix is that of a compiler's or a linker's input, and so not of a spec."""
     return path.suffix in (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, *BUILT_SUFFIXES)
 
 
@@ -68,7 +68,9 @@ FileName = Annotated[Name, AfterValidator(_check_file_name)]
 
 
 def locate(name: Path, info: ValidationInfo, owner: str, file_of: Callable[[Path], Path]) -> Path:
-    """`file_of` takes off whatever follows the file's own name, such as a matrix's variants."""
+    """Find a file that a spec or a rubric names, and check that it can be read.
+
+    `file_of` removes whatever follows the file's own name, such as a matrix's variants."""
     found = Path((info.context or {}).get("folder", ""), name).absolute()
     try:
         if not (file := file_of(found)).is_file():

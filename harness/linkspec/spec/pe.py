@@ -1,4 +1,4 @@
-"""What a spec with `format: pe` can state. Its links are written as for Microsoft's link.exe."""
+"""The keys of a spec with `format: pe`. Its links are written as for Microsoft's link.exe."""
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
 
@@ -27,10 +27,10 @@ class PeHeader(Statement):
     type: Literal["object", "exe", "dll"] | None = None
     machine: ArchName | None = None
     entry: Name | None = None
-    """The symbol at which it starts, or `none`."""
+    """The symbol at which the image starts, or `none`."""
     base: Count | None = None
     movable: Flag | None = None
-    """It is not marked as stripped of its base relocations."""
+    """Whether the image can be relocated, that is, it lacks IMAGE_FILE_RELOCS_STRIPPED."""
 
 
 class PeSection(ForeignSection):
@@ -38,7 +38,7 @@ class PeSection(ForeignSection):
 
     type: Literal["code", "data", "bss"] | None = None
     flags: Annotated[str, letters_of(PERMISSIONS)] | None = None
-    """Exactly these of R, W and X."""
+    """The section's exact permissions, of R, W and X."""
     comdat: Comdat | None = None
 
 
@@ -49,9 +49,9 @@ class PeSymbol(ForeignSymbol):
     bind: Literal["local", "global", "weak"] | None = None
     type: Literal["func", "notype"] | None = None
     comdat: Comdat | None = None
-    """The selection of its section."""
+    """The COMDAT selection of the symbol's section."""
     fallback: Name | None = None
-    """What a weak external falls back on: a symbol, the section of one, or `zero`."""
+    """The default of a weak external: a symbol, a symbol's section, or `zero`."""
 
 
 class PeRelocation(RelocationFacts):
@@ -61,11 +61,11 @@ class PeRelocation(RelocationFacts):
 class ExportFacts(Statement):
     ordinal: Count | None = None
     noname: Flag = False
-    """Only its ordinal finds it."""
+    """Whether the export has no name, and can be found only by its ordinal."""
     data: Flag | None = None
-    """The import library has no thunk for it."""
+    """Whether the export is data, for which the import library has no thunk."""
     forward: Name | None = None
-    """`other.name`, or `none`."""
+    """The target of a forwarded export, as `other.name`, or `none`."""
 
     @model_validator(mode="after")
     def _can_be_found(self) -> Self:
@@ -77,9 +77,9 @@ class ExportFacts(Statement):
 class ImportFacts(Statement):
     dll: Name | None = None
     ordinal: Count | None = None
-    """It is imported by this ordinal."""
+    """The ordinal by which the symbol is imported."""
     name: Name | None = None
-    """It is imported by this name."""
+    """The name by which the symbol is imported."""
     delayed: Flag | None = None
 
 
@@ -93,21 +93,21 @@ class PeFacts(CommonFacts):
     header: PeHeader | None = None
     sections: Statements[PeSection] = {}
     symbols: Statements[PeSymbol] = {}
-    """Of an object or a library. An image needs no symbol table."""
+    """Facts by symbol name, for an object or a library. An image needs no symbol table."""
     relocations: Annotated[tuple[PeRelocation, ...], NOT_EMPTY] = ()
-    """Entries that must exist. For an image, its base relocations."""
+    """Relocations that must exist. In an image, these are base relocations."""
     needed: tuple[Name, ...] | None = None
-    """Exactly the DLLs that the loader is asked for, but kernel32.dll, in any order."""
+    """The exact DLLs that the image imports from, in any order, without kernel32.dll."""
     exports: Annotated[dict[Name, TextOrMap[Flag, ExportFacts]], NOT_EMPTY] = {}
     imports: Statements[ImportFacts] = {}
-    """By the symbol's name, without `__imp_`."""
+    """Facts by the imported symbol's name, without `__imp_`."""
     order: Names = ()
-    """Symbols that the names of their `$` sections put in this order."""
+    """Symbols that must lie in this order, because of the `$` suffixes of their sections."""
 
 
 class PeRun(ForeignRun):
     base: Literal["preferred", "moved"] | None = None
-    """Where the images are loaded. By default it is run both ways."""
+    """Where the images are loaded. By default the program is run both ways."""
 
 
 class PeSpec(ForeignSpec[PeFacts]):
@@ -119,7 +119,7 @@ class PeSpec(ForeignSpec[PeFacts]):
     run: PeRun | None = None
 
     def by_products(self, output: str) -> tuple[str, ...]:
-        """A DLL's import library."""
+        """Return the name of the import library, if the output is a DLL."""
         is_dll = {"/dll", "-dll"} & {word.lower() for word in self.steps.get(output, ())}
         return (output.removesuffix(".dll") + ".lib",) if is_dll else ()
 

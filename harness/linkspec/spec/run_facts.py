@@ -13,14 +13,15 @@ from linkspec.spec.values import NOT_EMPTY, Byte, Count, Flag, Name, Ordinal, Re
 from linkspec.spec.vocabulary import SIGNALS
 
 PageWord = Literal["shared", "copied", "untouched", "zero-page", "zero-filled"]
-"""Only what the kernel decides the same way every time. There is no word for a file's page that
-"has not been read yet": on a fault the kernel also maps the neighbours that it has at hand, so
-that is a matter of luck."""
+"""The page states that the kernel decides in the same way on every run.
+
+There is no state for a file's page that has not been read yet. On a fault the kernel also maps
+neighbouring pages that happen to be cached, so that state is not repeatable."""
 ReservedWord = Literal["dynamic", "link-map", "resolver", "zero"]
 
 
 def split_place(place: str) -> tuple[str, int]:
-    """A symbol, and an offset from it."""
+    """Split `SYMBOL+OFFSET` into the symbol and the offset."""
     found = re.fullmatch(r"([^\s+]+)(?:\+(0x[0-9a-fA-F]{1,16}|0|[1-9][0-9]{0,19}))?", place)
     if not found:
         raise ValueError("a place is `SYMBOL` or `SYMBOL+OFFSET`, such as `table+0x1000`")
@@ -40,10 +41,10 @@ def _check_moment(at: str) -> str:
 
 class StatedMoment(Record):
     at: Annotated[str, AfterValidator(_check_moment)]
-    """`enter FUNCTION` or `leave FUNCTION`."""
+    """The moment of the run: `enter FUNCTION` or `leave FUNCTION`."""
     nth: Ordinal = 1
     of: Name | None = None
-    """The module that is meant. By default the program."""
+    """The module whose state is meant. Default: the program."""
 
     @property
     def event(self) -> Literal["enter", "leave"]:
@@ -60,10 +61,11 @@ class PageMoment(StatedMoment):
     STATES_ONE_OF = ("holding", "got")
 
     holding: Annotated[dict[Annotated[str, AfterValidator(_check_place)], PageWord], NOT_EMPTY] = {}
-    """A symbol, or `symbol+offset`, to the state of its page. `shared`: still the file's page, one
-    for all processes. `copied`: the file's page was written, so this process has its own copy.
-    `untouched`: a page of zeros that has no memory yet. `zero-page`: one that was only read, and
-    is the kernel's one page of zeros. `zero-filled`: one that was written, and has memory."""
+    """Maps a symbol, or `symbol+offset`, to the state of its page. `shared`: the file's page, which
+    all processes share. `copied`: the page was written, so this process has its own copy.
+    `untouched`: a page of zeros that has no memory yet. `zero-page`: such a page that was only
+    read, and so maps the kernel's zero page. `zero-filled`: such a page that was written, and has
+    its own memory."""
     got: PageWord | None = None
     """The state of every page that holds a GOT slot."""
 
@@ -78,21 +80,23 @@ class GotMoment(StatedMoment):
     STATES_ONE_OF = ("slots", "reserved")
 
     slots: Annotated[dict[Name, Name], NOT_EMPTY] = {}
-    """Name to `lazy`, `zero` or the file whose definition the slot holds."""
+    """Maps a symbol to what its GOT entry holds: `lazy`, `zero`, or the file whose definition it
+    points to."""
     reserved: Annotated[tuple[ReservedWord, ...], NOT_EMPTY] = ()
-    """The first words at DT_PLTGOT."""
+    """What the first words at DT_PLTGOT hold."""
 
 
 class Rebind(StatedMoment):
-    """At one moment, a module's slots for an imported function are pointed at another."""
+    """At one moment, redirect a module's GOT entries for an imported function to another
+    function."""
 
     slot: Name
     to: Name
-    """The function that takes its place. The program's, if several modules have one."""
+    """The replacement function. If several modules define it, the program's is used."""
     keep: Name | None = None
-    """A pointer variable, which is given the original's address."""
+    """A pointer variable that receives the address of the original function."""
     refused: Flag = False
-    """The slot is read-only by then, so nothing is written."""
+    """If true, the entry must be read-only by then, so that nothing is written."""
 
 
 class Run(Record):
@@ -101,13 +105,13 @@ class Run(Record):
     exit: Byte | None = None
     signal: Annotated[str, *values.keyword("signal", SIGNALS)] | None = None
     stdout: Text | None = None
-    """Exactly what the program writes."""
+    """The exact text that the program writes."""
     env: dict[Annotated[Name, AfterValidator(_check_variable)], Word] = {}
     got: Annotated[tuple[GotMoment, ...], NOT_EMPTY] = ()
     binds: Annotated[dict[Name, Count], NOT_EMPTY] = {}
-    """How often the lazy resolver is visited for a name."""
+    """Maps a symbol to the number of times that the lazy resolver is called for it."""
     rebind: Annotated[tuple[Rebind, ...], NOT_EMPTY] = ()
     replace: dict[Name, Name] = {}
-    """A library to the file that stands in for it at run time."""
+    """Maps a library to the file that replaces it at run time."""
     pages: Annotated[list[PageMoment], NOT_EMPTY] = []
     board: Board | None = None

@@ -1,4 +1,4 @@
-"""The format as a JSON Schema, for editors. Run as a module, this prints it."""
+"""Generates the JSON Schemas of specs and rubrics, for editors. `linkspec schema` prints them."""
 
 import ast
 import inspect
@@ -18,7 +18,9 @@ _WORD = {"type": "string", "pattern": f"^{CAPITALS}$"}
 
 
 def _docstrings(record: type) -> dict[str, str]:
-    """Those that follow its fields. pydantic would read them at the start of every command."""
+    """Read the docstrings of a record's fields.
+
+    pydantic can do this too, but it would then parse the source at the start of every command."""
     found = {}
     for base in reversed(record.__mro__):
         if issubclass(base, Record) and inspect.get_annotations(base):
@@ -34,7 +36,7 @@ def _docstrings(record: type) -> dict[str, str]:
 
 
 class _ForEditors(GenerateJsonSchema):
-    """A key is left out, never set to null, and its name is its title."""
+    """A schema generator that omits null values, defaults and titles, which a spec never uses."""
 
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
@@ -57,7 +59,8 @@ class _ForEditors(GenerateJsonSchema):
 
 
 def _with_words(node: Any) -> Any:
-    """A word that `matrix` or `vary` replaces may stand for a number, a flag or a keyword."""
+    """Also allow a word of `matrix` or `vary` wherever a number, a flag or a keyword is
+    expected."""
     if isinstance(node, list):
         return [*map(_with_words, node)]
     if not isinstance(node, dict):
@@ -81,7 +84,7 @@ def spec_schema(record: type[Record] = Spec) -> dict[str, Any]:
 
 
 def _of_format(name: str) -> dict[str, Any]:
-    """With an id of its own, from which its references count."""
+    """Return one format's schema. It has its own `$id`, against which its references resolve."""
     schema = _with_words(spec_record(name).model_json_schema(schema_generator=_ForEditors))
     schema["properties"]["matrix"]["items"] = axis_schema(schema["properties"])
     return {"$id": f"urn:linkspec:{name}", **schema}

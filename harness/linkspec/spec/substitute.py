@@ -1,7 +1,7 @@
-"""Replacing words throughout a spec, much as the C preprocessor would.
+"""Replaces words throughout a spec, much as the C preprocessor would.
 
-So sources stay plain C, there is no syntax to clash with YAML or assembly, and nothing that a spec
-says is ever run as Python. Both `vary` and `matrix` work this way.
+Both `vary` and `matrix` work this way. Sources stay plain C, there is no template syntax to clash
+with YAML or assembly, and nothing in a spec is ever run as Python.
 """
 
 import re
@@ -17,7 +17,9 @@ _LEFT_ALONE = ("title", "rule", "vary")
 def substitute(
     document: Document, values: Mapping[str, str], origin: str
 ) -> tuple[Document, set[str]]:
-    """Also gives the words that were met. `origin` is the key with the values. Raises Misstated."""
+    """Return the document with the words replaced, and all the words that occur in it.
+
+    `origin` is the key that gave the values, for error messages. Raises Misstated."""
     met: set[str] = set()
     room = MAX_SIZE
     lines = dict(document.lines)

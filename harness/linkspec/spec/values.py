@@ -1,4 +1,4 @@
-"""The scalars of the spec format, and the base of its records.
+"""The scalar types of the spec format, and the base class of its records.
 
 YAML would read `on` as true and `010` as eight, and both are fine names for a symbol. So every
 scalar arrives here as text, and becomes a number or a flag only where the format asks for one.
@@ -14,7 +14,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, mod
 
 
 class Misstated(ValueError):
-    """A fault in one key of the record that is being validated, so that its line can be given."""
+    """An error in a record. `where` is the path to the faulty key, so that its line can be
+    given."""
 
     def __init__(self, message: str, *where: str | int) -> None:
         super().__init__(message)
@@ -22,6 +23,7 @@ class Misstated(ValueError):
 
 
 def unknown(what: str, word: str, known: Collection[str]) -> str:
+    """Word the error for an unknown name, with the closest known one or a list of them all."""
     by_lower = {name.lower(): name for name in known}
     stems = sorted((name for name in by_lower if word.lower().startswith(name)), key=len)[-1:]
     close = stems or difflib.get_close_matches(word.lower(), by_lower, n=1)
@@ -35,9 +37,9 @@ class Record(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     STATES_ONE_OF: ClassVar[tuple[str, ...]] = ()
-    """Keys without any of which the record would check nothing."""
+    """The record must have at least one of these keys, or it would check nothing."""
     LACKS: ClassVar[tuple[str, ...]] = ()
-    """ELF's keys that mean nothing in this record's format."""
+    """The keys of ELF specs that do not apply in this record's format."""
 
     @model_validator(mode="before")
     @classmethod
@@ -118,12 +120,12 @@ def one_of(what: str, known: Collection[str]) -> AfterValidator:
 
 
 def keyword(what: str, known: Collection[str]) -> tuple[AfterValidator, WithJsonSchema]:
-    """As `one_of`, and the schema lists the words."""
+    """Like `one_of`, but the schema also lists the words."""
     return one_of(what, known), WithJsonSchema({"type": "string", "enum": list(known)})
 
 
 def or_just_one(item: Any) -> BeforeValidator:
-    """Lets a single item stand for a list of one."""
+    """Accept a single item in place of a list of one."""
     return BeforeValidator(one_or_more, json_schema_input_type=list[item] | item)
 
 
@@ -147,4 +149,4 @@ Words = Annotated[tuple[Word, ...], BeforeValidator(_words), SCALARS]
 
 NOT_EMPTY = Field(min_length=1)
 CAPITALS = r"[A-Z][A-Z0-9_]*"
-"""A word that a matrix replaces."""
+"""The pattern of a word that a matrix replaces."""

@@ -1,6 +1,7 @@
-"""Seeded variation, so that a linker cannot know a case's inputs or its answer beforehand.
+"""Varies a spec by a seed, so that a linker cannot know a case's inputs or result in advance.
 
-A spec's `vary` key lists words. Wherever one stands whole in the rest of the spec, it is replaced.
+A spec's `vary` key lists words. Each is replaced wherever it occurs as a whole word in the rest of
+the spec.
 """
 
 # ruff: noqa: RUF012  (pydantic copies a default for each record)
@@ -41,18 +42,19 @@ Identifier = Annotated[Name, AfterValidator(_check_identifier)]
 
 
 class Vary(Statement):
-    """Words of the spec that a seed replaces."""
+    """Words of the spec that are replaced according to the seed."""
 
     names: Annotated[tuple[Identifier, ...], NOT_EMPTY] = ()
-    """Each gains a random ending: `level` becomes `level_3f9a2c`."""
+    """Names that get a random suffix: `level` becomes `level_3f9a2c`."""
     numbers: Annotated[dict[Identifier, Name], NOT_EMPTY] = {}
-    """Word to a range such as `1..99`, or to C's arithmetic on earlier ones: `(A + B) % 256`."""
+    """Maps a word to a range such as `1..99`, or to a C expression of earlier words, such as `(A +
+    B) % 256`."""
     orders: Annotated[dict[Identifier, Words], NOT_EMPTY] = {}
-    """Word to the inputs that it stands for, shuffled."""
+    """Maps a word to a list of inputs, which replace it in a random order."""
 
 
 def varied(document: Document, vary: Vary, seed: str) -> Document:
-    """The same seed gives the same document on every machine. Raises Misstated."""
+    """Apply `vary`. The same seed gives the same document on every machine. Raises Misstated."""
     places = _places(vary)
     values = _draw_values(vary, seed)
     document, met = substitute(document, values, "vary")

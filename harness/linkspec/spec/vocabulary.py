@@ -1,4 +1,4 @@
-"""The words by which a spec names ELF's constants. They are readelf's, in lower case."""
+"""The names that a spec uses for ELF's constants. They are readelf's names, in lower case."""
 
 import re
 import signal
@@ -58,11 +58,11 @@ def letters_of(flags: Mapping[str, int]) -> AfterValidator:
 
 _OPERAND_ROLES = {"call": Operand.CALL, "got_slot": Operand.GOT_SLOT}
 RELOCATION_ROLES = (*DynamicTypes._fields, *_OPERAND_ROLES)
-"""Words for what a relocation does, by which one spec serves every CPU."""
+"""CPU-independent names for kinds of relocation, with which one spec can serve every CPU."""
 
 
 def relocation_types(word: str, arch: Arch) -> set[int]:
-    """Those that a role, or the ABI's name, stands for."""
+    """Return the relocation types that a role, or an ABI's name for a type, stands for."""
     if word in DynamicTypes._fields:
         return {getattr(arch.dynamic, word)}
     if word in _OPERAND_ROLES:

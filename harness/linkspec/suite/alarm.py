@@ -9,18 +9,18 @@ _SOON = 0.001
 
 
 class TimeIsUp(BaseException):
-    """Like KeyboardInterrupt, it may arise anywhere, and no handler of errors may swallow it."""
+    """The deadline has passed. Like KeyboardInterrupt, `except Exception` does not catch it."""
 
 
 @contextmanager
 def alarm(seconds: float | None) -> Iterator[None]:
-    """Raises TimeIsUp within the block. None is no deadline."""
+    """Raise TimeIsUp within the block after that many seconds. None means no deadline."""
 
     def expire(*_: object) -> None:
         raise TimeIsUp
 
     def expire_again(lost: "sys.UnraisableHookArgs") -> None:
-        """Python drops an exception that comes during a finaliser or a collector's callback."""
+        """Try again, as Python drops an exception raised in a finaliser or a GC callback."""
         if lost.exc_type is TimeIsUp:
             signal.setitimer(signal.ITIMER_REAL, _SOON)
         else:

@@ -1,8 +1,8 @@
-"""Remembering that the same bytes passed the same checks.
+"""A cache of passing results, so that an unchanged output is not audited again.
 
-The linker always links and answers its probes, and the program always runs on the real CPU. What
-may be spared is the rest: the plan, the audit and the emulated run. Only a result with no finding
-is kept, so whatever is wrong or doubtful is worked out anew each time.
+The linker always links and answers its probes, and the program always runs on the real CPU. The
+cache saves only the plan, the audit and the emulated run. It keeps only results with no finding, so
+anything wrong or doubtful is worked out afresh each time.
 """
 
 import json
@@ -44,9 +44,9 @@ class _Entry:
     result: Result
     answers: Answers
     files: Mapping[str, str]
-    """The stamps of those outside the build folder."""
+    """The stamps of the files outside the build folder that the checks read."""
     behaviour: str | None
-    """How its program ended, and what it printed."""
+    """A digest of how the program ended and what it printed."""
 
 
 _ENTRY = TypeAdapter(_Entry)
@@ -54,7 +54,7 @@ _ENTRY = TypeAdapter(_Entry)
 
 @cache
 def own_state() -> str | None:
-    """A digest of linkspec and all that it runs on. None if any of it changed after we started."""
+    """Return a digest of linkspec and its dependencies, or None if any changed since start-up."""
     files = Consulted()
     for package in (linkmodel, linkspec):
         for folder, _, names in os.walk(package.__path__[0]):
@@ -73,12 +73,13 @@ class ResultCache:
 
     case: Case
     inputs: object
-    """What else decides its result, as JSON: the spec's text and seed, and what is reported."""
+    """Whatever else the result depends on, as JSON data: the spec's text, variants and seed, and
+    whether pictures are wanted."""
     recalled: Result | None = None
     _key: str | None = None
 
     def recall(self, build: Build, links: Mapping[str, Link]) -> CaseJudgement | None:
-        """To be asked once the links are made, and before anything is run."""
+        """Look up the result. Call this after the links are made, and before anything is run."""
         self._key = self._key_of(build, links)
         if not self._key or not (stored := store.fetch(self._key)):
             return None
@@ -93,6 +94,7 @@ class ResultCache:
         return None
 
     def keep(self, result: Result, found: AnyExamination, asked: Answers, read: Consulted) -> None:
+        """Store the result, if it is clean and everything that it depends on is known."""
         run = found.spec.run
         asks_the_kernel = run and (run.pages or run.rebind)
         is_clean = result.verdict in (Verdict.PASS, Verdict.PARTIAL)
@@ -105,7 +107,9 @@ class ResultCache:
             store.keep(self._key, json.dumps(entry, default=vars).encode())
 
     def _key_of(self, build: Build, links: Mapping[str, Link]) -> str | None:
-        """None after a refusal, which is judged by further links."""
+        """Return the cache key, or None if the result cannot be cached.
+
+        A refused link is never cached, because judging it takes further control links."""
         if any(link.output is None or link.damaged for link in links.values()):
             return None
         try:
@@ -121,7 +125,8 @@ class ResultCache:
     def _behaviour_now(self, answers: Answers, build: Build) -> str | None:
         spec = self.case.spec.under(lambda choice: answers[choice] or "")
         run = spec.run if spec else None
-        return _run_again(run, build) if run and not run.board else None  # A board never changes.
+        # Firmware has no native run to repeat.
+        return _run_again(run, build) if run and not run.board else None
 
 
 def _run_again(run: Run, build: Build) -> str:
@@ -135,7 +140,7 @@ def _behaviour(trace: Trace) -> str:
 
 
 def _contents(folder: Path | str) -> list[tuple[str, int, object]] | None:
-    """Each name with its mode and contents. None if one is a link, a pipe or the like."""
+    """List each file's name, mode and digest. Return None if any is not a file or a folder."""
     listing: list[tuple[str, int, object]] = []
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         contents: object

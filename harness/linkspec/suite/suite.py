@@ -1,4 +1,4 @@
-"""Many spec files with many linkers: finding the tools once, and a result for every pair."""
+"""Runs many specs with many linkers. The tools are found once, and each pair gets a result."""
 
 import os
 import shlex
@@ -32,32 +32,36 @@ from linkspec.toolchain.linker import DEFAULT_SECONDS, Linker, find_linker
 from linkspec.toolchain.store import digest_bytes
 
 # A case may take as long as this many links. Each link has its own time limit, so this one only
-# catches a fault of ours, and allows for a linker that is slow at every step, probe and control.
+# catches a hang in linkspec. It allows for a linker that is slow at every step, probe and control
+# link.
 _LINKS_A_CASE = 30
 
 
 @dataclass(frozen=True)
 class Settings:
     linkers: Sequence[str] = ()
-    """If the user names none, ELF gets `ld`, and Mach-O and PE each get one of their own."""
+    """The linkers that the user named. With none, ELF uses `ld`, and Mach-O and PE each use an
+    installed linker."""
     cc: str = "gcc"
     arch: str | None = None
-    """If the user names none, ELF is for the host, and Mach-O and PE for each of their CPUs."""
+    """The CPU that the user named. With none, ELF uses the host CPU, and a Mach-O or PE spec each
+    CPU that it lists."""
     seconds: float = DEFAULT_SECONDS
-    """For one link."""
+    """The time limit for one link."""
     pins: Mapping[str, str] = field(default_factory=dict)
     again: tuple[str, ...] = ()
-    """The options, besides those here, that it takes to run a case again."""
+    """Further options that a command needs to run a case again."""
     known: Sequence[Source] = ()
     is_thorough: bool = False
-    """Go on to a case's later links after any finding, as if it were known."""
+    """Whether to go on to a case's later links after any finding, and not only after a known
+    one."""
     seed: str = ""
     pictures: bool = False
     uses_cache: bool = False
-    """Outputs that have passed before need not be audited and emulated again."""
+    """Whether an output that has passed before may skip the audit and the emulated run."""
 
     def tool_options(self) -> list[str]:
-        """The options that give a command these settings. Defaults are left out."""
+        """Return the command-line options for these settings, leaving out defaults."""
         words = [word for linker in self.linkers for word in ("--linker", linker)]
         given = {
             "--cc": self.cc != "gcc" and self.cc,
@@ -74,7 +78,9 @@ def _toolchain_of(tools: Tools) -> Toolchain:
 
 
 class Suite:
-    """`scratch` holds the build folders and the probes' answers. Several processes may share it."""
+    """The tools of one run, and the means to judge a case with them.
+
+    `scratch` holds the build folders and the probes' answers. Several processes may share it."""
 
     def __init__(self, settings: Settings, scratch: Path) -> None:
         self.settings, self.scratch = settings, scratch
@@ -82,7 +88,7 @@ class Suite:
         self.arch = settings.arch or HOST_ARCH
         self.probes: dict[str, Probes] = {}
         self.unusable: dict[str, MissingTool | BuildError] = {}
-        """By linker: why none of its cases can be judged."""
+        """For each linker that cannot be used, the reason."""
         self.finder = ToolFinder(settings.cc, settings.seconds)
         self._foreign: dict[tuple[str, str, str | None], Tools | Unusable] = {}
         self._toolchain = cache(_toolchain_of)
@@ -106,7 +112,7 @@ class Suite:
                 self.unusable[name] = problem
 
     def jobs(self, file: SpecFile, linker: str) -> list[Job]:
-        """One for each CPU on which the spec is to run."""
+        """Return one job for each CPU on which the spec is to run."""
         spec, settings = foreign_spec(file, self.settings.seed), self.settings
         self._needs_lief = self._needs_lief or may_need_lief(file.path)
         if spec is None:
@@ -134,7 +140,7 @@ class Suite:
 
     @property
     def toolchains(self) -> dict[str, Toolchain]:
-        """By linker, of those found so far."""
+        """The toolchains that have been found so far, by linker."""
         found = [Tools(probes.linker, probes.compiler) for probes in self.probes.values()]
         found += (tools for tools in self._foreign.values() if isinstance(tools, Tools))
         named: dict[str, Toolchain] = {}
@@ -143,9 +149,9 @@ class Suite:
         return named
 
     def workers(self, jobs: int) -> Workers[Job, Result]:
-        """A worker knows only the tools that `jobs()` had found by the time that it was forked."""
+        """Make the workers. Each knows only the tools that `jobs()` found before it was forked."""
         for toolchain in self.toolchains.values():
-            self._book(toolchain)  # Once, not in each worker, and likewise below.
+            self._book(toolchain)  # Load it here once, so that the workers inherit it.
         if self.settings.uses_cache:
             own_state()
         return self.pool(self._run, jobs, needs_lief=self._needs_lief)
@@ -170,13 +176,13 @@ class Suite:
             return tools
 
         def answer(choice: str) -> str | None:
-            with recording():  # What a probe reads is no part of the case.
+            with recording():  # The files that a probe reads are not inputs of the case.
                 return self.probes[job.linker].answer(choice).value
 
         return Case(spec, *tools, answer, is_known=is_known)
 
     def judge(self, case: Case, folder: Path) -> CaseJudgement:
-        """A linker that makes only another format is not held to ELF's specs."""
+        """Judge a case. An ELF case is skipped for a linker that writes only another format."""
         judgement = judge(case, folder)
         found = judgement.examination
         if case.spec.format == "elf" and found and judgement.findings:
@@ -204,7 +210,10 @@ class Suite:
         return excuse(self._try(job, case, ResultCache(case, inputs)), entries)
 
     def _is_other_format(self, job: Job, problem: Unusable) -> bool:
-        """An ELF linker does not skip a case of Mach-O or PE, whichever tool that case lacks."""
+        """Whether a case that cannot run is simply for another format than the linker's.
+
+        For an ELF linker, a Mach-O or PE case is never counted as a skip, whichever tool it
+        lacks."""
         if job.format == "elf" or not self.settings.linkers:
             return isinstance(problem, OtherFormat)
         probes = self.probes.get(job.linker)
@@ -254,7 +263,8 @@ class Suite:
         return Report(results, tools, linkers, self.settings.seed, self.settings.pins, shard)
 
     def command_for(self, path: str, linker: str, cpu: str | None = None) -> str:
-        """The shell command that runs one spec again. `cpu` is for Mach-O and PE."""
+        """Return the shell command that runs one spec again. `cpu` is set only for Mach-O and
+        PE."""
         arch = cpu or (self.arch if self.arch != HOST_ARCH else None)
         options = replace(self.settings, linkers=[linker], arch=arch).tool_options()
         return shlex.join([self._program, "run", as_operand(path), *options, *self.settings.again])

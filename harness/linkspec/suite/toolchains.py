@@ -1,7 +1,7 @@
-"""The tools of one run for Mach-O and PE, each found once and only if a spec calls for it.
+"""Finds the linkers and compilers for Mach-O and PE, each once and only if a spec needs it.
 
-Which format a linker makes is tried, never guessed from its name. One that cannot make a trivial
-file of a format is not judged on that format's specs at all.
+The format that a linker writes is found by a trial link, never guessed from its name. A linker that
+cannot write a trivial file of a format is not judged on that format's specs.
 """
 
 from functools import cache
@@ -22,7 +22,7 @@ from linkspec.toolchain.linker import Linker, ModelLinker, find_linker
 
 
 class OtherFormat(Exception):
-    """The linker is not one for the spec's format. The case is skipped."""
+    """The linker does not write the spec's format, so the case is skipped."""
 
 
 Unusable = MissingTool | BuildError | OtherFormat
@@ -40,7 +40,7 @@ class ToolFinder:
         self.makes_elf = cache(_makes_elf)
 
     def _search(self, format_name: str, linker: str | None, cpu: str) -> Tools | Unusable:
-        """With no linker named, it is the first for which there is a compiler too."""
+        """Find the tools. With no linker named, take the first one that has a matching compiler."""
         backend, problems = backend_of(format_name), list[Unusable]()
         if cpu not in spec_record(format_name).model_fields["arch"].default:
             return OtherFormat(f"{backend.title} is not modelled for {cpu}")
@@ -53,7 +53,7 @@ class ToolFinder:
         return problems[0] if problems else MissingTool(backend.linkers[0], backend.package)
 
     def only_format(self, linker: Linker, cpu: str) -> str | None:
-        """The format of a linker that makes no ELF, if it makes another."""
+        """Return the format that a linker writes, if it writes another format and no ELF."""
         if self.makes_elf(linker, cpu):
             return None
         for name in FORMATS[1:]:
@@ -68,7 +68,9 @@ def _makes_elf(linker: Linker, cpu: str) -> bool:
 
 
 def _fitting_compiler(backend: Backend[Any, Any], linker: Linker, cc: str, cpu: str) -> Compiler:
-    """Raises MissingTool, BuildError or OtherFormat."""
+    """Find a compiler whose objects the linker can link.
+
+    Raises MissingTool, BuildError or OtherFormat."""
     if isinstance(linker, ModelLinker):
         raise OtherFormat(f"the model writes no {backend.title}")
     problems: list[Exception] = []

@@ -1,8 +1,8 @@
-"""Worker processes with deadlines. LIEF and Unicorn can end a process, and that costs one item.
+"""A pool of worker processes with deadlines. A crash in LIEF or Unicorn loses only one item.
 
 Workers are forked, so they inherit what the parent has imported, and only items and results are
-pickled. The parent starts no thread. Each worker leads a session, by which all that it started is
-found and ended, however the worker itself ended.
+pickled. The parent starts no thread. Each worker leads its own session, so that all the processes
+that it started can be found and ended, however the worker itself ended.
 """
 
 import gc
@@ -33,7 +33,7 @@ _LONGEST_WAIT = 86_400.0
 
 
 class Lost(NamedTuple):
-    """In place of a result: the worker died, ran out of time or raised. It is our fault."""
+    """Replaces the result of a worker that died, timed out or raised. That is a bug in linkspec."""
 
     why: str
     traceback: str = ""
@@ -58,7 +58,7 @@ class Workers(Generic[Item, Value]):
     def __init__(self, function: Callable[[Item], Value], jobs: int, seconds: float) -> None:
         self.function, self.jobs, self.seconds = function, jobs, seconds
         self._all: list[_Worker] = []
-        """An interruption may come while one is neither idle nor busy."""
+        """Every live worker, including one that an interruption left neither idle nor busy."""
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, tuple[Item, float]] = {}
 
@@ -73,7 +73,7 @@ class Workers(Generic[Item, Value]):
         _stop(*(worker for worker in workers if not worker.pipe.closed))
 
     def map(self, items: Iterable[Item]) -> Generator[tuple[Item, Value | Lost], None, None]:
-        """Each item with its result, as they finish."""
+        """Yield each item with its result, in the order in which they finish."""
         for item in items:
             while not self.has_room:
                 yield from self.finished()
@@ -90,15 +90,17 @@ class Workers(Generic[Item, Value]):
         return bool(self._busy)
 
     def submit(self, item: Item) -> None:
-        """Only while there is room."""
+        """Give an item to a worker. Call this only while `has_room` is true."""
         worker = self._take_worker()
-        with suppress(ConnectionError):  # It has just died, which reading will show.
+        with suppress(ConnectionError):  # If the worker has just died, the next read will show it.
             worker.pipe.send(item)
         self._busy[worker] = item, time.monotonic() + self.seconds
 
     def finished(self, most: float = math.inf, *others: int) -> Iterator[tuple[Item, Value | Lost]]:
-        """Waits for one item. There is none if `most` seconds pass first, or if one of the other
-        file descriptors becomes readable."""
+        """Wait for one item, and yield it with its result.
+
+        Nothing is yielded if `most` seconds pass first, or if one of the file descriptors in
+        `others` becomes readable."""
         oldest, (_, deadline) = next(iter(self._busy.items()), (None, (None, math.inf)))
         left, most = deadline - time.monotonic(), min(most, _LONGEST_WAIT)
         ready = wait([*(worker.pipe for worker in self._busy), *others], min(left, most))
@@ -140,17 +142,18 @@ class Workers(Generic[Item, Value]):
 def _serve(
     function: Callable[[Any], object], pipe: Connection, inherited: list[Connection]
 ) -> None:
-    for other in inherited:  # Or we would never see the parent's end close.
+    for other in inherited:  # Otherwise we would never see the parent's end close.
         other.close()
     signal.signal(signal.SIGINT, lambda *_: None)  # The parent decides what Ctrl-C means.
     signal.signal(signal.SIGTERM, _unwind)
     os.setsid()
     prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
-    gc.freeze()  # Or the collector would walk, and so copy, all that it inherits.
+    gc.freeze()  # Otherwise the collector would touch, and so copy, every inherited page.
     try:
         _work(function, pipe)
     finally:
-        # There is nothing left to unwind. With SIG_DFL, a signal under way prints a traceback.
+        # Nothing is left to clean up. With SIG_DFL, a signal that is already pending would print a
+        # traceback.
         signal.signal(signal.SIGTERM, lambda *_: os._exit(1))
 
 
@@ -173,13 +176,13 @@ def _work(function: Callable[[Any], object], pipe: Connection) -> None:
 
 
 def _unwind(*_: object) -> None:
-    """That ends the linker too. A second signal must not cut it short."""
+    """Exit through the clean-up handlers, which end the linker too. Ignore further signals."""
     signal.signal(signal.SIGTERM, lambda *_: None)
     sys.exit(1)
 
 
 def _stop(*workers: _Worker) -> None:
-    """All are told before any is waited for, as a second Ctrl-C may end the wait."""
+    """End workers. All are signalled before any is awaited, as a second Ctrl-C may end the wait."""
     for worker in workers:
         worker.pipe.close()
         worker.process.terminate()
@@ -191,7 +194,7 @@ def _stop(*workers: _Worker) -> None:
 
 
 def _end_session(leader: int | None) -> None:
-    """While a session has a member, no new process can get its id."""
+    """Kill what is left of a worker's session. Its id is not reused while it has a member."""
     for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
         with suppress(ProcessLookupError, PermissionError):
             if os.getsid(pid) == leader:

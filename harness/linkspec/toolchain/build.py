@@ -1,4 +1,4 @@
-"""From a spec to a folder in which its links can be made: sources laid out, objects compiled."""
+"""Prepares the folder in which a spec's links are made: writes its sources and compiles them."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -33,12 +33,12 @@ class Compilation:
     source: str
     object: str
     command: tuple[str, ...]
-    """To be run in the build folder."""
+    """The compiler's command, to be run in the build folder."""
     original: Path | None = None
     """For one of linkspec's own sources, the file of which `source` is a copy."""
 
     def stage_command(self, stage: str) -> tuple[str, ...]:
-        """The command that stops early, at one of `stage_names(source)`."""
+        """Return the command that stops at an intermediate file, one of `stage_names(source)`."""
         stop = "-S" if suffix(stage) == ".s" and suffix(self.source) != ".S" else "-E"
         return (*self.command[:-4], stop, self.source, "-o", stage)
 
@@ -47,17 +47,18 @@ class Compilation:
 class Build:
     folder: Path
     compilations: tuple[Compilation, ...]
-    """The start-up object's comes first, if a step uses it."""
+    """The start-up object comes first, if a step uses it."""
     steps: tuple[Step, ...]
     own_files: frozenset[str]
-    """The spec's sources, objects and outputs, as against the runtime's files."""
+    """The spec's sources, objects and outputs, but not the runtime's files."""
     cpu: str
 
 
 def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = True) -> Build:
-    """Raises MissingTool or BuildError. No link is made, and no archive.
+    """Write and compile a spec's sources, and work out its commands. Nothing is linked yet.
 
-    With `names_cpu`, a link for another CPU than the host's gets `-m`."""
+    With `names_cpu`, a link for another CPU than the host's gets `-m`. Raises MissingTool or
+    BuildError."""
     if spec.loader == "musl" and compiler.arch_name != HOST_ARCH:
         raise MissingTool(f"musl for {compiler.arch_name}", "musl, on a machine with that CPU")
     if (spec.loader, spec.runtime) == ("musl", "libc"):
@@ -86,13 +87,13 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
 
 
 def pinned_flags(compiler: Compiler) -> tuple[str, ...]:
-    """Compilers and distributions differ in these, and a spec must mean the same everywhere."""
+    """Return flags that override the defaults in which compilers and distributions differ."""
     return ("-O0", "-fno-common", "-fno-stack-protector", *_without_cet(compiler))
 
 
 @cache
 def _without_cet(compiler: Compiler) -> tuple[str, ...]:
-    """The flag that turns off x86's control-flow protection, if the compiler has that on."""
+    """Return the flag that turns off x86 control-flow protection, if it is on by default."""
     macros = run_compiler([*compiler.argv, "-E", "-dM", "-xc", os.devnull], Path("/")).stdout
     return ("-fcf-protection=none",) if b"#define __CET__ " in macros else ()
 
@@ -103,7 +104,7 @@ def _musl_compiler(arch_name: str) -> Compiler:
 
 
 def lay_sources(spec: Spec, folder: Path, compiler: Compiler, cxx_package: str) -> dict[str, bytes]:
-    """Write the sources into the folder, if the compiler has their languages, and return them."""
+    """Write the sources into the folder, and return them. Raises MissingTool or BuildError."""
     if not compiler.has_cxx and any(suffix(name) in CXX_SUFFIXES for name in spec.objects.values()):
         raise MissingTool("the C++ compiler (g++, cc1plus)", cxx_package)
     try:
@@ -124,7 +125,9 @@ def compile_sources(
     files: Mapping[str, bytes],
     flags_for: Callable[[str], Sequence[str]] = lambda made: (),
 ) -> list[Compilation]:
-    """`files` are those in the folder. An object's `flags_for` come before the spec's own."""
+    """Compile each source. `files` has the contents of the folder.
+
+    `flags_for` gives further flags for an object, which come before the spec's own."""
     beside = {name: data for name, data in files.items() if not object_name(name)}
     compilations, jobs, stated = [], [], spec.stated_files - spec.own_files
     for made, source in spec.objects.items():

@@ -1,7 +1,7 @@
-"""Finding a compiler, and telling it apart from every other.
+"""Finds a compiler, and works out an identity for it that the object cache can rely on.
 
-Its name and version are not enough for a cache: the driver only starts other programs, which can
-be upgraded without it, and it takes directions from the environment.
+A name and a version are not enough. The driver only starts other programs, which can be upgraded
+without it, and environment variables change what it does.
 """
 
 import os
@@ -53,16 +53,17 @@ class Compiler:
 
 
 def run_compiler(command: Sequence[str], folder: Path) -> Finished:
-    # Debug information records $PWD. This spelling of it is the same for every build folder.
+    # Debug information records $PWD. With this value it is the same in every build folder.
     env = in_c_locale() | {b"PWD": b"/proc/self/cwd"}
     env.setdefault(b"MALLOC_TOP_PAD_", b"4000000")  # glibc then grows the heap in fewer steps.
     return run_process(command, folder, seconds=SECONDS, env=env)
 
 
 def find_compiler(cc: str, arch: Arch) -> Compiler:
-    """`cc` is a name, a path or a quoted command. Raises MissingTool or BuildError.
+    """Find the compiler `cc`, which is a name, a path or a quoted command.
 
-    For another CPU than the host's, `gcc` is its cross compiler, or clang if there is none."""
+    For another CPU than the host's, `gcc` means the cross compiler, or clang if there is none.
+    Raises MissingTool or BuildError."""
     if arch.name not in ARCHES:
         raise BuildError(f"linkspec builds nothing for {arch.name}; it only audits its links")
     name, *options = _words(cc)
@@ -88,7 +89,7 @@ def find_compiler(cc: str, arch: Arch) -> Compiler:
 
 @cache
 def compiler_that_takes(flags: tuple[str, ...], chosen: Compiler) -> Compiler:
-    """The chosen compiler if it takes the flags, or else the newest clang that does, or gcc."""
+    """Return `chosen` if it accepts the flags, or else the newest clang that does, or else gcc."""
     names = (*(f"clang-{version}" for version in _CLANG_VERSIONS), "clang", "gcc")
     others = (find_compiler(name, chosen.arch) for name in filter(shutil.which, names))
     for compiler in chain([chosen], others):
@@ -100,8 +101,10 @@ def compiler_that_takes(flags: tuple[str, ...], chosen: Compiler) -> Compiler:
 
 
 def cross_compiler(cc: str, clang_target: str, cpu: str, package: str) -> Compiler:
-    """For another system than the host's. clang is told the target. gcc must have been built for
-    it, which a control link shows."""
+    """Find a compiler for another operating system than the host's.
+
+    clang is given the target. gcc must have been built for it, which a control link later
+    checks."""
     name, *options = _words(cc)
     argv = (_program(name, package), *options)
     version = _ask(cc, argv, "--version")
@@ -145,7 +148,7 @@ def _described(
 
 
 def _arch_of_objects(argv: Sequence[str]) -> Arch | None:
-    """Assemble an empty file: `-dumpmachine` has many spellings, and ignores `-m32`."""
+    """Find a compiler's CPU by assembling an empty file, since `-dumpmachine` ignores `-m32`."""
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
         made = os.path.join(scratch, "empty.o")
         done = run_compiler([*argv, "-c", "-xassembler", os.devnull, "-o", made], Path(scratch))

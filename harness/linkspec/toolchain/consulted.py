@@ -1,4 +1,7 @@
-"""Which files outside its build folder a case's checks looked at, or looked for."""
+"""Records which files outside the build folder a case's checks read or searched for.
+
+The result cache uses an entry only while those files are unchanged.
+"""
 
 import os
 import stat
@@ -10,7 +13,7 @@ from pathlib import Path
 
 from linkspec import STARTED
 
-# A file's time comes from a clock that lags, and some file systems keep only whole seconds.
+# File times come from a clock that lags by a tick, and some file systems keep only whole seconds.
 _TICK, _SECOND = 20_000_000, 1_000_000_000
 
 
@@ -18,7 +21,7 @@ _TICK, _SECOND = 20_000_000, 1_000_000_000
 class Consulted:
     stamps: dict[str, str] = field(default_factory=dict)
     is_settled: bool = True
-    """The stamps stand for what was read: none of the files has changed since linkspec started."""
+    """Whether the stamps describe what was read: no file has changed since linkspec started."""
 
     def add(self, path: str) -> None:
         self.stamps[path], changed = _look(path)
@@ -39,14 +42,15 @@ def recording() -> Iterator[Consulted]:
 
 
 def consult(path: Path, folder: Path) -> None:
-    """Before the file is read. `folder` is the build folder."""
+    """Record a file that is about to be read, unless it lies in the build folder `folder`."""
     if (consulted := _current.get()) is None:
         return
     inside = os.path.join(folder, "")
     if not f"{path}/".startswith(inside):
         consulted.add(str(path))
     elif not f"{os.path.normpath(path)}/".startswith(inside):
-        consulted.is_settled = False  # From the next build folder it may lead elsewhere.
+        # From another build folder, the same path may lead to another file.
+        consulted.is_settled = False
 
 
 def stamp(path: str) -> str:
@@ -54,7 +58,7 @@ def stamp(path: str) -> str:
 
 
 def _look(path: str) -> tuple[str, int]:
-    """A stamp, and the ctime, which unlike the mtime no program can set back."""
+    """Return a file's stamp and its ctime, which unlike the mtime no program can set back."""
     try:
         found = os.stat(path)
     except OSError as error:

@@ -1,7 +1,7 @@
-"""Telling a full disk from a faulty linker.
+"""Tells a full disk from a faulty linker.
 
-With no room a linker refuses, crashes or leaves half an output, and then often removes it. So it
-is not enough that some room is left afterwards: there must be more than the link could have needed.
+On a full disk a linker fails, crashes or writes half an output, which it then often removes. So
+some free space afterwards proves nothing: there must be more than the link could have needed.
 """
 
 import errno
@@ -19,7 +19,9 @@ def is_disk_full(error: BaseException) -> bool:
 
 
 def require_disk_space(folder: Path, size: int = 0, said: str = "") -> None:
-    """Raises OSError. `size` is what a link may have written there, and `said` its complaint."""
+    """Raise OSError if the disk may have been full during a link.
+
+    `size` is how much the link may have written in `folder`, and `said` is its error message."""
     number = next((number for number in _FULL if os.strerror(number) in said), None)
     if number := number or _shortage(folder, size):
         raise OSError(number, os.strerror(number), str(folder))

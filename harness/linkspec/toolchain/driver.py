@@ -1,8 +1,9 @@
-"""What the compiler's driver would add to a link, for `runtime: libc`.
+"""Finds the arguments that the compiler driver would add to a link, for `runtime: libc`.
 
-The driver is asked with `-###`, which prints its commands and runs none. Distributions patch it to
-add options of their own (`--as-needed`, `--build-id`, `-z now`) that would make one spec mean two
-things on two machines, so before the user's inputs only what the C library needs is kept.
+The driver is run with `-###`, which prints its commands and runs none. Distributions patch it to
+add options of their own, such as `--as-needed` or `-z now`, with which one spec would mean
+different things on different machines. So of the arguments before the inputs, only those that the C
+library needs are kept.
 """
 
 import json
@@ -19,19 +20,21 @@ from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.host import HOST_ARCH, arch_of_file, gnu_package
 
 _INPUTS = "/dev/null"
-"""Stands for the spec's own arguments."""
+"""A placeholder for the spec's own arguments in the driver's command."""
 _NEEDED_OPTIONS = ("--eh-frame-hdr", "--no-dynamic-linker")
 _SYSROOT = "--sysroot="
 _PACKAGES = {"stdc++": "g++", "gcc": "gcc", "gcc_s": "gcc", "gcc_eh": "gcc"}
 
 
 class Runtime(NamedTuple):
+    """The arguments that go before and after a spec's own."""
+
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
 
 
 def driver_runtime(compiler: Compiler, mode: str, *, cxx: bool) -> Runtime:
-    """`mode` is the driver's option: `-no-pie`, `-pie`, `-static`, `-static-pie` or `-shared`."""
+    """Ask the driver. `mode` is `-no-pie`, `-pie`, `-static`, `-static-pie` or `-shared`."""
     libraries = ("-lstdc++", "-lm", "-shared-libgcc") if cxx else ()
     command = [*compiler.argv, "-###", mode, _INPUTS, *libraries]
     key = store.digest("driver runtime", compiler.identity, command)
@@ -89,7 +92,7 @@ def _tidy(word: str) -> str:
 
 
 def _missing(runtime: Runtime, mode: str, arch: Arch) -> MissingTool | None:
-    """A driver names its files whether they are installed or not, and even another CPU's."""
+    """Find a file that the driver names, but that is not installed or is for another CPU."""
     folders = [word[2:] for word in runtime.after if word.startswith("-L")]
     suffixes = (".a",) if mode.startswith("-static") else (".so", ".a")
     for word in (*runtime.before, *runtime.after):

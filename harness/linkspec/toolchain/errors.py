@@ -2,7 +2,7 @@
 
 
 class MissingTool(Exception):
-    """The case is skipped."""
+    """A tool or a library is not installed, so the case is skipped."""
 
     def __init__(self, tool: str, package: str = "") -> None:
         super().__init__(tool, package)
@@ -15,4 +15,4 @@ class MissingTool(Exception):
 
 
 class BuildError(Exception):
-    """The compiler or `ar` refused, in these words. The case is an error."""
+    """A tool failed or cannot be used, so the case is an error."""

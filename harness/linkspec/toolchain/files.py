@@ -1,6 +1,8 @@
-"""Reading and writing the small files of a case, of which a run has thousands.
+"""Reads and writes the small files of a case, of which a run has thousands.
 
-With `pathlib` and buffered files, that would cost more than the system calls do."""
+These functions use the system calls directly, since `pathlib` and buffering would cost more than
+the calls do.
+"""
 
 import os
 import stat
@@ -9,7 +11,9 @@ LARGEST_OUTPUT = 256 << 20
 
 
 def read_regular_file(path: str | os.PathLike[str], largest: int = LARGEST_OUTPUT) -> bytes | None:
-    """A symbolic link could name any file of the host, and a pipe would never end."""
+    """Return a file's contents, or None if it is missing, too large or not a regular file.
+
+    A symbolic link could name any file of the host, and reading a pipe might never end."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except OSError:
@@ -24,7 +28,7 @@ def read_regular_file(path: str | os.PathLike[str], largest: int = LARGEST_OUTPU
 
 
 def write_file(path: str, data: bytes, flags: int = os.O_TRUNC, mode: int = 0o666) -> None:
-    """Its folders are made if they are missing."""
+    """Write a file, and create its folders if they are missing."""
     flags |= os.O_WRONLY | os.O_CREAT
     try:
         descriptor = os.open(path, flags, mode)

@@ -1,6 +1,7 @@
-"""Which programs took part in a run, so that a report can be trusted long afterwards.
+"""Identifies the programs that took part in a run, so that a report says exactly what was tested.
 
-A name proves little: `ld` may be a link, a script, or a file that a build replaces halfway.
+A name is not enough: `ld` may be a symbolic link, a script, or a file that is replaced during the
+run.
 """
 
 import hashlib
@@ -18,14 +19,14 @@ from linkspec.toolchain.process import run_process
 
 _SECONDS = 5.0
 _LONGEST = 200
-# lld and wild sign in `.comment`, as mold does in its own way. gold has a note, and GNU ld nothing.
+# lld, wild and mold write their names in `.comment`, and gold in a note. GNU ld writes none.
 _MARKS = [
     re.compile(start + rb"[ -~]{1,200}(?=\0)") for start in (rb"Linker: ", rb"mold \d", rb"gold \d")
 ]
 
 
 def ask_version(linker: Linker) -> str:
-    """The first line of `--version`. Empty if that fails, which is no fault of the linker."""
+    """Return the first line of `--version`. It is empty if that fails, which is not a fault."""
     if isinstance(linker, ModelLinker):
         return f"ld.linkspec {__version__}"
     limited = replace(linker, seconds=min(linker.seconds, _SECONDS))
@@ -35,12 +36,12 @@ def ask_version(linker: Linker) -> str:
 
 
 def program_files(linker: Linker) -> dict[str, str]:
-    """The program that is started, and each file that its command names, with its SHA-256."""
+    """Return the SHA-256 of the linker's program, and of each file that its command names."""
     return {os.path.realpath(path): _digest(path) for path in _named_files(linker)}
 
 
 def stamps(linker: Linker) -> dict[str, tuple[int, ...]]:
-    """Cheap enough to take after each case, and changed even by a file that is put back."""
+    """Stamp the linker's files. This is cheap, and notices even a file that was restored."""
     found: dict[str, tuple[int, ...]] = {}
     for path in _named_files(linker):
         with suppress(OSError):
@@ -60,7 +61,7 @@ def _digest(path: str) -> str:
 
 
 def marks_in(output: bytes) -> list[str]:
-    """The bytes are searched, not parsed, since the output may be damaged in any way."""
+    """Find the names that linkers left in an output. It may be damaged, so it is not parsed."""
     return [mark.decode() for pattern in _MARKS for mark in pattern.findall(output)[-1:]]
 
 

@@ -14,7 +14,7 @@ _NAME = re.compile(r"ld\.(bfd|gold|lld|mold|wild)(-[\d.]+)?")
 
 
 def other_linkers(linker: Linker, arch: Arch) -> list[Linker]:
-    """Those on PATH, each program once."""
+    """List the other linkers on PATH, each program once."""
     folders = map(glob.escape, filter(None, os.get_exec_path()))
     names = {os.path.basename(path) for folder in folders for path in glob.glob(f"{folder}/ld.*")}
     seen, found = {(os.path.realpath(linker.words[0]), *linker.words[1:])}, []

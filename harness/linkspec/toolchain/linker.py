@@ -29,13 +29,13 @@ _PACKAGES = {
 @dataclass(frozen=True)
 class Linker:
     name: str
-    """As the user typed it."""
+    """The linker as the user typed it."""
     words: tuple[str, ...]
-    """Its command, which may hold `{inputs}` and `{output}`."""
+    """Its command, which may contain `{inputs}` and `{output}`."""
     seconds: float = DEFAULT_SECONDS
 
     def command(self, arguments: Sequence[str]) -> list[str]:
-        """A command that places the output itself is not given `-o` as well."""
+        """Return the whole command line. If `words` has `{output}`, that replaces `-o OUTPUT`."""
         inputs, output = list(arguments), ""
         if any("{output}" in word for word in self.words) and "-o" in inputs:
             at = inputs.index("-o")
@@ -47,7 +47,7 @@ class Linker:
         return argv
 
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
-        """Raises OSError if the disk is full, as its work then says nothing of the linker."""
+        """Run the linker. Raises OSError if the disk is full, so that the linker is not blamed."""
         finished = run_process(self.command(arguments), folder, seconds=self.seconds)
         require_disk_space(folder, said=finished.text if finished.status else "")
         return finished
@@ -55,14 +55,14 @@ class Linker:
 
 @dataclass(frozen=True)
 class ModelLinker(Linker):
-    """The model, called in this process."""
+    """The reference linker, called within this process."""
 
     name: str = MODEL_NAME
     words: tuple[str, ...] = ("ld.linkspec",)
     dialect: Dialect | None = field(default=None, compare=False)
 
     def link(self, arguments: Sequence[str], folder: Path) -> Finished:
-        from linkmodel import ld  # An audit plans a link, and has no use for the writer.
+        from linkmodel import ld  # Imported late, because an audit needs only the planner.
 
         status, stdout, stderr = ld.run(arguments, folder, self.dialect or pinned())
         require_disk_space(folder, said=stderr if status else "")
@@ -71,9 +71,10 @@ class ModelLinker(Linker):
 
 
 def find_linker(text: str, seconds: float = DEFAULT_SECONDS, arch: Arch | None = None) -> Linker:
-    """`text` is `model`, a name, a path or a quoted command. Raises MissingTool or BuildError.
+    """Find the linker `text`, which is `model`, a name, a path or a quoted command.
 
-    A GNU linker is built for one CPU, so its plain name means the one for `arch`."""
+    A GNU linker is built for one CPU, so its plain name means the one for `arch`. Raises
+    MissingTool or BuildError."""
     if text == MODEL_NAME:
         return ModelLinker(seconds=seconds)
     try:
@@ -84,11 +85,12 @@ def find_linker(text: str, seconds: float = DEFAULT_SECONDS, arch: Arch | None =
         raise BuildError(f"in the linker `{text}`, {{inputs}} must be a word of its own")
     if arch and (gnu := re.fullmatch(_GNU_LINKERS, name)):
         name = gnu_tool(f"ld.{gnu[2]}" if gnu[2] else name, arch)
-    # `lld` itself only prints which of its other names to use.
+    # Prefer `ld.NAME`. Run as plain `lld`, that program only prints which name to use.
     program = (None if "/" in name else shutil.which("ld." + name)) or shutil.which(name)
     if program is None:
         raise _missing(name)
-    # It will run in a build folder. Links are not followed: lld goes by the name it is called by.
+    # The linker will run in a build folder, so paths are made absolute. Symbolic links are not
+    # resolved, because lld chooses its mode by the name it is run under.
     rest = [os.path.abspath(word) if _is_own_path(word) else word for word in rest]
     return Linker(text, (os.path.abspath(program), *rest), seconds)
 

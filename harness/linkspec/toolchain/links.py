@@ -1,4 +1,4 @@
-"""Making a spec's links, in order, with a linker that may do anything to its folder."""
+"""Makes a spec's links in order, and copes with a linker that damages its folder."""
 
 import os
 import shutil
@@ -21,9 +21,10 @@ class Link:
     step: Step
     finished: Finished
     output: bytes | None
-    """None unless it succeeded and wrote a regular file of a size that we take."""
+    """The output's bytes. None unless the link succeeded and wrote a regular file within the size
+    limit."""
     damaged: tuple[str, ...]
-    """The inputs that it changed. They have been put back."""
+    """The inputs that the linker changed. They have since been restored."""
 
     @property
     def was_refused(self) -> bool:
@@ -33,7 +34,7 @@ class Link:
 def make_links(
     build: Build, linker: Linker, archive: Callable[[Step, Path], None] = make_archive
 ) -> dict[str, Link]:
-    """By output name. It stops after the first link that gives no output."""
+    """Make the links, up to the first that gives no output. Return them by output name."""
     links = {}
     names = {*build.own_files, *(compilation.object for compilation in build.compilations)}
     for step in build.steps:
@@ -64,7 +65,7 @@ def _is_too_large(path: Path) -> bool:
 
 
 def _through_wrapper(finished: Finished) -> Finished:
-    """A shell script passes on its child's crash as 128 and the signal, which is no refusal."""
+    """Recognise a crash behind a shell script, which reports it as 128 plus the signal."""
     crash = next((crash for crash in _CRASHES if finished.status == 128 + crash), None)
     return replace(finished, status=None, signal=crash.name) if crash else finished
 

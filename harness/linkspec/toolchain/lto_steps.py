@@ -1,4 +1,4 @@
-"""A spec's `lto` key: which compiler it takes, and what that adds to each command."""
+"""Implements a spec's `lto` key: chooses the compiler, and adds its options to each command."""
 
 import os
 import shlex
@@ -24,13 +24,13 @@ _FLAGS = {"gcc": ("-O1", "-flto"), "clang": ("-O1", "-flto"), "clang-thin": ("-O
 
 class _Plugin(NamedTuple):
     path: str
-    """Empty if it is not installed. lld needs none."""
+    """The linker plugin's path. Empty if it is not installed; lld needs none."""
     wrapper: str
-    """gcc's `lto-wrapper`."""
+    """The path of gcc's `lto-wrapper`. Empty for clang."""
 
 
 def with_lto(spec: Spec, chosen: Compiler) -> tuple[Spec, Compiler]:
-    """The spec with LTO among its flags, and the chosen compiler if it is of the right family."""
+    """Return the spec with LTO flags added, and a compiler of the family that the spec names."""
     assert spec.lto
     family = spec.lto.partition("-")[0]
     compiler = chosen if chosen.family == family else _default_compiler(family, chosen.arch_name)
@@ -57,12 +57,13 @@ def _plugin_of(compiler: Compiler) -> _Plugin:
 
 
 def lto_step(step: Step, compiler: Compiler, cflags: Sequence[str], folder: Path) -> Step:
-    """A link leaves what was generated in the folder, under names that start with its output's."""
+    """Add the plugin's options to a step. Its records get names that start with the output's."""
     plugin, prefix = _plugin_of(compiler), f"./{step.output}.lto."
     if step.is_archive:
         return replace(step, plugin=plugin.path)
     words = ["-plugin", plugin.path] if plugin.path else []
-    if "-m" not in step.arguments:  # A driver gives it, and some linkers cannot tell it from IR.
+    # A driver always passes `-m`, and some linkers cannot infer it from IR objects.
+    if "-m" not in step.arguments:
         words += ["-m", compiler.arch.emulation]
     if plugin.wrapper:
         # gcc's driver would have set these. Each option is quoted within the value.

@@ -1,9 +1,9 @@
-"""Compiling sources, or finding that they have been compiled before.
+"""Compiles sources through a cache of objects.
 
-The key holds what is known beforehand: the compiler, the command, the source and the files laid
-beside it. Only the compiler knows which other headers it will read, so the entry lists them, with
-the folders that were searched for them, and serves only while all of these are as they were. What
-cannot be accounted for in this way is compiled every time.
+The key covers what is known in advance: the compiler, the command, the source and the files beside
+it. Only the compiler knows which other headers it reads. So an entry lists those, with the folders
+that were searched for them, and is used only while all of them are unchanged. A source whose
+dependencies cannot be tracked in this way is compiled every time.
 """
 
 import json
@@ -23,13 +23,15 @@ from linkspec.toolchain.errors import BuildError
 from linkspec.toolchain.files import read_regular_file, write_file
 
 LARGEST_OBJECT = 256 << 20
-# The assembler's inclusions are in no list of dependencies that both gcc and clang can write.
+# Text whose result cannot be cached: the date, and files that the assembler includes, which no
+# dependency list common to gcc and clang shows.
 _UNTRACKED_TEXT = re.compile(rb"\.(incbin|include)\b|__(DATE|TIME|TIMESTAMP)__", re.IGNORECASE)
 _UNTRACKED_FLAG = re.compile(r"@|-B|--?specs|-M|-Wp,|-f(plugin|profile|auto-profile)|.*=native$")
 _TRACING = ("-MD", "-MF", "-", "-MT", "x", "-Wp,-v")
 _PIPED_TRACING = ("-pipe", "-MD", "-MF", "/proc/self/fd/2", "-MT", "x", "-Wp,-v")
-"""It spares a temporary file, but the compiler's standard output then leads to the assembler.
-clang removes the file of `-MF` if a header is missing, so that must not be /dev/stderr."""
+"""With `-pipe` no temporary file is needed, but standard output then goes to the assembler, so the
+dependencies go to standard error. clang removes the file of `-MF` if a header is missing, so it
+must not be named /dev/stderr."""
 _RULE = re.compile(r"^x:(?:.*\\\n)*.*", re.MULTILINE)
 _PLAIN_C_FILE = re.compile(r"\w[\w-]*\.c")
 _SEARCHED = re.compile(r'^(?: (\S.*)|ignoring nonexistent directory "(.*)")$', re.MULTILINE)
@@ -37,9 +39,9 @@ _SEARCHED = re.compile(r'^(?: (\S.*)|ignoring nonexistent directory "(.*)")$', r
 
 class Job(NamedTuple):
     command: Sequence[str]
-    """It ends in `SOURCE -o OUTPUT`."""
+    """The compiler's command, which ends in `SOURCE -o OUTPUT`."""
     known: Mapping[str, bytes]
-    """The source and the files beside it."""
+    """The contents of the source and of the files beside it."""
 
 
 def compile_cached(compiler: Compiler, jobs: Iterable[Job], folder: Path) -> None:
@@ -78,8 +80,10 @@ def _is_as_listed(listing: bytes) -> bool:
 def _compile_together(
     commands: Sequence[Sequence[str]], folder: Path
 ) -> list[tuple[list[str], list[str]]]:
-    """C files with the same flags share one call of the driver. Empty if they cannot, or if
-    anything goes wrong, which compiling them one by one then reports."""
+    """Compile C files that have the same flags in one call of the driver.
+
+    Return what `_compile` would for each. The list is empty if they cannot share a call, or if the
+    call fails. They are then compiled one by one, which reports any error."""
     sources = [command[-3] for command in commands]
     if len(sources) < 2 or not all(map(_PLAIN_C_FILE.fullmatch, sources)):
         return []
@@ -100,12 +104,13 @@ def _compile_together(
 
 
 def _compile(command: Sequence[str], folder: Path) -> tuple[list[str], list[str]]:
-    """The files that the compiler read, and the folders in which it looked for headers."""
+    """Compile one source. Return the files that were read, and the header search folders."""
     source = command[-3]
     tracing = () if source.endswith(".s") else _TRACING
     done = run_compiler([*command, *tracing], folder)
     if done.status != 0 and not done.stopped:
-        done = run_compiler(command, folder)  # Again, for errors without the search list.
+        # Run again without tracing, for a clean error message.
+        done = run_compiler(command, folder)
     if done.status != 0:
         raise BuildError(f"{source} does not compile: the compiler {done.ending}\n{done.text}")
     if not (folder / command[-1]).is_file():
@@ -130,7 +135,7 @@ def prerequisites(rule: str) -> list[str]:
 def _outside_paths(
     read: list[str], searched: list[str], known: Mapping[str, bytes], started: int
 ) -> list[str] | None:
-    """What the result depends on beyond the key. None if that cannot be said."""
+    """Return the paths outside the key that the object depends on, or None if they are unknown."""
     inside = [os.path.normpath(path) for path in read if not os.path.isabs(path)]
     headers = [path for path in read if os.path.isabs(path)]
     if not read or any(p not in known or _UNTRACKED_TEXT.search(known[p]) for p in inside):
@@ -159,7 +164,7 @@ def _has_untracked_text(path: str, *stamp: int) -> bool:
 def _folders_that_matter(
     searched: tuple[str, ...], of_headers: frozenset[str], of_own_files: frozenset[str]
 ) -> list[str]:
-    """A new header can shadow an old one only by changing a folder in which it is looked for."""
+    """Return the folders in which a new header could shadow one that was read."""
     roots = [PurePosixPath(path) for path in searched if os.path.isabs(path)]
     homes = set(map(PurePosixPath, of_headers))
     below = {home.relative_to(r) for home in homes for r in roots if home.is_relative_to(r)}

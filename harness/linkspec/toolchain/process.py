@@ -1,4 +1,4 @@
-"""Running a program that may hang, flood its output or leave children behind."""
+"""Runs a program that may hang, flood its output or leave child processes behind."""
 
 import contextlib
 import ctypes
@@ -13,16 +13,19 @@ from pathlib import Path
 
 OUTPUT_LIMIT = 1 << 20
 _SECONDS_UNREAD = 0.25
-"""Most tools end sooner, with less output than a pipe holds. To wake for each line costs more."""
+"""How long to wait before reading a tool's output. Most tools end sooner, with less output than a
+pipe holds, and waking up for each line would cost more."""
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 @dataclass(frozen=True)
 class Finished:
+    """How a process ended, and what it printed."""
+
     status: int | None
     """The exit status. None if it did not exit by itself."""
     signal: str | None
-    """Such as `SIGSEGV`. None if it exited, or if we stopped it."""
+    """The signal that killed it, such as `SIGSEGV`. None if it exited, or if we stopped it."""
     stdout: bytes
     stderr: bytes
     stopped: str | None = None
@@ -48,7 +51,7 @@ def signal_name(number: int) -> str:
 
 
 def status_and_signal(code: int) -> tuple[int | None, str | None]:
-    """From an exit status, or minus a signal."""
+    """Split an exit status, or a negated signal number, into the fields of `Finished`."""
     return (None, signal_name(-code)) if code < 0 else (code, None)
 
 
@@ -58,12 +61,12 @@ def describe_exit(code: int) -> str:
 
 
 def output_buffers(process: "subprocess.Popen[bytes]") -> dict[int, bytearray]:
-    """For standard output and standard error, by descriptor."""
+    """Make empty buffers for standard output and standard error, keyed by descriptor."""
     return {pipe.fileno(): bytearray() for pipe in (process.stdout, process.stderr) if pipe}
 
 
 def in_c_locale() -> dict[bytes, bytes]:
-    """Our environment, as bytes, which spares decoding and encoding it for each process."""
+    """Return our environment with LC_ALL=C. It stays bytes, to save converting it each time."""
     return {**os.environb, b"LC_ALL": b"C"}
 
 
@@ -91,7 +94,7 @@ def run_process(
         try:
             stdout, stderr, stopped = _watch(process, seconds)
         finally:
-            # It is not reaped yet, so its id still names its own group and no other.
+            # The process is not reaped yet, so its id cannot have been reused for another group.
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
     if stopped:
@@ -100,7 +103,7 @@ def run_process(
 
 
 def ends_within(pid: int, seconds: float) -> bool:
-    """Waits for a child without reaping it. False at once if the system cannot do that."""
+    """Wait for a child to end, without reaping it. Return False at once if pidfds are missing."""
     try:
         descriptor = os.pidfd_open(pid)
     except (AttributeError, OSError):  # An older kernel, or a Python that was built for one.

@@ -1,4 +1,4 @@
-"""A spec's `link` steps as whole commands: its own words, with the runtime around them."""
+"""Turns a spec's `link` steps into whole commands, by adding the runtime's arguments."""
 
 import os
 import shutil
@@ -22,15 +22,15 @@ class Step:
     output: str
     is_archive: bool
     arguments: tuple[str, ...]
-    """All that the linker is given, or an archive's members."""
+    """All the arguments of the linker, or the members of an archive."""
     own_arguments: tuple[str, ...]
-    """As the spec wrote them."""
+    """The arguments as the spec wrote them."""
     by_products: tuple[str, ...] = field(default=(), kw_only=True)
-    """The other files that it writes."""
+    """The other files that the step writes."""
     plugin: str = field(default="", kw_only=True)
     """For an archive of LTO objects: the plugin with which `ar` reads their symbols."""
     lto_prefix: str = field(default="", kw_only=True)
-    """For a link with LTO: how the paths start of what the compiler generates."""
+    """For a link with LTO: the common prefix of the paths of its records."""
 
 
 def make_step(
@@ -82,7 +82,7 @@ def _interpreter(spec: Spec, compiler: Compiler) -> str:
 
 
 def archive_command(step: Step) -> tuple[str, ...]:
-    """`q` keeps two members of one name, and `D` leaves out dates and owners."""
+    """Return the `ar` command. `q` allows two members of one name, and `D` omits dates."""
     index = "S" if "--no-index" in step.own_arguments else "s"
     thin = "T" if "--thin" in step.own_arguments else ""
     plugin = ("--plugin", step.plugin) if step.plugin else ()

@@ -1,7 +1,7 @@
-"""The cache on disk: values under the hash of whatever decides them.
+"""The on-disk cache, which stores each value under a hash of all that it depends on.
 
-Runs share it with no lock. An entry appears in one rename, and starts with its own checksum, so
-one that is half written or damaged is only a miss. So is a cache that cannot be written. Entries
+Runs share it without a lock. An entry is created by one rename and starts with its own checksum, so
+a half-written or damaged entry is only a miss. A cache that cannot be written is ignored. Entries
 are spread evenly over folders, each of which keeps to its share of the size limit.
 """
 
@@ -15,7 +15,7 @@ from pathlib import Path
 from linkspec.toolchain.files import read_regular_file, write_file
 
 LAYOUT = "v1"
-"""Changes whenever the meaning of a key or an entry does."""
+"""The cache's version. Change it whenever the meaning of a key or an entry changes."""
 LIMIT = 1 << 30
 _VARIABLE = "LINKSPEC_CACHE"
 _FOLDERS = 256
@@ -33,7 +33,7 @@ def digest_bytes(data: bytes) -> str:
 def cache_folder() -> Path:
     if chosen := os.environ.get(_VARIABLE):
         return Path(chosen)
-    import platformdirs  # An audit has no use for it.
+    import platformdirs  # Imported late, because an audit does not need it.
 
     return platformdirs.user_cache_path("linkspec")
 
@@ -61,7 +61,8 @@ def keep(key: str, value: bytes) -> None:
     try:
         write_file(draft, _checksum(key, value) + b"\n" + value, os.O_EXCL, 0o600)
         os.replace(draft, entry)
-        if len(value) > 4 * _BLOCK or key.endswith("0"):  # Small ones look once in 16 times.
+        # For small entries, trim only one time in 16.
+        if len(value) > 4 * _BLOCK or key.endswith("0"):
             _trim(Path(folder))
     except OSError:
         with contextlib.suppress(OSError):
@@ -69,7 +70,7 @@ def keep(key: str, value: bytes) -> None:
 
 
 def _trim(folder: Path) -> None:
-    """Keep the entries that were used most recently. That also removes drafts of killed runs."""
+    """Keep only the most recently used entries. This also removes drafts that killed runs left."""
     room = LIMIT // _FOLDERS
     files = [(path, path.lstat()) for path in folder.iterdir()]
     for path, status in sorted(files, key=lambda file: -max(file[1].st_atime, file[1].st_mtime)):

@@ -1,4 +1,4 @@
-"""The names that build tools make up afresh in each run."""
+"""Recognises the random file names that build tools make up in each run."""
 
 import re
 import tempfile
@@ -20,7 +20,7 @@ _RANDOM_PARTS = {
 
 
 def without_temporaries(text: str, here: Path) -> str:
-    """The text as it would read in any run, and in any checkout of the build that is `here`."""
+    """Mask random names and the build's folder `here`, so that the text is the same in any run."""
     places = {f"{folder}/": "<tmp>/" for folder in (tempfile.gettempdir(), "/tmp", "/var/tmp")}
     places[f"{here}/"] = ""
     longest_first = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))

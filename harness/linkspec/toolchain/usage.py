@@ -32,7 +32,9 @@ class Usage:
 
 
 def step_usage(spec: Spec, folder: Path) -> dict[str, Usage]:
-    """The sources must be laid in `folder`, as a step may name a response file or a script."""
+    """Work out the usage of each step, by output.
+
+    The sources must already be in `folder`, as a step may name a response file or a script."""
     built = {name: Usage(None, frozenset([name])) for name in spec.objects}
     for output, arguments in spec.steps.items():
         command = None if is_archive(output) else own_command(arguments, folder)
@@ -52,7 +54,7 @@ def own_command(arguments: tuple[str, ...], folder: Path) -> Command:
     try:
         return parse_command(arguments, folder)
     except (LinkFailed, Unsupported, FormatError):
-        # The model will meet the same fault and report it. The linker must still get its chance.
+        # The model will report the same error later. The linker must still be run.
         return Command(folder, inputs=tuple(Input(w) for w in arguments if not w.startswith("-")))
 
 
@@ -97,7 +99,7 @@ def _is_shared(path: Path) -> bool:
 
 
 def _script_inputs(path: Path) -> tuple[Input, ...]:
-    """A text file among the inputs, such as libc.so, names other files. Any word may be one."""
+    """Return what an input script, such as libc.so, may name. Every word is taken for a file."""
     head = _head(path)
     if b"\0" in head or head.startswith(b"!<"):
         return ()

@@ -1,4 +1,4 @@
-"""What a linker says of itself, as a name and a number, and ranges of such numbers."""
+"""Parses a linker's `--version` line, and matches version numbers against ranges."""
 
 import operator
 import re
@@ -20,7 +20,7 @@ _BOUND = re.compile(rf"\s*({'|'.join(_COMPARISONS)})\s*({_NUMBER})\s*", re.ASCII
 
 
 def name_and_version(line: str) -> tuple[str, Version]:
-    """Brackets are left out: `mold 1.10.1 (compatible with GNU ld)` is not GNU ld."""
+    """Parse a version line, ignoring brackets: `mold 1.10 (compatible with GNU ld)` is mold."""
     bare = re.sub(r"\([^)]*\)?", " ", line)
     found = re.search(rf"(?<!\S)v?({_NUMBER})", bare, re.ASCII)
     name = bare[: found.start()] if found else bare
@@ -28,7 +28,7 @@ def name_and_version(line: str) -> tuple[str, Version]:
 
 
 def is_called(name: str, wanted: str) -> bool:
-    """A vendor may add words: `Debian LLD` is LLD."""
+    """Whether a linker's name contains the words `wanted`. For example, `Debian LLD` is LLD."""
     return f" {wanted.casefold()} " in f" {name.casefold()} "
 
 
@@ -38,7 +38,9 @@ def check_range(text: str) -> str:
 
 
 def in_range(version: Version, text: str) -> bool:
-    """A bound looks at as many numbers as it has, so `14` and `<=14` both hold 14.0.6."""
+    """Whether a version meets every bound in `text`. Raises ValueError for a malformed range.
+
+    A bound compares only as many numbers as it has, so 14.0.6 matches both `14` and `<=14`."""
     holds = bool(version)
     for bound in text.split(","):
         if not (found := _BOUND.fullmatch(bound)):
@@ -59,9 +61,10 @@ def is_untried(version: Version, tried: Sequence[str]) -> bool:
 
 
 def may_have(version: Version, faulty: str, tried: Sequence[str]) -> bool:
-    """Whether a fault of the range `faulty` is to be expected in this version.
+    """Whether this version is expected to have a bug that is listed for the range `faulty`.
 
-    A version that was not tried is taken to have the faults of the last one before it that was."""
+    A version that was never tried is assumed to have the bugs of the latest earlier one that
+    was."""
     if in_range(version, faulty):
         return True
     earlier = [_numbers(each) for each in tried if in_range(version, f">{each}")]

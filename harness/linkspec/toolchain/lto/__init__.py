@@ -1,1 +1,2 @@
-"""Having a link with LTO leave behind what the compiler was told and what it generated."""
+"""Records the symbol resolutions that LTO was given in a link, and the objects that it
+generated."""

@@ -1,16 +1,17 @@
-"""gcc's plugin runs `lto-wrapper`, which prints the paths of the objects that it has generated.
+"""Records an LTO link of gcc, by putting a script in place of `lto-wrapper`.
 
-A script in its place copies those, and the file in which the plugin has put the linker's
-resolutions. A shim imports this module for every link, so the module imports only `os`.
+gcc's plugin runs `lto-wrapper`, which prints the paths of the objects that it generated. The script
+copies those objects, and the file in which the plugin wrote the linker's resolutions. A shim
+imports this module for every link, so it must import nothing slow.
 """
 
 import os
 from collections.abc import Sequence
 
-# How the files' names end. They all start with one prefix, and an object's ends with its number.
+# The suffixes of the recorded files. They share one prefix, and each object also has a number.
 WRAPPER = "lto-wrapper"  # lld would refuse an option for a plugin that ended otherwise.
 RESOLUTIONS, OBJECT = "resolutions", "object"
-STATUS = "status"  # That of `lto-wrapper`. It is written only once all objects are copied.
+STATUS = "status"  # The exit status of `lto-wrapper`, written once all objects are copied.
 
 _SCRIPT = """\
 #!/bin/sh
@@ -28,7 +29,7 @@ exit $status
 
 
 def write_wrapper(path: str, prefix: str, real: str, resolutions: str, setup: str = "") -> None:
-    """`setup` has shell commands for the script to run first."""
+    """Write the script at `path`. `setup` holds shell commands for it to run first."""
     paths = {"prefix": prefix, "real": real, "resolutions": resolutions}
     quoted = {name: "'" + each.replace("'", "'\\''") + "'" for name, each in paths.items()}
     endings = {"RESOLUTIONS": RESOLUTIONS, "OBJECT": OBJECT, "STATUS": STATUS}
@@ -37,9 +38,10 @@ def write_wrapper(path: str, prefix: str, real: str, resolutions: str, setup: st
 
 
 def watch_gcc(prefix: str, arguments: Sequence[str], words: Sequence[str]) -> Sequence[str]:
-    """The arguments, with the script in place of `lto-wrapper`. `words` has them expanded.
+    """Return the linker's arguments, with the script in place of `lto-wrapper`.
 
-    The script exists afterwards only if gcc's plugin would call it."""
+    `words` is the same arguments with response files expanded. The script is written only if gcc's
+    plugin would call it."""
     options = []
     for previous, word in zip(("", *words), words, strict=False):
         if previous.lstrip("-") == "plugin-opt":
@@ -64,7 +66,7 @@ def watch_gcc(prefix: str, arguments: Sequence[str], words: Sequence[str]) -> Se
 
 
 def _replaced(word: str, real: str, script: str, spare: str) -> str:
-    """A response file is replaced by a copy at the path `spare`."""
+    """Replace the path `real` in one argument. A response file is edited in a copy at `spare`."""
     if word == real or word.endswith(f"plugin-opt={real}"):
         return word.removesuffix(real) + script
     if not (word.startswith("@") and os.path.isfile(word[1:])):

@@ -1,4 +1,4 @@
-"""Reading what a link with LTO has left behind."""
+"""Reads the resolutions and the generated objects that an LTO link recorded."""
 
 import os
 import re
@@ -24,14 +24,16 @@ _LLVM_LETTERS = {
     "r": _VISIBLE | Told.REDEFINED,
 }
 
-# How each names an archive's member.
+# How gcc, lld and LLVM's plugin name an archive member.
 _GCC_MEMBER = re.compile(r"(?P<path>.*)@0x(?P<offset>[0-9a-f]+)")
 _LLD_MEMBER = re.compile(r"(?P<path>.*)\((?P<member>[^/]*) at (?P<offset>\d+)\)")
 _LLVMGOLD_MEMBER = re.compile(r"(?P<path>.*)\.llvm\.(?P<offset>\d+)\.[^/]*")
 
 
 def llvm_options(prefix: str, saves: str = "--plugin-opt=save-temps") -> list[str]:
-    """lld and LLVM's plugin both take these. `saves` must write `llvm_resolutions`."""
+    """Return options that make lld or LLVM's plugin record a link.
+
+    `saves` is the option that makes it write the file `llvm_resolutions` names."""
     return [f"--plugin-opt=obj-path={prefix}{OBJECT}", saves]
 
 
@@ -40,7 +42,10 @@ def llvm_resolutions(output: Path) -> Path:
 
 
 def read_gcc(prefix: str) -> Compilation | None:
-    """None if the compiler was not run. A line for each file is followed by one for each symbol."""
+    """Read gcc's records. Return None if the compiler was not run.
+
+    The resolution file has a line for each input file, followed by a line for each of its
+    symbols."""
     resolutions, status = Path(prefix + RESOLUTIONS), Path(prefix + STATUS)
     if not resolutions.exists():
         return None
@@ -64,7 +69,9 @@ def read_gcc(prefix: str) -> Compilation | None:
 
 
 def read_llvm(prefix: str, output: Path) -> Compilation | None:
-    """None if the compiler was not run. A file's name precedes its lines `-r=FILE,SYMBOL,FLAGS`."""
+    """Read LLVM's records. Return None if the compiler was not run.
+
+    The resolution file has each input file's name, followed by lines `-r=FILE,SYMBOL,FLAGS`."""
     resolutions = llvm_resolutions(output)
     reports: list[Report] = []
     symbols: dict[str, Told] = {}
@@ -90,7 +97,8 @@ def _lines(path: Path) -> list[str]:
 
 
 def _objects(prefix: str) -> tuple[bytes, ...]:
-    """In order of their numbers. LLVM gives the first none, and leaves some files empty."""
+    """Read the generated objects in order. LLVM does not number the first, and leaves some
+    empty."""
     folder, start = os.path.split(prefix + OBJECT)
     names = (name for name in os.listdir(folder) if re.fullmatch(rf"{re.escape(start)}\d*", name))
     in_order = sorted(names, key=lambda name: int(name.removeprefix(start) or 0))
