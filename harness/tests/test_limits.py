@@ -19,10 +19,10 @@ def program(text, more=""):
 
 
 TOO_MUCH = {
-    "a spec has at most 4 MiB": MAIN + "#" * (5 << 20),
+    "a file has at most 4 MiB": MAIN + "#" * (5 << 20),
     "nested too deeply": MAIN + "expect: " + "[" * 50 + "]" * 50,
     "nesting depth": MAIN + "expect: " + "[" * 100_000 + "]" * 100_000,
-    "with its aliases spelled out": "x0: &a0 word\n" + ALIASES + MAIN,
+    "once its aliases are expanded": "x0: &a0 word\n" + ALIASES + MAIN,
     "at most 1000 cases": MAIN + "matrix:\n" + "".join(map(AXIS.format, range(60))),
     "with these words replaced": MAIN.replace("0;", "A " * 100_000)
     + f"matrix: [{{a: {{A: {'x' * 100_000}}}}}]",

@@ -38,7 +38,7 @@ class Document:
 
 def read_document(path: Path, text: bytes) -> Document:
     if len(text) > MAX_SIZE:
-        complaint = f"a spec has at most {MAX_SIZE >> 20} MiB; refer to a large source with `file`"
+        complaint = f"a file has at most {MAX_SIZE >> 20} MiB; refer to a large source with `file`"
         raise SpecError(Problem(path, 1, complaint))
     try:
         try:
@@ -122,7 +122,7 @@ class _Builder:
         self.size += size
         self.values += values
         if self.size > MAX_SIZE or self.values > MAX_VALUES:
-            raise self.refuse(event, "the file is too large, with its aliases spelled out")
+            raise self.refuse(event, "the file is too large once its aliases are expanded")
 
     def items(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):

@@ -25,7 +25,7 @@ EDITOR = jsonschema.Draft202012Validator(SCHEMA)
 
 def test_the_schema_is_current():
     EDITOR.check_schema(SCHEMA)
-    assert spec_schema() == SCHEMA, "run: python -m linkspec.spec.schema > specs/spec.schema.json"
+    assert spec_schema() == SCHEMA, "run: linkspec schema > specs/spec.schema.json"
 
 
 def test_the_shipped_specs_meet_the_schema():
