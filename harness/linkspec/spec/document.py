@@ -66,6 +66,8 @@ def _syntax_problem(path: Path, error: yaml.MarkedYAMLError) -> Problem:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
     if "cannot start any token" in message:
         message += "; indent with spaces, and quote text that starts with @, % or `"
+    elif "mapping values are not allowed" in message:
+        message += "; put a plain space after each key's colon, and quote text that has a colon"
     return Problem(path, error.problem_mark.line + 1 if error.problem_mark else 1, message)
 
 

@@ -83,9 +83,9 @@ def _number(value: object) -> int:
 def _flag(value: object) -> bool:
     if isinstance(value, bool):
         return value
-    if value not in ("true", "false", "True", "False"):
+    if str(value).lower() not in ("true", "false"):
         raise ValueError("expected true or false")
-    return value in ("true", "True")
+    return str(value).lower() == "true"
 
 
 def _words(value: object) -> object:

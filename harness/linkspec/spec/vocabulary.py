@@ -78,9 +78,9 @@ def check_relocation_type(name: str) -> str:
 
 
 def check_export(value: object) -> object:
-    if value in ("true", "false", "True", "False"):
-        return value in ("true", "True")
-    if isinstance(value, bool) or (isinstance(value, str) and re.fullmatch("@@?[^@]+", value)):
+    if str(value).lower() in ("true", "false"):
+        return str(value).lower() == "true"
+    if isinstance(value, str) and re.fullmatch("@@?[^@]+", value):
         return value
     raise ValueError("expected true, false or a version such as '@@V2' or '@V1'")
 

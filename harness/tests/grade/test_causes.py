@@ -197,7 +197,11 @@ def test_a_linker_that_copies_only_code_earns_the_first_stages(shop):
 @pytest.mark.parametrize(
     ("script", "adapter", "ending"),
     [
-        ("kill -ABRT $$", "adapter: {abort_is_refusal: true}", "aborted, which counts as refusing"),
+        (
+            "kill -ABRT $$",
+            "adapter: {abort_is_refusal: true}",
+            "aborted, which counts as refusing the link",
+        ),
         ("exit 139", "", "died of SIGSEGV"),
     ],
 )

@@ -263,3 +263,11 @@ def test_discovery(tmp_path):
     assert len(set(ids("b"))) == 2
     with pytest.raises(SpecError, match="no such file"):
         ids("c")
+
+
+def test_a_flag_may_be_in_capitals(tmp_path):
+    facts = "{exports: {a: TRUE, b: FALSE}, segments: [{type: tls, absent: TRUE}]}"
+    path = tmp_path / "case.yaml"
+    path.write_text(f"title: t\nsources: {{a.c: x}}\nexpect: {{app: {facts}}}\n")
+    stated = load_spec(path).expect["app"]
+    assert (stated.exports, stated.segments[0].absent) == ({"a": True, "b": False}, True)
