@@ -55,7 +55,7 @@ def test_a_named_pipe(built):
     ("command", "why"),
     [
         (f"ld {INPUTS} -o out | cat > app", "cannot be created"),
-        (f"mkfifo pipe; exec 3<> pipe; ld {INPUTS} -o pipe || true", "in another with a file"),
+        (f"mkfifo pipe; exec 3<> pipe; ld {INPUTS} -o pipe || true", "and a regular file"),
         pytest.param(f"ld.lld {INPUTS} -t -o - > app", "both text", marks=pytest.mark.needs("lld")),
     ],
 )
