@@ -4,6 +4,7 @@ A construct that the linker takes in a small script cannot be why it refused a l
 has no sample here, since linkers also differ on where it may stand, excuses any refusal.
 """
 
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -64,6 +65,9 @@ def without_known_constructs(linker: Linker, plan: Any) -> Any:
     if not isinstance(plan, Plan):
         return plan
     control = OptionControl(linker.link, plan.arch, plan.command)
-    rare = rare_constructs(plan).items()
+    # The samples are given with -T, and gold takes less in a script that is an ordinary input.
+    inputs = {os.path.normpath(each.name) for each in plan.command.inputs if not each.is_script}
+    files = {n: where.rpartition(":")[0] for n, where in plan.script.source.extensions.items()}
+    rare = [(name, e) for name, e in rare_constructs(plan).items() if files[name] not in inputs]
     known = [e for name, e in rare if name in SAMPLES and control.works(script=SAMPLES[name])]
     return replace(plan, permitted_errors=tuple(e for e in plan.permitted_errors if e not in known))

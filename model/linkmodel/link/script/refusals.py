@@ -34,6 +34,9 @@ def rare_constructs(plan: Plan) -> dict[str, LinkError]:
 def refusable_statements(plan: Plan) -> Iterator[Refusal]:
     script, source = plan.script, plan.script.source
     yield from _of_insertions(plan)
+    for name in script.symbols.final if "OVERLAY" in source.extensions else ():
+        if name.startswith(("__load_start_", "__load_stop_")):
+            yield "script.overlay", f"not every linker defines {name} for an OVERLAY"
     for name in (*script.lost_tables, *filter(script.discards_table, [".shstrtab"])):
         yield "script.discard", f"the script leaves no place for {name}"
     if any(DOT in terms_of(bound) for each in source.regions.values() for bound in each[:2]):

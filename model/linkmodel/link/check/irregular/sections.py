@@ -46,11 +46,12 @@ def check_sections(plan: Plan) -> Irregularities:
     for section, file in plan.live.items():
         try:
             faults = [*_faults(plan, section), *_link_order_faults(plan, file, section)]
+            broken = list(_violations(file, section))
         except FormatError as error:
             yield from unreadable(error, section)
         else:
             yield from (doubtful(f"{section}, which {why}", section) for why in faults)
-            yield from (violation(f"{section} {why}") for why in _violations(plan, file, section))
+            yield from (violation(f"{section} {why}") for why in broken)
         first = kinds.setdefault(section.name, section)
         if (first.flags ^ section.flags) & must_agree:
             yield doubtful(f"{first} and {section}, whose flags conflict", first, section)
@@ -79,7 +80,7 @@ def check_sections(plan: Plan) -> Irregularities:
         yield refusable("the output may not fit in the address space")
 
 
-def _violations(plan: Plan, file: ElfFile, section: Section) -> Iterator[str]:
+def _violations(file: ElfFile, section: Section) -> Iterator[str]:
     """Of the gABI, and for unwind records of the LSB."""
     if section.flags & SHF.LINK_ORDER and section.link >= len(file.sections):
         yield "describes a section that does not exist"
