@@ -23,8 +23,9 @@ DIALECTS_HEAD = """\
 
 These are the choices on which [sound linkers differ](../dialects.md). Each answer is followed by
 the linkers that give it, on x86-64 unless the choice is for another CPU. A linker that is missing
-from a row could not be probed for it. `bfd` is GNU ld. bfd 2.46 and mold 2.40 are conda-forge's
-builds and the others are Debian's. `rpath-tag` depends on how GNU ld was configured.
+from a row could not be probed for it, or was not tried on that CPU. `bfd` is GNU ld. bfd 2.46 and
+mold 2.40 are conda-forge's builds and the others are Debian's. `rpath-tag` depends on how GNU ld
+was configured.
 
 `python harness/tests/reference_pages.py` makes this page from
 [the choices](../../model/linkmodel/link/variance/dialect.py) and from
