@@ -56,7 +56,7 @@ def test_points_prerequisites_and_twins(shop, made):
     assert graded.scores == {"PLAIN": 15, "FIRST_WINS": 5, "NO_PLT32": 0, "names": 0}
     assert statuses(graded, "FIRST_WINS") == ["pass", "fail", "pass", "fail"]
     assert graded.cases("NO_PLT32")["names/strong"]["reason"] == "blocked by basics/call"
-    assert "a refusal counts only if" in graded.cases("names")["names/twice"]["reason"]
+    assert "this link counts only if" in graded.cases("names")["names/twice"]["reason"]
     assert "a linker for another format" in graded.submissions["names"]["problem"]
     assert list(graded.rows[1].items())[:3] == [
         ("submission", "FIRST_WINS"),
