@@ -41,9 +41,7 @@ def _outputs(name: str, help: str) -> "Callable[[FC], FC]":
 # Options after the first word of COMMAND belong to that command.
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", metavar="-- COMMAND...", nargs=-1, required=True)
-@click.option(
-    "--linker", metavar="CMD", help=f"Replaces the build's own linker. {options.LINKER_HELP}"
-)
+@click.option("--linker", metavar="CMD", help=f"{options.LINKER_HELP} It replaces the build's own.")
 @options.flag(
     "--existing",
     help="Audit an output that is already linked. Give its linker's arguments as COMMAND.",

@@ -18,7 +18,7 @@ from linkspec.report.text import printable
 @options.jobs
 @options.timeout
 def probe(linker: str, cc: str, arch: str, jobs: int, timeout: float) -> None:
-    """Find out how a linker behaves where right linkers differ.
+    """Find out how a linker behaves where correct linkers differ.
 
     This set of answers is the linker's dialect. It is printed in the form that `run --dialect`
     reads."""
