@@ -29,9 +29,9 @@ from linkspec.backends.elf.audit.bulk.keys import leaders
 from linkspec.backends.elf.audit.bulk.records import OutputFrames
 from linkspec.backends.elf.audit.bulk.trial import DIRECT, UNREAD, Trial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage, gives_got
-from linkspec.backends.elf.audit.decode.values import GOT
 from linkspec.backends.elf.audit.inputs.confirmed import Confirmed, Doubts, Spans
 from linkspec.backends.elf.audit.inputs.inventory import Arrays
+from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL
 from linkspec.backends.elf.audit.inputs.units import Units
 
 _ORDERED = (".preinit_array", ".init", ".fini", ".tm_clone_table")
@@ -93,7 +93,9 @@ class Survey:
         trial.form[rewrites.site] = trial.form[self._covered] = UNREAD
         operands = trial.operand[trial.halves]
         trial.form[trial.halves[operands != operands[trial.bundle]]] = UNREAD
-        if got := units.plan.symbols.get(GOT):  # Its page serves the loads from any slot too.
+        if got := units.plan.symbols.get(
+            GOT_SYMBOL
+        ):  # Its page serves the loads from any slot too.
             name = units.plan.target_columns.names.index(got)
             trial.form[trial.halves[units.targets(trial.halves) == name]] = UNREAD
         trial.form[self._whole_bundles(trial.form[trial.halves] == UNREAD)] = UNREAD

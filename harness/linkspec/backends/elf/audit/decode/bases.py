@@ -8,8 +8,8 @@ is made again with the value that the sites themselves imply: see `layout/implie
 from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.image import Image
-from linkspec.backends.elf.audit.decode.values import GOT
 from linkspec.backends.elf.audit.hints import Hints
+from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL
 
 
 class Bases:
@@ -31,7 +31,7 @@ class Bases:
 
     def _hint(self, name: str) -> int | None:
         values = self.listed(name)
-        if name == GOT and not values:
+        if name == GOT_SYMBOL and not values:
             table = conventions_of(self._arch).got_start
             values = {section.address for section in self._hints.sections if section.name == table}
         return values.pop() if len(values) == 1 else None

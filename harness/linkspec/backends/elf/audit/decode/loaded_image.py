@@ -19,12 +19,12 @@ from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.decode.bases import Bases
 from linkspec.backends.elf.audit.decode.values import (
     FIXED,
-    GOT,
     THREAD_LOCAL,
     Broken,
     Unknown,
     Value,
 )
+from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL
 
 
 def gives_got(row: RelocationType) -> bool:
@@ -224,7 +224,7 @@ class LoadedImage:
     @property
     def stated_got(self) -> int | None:
         """The GOT's address, where no live code computes it."""
-        return None if self.is_got_computed else self.bases.get(GOT)
+        return None if self.is_got_computed else self.bases.get(GOT_SYMBOL)
 
     def tls_index(self, address: int) -> Value:
         """What `__tls_get_addr` returns for the module and the offset at this address."""

@@ -14,8 +14,7 @@ from itertools import groupby, pairwise
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.operations import Instruction
 from linkmodel.arch.table import Base, Effect, Operand
-from linkspec.backends.elf.audit.decode.values import GOT
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
+from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL, Piece, Reference
 
 Steps = tuple[Reference, ...]
 """From the site that holds the highest bits, to the one that completes or uses the value."""
@@ -66,7 +65,7 @@ class _Index:
 
 def value_key(site: Reference) -> tuple[object, int]:
     is_descriptor = site.type.operand is Operand.TLS_DESCRIPTOR  # Its call has no addend.
-    target = GOT if site.target.name == GOT else site.target
+    target = GOT_SYMBOL if site.target.name == GOT_SYMBOL else site.target
     return target, 0 if is_descriptor else site.relocation.addend
 
 
@@ -144,7 +143,7 @@ class Sequences:
         steps = [site]
         while kinds := self._cpu.follows.get(steps[0].relocation.type):
             first = steps[0]
-            key = (GOT, 0) if first.type.base is Base.GOT_PAGE else value_key(first)
+            key = (GOT_SYMBOL, 0) if first.type.base is Base.GOT_PAGE else value_key(first)
             keys = (*key, self._registers[first][0]), key
             found = (self._setters.nearest(kinds, k, first.offset, True) for k in keys)
             if (earlier := next(filter(None, found), None)) is None:

@@ -8,8 +8,9 @@ reaching something agree exactly when their sums are equal.
 from enum import Enum
 from typing import NamedTuple
 
+from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL
+
 WORD_MASK = 2**64 - 1
-GOT = "_GLOBAL_OFFSET_TABLE_"
 
 
 class Unknown(Enum):
@@ -80,7 +81,8 @@ class NoBase(Unreadable):
 
 class NoGot(NoBase):
     def __init__(self) -> None:
-        super().__init__(GOT, "a distance from the GOT, in a section that does not say where it is")
+        why = "an offset from the GOT, whose address is not known"
+        super().__init__(GOT_SYMBOL, why)
 
 
 class Broken(Exception):

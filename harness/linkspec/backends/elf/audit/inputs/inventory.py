@@ -21,9 +21,9 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.init_arrays import ArrayName, is_reversed
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
-from linkspec.backends.elf.audit.decode.values import GOT
 from linkspec.backends.elf.audit.inputs.confirmed import Confirmed
 from linkspec.backends.elf.audit.inputs.pieces import (
+    GOT_SYMBOL,
     Cutter,
     Field,
     FixedSection,
@@ -242,7 +242,7 @@ class Inventory:
                 or (is_frame and target.preemptible)  # A personality routine.
             )
             if operand is _GOT:
-                goal, distance = self.name(GOT), 0
+                goal, distance = self.name(GOT_SYMBOL), 0
             else:
                 goal, distance = goals.get(target) or self.goal(target, relocation.addend)
             if row.states:

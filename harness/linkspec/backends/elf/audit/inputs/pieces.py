@@ -23,6 +23,8 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.shapes import RelaxableSection
 from linkspec.recover.pattern import ZEROS, Pattern, Span
 
+GOT_SYMBOL = "_GLOBAL_OFFSET_TABLE_"
+
 # Looking up a member of an enum is slow, and these are asked for often.
 _IFUNC, _TLS = STT.GNU_IFUNC.value, SHF.TLS.value
 _OFFSET = attrgetter("offset")

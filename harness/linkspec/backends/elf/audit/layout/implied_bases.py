@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from linkmodel.arch.table import Operand
-from linkspec.backends.elf.audit.decode.values import GOT, NoBase
-from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
+from linkspec.backends.elf.audit.decode.values import NoBase
+from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL, Reference, Role
+from linkspec.backends.elf.audit.layout.name_bounds import bounds_of
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.ownership import Freedom, free
-from linkspec.backends.elf.audit.sites.names import bounds_of
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 ImpliedBases = dict[str, list[range]]
@@ -28,7 +28,7 @@ def adopt_implied_bases(recovery: Recovery) -> ImpliedBases:
         if (named := solver.inventory.names.get(name)) in solver.places:
             values[name], found[name] = solver.places[named], []
             continue
-        if name != GOT and not recovery.memory.bases.listed(name):
+        if name != GOT_SYMBOL and not recovery.memory.bases.listed(name):
             continue
         troubled = ((site, trace.trouble) for site, trace in solver.sites())
         sites = [s for s, why in troubled if isinstance(why, NoBase) and why.name == name]

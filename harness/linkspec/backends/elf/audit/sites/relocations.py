@@ -14,8 +14,8 @@ from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.read import demangle
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.tracing import Trace, has_same_low_bits
-from linkspec.backends.elf.audit.decode.values import GOT, Broken, Unreadable, Value
-from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference, Role
+from linkspec.backends.elf.audit.decode.values import Broken, Unreadable, Value
+from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL, Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.losing_definitions import (
     LosingDefinition,
@@ -257,7 +257,7 @@ def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str 
     """The name for what a site counts from, if other code puts that in a register."""
     stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
     if reference.type.base is Base.GOT or (stub and stub.needs_got):
-        return GOT
+        return GOT_SYMBOL
     cpu, last = solver.tracer.cpu, (reference, *(trace.reading.steps if trace.reading else ()))[-1]
     code = solver.memory.read(solver.address(last.piece, last.offset), cpu.longest)
     instruction = cpu.decode(code)
