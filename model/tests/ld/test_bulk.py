@@ -94,7 +94,7 @@ def test_folding_a_long_chain_of_calls_compares_each_function_a_few_times(shop, 
         for n in range(depth + 1)
     )
     shop.compile({"main.s": f".globl main; main: call a0; call b0; mov $5, %eax; ret\n{chains}"})
-    compared = calls_of(monkeypatch, fold, "_meaning")
+    compared = calls_of(monkeypatch, fold, "_fingerprint")
     link(shop, "start.o main.o --icf=all")
     addresses = {each.name: each.value for each in shop.elf("a.out").symbols}
     assert all(addresses[f"a{n}"] == addresses[f"b{n}"] for n in range(depth + 1))

@@ -81,9 +81,9 @@ def test_the_map_and_the_trace_say_why(shop):
     traced = link(shop, "start.o main.o libf.a --gc-sections -y level -y f -Map map").stdout
     mapped = (shop / "map").read_text()
     for line in (
-        "libf.a(f.o): taken for f, which main.o wants [archive.needed-member]",
+        "libf.a(f.o): extracted for f, which main.o needs [archive.needed-member]",
         "libf.a(f.o): definition of level (strong) is chosen [resolution.strong-beats-weak]",
-        "main.o: definition of level (weak) is passed over",
+        "main.o: definition of level (weak) is not chosen",
     ):
         assert line in traced
         assert line in mapped

@@ -203,3 +203,30 @@ def test_debug_sections_are_compressed_if_asked(shop):
         dumps.append(shop.run("readelf --debug-dump=info app").stdout)
     assert "variable_49" in dumps[0] == dumps[1] == dumps[2]
     assert next(s for s in shop.elf("app").sections if s.name == ".debug_info").is_compressed
+
+
+def test_link_order_sections_follow_code_that_an_option_has_sorted(shop):
+    source = """
+        .section meta, "ao", @progbits, _start, unique, 1
+        .byte 2
+        .section meta, "ao", @progbits, first, unique, 2
+        .byte 1
+        .section .text.b, "ax"
+        .globl _start
+        _start: ret
+        .section .text.a, "ax"
+        first: ret
+    """
+    shop.compile({"a.s": source})
+    link(shop, "a.o")
+    assert section(shop, "a.out", "meta").data == bytes([2, 1])
+    link(shop, "a.o --sort-section=name")
+    assert section(shop, "a.out", "meta").data == bytes([1, 2])
+
+
+def test_a_flat_output_with_overlapping_sections_is_refused(shop):
+    shop.compile({"a.s": ".globl _start\n_start: nop; ret\n.data\n.long 1\n"})
+    script = "SECTIONS { .text 0x1000 : { *(.text) } .data 0x2000 : AT(0x1001) { *(.data) } }"
+    (shop / "a.ld").write_text(script)
+    message = refusal(shop, "-T a.ld --no-check-sections --oformat binary a.o")
+    assert ".data overlaps another section" in message

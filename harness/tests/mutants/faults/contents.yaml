@@ -71,8 +71,8 @@ icf:
   folds-despite-exception-tables:
     fault: --icf folds functions that differ only in their exception tables.
     file: link/emit/fold.py
-    old: _meaning(plan, section, labels), *frames[section]
-    new: _meaning(plan, section, labels)
+    old: _fingerprint(plan, section, labels), *frames[section]
+    new: _fingerprint(plan, section, labels)
 merging:
   section-addend-picks-no-string:
     fault: A reference to a merged section plus an addend is counted from the section's first string.

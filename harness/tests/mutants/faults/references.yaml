@@ -46,7 +46,7 @@ relocations:
     old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
     new: |-
       elif link.plan.command.is_position_independent and target.definition.kind is Kind.ABSOLUTE:
-              link.ask_loader(place, types.relative, link.address_of(target).plus(addend))
+              link.add_dynamic_relocation(place, types.relative, link.address_of(target).plus(addend))
           elif needs_resolver(link, target):
   packed-bitmap-one-too-long:
     fault: A packed RELR bitmap is taken to cover 64 words, not 63.
@@ -63,7 +63,7 @@ relaxation:
     fault: A GOT load of an IFUNC is relaxed to the address of its resolver.
     file: link/emit/relocate/relax.py
     old: '    if target.preemptible or target.definition.type == STT.GNU_IFUNC or'
-    new: "    if target.definition.type == STT.GNU_IFUNC and not target.preemptible:\n        link.homes[target] = link.definition_of(target)\n        return True\n    if target.preemptible or"
+    new: "    if target.definition.type == STT.GNU_IFUNC and not target.preemptible:\n        link.allocated[target] = link.definition_of(target)\n        return True\n    if target.preemptible or"
   relaxes-any-addend:
     fault: A load of the high half of a GOT slot, with another addend, is relaxed too.
     file: arch/byte_patterns.py
@@ -86,7 +86,7 @@ got:
     old: "elif needs_resolver(link, target):  # Rule relocation.ifunc."
     new: |-
       elif link.plan.command.is_position_independent and target.definition.kind is Kind.UNDEFINED:
-              link.ask_loader(place, types.relative, link.address_of(target).plus(addend))
+              link.add_dynamic_relocation(place, types.relative, link.address_of(target).plus(addend))
           elif needs_resolver(link, target):
   first-word-not-dynamic:
     fault: The first of the GOT's reserved words does not hold _DYNAMIC.
@@ -147,7 +147,7 @@ ifunc:
   exported-stub-is-ifunc:
     fault: The stub of an IFUNC that a program exports keeps the type IFUNC, and is run as a resolver.
     file: link/emit/tables/symbol_table.py
-    old: (is_imported or resolved in link.homes)
+    old: (is_imported or resolved in link.allocated)
     new: is_imported
 tls:
   block-size-not-rounded:
@@ -162,9 +162,9 @@ tls:
     new: pass
   local-initial-exec-at-zero:
     fault: A library's initial-exec slot for a hidden thread-local variable lacks its offset.
-    file: link/emit/relocate/words.py
-    old: link.ask_loader(place, type, tls_offset(link, target, TLS_START, addend))
-    new: link.ask_loader(place, type, constant(addend))
+    file: link/emit/relocate/tls.py
+    old: link.add_dynamic_relocation(place, type, tls_offset(link, target, TLS_START, addend))
+    new: link.add_dynamic_relocation(place, type, constant(addend))
   models-share-a-slot:
     fault: General-dynamic and initial-exec models of one thread-local variable share a GOT slot.
     file: link/emit/relocate/got.py
@@ -172,7 +172,7 @@ tls:
     new: key = Operand.TLS_INDEX_SLOTS if kind is Operand.TP_OFFSET_SLOT else kind, None if
   interposed-offset-bound-early:
     fault: A library fixes the DTPOFF of its own thread-local variable, which another may interpose.
-    file: link/emit/relocate/words.py
+    file: link/emit/relocate/tls.py
     old: "if target.preemptible:\n        import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset"
     new: "if not target.definition.is_in_output:\n        import_symbol(link, place, link.plan.arch.dynamic.tls_dtp_offset"
   descriptor-loses-high-register:

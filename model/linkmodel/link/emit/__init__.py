@@ -1,1 +1,1 @@
-"""The writing half of the linker. Start at `phases`."""
+"""The second half of the linker, which turns a plan into an output file. Start at `phases.py`."""

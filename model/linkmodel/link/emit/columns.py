@@ -1,7 +1,8 @@
 """Places in bulk. A large link has too many relocations and symbols to make a `Place` for each.
 
-A column is an array with one number for each of them, as in `link/columns.py`. These are the
-counterparts of the types in `places`, and the means to go from one form to the other.
+A column is an array with one number for each relocation or symbol, as in `link/columns.py`. This
+module has the column form of each type in `places.py`, and converts between the two forms. It adds
+no rule of linking.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,14 +19,14 @@ from linkmodel.link.columns import InputColumns, numbers
 from linkmodel.link.emit.places import ZERO, Anchor, Distance, OutputSection, Placement, Value
 
 _OFFSET_BITS = 36
-"""More than any offset in a section that has contents."""
+"""Enough bits for any offset in a section that has contents."""
 _MARGIN = bytes(16)
-"""Longer than any field."""
+"""Padding around each section in a joined buffer. It is longer than any field."""
 
 
 class Places(NamedTuple):
     anchor: Numbers
-    """By its number in `Anchors`."""
+    """Each anchor's number in `Anchors`."""
     offset: Numbers
 
     @classmethod
@@ -45,9 +46,9 @@ class Places(NamedTuple):
 
 
 class Anchors:
-    """Numbers the anchors as they are met, so that a column can name them. `ZERO` is number 0.
+    """Gives each anchor a number, so that a column can refer to it. `ZERO` is number 0.
 
-    A distance is numbered too, as an anchor whose address is its value."""
+    A `Distance` is numbered too, as if it were an anchor whose address is the distance."""
 
     def __init__(self) -> None:
         self._numbers: dict[Anchor | Distance, int] = {ZERO: 0}
@@ -65,6 +66,7 @@ class Anchors:
         return section
 
     def column(self, values: Sequence[Value]) -> Places:
+        """Converts places and distances to columns."""
         pairs = [(value, 0) if isinstance(value, Distance) else value for value in values]
         anchors = numbers(self.number(anchor) for anchor, _ in pairs)
         return Places(anchors, wrapped(offset for _, offset in pairs))
@@ -80,9 +82,10 @@ class Anchors:
 
     @contextmanager
     def contents(self, places: Places) -> Iterator[tuple[bytearray, Numbers]]:
-        """The sections of these places as one buffer to read and write, and the offsets in it.
+        """Joins the sections of these places into one buffer, and yields it with each place's
+        offset in it. Changes are copied back afterwards.
 
-        Under a script each input is a section of its own, so there can be very many."""
+        One buffer is needed because under a script there is a section for each input."""
         used = np.bincount(places.anchor).nonzero()[0]
         parts = [self.section(number).data for number in used.tolist()]
         firsts = list(accumulate((len(p) + len(_MARGIN) for p in parts), initial=len(_MARGIN)))
@@ -98,10 +101,10 @@ class Anchors:
 
 
 class Placements:
-    """Where every input section went, by its number in the plan's `inputs`.
+    """Where every input section lies in the output, by its number in the plan's `inputs`.
 
-    The columns have one more entry at the end, which the section number NONE picks. That one is
-    placed at address zero, as an absolute symbol is."""
+    Each column has one more entry at the end, which the section number NONE (-1) selects. That
+    entry is at address zero, so the value of an absolute symbol comes out unchanged."""
 
     def __init__(
         self, inputs: InputColumns, placements: Mapping[Section, Placement], anchors: Anchors
@@ -124,6 +127,8 @@ class Placements:
         starts = numbers(chain.from_iterable(each.starts for _, each in scattered))
         offsets = numbers(chain.from_iterable(each.offsets for _, each in scattered))
         counts = numbers(len(each.starts) for _, each in scattered)
+        # For the sections that were split: a sort key for the start of each piece, and how far that
+        # piece has moved.
         self._pieces = (hosts.repeat(counts) << _OFFSET_BITS) + starts
         self._moves = offsets - starts
 
@@ -139,7 +144,8 @@ class Placements:
 
 
 def by_label(labels: Numbers) -> Iterator[tuple[int, Numbers]]:
-    """Each label, in ascending order, with the positions that have it. Labels are small numbers."""
+    """Groups positions by label. Yields each label, in ascending order, with the positions that
+    have it. Labels must be small numbers."""
     counts = np.bincount(labels)
     order = labels.astype(np.min_scalar_type(len(counts))).argsort(kind="stable")
     present, start = counts.nonzero()[0], 0
@@ -149,7 +155,8 @@ def by_label(labels: Numbers) -> Iterator[tuple[int, Numbers]]:
 
 
 def distinct(*columns: Numbers) -> tuple[Numbers, Numbers]:
-    """Where each combination of values first occurs, and for every position, which one it has."""
+    """Finds the distinct rows of these columns. Returns the position at which each first occurs,
+    and for every position the number of its distinct row."""
     order = np.lexsort(columns)
     is_first = np.zeros(len(order), bool)
     is_first[:1] = True

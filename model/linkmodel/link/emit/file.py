@@ -1,4 +1,4 @@
-"""The last step: section headers, the ELF header, and all of it in one run of bytes."""
+"""The last step: writes the sections, their headers and the ELF header as one file."""
 
 from linkmodel.formats.elf.abi import ET, PT, SHF, SHT
 from linkmodel.formats.elf.compressed import METHODS, deflate
@@ -8,6 +8,7 @@ from linkmodel.link.check.abi_flags import merged_flags
 from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
 from linkmodel.link.emit.tables.notes import fill_build_id
+from linkmodel.link.errors import Unsupported
 from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind
 
@@ -26,9 +27,9 @@ def number_sections(link: Link) -> None:
 
 
 def _compress_debug_sections(link: Link) -> None:
-    """`--compress-debug-sections`: a debug section becomes a header and a stream.
+    """`--compress-debug-sections`: each debug section becomes a header and a compressed stream.
 
-    It comes last, as places in such a section are offsets in its plain contents."""
+    This comes last, because a place in such a section is an offset in its uncompressed contents."""
     method = METHODS.get(link.plan.command.compress_debug or "none")
     if method is None:
         return
@@ -42,7 +43,7 @@ def _compress_debug_sections(link: Link) -> None:
 
 
 def join_parts(section: OutputSection) -> None:
-    """Code may run on from one part into the next, as in `.init`, so its gaps are filled."""
+    """Copies a section's parts into it. Gaps in code get no-ops, as `.init` runs through them."""
     section.data = bytearray()
     for part in sorted((part for part in section.parts if part.size), key=lambda p: p.address):
         section.data += section.fill(part.address - section.address - len(section.data))
@@ -56,6 +57,8 @@ def _flat_image(link: Link) -> bytes:
     base, image = min((section.load_address for section in stored), default=0), bytearray()
     for section in sorted(stored, key=lambda section: section.load_address):
         check_file_size(section.load_address - base, "the output")
+        if section.load_address - base < len(image):
+            raise Unsupported(f"a flat output in which {section.name} overlaps another section")
         image += bytes(section.load_address - base - len(image)) + section.data
     return bytes(image)
 
@@ -73,7 +76,7 @@ def write_file(link: Link) -> bytes:
     name_offsets = [names.add(section.name) for section in link.sections]
     name_table.append(names.data)
 
-    # What no segment holds comes after all that they do.
+    # Sections that are not loaded come after all the segments in the file.
     ends = [segment.offset + segment.filesz for segment in link.segments if segment.type == PT.LOAD]
     ends += (
         s.file_offset + len(s.data)
@@ -119,7 +122,8 @@ def _header(section: OutputSection, name: int) -> SectionHeader:
 
 
 def _entry(link: Link) -> int:
-    """Rule structure.entry."""
+    """Returns the entry point: the entry symbol, or else a number given to `-e`, or else the start
+    of `.text` (rule structure.entry)."""
     command, symbol = link.plan.command, link.plan.entry
     if command.output is Output.RELOCATABLE:
         return 0

@@ -1,4 +1,4 @@
-"""Identical code folding, `--icf`: of functions that do the same, one copy serves all.
+"""Identical code folding, `--icf`: of several identical functions, only one copy is kept.
 
 Equal bytes are not enough. The relocations must lead to the same places, and the unwind records
 must agree (rule icf.folds-equals). Folding two callees can make their callers equal, so those are
@@ -20,7 +20,7 @@ from linkmodel.link.unwind_index import index_entries
 
 
 def find_folds(plan: Plan) -> dict[Section, Section]:
-    """For each section that is left out, the one that stands for it."""
+    """Maps each section that is left out to the equal section that is kept."""
     if plan.command.icf == "none":
         return {}
     frames = _unwind_records(plan)
@@ -41,7 +41,8 @@ def find_folds(plan: Plan) -> dict[Section, Section]:
 def _label_equals(
     plan: Plan, candidates: list[Section], frames: Mapping[Section, list[Hashable]]
 ) -> dict[Section, Section]:
-    """For each, one of its equals, which is the same for all of them."""
+    """Sorts the candidates into classes of equal sections. Each gets one of its class as a
+    label."""
     callers: dict[Section | None, list[Section]] = defaultdict(list)
     for section in candidates:
         targets = plan.targets[plan.live[section]]
@@ -55,8 +56,8 @@ def _label_equals(
     while pending:
         relabelled = []
         for section in pending:
-            meaning = _meaning(plan, section, labels), *frames[section]
-            pair = labels[section], labels[first.setdefault(meaning, section)]
+            fingerprint = _fingerprint(plan, section, labels), *frames[section]
+            pair = labels[section], labels[first.setdefault(fingerprint, section)]
             fewer, more = sorted(pair, key=lambda label: len(members[label]))
             if fewer is not more:  # The smaller class moves, so that no section moves often.
                 moved = members.pop(fewer)
@@ -68,17 +69,19 @@ def _label_equals(
 
 
 def _is_foldable(section: Section) -> bool:
-    """Other code, such as `.init`, may run on into its neighbour."""
+    """Only a function's own section is. Other code, such as `.init`, may run into its neighbour."""
     is_function = section.name.startswith(".text.") and section.is_code and section.is_loaded
     return is_function and bool(section.data) and not section.flags & SHF.WRITE
 
 
-def _meaning(plan: Plan, section: Section, labels: Mapping[Section, Section]) -> Hashable:
+def _fingerprint(plan: Plan, section: Section, labels: Mapping[Section, Section]) -> Hashable:
+    """The section's bytes and relocations, with each target section replaced by its label."""
+
     def denoted(target: ResolvedSymbol) -> Hashable:
         home = target.definition.section
         if target.preemptible or home is None:
             return target
-        where = None if home is section else labels.get(home, home)  # None is itself.
+        where = None if home is section else labels.get(home, home)  # None means recursion.
         return where, target.definition.value, target.definition.type
 
     targets = plan.targets[plan.live[section]]
@@ -87,7 +90,9 @@ def _meaning(plan: Plan, section: Section, labels: Mapping[Section, Section]) ->
 
 
 def _unwind_records(plan: Plan) -> Mapping[Section, list[Hashable]]:
-    """One with an exception table or a personality routine is equal to no other."""
+    """Returns each section's unwind records in a form that can be compared.
+
+    A function with an exception table or a personality routine is made unequal to every other."""
     found: dict[Section, list[Hashable]] = defaultdict(list)
     for table in filter(is_eh_frame, plan.live):
         file = plan.live[table]
@@ -109,7 +114,8 @@ def _unwind_records(plan: Plan) -> Mapping[Section, list[Hashable]]:
 
 
 def _addresses_taken(plan: Plan) -> set[Section | None]:
-    """`--icf=safe` folds what no program can compare: what is only called, and not exported."""
+    """The sections that `--icf=safe` must not fold, because a program could compare their
+    addresses: those that are exported, or that anything but a call refers to."""
     taken = {target.definition.section for target in plan.exports}
     inputs, rows = plan.inputs, rows_of(plan.arch)
     sites = inputs.sites_of((plan.is_live & inputs.is_loaded & ~inputs.is_eh_frame).nonzero()[0])

@@ -1,13 +1,23 @@
-"""The writing half of the linker: it gives a plan addresses and bytes.
+"""The second half of the linker: it gives a plan addresses and bytes.
 
-`_link_module` lists the phases in the order in which they run, which is also the order to read them
-in. `places`, `references` and `state` define the types that they share. A phase that few links need
-is imported where it is called, as a small link spends most of its time on imports.
+There is a circle to break. A relocation needs addresses, addresses need the size of every section,
+and the sizes of the GOT and the PLT depend on the relocations. So the linker goes over the
+relocations twice:
+
+1. It copies the input sections into output sections.
+2. It *scans* the relocations, only to create the GOT slots, PLT entries and dynamic relocations
+   that they need. It then adds its other tables. Now every size is known.
+3. It lays the sections out, which gives each an address.
+4. It *applies* the relocations, and fills in the tables.
+
+`_link_module` calls the phases in that order, which is also the order in which to read them.
+`places.py`, `references.py` and `state.py` define the types that they share. A phase that few links
+need is imported where it is called, because a small link spends most of its time on imports.
 """
 
 from linkmodel.arch.conventions import conventions_of
 from linkmodel.link.emit.contents.frames import add_frame_header
-from linkmodel.link.emit.contents.thunks import Islands, add_thunks, mend_errata
+from linkmodel.link.emit.contents.thunks import Islands, add_thunks, fix_errata
 from linkmodel.link.emit.contents.unwind_index import add_unwind_index
 from linkmodel.link.emit.file import number_sections, write_file
 from linkmodel.link.emit.layout.default import lay_out
@@ -15,7 +25,7 @@ from linkmodel.link.emit.layout.linker_defined_symbols import assign_linker_defi
 from linkmodel.link.emit.relocate.apply import apply_patches, choose_states, fill_tables
 from linkmodel.link.emit.relocate.copies import add_copies
 from linkmodel.link.emit.relocate.relax import relax
-from linkmodel.link.emit.relocate.scan import leave_weak_names_open, scan_references
+from linkmodel.link.emit.relocate.scan import make_weak_references_dynamic, scan_references
 from linkmodel.link.emit.sections import add_attributes, place_sections
 from linkmodel.link.emit.state import Link
 from linkmodel.link.emit.supported import check_options, check_plan
@@ -31,12 +41,12 @@ from linkmodel.link.plan import Plan
 
 
 def link_output(plan: Plan) -> bytes:
-    """The output file. Raises `LinkFailed` or `Unsupported`."""
+    """Returns the output file. Raises `LinkFailed` or `Unsupported`."""
     return carry_out(plan)[0]
 
 
 def carry_out(plan: Plan) -> tuple[bytes, Link]:
-    """The output file, and where everything went, for the map."""
+    """Returns the output file, and the final state of the link, which `-Map` prints."""
     link = Link(plan, conventions_of(plan.arch))
     check_options(link)
     check_plan(plan)
@@ -52,15 +62,18 @@ def carry_out(plan: Plan) -> tuple[bytes, Link]:
 
 
 def _link_module(link: Link) -> Link | None:
-    """If thunks or the unwind index turn out to need other room, it returns a new attempt."""
-    # What the inputs bring.
+    """Links a program or a shared library.
+
+    Returns None when it is done. If the layout shows that thunks or Arm's unwind index need a
+    different amount of room, it returns a fresh `Link` with which to try again."""
+    # 1. Copy the inputs, and simplify their code where that is possible.
     place_sections(link)
     as_given = link.references
-    leave_weak_names_open(link)
+    make_weak_references_dynamic(link)
     add_copies(link)
     relax(link)
 
-    # What the linker adds. After this every size is known.
+    # 2. Add the linker's own sections. After this, every size is known.
     scan_references(link)
     add_frame_header(link)
     add_unwind_index(link)
@@ -78,7 +91,7 @@ def _link_module(link: Link) -> Link | None:
     if not link.plan.command.emit_relocations:
         add_symbol_table(link)
 
-    # Addresses, and what depends on them.
+    # 3. Assign addresses.
     if link.is_scripted:
         from linkmodel.link.emit.layout.scripted import lay_out_by_script
 
@@ -92,11 +105,12 @@ def _link_module(link: Link) -> Link | None:
         add_emitted_relocations(link, as_given)
         number_sections(link)
     assign_linker_defined_symbols(link)
+    # 4. Fill in everything that depends on an address.
     islands = Islands(link)
     choose_states(link)
     add_thunks(link, islands)
     apply_patches(link)
-    mend_errata(link, islands)
+    fix_errata(link, islands)
     fill_tables(link)
     if (islands.sizes(), link.index_size) == room:
         return None

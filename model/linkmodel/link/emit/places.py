@@ -1,7 +1,8 @@
-"""Addresses in symbolic form, for the phases that run before the layout.
+"""Symbolic addresses, for the phases that run before the layout.
 
-Addresses depend on every section's size, and the sizes of the GOT and the PLT depend on what refers
-to what. So the early phases deal in places, each an offset from something that the layout will fix.
+No section has an address until the layout, but earlier phases must already say where things are. So
+they use a `Place`, such as "offset 8 in .got". Once the layout has given .got its address, the
+place's `value` is an ordinary number.
 """
 
 from bisect import bisect_right
@@ -16,28 +17,31 @@ from linkmodel.formats.elf.write import check_file_size
 
 @dataclass(eq=False, slots=True)
 class Anchor:
-    """Something that the layout gives an address: a section, or a symbol such as `_end`."""
+    """Something to which the layout gives an address: a section, or a symbol such as `_end`."""
 
     name: str
     address: int = 0
     number: int = 0
-    """The section index of the symbols that are counted from it. With zero they are absolute."""
+    """The section index for symbols that are relative to this anchor. Zero means absolute."""
 
 
 ZERO = Anchor("zero")
 
 
 class Place(NamedTuple):
+    """An address, as an offset from an anchor."""
+
     anchor: Anchor
     offset: int = 0
 
     @property
     def value(self) -> int:
+        """The address. It is valid only after the layout."""
         return self.anchor.address + self.offset
 
     @property
     def is_absolute(self) -> bool:
-        """It stays where it is when the module is loaded elsewhere."""
+        """Whether the address stays the same wherever the module is loaded."""
         return self.anchor is ZERO
 
     def plus(self, distance: int) -> "Place":
@@ -53,6 +57,8 @@ class Place(NamedTuple):
 
 
 class Distance(NamedTuple):
+    """The difference between two addresses."""
+
     to: Place
     start: Place
 
@@ -71,6 +77,8 @@ def constant(number: int) -> Place:
 
 @dataclass(eq=False, slots=True)
 class OutputSection(Anchor):
+    """A section of the output file. It grows as input sections or entries are appended."""
+
     type: int = SHT.PROGBITS
     flags: int = 0
     entsize: int = 0
@@ -79,13 +87,13 @@ class OutputSection(Anchor):
     data: bytearray = field(default_factory=bytearray, repr=False)
     """Empty for SHT_NOBITS."""
     fill: Callable[[int], bytes] = bytes
-    """What goes in a gap of some size."""
+    """Makes the bytes for a gap of a given size: zeros, or no-op instructions in code."""
     link: "OutputSection | None" = None
     info: "OutputSection | int" = 0
     file_offset: int = 0
     load_address: int = 0
     parts: "list[OutputSection]" = field(default_factory=list, repr=False)
-    """Under a script: what was laid in it. Their bytes are copied here last of all."""
+    """Under a script, the input sections and tables in it. Their bytes are copied in at the end."""
 
     @property
     def is_loaded(self) -> bool:
@@ -97,7 +105,7 @@ class OutputSection(Anchor):
 
     @property
     def mapped_end(self) -> int:
-        """`.tbss` takes no room in the module, as only the threads' copies exist."""
+        """Its end in the module's memory. `.tbss` takes no room there, as it is only a template."""
         return self.address if self.flags & SHF.TLS and self.type == SHT.NOBITS else self.end
 
     def append(self, data: bytes | bytearray, align: int = 1) -> Place:
@@ -106,7 +114,7 @@ class OutputSection(Anchor):
     def append_all(
         self, pieces: Iterable[bytes | bytearray], alignments: Sequence[int]
     ) -> list[int]:
-        """Returns the offset of each piece."""
+        """Appends each piece at its alignment, and returns the offset of each."""
         self.align = max(self.align, *alignments) if alignments else self.align
         offsets = []
         for piece, align in zip(pieces, alignments, strict=True):
@@ -119,7 +127,7 @@ class OutputSection(Anchor):
         return offsets
 
     def reserve(self, size: int, align: int = 1) -> Place:
-        """Room for that many zeros (rules layout.alignment, layout.no-overlap and layout.bss)."""
+        """Appends `size` zeros (rules layout.alignment, layout.no-overlap and layout.bss)."""
         start = align_up(self.size, align)
         if self.type != SHT.NOBITS:
             check_file_size(start + size, self.name)
@@ -130,7 +138,10 @@ class OutputSection(Anchor):
 
 
 class Placement(NamedTuple):
-    """Where an input section went. Most stay in one piece; merging and pruning scatter others."""
+    """Where an input section lies in the output.
+
+    Most sections stay in one piece. One is split into several if its strings are merged, or if some
+    of its records or padding are deleted."""
 
     anchor: Anchor
     starts: list[int]
@@ -143,6 +154,7 @@ class Placement(NamedTuple):
         return cls(place.anchor, [0], [place.offset])
 
     def locate(self, offset: int) -> Place:
+        """Returns the place in the output of this offset in the input section."""
         piece = bisect_right(self.starts, offset, lo=1) - 1
         return Place(self.anchor, self.offsets[piece] + offset - self.starts[piece])
 

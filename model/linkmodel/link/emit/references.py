@@ -1,7 +1,9 @@
-"""The inputs' relocations as the linker works on them: all at once in columns, or one at a time.
+"""The inputs' relocations, in the form in which the linker works on them.
 
-A reference goes by its position in the columns. So do its target, in `TargetTable`, and the row of
-its type, in `Rows`.
+A *reference* is an input's relocation, together with the symbol that it resolves to (its *target*)
+and the place of its field in the output. `Reference` is a single one, and `References` has them all
+as columns. There, a target is a number in `TargetTable`, and a relocation type is a number in
+`Rows`. A *row* is the description of one relocation type: see `arch/table.py`.
 """
 
 from bisect import bisect_right
@@ -30,21 +32,21 @@ _TLS_BLOCK = ResolvedSymbol(
 
 
 class Reference(NamedTuple):
-    """An input's relocation, with what it denotes and where its field now lies."""
+    """An input's relocation, with its target and the place of its field in the output."""
 
     section: Section
     relocation: Relocation
-    """Its symbol is the number of the target."""
+    """Its `symbol` is the target's number in `TargetTable`."""
     target: ResolvedSymbol
     place: Place
 
 
 class References(NamedTuple):
-    """The same for many, in the order in which their sections were placed."""
+    """Many references as columns, in the order in which their sections were placed."""
 
     section: Numbers
     offset: Numbers
-    """In that input section."""
+    """The offset in that input section."""
     row: Numbers
     target: Numbers
     addend: Numbers
@@ -74,9 +76,11 @@ class Rows:
         self.sizes = numbers(row.size for row in self.listed)
 
     def of_types(self, types: Numbers) -> Numbers:
+        """Converts relocation types to row numbers."""
         return self.types.searchsorted(types)
 
     def where(self, test: Callable[[RelocationType], bool]) -> Flags:
+        """For each row, whether it passes the test."""
         return np.fromiter(map(test, self.listed), bool)
 
 
@@ -84,8 +88,10 @@ rows_of = cache(Rows)
 
 
 class TargetTable:
-    """What references can denote. First come the objects' symbols, each standing for what its own
-    file defines, and then the global names, each standing for the definition that won."""
+    """Numbers everything that a reference can resolve to.
+
+    The objects' symbols come first, and each stands for the definition in its own file. The global
+    names follow, and each stands for the definition that won."""
 
     def __init__(self, plan: Plan) -> None:
         symbols, resolved = plan.inputs.symbols, plan.target_columns
@@ -99,7 +105,7 @@ class TargetTable:
         self.of_symbol: Numbers = np.where(
             resolved.name == NONE, np.arange(self.first_name), self.first_name + resolved.name
         )
-        """What a relocation against each of the objects' symbols denotes."""
+        """The target of a relocation against each of the objects' symbols."""
 
         def column(own: Numbers, winning: Numbers) -> Numbers:
             both = np.concatenate((own, np.full(len(self.names), NONE)))
@@ -112,7 +118,7 @@ class TargetTable:
         is_common = (symbols.shndx == SHN.COMMON.value) | (
             symbols.shndx == SHN.X86_64_LCOMMON.value
         )
-        self.value[: self.first_name][is_common] = 0  # The field holds an alignment.
+        self.value[: self.first_name][is_common] = 0  # st_value is an alignment.
 
     def __getitem__(self, number: int) -> ResolvedSymbol:
         if number >= self.first_name:

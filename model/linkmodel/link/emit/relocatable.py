@@ -1,8 +1,8 @@
 """`-r`: joins objects into one object, for a later link to finish (rule partial.keeps-meaning).
 
-Nothing gets an address and no field is filled in. Sections of one name are joined, and symbols and
-relocations are restated in terms of the joined sections. Whatever a later link may still choose to
-drop or to merge stays as it is.
+Nothing gets an address and no relocation is applied. Sections of one name are joined, and symbols
+and relocations are rewritten in terms of the joined sections. A section that a later link may still
+drop or merge by itself stays separate.
 """
 
 from collections.abc import Hashable, Mapping
@@ -27,7 +27,7 @@ from linkmodel.link.emit.references import Reference
 from linkmodel.link.emit.relocate.apply import fill_tables
 from linkmodel.link.emit.relocate.fields import write_fields
 from linkmodel.link.emit.relocate.got import SLOT_WORDS
-from linkmodel.link.emit.relocate.unloaded import kept_twin, tombstone
+from linkmodel.link.emit.relocate.unloaded import place_in_kept_group, tombstone
 from linkmodel.link.emit.sections import add_attributes, add_commons, join_sframes
 from linkmodel.link.emit.state import Link, OutputSymbol
 from linkmodel.link.emit.tables.notes import add_notes
@@ -79,7 +79,7 @@ def link_partially(link: Link) -> None:
 def _join_sections(
     link: Link, live: list[Section], grouped: set[Section], outputs: dict[Section, OutputSection]
 ) -> None:
-    """Adds to `outputs` those that a script has not placed."""
+    """Joins the sections that no script has placed, and adds them to `outputs`."""
     joined: dict[Hashable, OutputSection] = {}
     described = {
         s: link.plan.live[s].sections[s.link]
@@ -100,7 +100,7 @@ def _join_sections(
             joined[key] = link.add_section(section.name, section.type, flags, section.entsize)
         outputs[section] = joined[key]
         copy_section(link, joined[key], section)
-        if section.may_shrink:  # What followed it would lose its alignment in a later link.
+        if section.may_shrink:  # A later link may shorten it, and so misalign whatever follows it.
             del joined[key]
     for section, code in described.items():
         if section in outputs:
@@ -109,7 +109,10 @@ def _join_sections(
 
 
 def _with_slots(link: Link) -> set[Section]:
-    """Sections whose own symbol has a GOT slot. An addend would move the slot, not its contents."""
+    """The sections whose section symbol is the target of a GOT relocation.
+
+    They must stay separate. Joining would need an addend, which would be added to the address of
+    the slot and not to the address in it."""
     inputs, targets = link.plan.inputs, link.plan.target_columns
     sites = inputs.sites_of(link.plan.is_live.nonzero()[0])
     has_slot = link.rows.where(lambda row: row.operand in SLOT_WORDS)
@@ -119,13 +122,15 @@ def _with_slots(link: Link) -> set[Section]:
 
 
 def _must_stay_apart(section: Section) -> bool:
-    """Padding would become an entry of these, and a later link reverses each `.ctors` alone."""
+    """A later link reverses each `.ctors` by itself. In a table, padding would become an entry."""
     has_entries = section.entsize > 0 and not section.flags & SHF.STRINGS
     return is_reversed(section) or (has_entries and section.size % section.align != 0)
 
 
 def _add_stack_note(link: Link) -> None:
-    """Some linkers take a missing note to ask for an executable stack, so that is passed on."""
+    """Adds `.note.GNU-stack`, unless an input lacks it and nothing else decides the matter.
+
+    Some linkers make the stack executable if the note is missing, so its absence is preserved."""
     is_executable = wants_executable_stack(link.plan)
     is_forbidden = link.plan.command.executable_stack is False
     if is_executable or is_forbidden or all(map(is_marked, link.plan.objects)):
@@ -133,10 +138,10 @@ def _add_stack_note(link: Link) -> None:
 
 
 class _Symbols:
-    """The symbol table, which a later link depends on.
+    """The output's symbol table.
 
-    Names keep what that link needs in order to resolve them again: a hidden one is still global,
-    COMMON is still COMMON, and a version is still spelled in the name."""
+    Each symbol keeps what a later link needs to resolve it again: a hidden symbol is still global,
+    COMMON is still COMMON, and a version is still part of the name."""
 
     def __init__(self, link: Link, groups: Mapping[Group, OutputSection]) -> None:
         sections = [section for section in link.sections if section.type != SHT.GROUP]
@@ -145,7 +150,7 @@ class _Symbols:
         symbols: dict[ResolvedSymbol | Group, OutputSymbol] = {}
         named = {_spelling(name, symbol): symbol for name, symbol in link.plan.symbols.items()}
         for group, table in groups.items():
-            if group.signature not in named:  # A group is known by the name of some symbol.
+            if group.signature not in named:  # A group's signature must be a symbol's name.
                 place = Place(table)
                 symbols[group] = OutputSymbol(group.signature, STB.LOCAL, STT.NOTYPE, place=place)
         # There is more than one kind of COMMON, and the section index tells which.
@@ -161,7 +166,7 @@ class _Symbols:
 
         self.of_sections: dict[object, int] = {s: index for index, s in enumerate(sections, 1)}
         self.of_target = np.zeros_like(link.targets.section)
-        """Zero for a target that has no symbol in the output."""
+        """Each target's index in the table, or zero if it has no symbol there."""
         self.of_target[own] = 1 + len(first) + np.arange(len(own))
         self.of_target[link.targets.first_name :] = [indices.get(t, 0) for t in link.targets.names]
 
@@ -181,7 +186,7 @@ def _global(link: Link, resolved: ResolvedSymbol, commons: Mapping[str, int]) ->
     if definition.kind is Kind.UNDEFINED:
         return symbol
     symbol = symbol._replace(bind=definition.bind)
-    if definition.kind is Kind.COMMON and resolved not in link.homes:
+    if definition.kind is Kind.COMMON and resolved not in link.allocated:
         return symbol._replace(
             place=constant(definition.align), special_section=commons.get(resolved.name, SHN.COMMON)
         )
@@ -208,16 +213,16 @@ def _add_relocations(link: Link, symbols: _Symbols) -> dict[Anchor, OutputSectio
 
 
 def _store_addends(link: Link, addends: Numbers) -> None:
-    """Each is kept in its field, and read back as signed."""
+    """For REL relocations: stores each addend in its field, where it must fit as a signed value."""
     chosen = link.has_row(lambda row: row.size > 0).nonzero()[0]
     for row, own in link.by_row(chosen):
-        is_misfit = signed(addends[own], row.width) != addends[own]
+        is_overflow = signed(addends[own], row.width) != addends[own]
         if row.immediate:
             stored = row.in_object.insert(addends[own], np.zeros_like(own))
-            is_misfit = row.in_object.extract(stored) != addends[own]
-        misfits = own[is_misfit]
-        if (row.range is not Range.WRAPS or row.immediate) and len(misfits):
-            reference, addend = link.reference(misfits.item(0)), addends.item(misfits[0])
+            is_overflow = row.in_object.extract(stored) != addends[own]
+        overflows = own[is_overflow]
+        if (row.range is not Range.WRAPS or row.immediate) and len(overflows):
+            reference, addend = link.reference(overflows.item(0)), addends.item(overflows[0])
             why = f"overflows: the addend {addend:#x} does not fit in {row.width} bits"
             raise LinkFailed(
                 link.refusal(reference, ErrorKind.OVERFLOW, "relocation.overflow", why)
@@ -226,11 +231,11 @@ def _store_addends(link: Link, addends: Numbers) -> None:
 
 
 def _restate(link: Link, symbols: _Symbols) -> tuple[Numbers, Numbers]:
-    """Each reference's symbol and addend in the output."""
+    """Returns each reference's symbol index and addend in the output."""
     references = link.references
     symbol, addend = symbols.of_target[references.target], references.addend.copy()
     unnamed = (symbol == 0).nonzero()[0]
-    meant = _places_meant(link, unnamed)
+    meant = _target_places(link, unnamed)
     # The symbol of the joined section is at its start, so the addend makes up the difference.
     of_anchor = numbers(symbols.of_sections.get(anchor, 0) for anchor in link.anchors.listed)
     symbol[unnamed] = of_anchor[meant.anchor]
@@ -238,7 +243,7 @@ def _restate(link: Link, symbols: _Symbols) -> tuple[Numbers, Numbers]:
     return symbol, addend
 
 
-def _places_meant(link: Link, chosen: Numbers) -> Places:
+def _target_places(link: Link, chosen: Numbers) -> Places:
     targets = link.references.target[chosen]
     meant = link.definitions_of(targets, link.references.addend[chosen])
     is_dropped = link.placed.is_dropped[link.targets.section[targets]]
@@ -248,11 +253,11 @@ def _places_meant(link: Link, chosen: Numbers) -> Places:
 
 
 def _stand_in(link: Link, reference: Reference) -> Place:
-    """For a target that was dropped. Only a section that is not loaded can do without it."""
+    """A substitute for a target that was dropped. Only a section that is not loaded may use one."""
     section, relocation, target, _ = reference
     if section.is_loaded:
         return link.definition_of(target)  # This raises the error.
-    return kept_twin(link, target) or constant(tombstone(section) - relocation.addend)
+    return place_in_kept_group(link, target) or constant(tombstone(section) - relocation.addend)
 
 
 def _fill_group(group: Group, table: OutputSection, members: list[OutputSection]) -> None:

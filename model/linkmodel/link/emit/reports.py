@@ -13,7 +13,7 @@ from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 
 
 def make_rules(output: str, inputs: Iterable[str]) -> Iterator[str]:
-    """For `--dependency-file`. An input's empty rule lets make go on when the file has gone."""
+    """`--dependency-file`. Each input also gets an empty rule, so make goes on if it is deleted."""
     names = [_for_make(name) for name in inputs]
     yield " \\\n ".join([f"{_for_make(output)}:", *names])
     yield from (f"\n{name}:" for name in names)
@@ -35,15 +35,15 @@ def trace_symbols(plan: Plan) -> Iterator[str]:
             objects = {file.name for file in plan.objects}
             referrers = (file for file in symbol.referrers if file in objects)
             yield from (f"{file}: reference to {name}" for file in referrers)
-            yield from (_why_taken(member) for member in plan.members if member.symbol == name)
+            yield from (_why_extracted(member) for member in plan.members if member.symbol == name)
             yield from _why_chosen(symbol)
 
 
-def _why_taken(member: Member) -> str:
+def _why_extracted(member: Member) -> str:
     if member.symbol is None:
-        return f"{member.file.name}: taken under --whole-archive [archive.whole-archive]"
+        return f"{member.file.name}: extracted under --whole-archive [archive.whole-archive]"
     return (
-        f"{member.file.name}: taken for {member.symbol}, which {member.wanted_by} wants"
+        f"{member.file.name}: extracted for {member.symbol}, which {member.wanted_by} needs"
         " [archive.needed-member]"
     )
 
@@ -57,13 +57,13 @@ def _why_chosen(symbol: ResolvedSymbol) -> Iterator[str]:
         yield f"nothing defines {symbol.name} [{symbol.rule}]"
     else:
         yield f"{mention(symbol.definition)} is chosen [{symbol.rule}]"
-    yield from (f"{mention(loser)} is passed over" for loser in symbol.losers)
+    yield from (f"{mention(loser)} is not chosen" for loser in symbol.losers)
 
 
 def link_map(link: Link) -> Iterator[str]:
     plan = link.plan
     parts = {
-        "Archive members": [_why_taken(member) for member in plan.members],
+        "Archive members": [_why_extracted(member) for member in plan.members],
         "Needed libraries": [f"{lib.needed_name}: {lib.name}" for lib in plan.needed],
         "Definitions": [line for t in plan.symbols.values() for line in _why_chosen(t)],
         "Dropped sections": list(_dropped(plan)),

@@ -1,7 +1,12 @@
 """Gathers the live input sections into output sections.
 
-Sections of one kind are joined, so that a few segments can give each the permissions that it needs
-(rules layout.contents and layout.permissions). Within an output section the order is the link's.
+Each object has its own `.text`, `.data` and so on. The linker joins those of one name, in the order
+of the files, and pads between them so that each keeps its alignment. `.text.f` counts as `.text`.
+A few segments can then give every byte the permissions that it needs (rules layout.contents and
+layout.permissions).
+
+From here on, a symbol's address is that of its output section, plus the offset of its input section
+in that, plus its own offset. Try `linkspec explain static/like-sections-merge`.
 """
 
 import math
@@ -27,6 +32,7 @@ _MERGE = SHF.MERGE | SHF.STRINGS
 
 
 def place_sections(link: Link) -> None:
+    """Gives every live input section and COMMON symbol a place in an output section."""
     if link.plan.script.lays_out:
         from linkmodel.link.emit.layout.script_parts import place_members
 
@@ -42,16 +48,20 @@ def place_sections(link: Link) -> None:
         if not is_eh_frame(section):
             families[_family(section)].append(section)
     ranks = listed_ranks(link.plan)
+    link_ordered = []
     for (name, _), members in families.items():
-        if name not in (".init", ".fini"):  # Their pieces run on into each other.
+        if name not in (".init", ".fini"):  # Their pieces form one function, so keep the order.
             _sort_as_asked(link, members, ranks)
         output = _output_for(link, name, members)
-        # What `__start_x` and `__stop_x` enclose is an array, in which every entry counts.
+        # A section between `__start_x` and `__stop_x` is an array, so equal entries must all stay.
         merged = [] if name.isidentifier() else [s for s in members if is_mergeable(s) and s.size]
         merge_sections(link, output, merged)
-        for section in _in_order(link, members):
-            if section not in link.placements:
-                copy_section(link, output, section)
+        if all(section.flags & SHF.LINK_ORDER for section in members):
+            link_ordered.append((output, members))
+        else:
+            _copy_unplaced(link, output, members)
+    for output, members in link_ordered:  # These wait until what they describe has been placed.
+        _copy_unplaced(link, output, _in_link_order(link, members))
     link.placements |= {section: link.placements[kept] for section, kept in link.folds.items()}
     add_commons(link)
     collect_references(link)
@@ -59,7 +69,7 @@ def place_sections(link: Link) -> None:
 
 
 def join_sframes(link: Link) -> None:
-    """Those that `--gc-sections` finds no reference to count too, as they describe live code."""
+    """Joins the `.sframe` sections. Nothing refers to them, so they are kept even if not live."""
     found = [s for s in link.plan.inputs.all_sections if s.name == SFRAME and s.size]
     if sections := [section for section in found if section not in link.plan.script.discarded]:
         from linkmodel.link.emit.contents.sframe import add_sframe
@@ -68,13 +78,18 @@ def join_sframes(link: Link) -> None:
 
 
 def _family(section: Section) -> tuple[str, int]:
-    """`.text.f` joins `.text`. A C identifier names one section (layout.start-stop)."""
+    """Returns the name and flags of the output section that this input section joins.
+
+    `.text.f` joins `.text`. Sections whose name is a C identifier form one output section even if
+    their permissions differ, so that `__start_x` and `__stop_x` enclose them all
+    (layout.start-stop)."""
     if section.name.isidentifier():
         return section.name, section.flags & (SHF.ALLOC | SHF.TLS)
     return family_of(section.name) or section.name, section.flags & _ACCESS
 
 
 def _output_for(link: Link, name: str, members: list[Section]) -> OutputSection:
+    """Creates the output section for these input sections."""
     first = members[0]
     flags = 0
     for section in members:
@@ -98,12 +113,26 @@ def _sort_as_asked(link: Link, members: list[Section], ranks: dict[Section, int]
         members.sort(key=lambda section: ranks.get(section, math.inf))
 
 
-def _in_order(link: Link, members: list[Section]) -> list[Section]:
-    """SHF_LINK_ORDER sections follow the order of the sections that they describe."""
-    if not all(section.flags & SHF.LINK_ORDER for section in members):
-        return members
+def _copy_unplaced(link: Link, output: OutputSection, members: list[Section]) -> None:
+    for section in members:
+        if section not in link.placements:
+            copy_section(link, output, section)
+
+
+def _in_link_order(link: Link, members: list[Section]) -> list[Section]:
+    """Sorts SHF_LINK_ORDER sections into the order of the sections that they describe.
+
+    If those lie in several output sections, their order in the input files is used."""
     files, number_of = link.plan.inputs.sections.file, link.plan.inputs.number_of
-    return sorted(members, key=lambda section: (files.item(number_of[section]), section.link))
+    members = sorted(members, key=lambda section: (files.item(number_of[section]), section.link))
+    places = {}
+    for section in members:
+        siblings = link.plan.live[section].sections
+        if section.link < len(siblings) and siblings[section.link] in link.placements:
+            places[section] = link.placements[siblings[section.link]].first
+    if len({place.anchor for place in places.values()}) == 1:
+        members.sort(key=lambda section: places[section].offset if section in places else math.inf)
+    return members
 
 
 def _add_init_arrays(link: Link) -> None:
@@ -120,9 +149,9 @@ def _add_init_arrays(link: Link) -> None:
 
 
 def add_commons(link: Link) -> None:
-    """The smallest go first, so that a huge one puts no other out of reach."""
+    """Allocates COMMON symbols in `.bss`, smallest first, so a huge one puts none out of reach."""
     commons = [t for t in link.plan.symbols.values() if t.definition.kind is Kind.COMMON]
-    commons = [symbol for symbol in commons if symbol not in link.homes]
+    commons = [symbol for symbol in commons if symbol not in link.allocated]
     commons.sort(key=lambda symbol: symbol.definition.size)
     if order := link.plan.command.sort_common:
         commons.sort(key=lambda symbol: symbol.definition.align, reverse=order == "descending")
@@ -133,11 +162,11 @@ def add_commons(link: Link) -> None:
         name, flags = (".tbss", WRITABLE | SHF.TLS) if is_tls else (".bss", WRITABLE)
         if (name, flags) not in outputs:
             outputs[name, flags] = link.add_section(name, SHT.NOBITS, flags)
-        link.homes[symbol] = outputs[name, flags].reserve(definition.size, definition.align)
+        link.allocated[symbol] = outputs[name, flags].reserve(definition.size, definition.align)
 
 
 def add_attributes(link: Link) -> None:
-    """What the output says that it needs of the CPU: all that any of its inputs does."""
+    """Adds the build attributes, which say what the inputs together need of the CPU."""
     merged = merged_attributes(link.plan)
     if merged and not link.plan.script.discards_table(merged[0].name):
         first, contents = merged

@@ -1,4 +1,4 @@
-"""The state of a link: what each phase leaves for the ones that follow."""
+"""The state of a link, which each phase adds to and the later phases read."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -42,15 +42,15 @@ _NOTHING = np.zeros(0, np.int64)
 
 
 class Patches(NamedTuple):
-    """By reference: the fields that can be filled in as soon as the layout is done."""
+    """For each reference: whether the linker fills in its field after the layout, and from what."""
 
     is_wanted: Flags
     operand: Places
-    """What the row's formula starts from."""
+    """The first term of the relocation's formula, such as S, L or G + GOT."""
 
 
 class Pointers(NamedTuple):
-    """References whose fields hold an address in this module, and must move with it."""
+    """The fields that hold an address in this module, and so need a RELATIVE relocation."""
 
     place: Places = Places(_NOTHING, _NOTHING)
     address: Places = Places(_NOTHING, _NOTHING)
@@ -59,12 +59,12 @@ class Pointers(NamedTuple):
 
 
 class Island(NamedTuple):
-    """Room for the linker's own code, at one end of an input section."""
+    """Room for thunks, at one end of an input section. See `contents/thunks.py`."""
 
     section: Section
     is_after: bool
     state: int = 0
-    """That of the branches which use it."""
+    """The instruction set of the branches that use it: 1 for Thumb, and otherwise 0."""
 
 
 class OutputSymbol(NamedTuple):
@@ -75,16 +75,16 @@ class OutputSymbol(NamedTuple):
     place: Place = constant(0)
     size: int = 0
     special_section: int | None = None
-    """SHN_UNDEF or SHN_COMMON. Otherwise the place says which section."""
+    """SHN_UNDEF or SHN_COMMON. If it is None, the place determines the section."""
     version: str | None = None
     hidden_version: bool = False
     library: str | None = None
-    """The DT_NEEDED name of the library whose version that is."""
+    """For an import, the DT_NEEDED name of the library that defines its version."""
     cpu_flags: int = 0
 
 
 SymbolKey = tuple[str, str | None]
-"""A name and a version, which together pick one dynamic symbol."""
+"""A name and a version, which together identify one dynamic symbol."""
 
 
 def key_of(target: ResolvedSymbol) -> SymbolKey:
@@ -100,25 +100,27 @@ class DynamicRelocation(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Link:
+    """One attempt at writing the output of a plan. Most links take only one."""
+
     plan: Plan
     cpu: Conventions
     island_sizes: Mapping[Island, int] = field(default_factory=dict)
-    """How many thunks each must hold, as earlier attempts at this link have shown."""
+    """How many thunks each island must hold, as earlier attempts have shown."""
     padded_islands: set[Island] = field(default_factory=set)
-    """Those that take whole pages, so that the code after them keeps its place in its page."""
+    """The islands that take whole pages, so that later code keeps its offset in its page."""
     attempt: int = 1
     index_size: int | None = None
     """How many entries the unwind index has, as far as is known."""
 
     sections: list[OutputSection] = field(default_factory=list)
     tables: dict[str, OutputSection] = field(default_factory=dict)
-    """The sections that the linker makes up itself."""
+    """The synthetic sections, which the linker creates itself, by name."""
     placements: dict[Section, Placement] = field(default_factory=dict)
-    homes: dict[ResolvedSymbol, Place] = field(default_factory=dict)
-    """Symbols whose one address the linker provides: COMMON, copies, and PLT entries."""
+    allocated: dict[ResolvedSymbol, Place] = field(default_factory=dict)
+    """The symbols that the linker gives a place: COMMON, copies and canonical PLT entries."""
     islands: dict[Island, Place] = field(default_factory=dict)
-    marks: list[tuple[Place, str]] = field(default_factory=list)
-    """The mapping symbols for the linker's own code."""
+    mapping_symbols: list[tuple[Place, str]] = field(default_factory=list)
+    """Symbols such as `$a` and `$d`, which tell code from data in what the linker writes."""
     linker_defined_symbols: dict[str, Anchor] = field(default_factory=dict)
     parts: dict[Member, OutputSection] = field(default_factory=dict)
     """Under a script, each input that it places is at first a section of its own."""
@@ -127,13 +129,14 @@ class Link:
     """The dialect choices on which the script depends, each with a place."""
 
     relocated: list[Section] = field(default_factory=list)
-    """The input sections whose relocations are carried out, in the order of their placing."""
+    """The input sections whose relocations are to be applied, in the order they were placed."""
     frames: Numbers = field(default_factory=_NOTHING.copy)
     """The records of `.eh_frame` that were kept, by their numbers in the plan's `frames`."""
     anchors: Anchors = field(default_factory=Anchors)
     references: References = field(init=False)
     patches: Patches = field(init=False)
     late_writes: list[tuple[Place, Callable[[], bytes]]] = field(default_factory=list)
+    """Contents that depend on addresses. Each function is called after the layout."""
 
     imports: dict[ResolvedSymbol, None] = field(default_factory=dict)
     """An ordered set: the targets that dynamic relocations name."""
@@ -144,24 +147,25 @@ class Link:
     has_text_relocations: bool = False
     uses_gnu_symbols: bool = False
     jumps_by_returning: bool = False
-    """A stub ends in a return that no call matches, which a shadow stack forbids."""
+    """Whether a stub jumps with a `ret` that no call matches, which a shadow stack forbids."""
 
     segments: list[Segment] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @cached_property
     def protection(self) -> Protection | None:
-        """Rule plt.landing-pads. None unless the output is to claim IBT or BTI."""
+        """The PLT code to use if the output claims IBT or BTI (rule plt.landing-pads)."""
         features = FEATURES[self.plan.arch.machine]
         is_claimed = self.plan.properties.merged.get(features.type, 0) & features.landing_pads
         return self.cpu.protection if is_claimed else None
 
     @cached_property
     def folds(self) -> dict[Section, Section]:
+        """Under `--icf`: for each section that is left out, the equal one that is kept."""
         return {} if self.plan.script.lays_out else find_folds(self.plan)
 
     @cached_property
-    def twins(self) -> dict[Section, Section]:
+    def kept_sections(self) -> dict[Section, Section]:
         """For a section of a COMDAT group, the section of that name in the group that was kept."""
         members = [
             ((group.signature, section.name), section)
@@ -174,9 +178,10 @@ class Link:
 
     @cached_property
     def cpu_flags(self) -> dict[str, int]:
-        """A name has a flag if any of its references or definitions has."""
+        """The CPU's own bits of st_other, by name. Any reference or definition may set them."""
         entries = self.symbol_entries
         flagged = (
+            # Symbols that are not local, and have bits above those of the visibility.
             (entries["other"] > STV.PROTECTED.value) & (entries["info"] >> 4 != 0)
         ).nonzero()[0]
         symbols = (self.input_symbols[number] for number in flagged.tolist())
@@ -201,12 +206,14 @@ class Link:
 
     @cached_property
     def placed(self) -> Placements:
-        """`placements` as columns, for the phases that follow the placing of the last section."""
+        """`placements` as columns. It may be used only once every section has been placed."""
         return Placements(self.plan.inputs, self.placements, self.anchors)
 
     @cached_property
     def is_plain(self) -> Flags:
-        """By target: its address is its place in a section of this module, and nothing else."""
+        """For each target, whether its address is simply its place in a section of this module.
+
+        That excludes preemptible symbols, IFUNCs and symbols in sections that were dropped."""
         targets = self.targets
         is_placed = (targets.section != NONE) & ~self.placed.is_dropped[targets.section]
         is_preemptible = targets.names_where(attrgetter("preemptible"))
@@ -215,14 +222,14 @@ class Link:
 
     @property
     def is_scripted(self) -> bool:
-        """A script lays it out: its own, or a built-in one for options that default.py lacks."""
+        """Whether a script gives the layout: the user's, or a built-in one for `-Ttext` or `-N`."""
         command = self.plan.command
         is_plain = command.is_paged and not (command.section_starts or command.is_flat)
         return self.plan.script.lays_out or not is_plain
 
     @property
     def page_size(self) -> int:
-        """The largest with which the output may be run."""
+        """The largest page size with which the output must be able to run."""
         return self.plan.command.max_page_size or self.plan.arch.max_page_size
 
     @property
@@ -243,7 +250,7 @@ class Link:
     def table(
         self, name: str, type: int = SHT.PROGBITS, flags: int = READ_ONLY, entsize: int = 0
     ) -> OutputSection:
-        """A synthetic section, which is created on first use."""
+        """Returns the synthetic section of this name, and creates it on first use."""
         if name not in self.tables:
             self.tables[name] = self.add_section(name, type, flags, entsize)
         return self.tables[name]
@@ -260,39 +267,42 @@ class Link:
     def append_later(
         self, section: OutputSection, size: int, align: int, contents: Callable[[], bytes]
     ) -> Place:
-        """Takes the room now, and asks for the contents when there are addresses."""
+        """Reserves the room now, and calls `contents` to fill it after the layout."""
         place = section.reserve(size, align)
         self.late_writes.append((place, contents))
         return place
 
-    def mark(self, start: Place, marks: MappingSymbols) -> None:
-        self.marks += ((start.plus(offset), name) for offset, name in marks)
+    def add_mapping_symbols(self, start: Place, marks: MappingSymbols) -> None:
+        self.mapping_symbols += ((start.plus(offset), name) for offset, name in marks)
 
     def store_later(self, place: Place, word: Value) -> None:
+        """Stores a word at the place after the layout."""
         elf = self.plan.arch.elf
         self.late_writes.append((place, lambda: elf.addr.pack(elf.wrap(word.value))))
 
     def store_offset_later(self, place: Place, offset: Value) -> None:
-        """An offset may be negative, so it fills a whole GOT entry even where a word does not."""
+        """Stores a signed offset in a whole GOT slot. On x32 a slot is wider than a word."""
         size = self.plan.arch.slot_size
         self.late_writes.append(
             (place, lambda: (offset.value % 256**size).to_bytes(size, "little"))
         )
 
-    def ask_loader(
+    def add_dynamic_relocation(
         self, place: Place, type: int, addend: Value, symbol: SymbolKey | None = None
     ) -> None:
         self.dynamic_relocations.append(DynamicRelocation(place, type, symbol, addend))
 
     def is_dropped(self, target: ResolvedSymbol) -> bool:
+        """Whether the target's section was left out of the output."""
         section = target.definition.section
         return section is not None and section not in self.placements
 
     def address_of(self, target: ResolvedSymbol) -> Place:
-        """The psABI's S (rule relocation.one-address)."""
-        return self.homes.get(target) or self.definition_of(target)
+        """The symbol's address, which the psABI calls S (rule relocation.one-address)."""
+        return self.allocated.get(target) or self.definition_of(target)
 
     def definition_of(self, target: ResolvedSymbol) -> Place:
+        """The place of the symbol's own definition, ignoring any copy or canonical PLT entry."""
         definition = target.definition
         if definition.section is not None:
             placement = self.placements.get(definition.section)
@@ -309,14 +319,15 @@ class Link:
     def definitions_of(self, targets: Numbers, addends: Numbers | int = 0) -> Places:
         """`definition_of` for many targets, each of which is local or lies in a kept section.
 
-        For a section's own symbol, only the addend tells which piece of the section is meant
-        (rule layout.merged)."""
+        A reference to a merged string may be written as the section's symbol plus an addend. Only
+        their sum tells which string is meant. So for a section symbol the addend is added before
+        the look-up, and subtracted after it (rule layout.merged)."""
         known = self.targets
         ahead = np.where(known.type[targets] == STT.SECTION.value, addends, 0)
         return self.placed.locate(known.section[targets], known.value[targets] + ahead).plus(-ahead)
 
     def reference(self, number: int) -> Reference:
-        """One of `references`, to look at on its own."""
+        """Returns one row of `references` as a `Reference`."""
         fields = (column.item(number) for column in self.references)
         section, offset, row, target, addend, anchor, position = fields
         return Reference(
@@ -327,16 +338,16 @@ class Link:
         )
 
     def has_row(self, test: Callable[[RelocationType], bool]) -> Flags:
-        """By reference: whether the row of its type passes the test."""
+        """For each reference, whether its relocation type passes the test."""
         return self.rows.where(test)[self.references.row]
 
     def by_row(self, chosen: Numbers) -> Iterator[tuple[RelocationType, Numbers]]:
-        """These references, in a group for each type."""
+        """Groups these references by relocation type."""
         for row, own in by_label(self.references.row[chosen]):
             yield self.rows.listed[row], chosen[own]
 
     def patch(self, chosen: Numbers, operands: Places) -> None:
-        """Has these references' fields filled in from these operands, when there are addresses."""
+        """Records that these references' fields are to be computed from these operands."""
         self.patches.is_wanted[chosen] = True
         self.patches.operand.anchor[chosen], self.patches.operand.offset[chosen] = operands
 
@@ -356,6 +367,7 @@ class Link:
         return locate(start + size).offset - locate(start).offset
 
     def refusal(self, reference: Reference, kind: ErrorKind, rule: str, why: str) -> LinkError:
+        """Makes an error that names the reference's section, offset, type and symbol."""
         section, relocation, target, _ = reference
         origin = f" (defined in {target.definition.file})" if target.definition.file else ""
         message = (

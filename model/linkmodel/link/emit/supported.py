@@ -1,4 +1,7 @@
-"""What the model plans but does not write. It refuses by name, rather than write something else."""
+"""Refuses the links that the model can plan and audit, but cannot write.
+
+The error names the option or feature. The linker never ignores one and writes something else.
+"""
 
 from collections.abc import Iterator
 
@@ -10,8 +13,8 @@ from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported, bad_input
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
-# Layout options that ask for what is done anyway.
-_AS_IT_IS = {
+# Layout options that ask for what this linker does in any case.
+_ALWAYS_DONE = {
     "-z separate-code",
     "-z separate-loadable-segments",
     "-z nokeep-text-section-prefix",
@@ -21,7 +24,7 @@ _AS_IT_IS = {
     "--pic-veneer",
     "--long-plt",
 }
-# The requests that are carried out.
+# The entries of `command.requests` that this linker carries out.
 _GRANTED = {
     *("filter", "auxiliary", "audit", "depaudit", "symbol-ordering-file", "keep-unique"),
     *("discard-all", "retain-symbols-file", "z:execstack-if-needed", "fix-cortex-a53-843419"),
@@ -32,7 +35,7 @@ _ONLY_IN_A_FINAL_LINK = {"symbol-ordering-file", "discard-all", "retain-symbols-
 
 def check_options(link: Link) -> None:
     command, arch, page = link.plan.command, link.plan.arch, link.page_size
-    done = {*_AS_IT_IS, f"-z common-page-size={page}"}
+    done = {*_ALWAYS_DONE, f"-z common-page-size={page}"}
     if erratum := link.cpu.erratum:
         done.add(erratum.option)
     refused = [option for option in command.layout_options if option not in done]
@@ -79,19 +82,20 @@ def _refused_requests(plan: Plan) -> Iterator[str]:
 
 
 def check_plan(plan: Plan) -> None:
-    """Of the plan's permitted errors, these have no right output. The phases judge the others."""
+    """Fails the link for the plan's errors, and for those permitted errors that leave no right
+    output. The later phases decide about the other permitted errors."""
     if obstacles := [unknown.message for unknown in plan.unknowns if unknown.affects_link]:
         raise Unsupported(*obstacles)
     if any(row.operand is Operand.SEGMENT_OFFSET for row in plan.arch.relocations.values()):
         raise Unsupported("a static base other than zero")
     if plan.command.sort_common and any(not isinstance(m, Section) for m in plan.script.homes):
         raise Unsupported("--sort-common together with SECTIONS")
-    hopeless = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]
+    fatal = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]
     if plan.copied and not plan.command.copy_relocations:
         names = {target.name for target in plan.copied}
-        hopeless += [error for error in plan.permitted_errors if error.symbol in names]
-    if plan.command.ignores_errors:  # Only these two leave a link with a meaning.
-        bearable = ErrorKind.UNDEFINED, ErrorKind.DUPLICATE
-        hopeless = [error for error in plan.permitted_errors if error.kind not in bearable]
-    if plan.errors or hopeless:
-        raise LinkFailed(*plan.errors, *hopeless)
+        fatal += [error for error in plan.permitted_errors if error.symbol in names]
+    if plan.command.ignores_errors:  # Only after these two kinds of error can the link go on.
+        ignorable = ErrorKind.UNDEFINED, ErrorKind.DUPLICATE
+        fatal = [error for error in plan.permitted_errors if error.kind not in ignorable]
+    if plan.errors or fatal:
+        raise LinkFailed(*plan.errors, *fatal)

@@ -21,8 +21,9 @@ from linkmodel.link.resolve.init_arrays import is_reversed
 
 
 def copy_section(link: Link, output: OutputSection, section: Section) -> None:
+    """Appends an input section to an output section, and records where it went."""
     if section.name.startswith(".zdebug"):
-        raise Unsupported(f"{section} is compressed in GNU's old way")
+        raise Unsupported(f"{section}, which uses the old .zdebug compression; use -gz=zlib")
     reserve_island(link, output, section, is_after=False)
     if section.type == SHT.NOBITS:
         placement = Placement.whole(output.reserve(section.size, section.align))
@@ -38,7 +39,7 @@ def copy_section(link: Link, output: OutputSection, section: Section) -> None:
 
 
 def copy_array(link: Link, output: OutputSection, section: Section) -> None:
-    """For constructors or destructors. `.ctors` ran backwards, so its words are turned round."""
+    """Appends pointers to constructors or destructors. `.ctors` ran backwards, so is reversed."""
     word = link.plan.arch.word_size
     if is_reversed(section):
         starts = list(range(0, section.size, word)) or [0]
@@ -52,7 +53,7 @@ def copy_array(link: Link, output: OutputSection, section: Section) -> None:
 
 
 def collect_references(link: Link) -> None:
-    """Makes a reference of each relocation in what was kept, once every section is placed."""
+    """Makes a reference for each relocation of what was kept, once every section is placed."""
     inputs, sites, frames = link.plan.inputs, link.plan.inputs.sites, link.plan.frames
     runs = [numbers(())]
     for is_frames, sections in groupby(link.relocated, is_eh_frame):
@@ -62,7 +63,8 @@ def collect_references(link: Link) -> None:
             runs.append(inputs.sites_of(numbers(map(inputs.number_of.__getitem__, sections))))
     kept = np.concatenate(runs)
 
-    # An FDE describes the code in its own file, whichever definition won the name.
+    # An FDE describes the code in its own file, even if another file's definition of the function's
+    # name won.
     targets = link.targets.of_symbol[sites.symbol]
     functions = frames.function[frames.function != NONE]
     targets[functions] = sites.symbol[functions]
@@ -83,11 +85,12 @@ def _inflate(link: Link, section: Section) -> tuple[bytes, int]:
 
 
 def _copy_with_exact_padding(link: Link, output: OutputSection, section: Section) -> Placement:
-    """Aligns code on a CPU whose linkers may delete instructions (rule layout.alignment).
+    """Copies code on a CPU whose linkers may delete instructions (rule layout.alignment).
 
-    There the assembler cannot know how much padding an alignment will need. It writes the most that
-    could be needed, and marks it. Even a linker that shortens nothing else must delete the surplus.
-    The section starts as strictly aligned as anything in it, so no address is needed."""
+    On RISC-V the assembler cannot know how much padding an alignment will need. It writes the most
+    that could be needed, and marks it with a relocation. Even a linker that shortens nothing else
+    must delete the surplus. The section is given the strictest alignment of anything in it, so the
+    surplus can be computed before there are addresses."""
     table = section.relocations.table
     marks = table[table["type"] == link.cpu.padding_type].tolist()
     runs = sorted((offset, size) for offset, _, _, size in marks)
@@ -108,5 +111,5 @@ def _copy_with_exact_padding(link: Link, output: OutputSection, section: Section
 
 
 def _alignment(padding: int) -> int:
-    """The next power of two."""
+    """The alignment that this much padding asks for, which is the next power of two."""
     return 1 << padding.bit_length()

@@ -1,7 +1,8 @@
 """Builds `.eh_frame`, which says how to unwind each function, and the table that indexes it.
 
-An object has one `.eh_frame` for all its functions, so when some are dropped their records have to
-be cut out one by one (rule unwind.frames).
+`.eh_frame` is a list of records. An FDE describes one function, and points back to a CIE, which has
+what several FDEs share. An object has one `.eh_frame` for all its functions, so when some are
+dropped their records have to be cut out one by one (rule unwind.frames).
 """
 
 import numpy as np
@@ -39,6 +40,7 @@ def add_frames(link: Link, sections: list[Section]) -> None:
 
 
 def _add_live_records(link: Link, output: OutputSection, sections: list[Section]) -> None:
+    """Copies the FDEs of live code and the CIEs that they use."""
     inputs, records = link.plan.inputs, link.plan.frames
     is_kept = _describes_live_code(link) & inputs.among(sections)[records.section]
     fdes = is_kept.nonzero()[0]
@@ -51,13 +53,14 @@ def _add_live_records(link: Link, output: OutputSection, sections: list[Section]
     starts, sizes = records.offset[kept].tolist(), records.size[kept].tolist()
     copied = zip(inputs.listed(records.section[kept]), starts, sizes, strict=True)
     output.append(b"".join([host.data[start : start + size] for host, start, size in copied]))
+    # An FDE's second word is the distance back to its CIE, which may have changed.
     cie_pointers = placed[fdes] + WORD.size
     write_words(output.data, cie_pointers, WORD.size, cie_pointers - placed[records.cie[fdes]])
     _note_placements(link, output, sections, placed.tolist())
 
 
 def _describes_live_code(link: Link) -> Flags:
-    """By record."""
+    """For each record, whether it is an FDE whose function is in the output."""
     code = link.plan.frames.code
     is_copied = link.plan.is_live & ~link.plan.inputs.among(link.folds)
     describes: Flags = (code != NONE) & is_copied[code]
@@ -65,6 +68,7 @@ def _describes_live_code(link: Link) -> Flags:
 
 
 def _check_relocations(link: Link, kept: Numbers) -> None:
+    """Each relocation's field must lie within its record, since records move separately."""
     inputs, records = link.plan.inputs, link.plan.frames
     sites = records.sites_of(kept)
     record = kept.repeat(records.first_site[kept + 1] - records.first_site[kept])
@@ -73,17 +77,15 @@ def _check_relocations(link: Link, kept: Numbers) -> None:
     )
     overrun = record[ends > records.offset[record] + records.size[record]]
     if len(overrun):
-        section, start = (
-            inputs.all_sections[records.section[overrun[0]]],
-            records.offset[overrun[0]],
-        )
+        section = inputs.all_sections[records.section[overrun[0]]]
+        start = records.offset[overrun[0]]
         raise FormatError(f"{section}: a relocation runs past the record at {start:#x}")
 
 
 def _note_placements(
     link: Link, output: OutputSection, sections: list[Section], placed: list[int]
 ) -> None:
-    """Each record is a piece. `placed` has the offset of each in the output, and then the end."""
+    """Records each record as a piece of its section. `placed` has their output offsets."""
     records = link.plan.frames
     hosts = numbers(map(link.plan.inputs.number_of.__getitem__, sections))
     firsts, stops = (records.section.searchsorted(at).tolist() for at in (hosts, hosts + 1))
@@ -95,7 +97,8 @@ def _note_placements(
 
 
 def add_frame_header(link: Link) -> None:
-    """The unwinder bisects this table to find an address's FDE (rule unwind.search-table)."""
+    """Adds `.eh_frame_hdr`, a table that is sorted by address. The unwinder finds an address's FDE
+    in it by binary search (rule unwind.search-table)."""
     if not link.plan.command.eh_frame_hdr or ".eh_frame" not in link.tables:
         return
     header, frames = link.table(".eh_frame_hdr"), link.tables[".eh_frame"]
@@ -116,12 +119,10 @@ def add_frame_header(link: Link) -> None:
 
 
 def _search_rows(link: Link, fdes: Numbers) -> Numbers:
-    """For each FDE, the address of its function and its own, in order of the first."""
+    """Returns the address of each FDE's function and of the FDE itself, sorted by the first."""
     records, sites = link.plan.frames, link.plan.inputs.sites
-    site, place = (
-        records.function[fdes],
-        link.placed.locate(records.section[fdes], records.offset[fdes]),
-    )
+    site = records.function[fdes]
+    place = link.placed.locate(records.section[fdes], records.offset[fdes])
     addend = sites.addend[site]
     function = link.anchors.values(link.definitions_of(sites.symbol[site], addend)) + addend
 

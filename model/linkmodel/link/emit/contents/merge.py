@@ -1,7 +1,7 @@
 """Keeps one copy of each string or constant in the mergeable sections (rule layout.merged).
 
-The compiler has promised that nothing depends on where such an entry lies, so each becomes a piece
-of its own, and equal pieces share a place.
+With SHF_MERGE the compiler promises that no code depends on where an entry lies in its section. So
+each entry is placed by itself, and equal entries share one place.
 """
 
 import numpy as np

@@ -1,7 +1,7 @@
 """Joins the objects' `.sframe` sections into one table (rule unwind.sframe).
 
-A reader finds one table through PT_GNU_SFRAME and bisects it, so the sections cannot just be put
-end to end. As in `.eh_frame`, the records of code that was dropped are left out.
+An unwinder finds one table through PT_GNU_SFRAME and does a binary search in it, so the sections
+cannot just be put end to end. As in `.eh_frame`, the records of dropped code are left out.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from linkmodel.link.sframes import read_input_sframes
 
 
 def add_sframe(link: Link, sections: list[Section]) -> None:
-    """It comes after the code is placed and the other references are collected."""
+    """Must be called after the code is placed and the other references are collected."""
     form, flags, functions = read_input_sframes(link.plan, sections)
     kept = [
         (link.placements[function.code].locate(function.offset), function)

@@ -1,11 +1,14 @@
-"""Code of the linker's own among the inputs', for where a branch does not reach its target.
+"""Range-extension thunks, and the workaround for a CPU erratum.
 
-Such a branch goes to a thunk nearby, which reaches further. Which branches need one is known only
-after the layout, and making room changes the layout. So a link that finds too little room says how
-much it wants, and is done again. Room is never given up, so this soon ends.
+A branch instruction has a limited range, such as 128 MiB either way on AArch64. If its target is
+further away, the linker sends it to a *thunk* nearby: a few instructions that can jump anywhere.
 
-The room is an island at one end of the branch's section. It starts with a jump past itself, as code
-may run on from one section into the next.
+Which branches need one is known only after the layout, and making room for thunks changes the
+layout. So an attempt that finds too little room records how much it needs, and the link is done
+again. The room never shrinks from one attempt to the next, so this ends.
+
+The room is an *island* at one end of the branch's input section. An island starts with a jump over
+itself, because code may fall through from one section into the next.
 """
 
 from collections import defaultdict
@@ -22,11 +25,13 @@ from linkmodel.link.emit.state import Island, Link
 from linkmodel.link.errors import ErrorKind, LinkFailed
 
 _TIGHT_ATTEMPTS = 3
-"""Room for mending an erratum moves the code after it, where new sequences become harmful. A large
-program would take an attempt for each. After this many, such room is made of whole pages."""
+"""Making room for an erratum fix moves the code after it, which can trigger the erratum elsewhere.
+A large program could need an attempt for each case. After this many attempts, such room is
+therefore made of whole pages."""
 
 
 def reserve_island(link: Link, output: OutputSection, section: Section, is_after: bool) -> None:
+    """Makes the room before or after this section that an earlier attempt asked for."""
     if not (link.island_sizes and (thunks := link.cpu.thunks)):
         return
     for state in range(1 + link.plan.arch.state_bit):
@@ -39,9 +44,9 @@ def reserve_island(link: Link, output: OutputSection, section: Section, is_after
             size += -(gap + size) % link.cpu.erratum.period
         link.islands[island] = start = output.append(link.cpu.nops(size), thunks.align)
         start.write(thunks.jump(state, size + state))
-        link.mark(start, thunks.marks[state][:1])
+        link.add_mapping_symbols(start, thunks.marks[state][:1])
         for number in range(1, 1 + count):
-            link.mark(start.plus(number * thunks.size), thunks.marks[state])
+            link.add_mapping_symbols(start.plus(number * thunks.size), thunks.marks[state])
 
 
 def _island_near(link: Link, reference: Reference) -> Island:
@@ -50,10 +55,13 @@ def _island_near(link: Link, reference: Reference) -> Island:
 
 
 def _island_at(section: Section, offset: int) -> Island:
+    """The island at the nearer end of the section."""
     return Island(section, is_after=2 * offset >= section.size)
 
 
 class Islands:
+    """Hands out the room in the islands, and counts how much is asked for."""
+
     def __init__(self, link: Link) -> None:
         self._link = link
         self._taken: dict[Island, dict[Hashable, int]] = defaultdict(dict)
@@ -62,7 +70,8 @@ class Islands:
         return self.room_on(_island_near(self._link, reference), purpose)
 
     def room_on(self, island: Island, purpose: Hashable) -> Place | None:
-        """A thunk, shared by all that have the same purpose. None until the link is done again."""
+        """Returns the place for a thunk, or None if this attempt has too little room. Requests with
+        an equal `purpose`, such as the same destination, share one thunk."""
         link, taken = self._link, self._taken[island]
         number = taken.setdefault(purpose, 1 + len(taken))
         if link.cpu.thunks is None or number > link.island_sizes.get(island, 0):
@@ -70,12 +79,13 @@ class Islands:
         return link.islands[island].plus(number * link.cpu.thunks.size)
 
     def sizes(self) -> dict[Island, int]:
-        """What this attempt, or any before it, has asked for."""
+        """The most thunks that any attempt so far has asked of each island."""
         had = self._link.island_sizes
         return {**had, **{i: max(len(own), had.get(i, 0)) for i, own in self._taken.items()}}
 
 
 def add_thunks(link: Link, islands: Islands) -> None:
+    """Redirects each branch that is out of range to a thunk."""
     if link.cpu.thunks is None:
         return
     far_jump, command = link.cpu.thunks.far_jump, link.plan.command
@@ -99,9 +109,11 @@ def add_thunks(link: Link, islands: Islands) -> None:
 
 
 def _landing_place(link: Link, islands: Islands, reference: Reference, destination: int) -> int:
-    """Rule plt.landing-pads. A function that is only ever called directly may have no pad.
+    """Returns the address to which a thunk jumps (rule plt.landing-pads).
 
-    A thunk then lands on one near the function, from which a plain branch goes on."""
+    A thunk jumps indirectly, so under BTI it must arrive at a landing pad. A function that is only
+    ever called directly may have none. The linker then adds a pad near it, followed by a direct
+    branch."""
     target, protection, thunks = reference.target, link.protection, link.cpu.thunks
     section, offset = target.definition.section, target.definition.value
     if not (protection and thunks and section and section.is_code):
@@ -121,14 +133,14 @@ def _landing_place(link: Link, islands: Islands, reference: Reference, destinati
 
 
 def _far_branches(link: Link) -> Iterator[tuple[int, int]]:
-    """The references that do not reach and whose type allows a thunk, with their destinations."""
+    """Yields each reference that is out of range and may use a thunk, with its destination."""
     references, patches, values = link.references, link.patches, link.anchors.values
     branches = patches.is_wanted & link.has_row(lambda row: row.branch_stub is BranchStub.THUNK)
     for row, own in link.by_row(branches.nonzero()[0]):
         aims = values(patches.operand.take(own)) + references.addend[own]
         distances = row.compute(aims, 0, values(references.place.take(own)), 0)
         is_far = ~row.fits(signed(distances, 8 * link.plan.arch.word_size))
-        if row.states:  # Or it cannot go to that state.
+        if row.states:  # A branch also needs a thunk if it cannot switch between Arm and Thumb.
             is_far |= ~row.is_aligned(distances)
         far = map(link.plan.arch.elf.wrap, (aims[is_far] + row.ahead).tolist())
         yield from zip(own[is_far].tolist(), far, strict=True)
@@ -141,10 +153,11 @@ def _may_take_thunk(reference: Reference) -> bool:
     return section.is_code and (is_function or target.definition.section is not section)
 
 
-def mend_errata(link: Link, islands: Islands) -> None:
-    """Works round a fault of some processors, where an option asks for it.
+def fix_errata(link: Link, islands: Islands) -> None:
+    """Works around a CPU erratum, such as Cortex-A53's 843419, if an option asks for it.
 
-    It depends on the code's addresses and final bytes, so it follows the filling in of fields."""
+    The erratum depends on the code's addresses and final bytes, so relocations are applied
+    first."""
     erratum, thunks = link.cpu.erratum, link.cpu.thunks
     if not (erratum and thunks and erratum.option in link.plan.command.layout_options):
         return
@@ -159,7 +172,7 @@ def mend_errata(link: Link, islands: Islands) -> None:
         if harmless := erratum.avoid(code, place.value):
             place.write(harmless)
         elif thunk := islands.room_near(reference, place):
-            # The instruction changes places with a jump, and is followed by a jump back.
+            # Move the instruction to a thunk that ends in a jump back, and put a jump in its place.
             old = place.plus(offset)
             try:
                 jump = thunks.jump(old.value, thunk.value)

@@ -1,7 +1,8 @@
-"""Builds the unwind index, which `link/unwind_index.py` explains (rule unwind.index).
+"""Builds Arm's unwind index, which `link/unwind_index.py` explains (rule unwind.index).
 
-Which entries are neighbours, and so how many are left, is known only after the layout. So the table
-gets the size that it would have in link order. If that proves wrong, the link is done again.
+Equal neighbouring entries are merged, so the table's size depends on the order of the code, which
+is known only after the layout. The first attempt assumes the order of the input files. If that
+gives the wrong size, the link is done again.
 """
 
 from collections.abc import Iterable, Mapping
@@ -54,7 +55,7 @@ def add_unwind_index(link: Link) -> None:
 def _rows(
     link: Link, code: Iterable[Section], entries: Mapping[Section, list[Entry]]
 ) -> list[_Row]:
-    """For the code in this order."""
+    """Returns the entries of the index, if the code lies in this order."""
     rows: list[_Row] = []
     asked = [word for word in link.plan.command.layout_words if word.endswith("-exidx-entries")]
     merges = asked[-1:] != ["no-merge-exidx-entries"]

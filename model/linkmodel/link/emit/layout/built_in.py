@@ -1,8 +1,9 @@
-"""The layout of `default.py` as a script, for the links that change it only in part.
+"""The layout of `default.py` as a script, for the links that change only a part of it.
 
 `-Ttext` gives one of its sections an address, `-N` and `-n` leave out its page alignments, and
-`INSERT` adds statements to it. A section with an address draws those after it along, as in GNU ld.
-Constants follow such a `.text`, so that they stay within its reach.
+`INSERT` adds statements to it. As in GNU ld, the sections after one with a given address follow it
+there. If `.text` has an address, the constants are put after it, so that the code can reach
+them.
 """
 
 from itertools import groupby
@@ -57,7 +58,8 @@ def add_built_in_script(
 
 
 def insert_statements(link: Link, arrangement: Arrangement) -> None:
-    """Rule script.insert. What has no place of its own goes last, on a new page."""
+    """Rule script.insert. If a usual section such as `.data` is absent, what was to be inserted
+    beside it goes last, on a new page."""
     source, statements = link.plan.script.source, arrangement.statements
     for insertion in (each for each in source.statements if isinstance(each, Insertion)):
         names = [each.name if isinstance(each, OutputRule) else "" for each in statements]

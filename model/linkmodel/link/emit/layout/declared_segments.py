@@ -40,7 +40,8 @@ def declare_segments(
 
 
 def _members(link: Link, wholes: dict[OutputRule, OutputSection]) -> dict[str, list[OutputSection]]:
-    """An orphan is loaded with the section before it."""
+    """Returns each segment's sections by its name. An orphan is loaded with the section before
+    it."""
     script = link.plan.script
     loads = [rule.name for rule in script.source.segments if rule.type == PT.LOAD]
     members: dict[str, list[OutputSection]] = {rule.name: [] for rule in script.source.segments}
@@ -56,6 +57,8 @@ def _members(link: Link, wholes: dict[OutputRule, OutputSection]) -> dict[str, l
 def _load(
     link: Link, rule: SegmentRule, sections: list[OutputSection], free: int, headers_size: int
 ) -> Segment:
+    """Makes a PT_LOAD, and gives its sections their file offsets. `free` is the first unused
+    one."""
     if not sections:
         return Segment(PT.LOAD, PF.R, 0, 0, 0, 0, 0, link.page_size)
     first, align = sections[0], max(link.page_size, *(section.align for section in sections))
@@ -78,6 +81,7 @@ def _load(
 def _other(
     link: Link, rule: SegmentRule, sections: list[OutputSection], loads: list[Segment], size: int
 ) -> Segment:
+    """Makes a program header of any type but PT_LOAD. `size` is that of the file's headers."""
     if sections:
         segment = cover(rule.type, sections, joint_permissions(sections))
         return segment._replace(paddr=sections[0].load_address)

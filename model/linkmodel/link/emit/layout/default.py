@@ -1,7 +1,16 @@
-"""Gives every section its address and its place in the file.
+"""The default layout: gives every section its address and its offset in the file.
 
-Each run of sections with one set of permissions becomes a loadable segment, on pages of its own in
-memory and in the file (rules structure.segments and layout.permissions).
+The loader ignores sections. It maps *segments*, each with one set of permissions, and permissions
+apply to whole pages. So the linker sorts the sections by permissions (`order.py`), and makes each
+run of them a PT_LOAD segment that starts on a new page:
+
+    R     the ELF headers, .rodata, .eh_frame and the loader's tables
+    R X   .plt, .text
+    R W   .got, .data, .bss
+
+The loader maps the file's pages as they are, so a segment's address and its file offset must be
+equal modulo the page size. `.bss` comes last in its segment, so the file need not store its zeros
+(rules structure.segments and layout.permissions). Try `linkspec explain static/freestanding`.
 """
 
 from itertools import groupby
@@ -15,7 +24,7 @@ from linkmodel.link.emit.places import OutputSection
 from linkmodel.link.emit.state import Link
 
 _Run = tuple[int, list[OutputSection]]
-"""Permissions, and the sections that have them."""
+"""Consecutive sections that become one segment, and their permissions."""
 
 
 def lay_out(link: Link) -> None:
@@ -38,7 +47,7 @@ def lay_out(link: Link) -> None:
 
 
 def _runs(link: Link) -> list[_Run]:
-    """The first is read-only, as it has the file's headers. An empty section starts no run."""
+    """The first run is read-only, as it has the file's headers. An empty section starts no run."""
     runs: list[_Run] = [(PF.R, [])]
     loaded = [section for section in link.sections if section.is_loaded]
     for (permissions, _), members in groupby(
@@ -54,7 +63,7 @@ def _runs(link: Link) -> list[_Run]:
 
 
 def _alignment(link: Link, run: _Run) -> int:
-    """The loader keeps a section aligned by keeping its segment so (rule layout.alignment)."""
+    """A segment must be as aligned as its most aligned section (rule layout.alignment)."""
     return max([link.page_size, *(section.align for section in run[1])])
 
 
@@ -82,11 +91,13 @@ def _fill(
     start: int,
     relro: list[OutputSection],
 ) -> Segment:
+    """Gives these sections their addresses from `start` on, and returns the segment with its
+    sizes."""
     first_tls = next((section for section in sections if section.flags & SHF.TLS), None)
     free = file_end = tls_free = start
     for section in sections:
         if region_of(link, section) is Region.TLS_ZEROS:
-            # Only the threads' copies exist, so the next section may have these addresses.
+            # .tbss takes room only in each thread's block, so the next section may overlap it.
             section.address = align_up(max(free, tls_free), section.align)
             tls_free = section.end
             if section is first_tls:
@@ -96,7 +107,8 @@ def _fill(
             free = section.end
         if relro and section is relro[-1]:
             free = file_end = align_up(free, link.page_size)  # Only whole pages can be protected.
-        # Linux clears the end of a segment only if it is writable, so other padding is stored.
+        # Linux zeroes the end of a segment only if it is writable. In any other segment the file
+        # must store the padding.
         if section.data or not (segment.flags & PF.W or section.size):
             file_end = free
         in_file = section.address if section.flags & SHF.TLS else min(section.address, file_end)

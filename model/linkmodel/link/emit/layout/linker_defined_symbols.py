@@ -1,6 +1,6 @@
-"""The addresses of the names that the linker defines (rule resolution.linker-made).
+"""The addresses of the linker-defined symbols, such as `_end` (rule resolution.linker-made).
 
-Each is the start or the end of something, so they are the last to be known.
+Each marks the start or the end of something, so they are assigned after the layout.
 """
 
 from linkmodel.formats.elf.abi import PT, SHF
@@ -77,7 +77,7 @@ def _place_of(
         return Place(zeros[0]) if zeros else end_of(Region.DATA)
     if name in ("end", "_end"):
         return end_of(Region.LARGE_DATA)
-    raise Unsupported(f"the linker-made symbol `{name}`")
+    raise Unsupported(f"the linker-defined symbol `{name}`")
 
 
 def _edge(section: OutputSection, edge: str) -> Place:

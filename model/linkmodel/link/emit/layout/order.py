@@ -1,7 +1,8 @@
-"""The order of the output sections. It is free (rule layout.order), but not arbitrary.
+"""The order of the output sections. No ABI fixes it (rule layout.order), but it has reasons.
 
-Sections with the same permissions are neighbours, and share a segment. What becomes read-only after
-relocation comes first among the writable. Zeros come last, where they take no room in the file.
+Sections with the same permissions are neighbours, so that they share a segment. Among the writable
+ones, those that become read-only after relocation (RELRO) come first, so that one range covers
+them. Zero-filled sections come last, where they take no room in the file.
 """
 
 from enum import IntEnum, auto
@@ -12,6 +13,8 @@ from linkmodel.link.emit.state import Link
 
 
 class Region(IntEnum):
+    """The kinds of output section, in order of address. LARGE is for x86-64's large data."""
+
     INTERPRETER = auto()
     NOTES = auto()
     CONSTANTS = auto()
@@ -33,7 +36,7 @@ _RELRO = {
     *(".data.rel.ro", ".copy.rel.ro", ".dynamic", ".got"),
 }
 
-# Within a region these come first, in this order, and the others as they were met.
+# Within a region these come first, in this order. The others follow in order of creation.
 _CUSTOMARY = """
     .hash .gnu.hash .dynsym .dynstr .gnu.version .gnu.version_d .gnu.version_r
     .rela.dyn .rel.dyn .relr.dyn .rela.plt .rel.plt .rela.iplt .rel.iplt
@@ -64,7 +67,8 @@ def region_of(link: Link, section: OutputSection) -> Region:
         return Region.LARGE_CONSTANTS if is_large else Region.CONSTANTS
     if is_zeros:
         return Region.LARGE_ZEROS if is_large else Region.ZEROS
-    # Rule structure.relro. Lazy slots are written long after start-up.
+    # Rule structure.relro. With lazy binding, .got.plt is written after start-up, so must stay
+    # writable.
     if section.name in _RELRO or (section.name == ".got.plt" and link.plan.command.bind_now):
         return Region.RELRO
     return Region.LARGE_DATA if is_large else Region.DATA

@@ -1,6 +1,6 @@
-"""Places the sections that a script does not (rule script.orphan).
+"""Places the orphans: the sections that no rule of the script matches (rule script.orphan).
 
-An orphan joins the output section of its name, or else follows the section most like it.
+An orphan joins the output section of the same name, or else follows the most similar section.
 """
 
 from linkmodel.formats.elf.abi import SHF
@@ -40,7 +40,8 @@ def adopt_orphans(link: Link, arrangement: Arrangement, orphans: list[OutputSect
             load_region=similar.load_region if similar else None,
         )
         if similar and (is_alike or source.regions):
-            # Symbols that follow a section belong to it. A move of the counter belongs to the next.
+            # Insert it after the symbol assignments that follow the similar section, but before any
+            # assignment to `.`, which belongs to the next section.
             later = range(statements.index(similar) + 1, len(statements))
             starts = (at for at in later if _starts_section(statements[at]))
             statements.insert(next(starts, len(statements)), adopted)
@@ -55,7 +56,7 @@ def adopt_orphans(link: Link, arrangement: Arrangement, orphans: list[OutputSect
 def _most_similar(
     last_of_kind: dict[tuple[int, Region], OutputRule], own: tuple[int, Region]
 ) -> tuple[OutputRule | None, bool]:
-    """With whether both are writable, or neither is."""
+    """Also returns whether that section and the orphan are both writable or both read-only."""
 
     def likeness(kind: tuple[int, Region]) -> tuple[bool, bool, int]:
         distance = own[1] - kind[1]

@@ -1,4 +1,6 @@
-"""Under `-r` a script joins sections and defines names, and gives no addresses."""
+"""A linker script under `-r`, where it joins sections and defines symbols but gives no
+addresses.
+"""
 
 from linkmodel.formats.elf.abi import SFRAME, SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame
@@ -27,7 +29,8 @@ def join_by_script(link: Link) -> dict[Section, OutputSection]:
     provider = LinkLayout(link, arrangement)
     outcome = walk_or_fail(link, provider)
 
-    link.sections = [s for s in link.sections if s not in set(link.parts.values())]
+    placed = set(link.parts.values())
+    link.sections = [section for section in link.sections if section not in placed]
     named, outputs = dict[str, OutputSection](), {}
     for output, extent in outcome.sections.items():
         whole = provider.whole(output, extent)
@@ -46,16 +49,17 @@ def join_by_script(link: Link) -> dict[Section, OutputSection]:
         if whole.type != SHT.NOBITS:
             join_parts(whole)
         whole.parts = []
-        link.sections.append(
-            named.setdefault(output.name, whole) if output.name not in named else whole
-        )
+        named.setdefault(output.name, whole)
+        link.sections.append(whole)
         for section in sections:
             placement = link.placements[section]
             offsets = [offset + placement.anchor.address for offset in placement.offsets]
             link.placements[section] = placement._replace(anchor=whole, offsets=offsets)
             outputs[section] = whole
         parts = {link.parts[member] for member in members}
-        link.homes |= {s: Place(whole, p.value) for s, p in link.homes.items() if p.anchor in parts}
+        link.allocated |= {
+            s: Place(whole, p.value) for s, p in link.allocated.items() if p.anchor in parts
+        }
     for name, (number, base) in outcome.symbols.items():
         host = named.get(base.section) if base else None
         link.script_symbols[anchor_of(name)] = (

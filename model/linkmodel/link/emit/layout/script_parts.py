@@ -1,7 +1,9 @@
-"""Under a script, what goes into each output section.
+"""Under a script, decides what goes into each output section.
 
-How far apart two inputs lie may depend on their addresses, as with `. = ALIGN(64)` between them. So
-each stays a part of its own until the layout, and so does each of the linker's tables.
+The distance between two inputs may depend on their addresses, as when `. = ALIGN(64)` stands
+between them. So they cannot be joined before the layout. Until then each input section, and each of
+the linker's tables, is an `OutputSection` of its own, which is called a *part*. The output section
+that the script makes of several parts is called a *whole*.
 """
 
 from collections import defaultdict
@@ -28,38 +30,41 @@ from linkmodel.link.resolve.init_arrays import is_reversed
 from linkmodel.link.script.matching import flags_of
 
 OWN = "the linker's own script"
-"""Stands for the file and line of a statement that the linker adds."""
+"""Used in place of a file and line, for a statement that the linker adds."""
 
 
 @dataclass
 class Arrangement:
-    """A script that places every section, and the parts that it lays."""
+    """A script that has been completed to place every section, with the parts for each rule."""
 
     statements: list[Statement] = field(default_factory=list)
     parts: dict[InputRule, list[OutputSection]] = field(default_factory=dict)
     last_parts: defaultdict[OutputRule, list[OutputSection]] = field(
         default_factory=lambda: defaultdict(list)
     )
-    """The orphans that follow the last statement of the section of their name."""
+    """The orphans that go at the end of the output section of the same name."""
     runs: dict[OutputRule, int] = field(default_factory=dict)
-    """In the built-in script, the sections that start a segment, with the most room it takes."""
+    """In the built-in script, each section that starts a segment, with a bound on that one's
+    size."""
 
     def parts_of(self, output: OutputRule) -> list[OutputSection]:
         ruled = [part for rule in output.input_rules for part in self.parts[rule]]
         return ruled + self.last_parts[output]
 
     def body_for(self, part: OutputSection) -> tuple[InputRule]:
+        """Returns the body of an output section that holds only this part."""
         rule = InputRule(OWN, "*", ())
         self.parts[rule] = [part]
         return (rule,)
 
 
 def move_to(function: str, *operands: Expression) -> Assignment:
+    """Returns the statement `. = function(operands)`."""
     return Assignment(OWN, DOT, Operation(function, operands))
 
 
 def _table_of(link: Link, section: Section) -> str | None:
-    """The table that the linker builds from such sections, and writes in their stead."""
+    """The name of the table that the linker builds from this section, in place of copying it."""
     index = link.plan.arch.unwind_index
     if index and section.type == index.section_type:
         return index.name
@@ -67,12 +72,13 @@ def _table_of(link: Link, section: Section) -> str | None:
 
 
 def place_members(link: Link) -> None:
-    """Rule script.placement. Nothing is merged, as that is never required."""
+    """Makes a part of each input that the script places (rule script.placement). Strings are not
+    merged, as no rule requires that."""
     commons = {symbol.definition: symbol for symbol in link.plan.symbols.values()}
     for member, home in link.plan.script.homes.items():
         if not isinstance(member, Section):
             link.parts[member] = part = link.add_section("COMMON", SHT.NOBITS, flags_of(member))
-            link.homes[commons[member]] = part.reserve(member.size, member.align)
+            link.allocated[commons[member]] = part.reserve(member.size, member.align)
         elif home.kind == "noload" or home.type == SHT.NOBITS:  # Rule script.noload.
             link.parts[member] = part = link.add_section(str(member), SHT.NOBITS, member.flags)
             link.placements[member] = Placement.whole(part.reserve(member.size, member.align))
@@ -83,7 +89,7 @@ def place_members(link: Link) -> None:
 
 
 def assign_parts(link: Link) -> tuple[Arrangement, list[OutputSection]]:
-    """With the loaded sections that no rule takes, in their usual order."""
+    """Gives each rule its parts. Also returns the loaded orphans, in their default order."""
     script, arrangement = link.plan.script, Arrangement()
     for rule, contents in script.contents.items():
         arrangement.parts[rule] = [link.parts[m] for m in contents.members if m in link.parts]

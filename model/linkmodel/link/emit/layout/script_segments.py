@@ -1,4 +1,4 @@
-"""Makes loadable segments of sections that a script, or an option, has put where it liked.
+"""Forms loadable segments from sections whose addresses a script or an option has chosen.
 
 A page has one set of permissions and one place in the file. So sections that share a page are
 loaded together, with all the permissions that any of them needs (rule layout.permissions).
@@ -21,9 +21,10 @@ from linkmodel.link.errors import Unsupported
 
 
 def header_sizes(link: Link) -> Iterator[int]:
-    """The headers' size depends on the number of segments, which may depend on that size.
+    """Yields sizes to try for the file's headers.
 
-    So the caller makes the segments again for each size, until the headers have room enough."""
+    Their size depends on the number of segments, which may in turn depend on that size. So the
+    caller forms the segments again for each size, until the headers fit."""
     count = 0
     while count < max(len(link.segments), 1):
         count = max(len(link.segments), 1)
@@ -33,7 +34,7 @@ def header_sizes(link: Link) -> Iterator[int]:
 def make_segments(
     link: Link, sections: list[OutputSection], headers_size: int, relro: list[OutputSection]
 ) -> None:
-    """`sections` go by address. Each gets its place in the file."""
+    """`sections` must be sorted by address. Each gets its file offset."""
     _check_thread_local(sections)
     headers = _headers(link, sections[0], headers_size)
     loads: list[Segment] = []
@@ -55,7 +56,7 @@ def set_file_offset(section: OutputSection, offset: int) -> None:
 
 
 def _check_thread_local(sections: list[OutputSection]) -> None:
-    """One header describes the template: its data, and then its zeros (rule structure.tls)."""
+    """One PT_TLS must cover the template: its data, and then its zeros (rule structure.tls)."""
     places = [at for at, section in enumerate(sections) if section.flags & SHF.TLS]
     if places and any(
         not section.flags & SHF.TLS or section.type == SHT.NOBITS
@@ -65,7 +66,9 @@ def _check_thread_local(sections: list[OutputSection]) -> None:
 
 
 def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]:
-    """They are loaded if there is room for them in the first page, or if they may be read."""
+    """Returns a stand-in section for the file's headers, if they are to be loaded.
+
+    They are loaded if they fit in the first section's page, or if the program may read them."""
     is_needed = link.plan.is_dynamic or IMAGE_START in link.linker_defined_symbols
     is_image = link.plan.script.source.regions or first.load_address != first.address
     has_room = (
@@ -82,6 +85,7 @@ def _headers(link: Link, first: OutputSection, size: int) -> list[OutputSection]
 
 
 def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSection]]:
+    """Groups the sections that must be mapped together, or that conveniently can be."""
     groups, page = [sections[:1]], link.page_size
     end = sections[0].mapped_end
     for section in sections[1:]:
@@ -99,9 +103,10 @@ def _groups(link: Link, sections: list[OutputSection]) -> list[list[OutputSectio
 
 
 def _runs(group: list[OutputSection], sections: list[OutputSection]) -> list[list[OutputSection]]:
-    """A segment has one load address, so a group may need several (rule script.load-address).
+    """Splits a group into segments (rule script.load-address).
 
-    Its gaps are flashed too, so it must not span the place where another section is stored."""
+    All the sections of a segment must be equally far from their load addresses. A segment's gaps
+    are written to flash too, so it must not span the load address of another segment's section."""
 
     def shift(section: OutputSection) -> int:
         return section.load_address - section.address
@@ -126,7 +131,8 @@ def _loads(link: Link, runs: list[list[OutputSection]], align: int) -> list[Segm
     for run in runs:
         first, end = run[0], max(s.mapped_end for s in run)
         file_end = max((s.end for s in run if s.type != SHT.NOBITS), default=first.address)
-        # A loader can add zeros only to the end of writable memory. Flash has no room for any.
+        # A loader zero-fills only the end of writable memory, so other zeros are stored in the
+        # file. That is not done where they would take room in flash.
         if (run is not runs[-1] or not permissions & PF.W) and first.load_address == first.address:
             file_end = end
         place = first.file_offset, first.address, first.load_address

@@ -1,4 +1,8 @@
-"""Gives every section its address by walking a script, in place of `default`."""
+"""Gives every section its address by running a linker script, in place of `default.py`.
+
+`link/script/walk.py` interprets the script. `LinkLayout` tells it the sizes of the inputs, and
+records the addresses that it assigns.
+"""
 
 from collections import defaultdict
 
@@ -36,7 +40,10 @@ _ACCESS = WRITABLE | SHF.EXECINSTR | SHF.TLS
 def lay_out_by_script(link: Link) -> None:
     source, command = link.plan.script.source, link.plan.command
     arrangement, orphans = assign_parts(link)
-    (adopt_orphans if source.is_complete else add_built_in_script)(link, arrangement, orphans)
+    if source.is_complete:
+        adopt_orphans(link, arrangement, orphans)
+    else:
+        add_built_in_script(link, arrangement, orphans)
     insert_statements(link, arrangement)
     placed = set(link.parts.values())
     others = [s for s in link.sections if not s.is_loaded and s not in placed]
@@ -63,7 +70,8 @@ def lay_out_by_script(link: Link) -> None:
 def walk_or_fail(link: Link, provider: "LinkLayout") -> Outcome:
     outcome = walk(link.plan, provider.arrangement.statements, provider)
     errors = [error for error in outcome.errors if not isinstance(error, PermittedError)]
-    if not link.plan.script.source.is_complete:  # Only a script can mean sections to overlap.
+    # An overlap can be deliberate only in a user's script.
+    if not link.plan.script.source.is_complete:
         errors += (error for error in outcome.errors if error.rule == "layout.no-overlap")
     if link.plan.script.spills and any(error.rule == "script.memory" for error in errors):
         raise Unsupported("sections that spill from a full region")
@@ -74,7 +82,7 @@ def walk_or_fail(link: Link, provider: "LinkLayout") -> Outcome:
 
 
 def _place_of(link: Link, name: str, value: Value) -> Place:
-    """In an output that moves, every symbol must have a section to move with."""
+    """The place of a script's symbol. In a PIE or a library it must be relative to a section."""
     address, loaded = low(value.number), [section for section in link.sections if section.is_loaded]
     inside = [whole for whole in loaded if whole.address <= address <= whole.end]
     is_place = inside and name not in link.plan.script.symbols.numbers
@@ -86,7 +94,8 @@ def _place_of(link: Link, name: str, value: Value) -> Place:
 
 
 def _find_arrays(link: Link) -> None:
-    """The dynamic section gives each array's bounds, and every word between them is called."""
+    """Finds where the script has put the init and fini arrays, for the dynamic section. They must
+    have no gaps, because the loader calls every word."""
     for array in ("preinit", "init", "fini"):
         table = link.tables.get(f".{array}_array")
         if table and link.plan.script.places(table.name):
@@ -98,7 +107,7 @@ def _find_arrays(link: Link) -> None:
 
 
 class LinkLayout(LayoutProvider):
-    """All its numbers are exact, so `low` only tells the type checker that."""
+    """The walk's view of this link. Every number is exact here, so `low` only narrows a type."""
 
     def __init__(self, link: Link, arrangement: Arrangement) -> None:
         self.link, self.arrangement, self.size_of_headers = link, arrangement, 0
@@ -107,7 +116,7 @@ class LinkLayout(LayoutProvider):
 
     def begin(self) -> None:
         self.stored: defaultdict[OutputRule, list[OutputSection]] = defaultdict(list)
-        """Its data statements and its filled gaps, as parts."""
+        """For each output section, the parts that hold its data statements and its filled gaps."""
         runs = self.arrangement.runs.items()
         self._taken = [
             self._pages(o.address, room) for o, room in runs if isinstance(o.address, int)
@@ -124,11 +133,13 @@ class LinkLayout(LayoutProvider):
         if not parts:
             is_constant = any(isinstance(statement, Data) for statement in output.body)
             flags = SHF.ALLOC if is_constant or output.kind == "readonly" else WRITABLE
-        flags &= ~SHF.ALLOC if output.kind == "unallocated" else ~0
+        if output.kind == "unallocated":
+            flags &= ~SHF.ALLOC
         return Shape(align, room_of((part.type, part.flags) for part in filled), flags)
 
     def start(self, output: OutputRule, implied: Number) -> Number:
-        """A segment of the built-in script steps over the pages of those that have an address."""
+        """In the built-in script, a segment skips the pages of sections that were given
+        addresses."""
         self._output, start = output, low(implied)
         if output.address is None and output in self.arrangement.runs:
             room = self.arrangement.runs[output]
@@ -179,7 +190,7 @@ class LinkLayout(LayoutProvider):
         return 0 if self.link.plan.command.is_flat else self.size_of_headers
 
     def join(self, outcome: Outcome) -> dict[OutputRule, OutputSection]:
-        """The output sections. An empty one is left out."""
+        """Returns the output sections, without the empty ones."""
         wholes = {output: self.whole(output, extent) for output, extent in outcome.sections.items()}
         filled = [whole for whole in wholes.values() if whole.size and whole.is_loaded]
         if not filled:
@@ -191,6 +202,7 @@ class LinkLayout(LayoutProvider):
         return {output: whole for output, whole in wholes.items() if whole.size}
 
     def whole(self, output: OutputRule, extent: Extent) -> OutputSection:
+        """Makes one output section from its parts and the extent that the walk has given it."""
         start, size, load_address, align = map(low, extent[:4])
         whole = OutputSection(output.name, start, size=size, load_address=load_address)
         whole.flags, whole.parts = self.shape(output).flags, self.arrangement.parts_of(output)
@@ -205,7 +217,7 @@ class LinkLayout(LayoutProvider):
         is_in_file = extent.room is Room.IN_FILE
         whole.type = (output.type or whole.type) if is_in_file else SHT.NOBITS
         for part in filled:
-            if not is_in_file or part.name == ".interp" != whole.name:
+            if not is_in_file or (part.name == ".interp" and whole.name != ".interp"):
                 raise Unsupported(f"a script that puts {part.name} in {whole.name}")
         if is_in_file:
             check_file_size(whole.size, whole.name)

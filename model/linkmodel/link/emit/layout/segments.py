@@ -1,4 +1,4 @@
-"""The program headers: what to load, and where in it the kernel and the loader find things."""
+"""The program headers. PT_LOAD says what to map, and the others point to tables within that."""
 
 from functools import reduce
 from operator import or_
@@ -34,13 +34,13 @@ def tls_sections(link: Link) -> list[OutputSection]:
 
 
 def align_tls_template(link: Link) -> None:
-    """Rule structure.tls: each thread's copy starts as aligned as any section in it."""
+    """The TLS template must be as aligned as its most aligned section (rule structure.tls)."""
     if tls := tls_sections(link):
         tls[0].align = max(section.align for section in tls)
 
 
 def relro_sections(link: Link) -> list[OutputSection]:
-    """None, if there is nothing to protect. `.tbss` has no bytes in the module."""
+    """The sections that become read-only after relocation. `.tbss` has no bytes to protect."""
     sections = [s for s in link.sections if region_of(link, s) in (Region.TLS_DATA, Region.RELRO)]
     is_wanted = link.plan.command.relro is not False and any(s.size for s in sections)
     return sections if is_wanted else []
@@ -49,6 +49,7 @@ def relro_sections(link: Link) -> list[OutputSection]:
 def describe_segments(
     link: Link, loads: list[Segment], protected: list[OutputSection]
 ) -> list[Segment]:
+    """Returns all the program headers, given the loadable segments and the RELRO sections."""
     after = []
     if dynamic := link.tables.get(".dynamic"):
         after.append(cover(PT.DYNAMIC, [dynamic], PF.R | PF.W))
@@ -74,13 +75,15 @@ def describe_segments(
     segments = [*before, *loads, *after]
     if not loads or loads[0].offset:  # A script has left no room to load the headers.
         return segments
-    # From where this says that the headers are, and where they really are, comes the load base.
+    # The loader finds the load base by subtracting PT_PHDR's address from the headers' real
+    # address.
     offset, word = size_of_headers(link, 0), link.plan.arch.word_size
     address, size = loads[0].vaddr + offset, size_of_headers(link, 1 + len(segments)) - offset
     return [Segment(PT.PHDR, PF.R, offset, address, address, size, size, word), *segments]
 
 
 def cover(kind: int, sections: list[OutputSection], permissions: int = PF.R) -> Segment:
+    """Returns a program header that spans these sections."""
     first = sections[0]
     file_end = max((s.end for s in sections if s.type != SHT.NOBITS), default=first.address)
     return Segment(

@@ -1,8 +1,26 @@
-"""Makes room in the program for the libraries' variables that its code reaches directly.
+"""Copy relocations: how a program uses a library's variable without a GOT slot.
 
-Code that is not position-independent has the variable's address built in. So the variable moves to
-the program, the loader copies its first value there, and the library is made to use the copy by
-exporting it under every one of its names (rule relocation.copy).
+A compiler that is building a program, and not a library, may assume that every variable is in that
+program. For `extern int n`, gcc on x86-64 writes:
+
+    mov n(%rip), %eax
+
+This needs `n` at a distance that is known at link time. If `n` turns out to be in libn.so, there is
+no such distance, and the instruction has no room for a load from the GOT. So the linker moves the
+variable into the program (rule relocation.copy):
+
+1. It reserves room for `n` in the program, of the size that the library's symbol gives.
+2. It adds a COPY relocation, for which the loader copies the initial value from the library.
+3. It exports `n` from the program. The library reaches `n` through its GOT, and the loader searches
+   the program first. So the library uses the copy too, and the original is never used again.
+
+If the library has several names for the variable, as glibc has `environ` and `__environ`, the
+program must export them all. Otherwise a store through one would not be seen through another.
+
+The price is that the variable's size is built into the program, so a later version of the library
+must not change it. The plan says which variables need a copy: see `link/check/relocation_scan.py`.
+
+Try `linkspec explain pic/copy-relocation`.
 """
 
 from math import gcd
@@ -16,6 +34,7 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def add_copies(link: Link) -> None:
+    """Makes one copy of each variable that needs one, and gives all its names that address."""
     plan = link.plan
     imported = [t for t in plan.symbols.values() if t.definition.kind is Kind.SHARED]
     copies: dict[tuple[str, int, int], Place] = {}
@@ -24,11 +43,11 @@ def add_copies(link: Link) -> None:
             copies[_variable(symbol)] = _copy(link, symbol)
     for symbol in imported:
         if _variable(symbol) in copies:
-            link.homes[symbol] = copies[_variable(symbol)]
+            link.allocated[symbol] = copies[_variable(symbol)]
 
 
 def _variable(symbol: ResolvedSymbol) -> tuple[str, int, int]:
-    """What all the names of one variable have in common."""
+    """Identifies a library's variable. It is the same for all of the variable's names."""
     return symbol.definition.file, symbol.definition.value, symbol.definition.type
 
 
@@ -41,11 +60,12 @@ def _copy(link: Link, symbol: ResolvedSymbol) -> Place:
         message = f"`{symbol.name}` cannot be copied: it is not in the memory of {library.name}"
         raise LinkFailed(LinkError(ErrorKind.NEEDS_PIC, "relocation.copy", message, symbol.name))
 
+    # The copy of a read-only variable goes where it becomes read-only after relocation.
     if segment.flags & PF.W and not _is_relro(library.image, address):
         section = link.table(".dynbss", SHT.NOBITS, WRITABLE)
     else:
         section = link.table(".copy.rel.ro", SHT.PROGBITS, WRITABLE)
-    # The loader copies as many bytes as the symbol that is named has.
+    # The loader copies as many bytes as the relocation's symbol has, so use the largest alias.
     largest = max(names, key=lambda alias: (alias.size, alias.name == symbol.name))
     # A symbol does not record its alignment, but it cannot be stricter than its address is.
     place = section.reserve(largest.size, gcd(address, max(segment.align, 1)))
@@ -61,12 +81,13 @@ def _copy(link: Link, symbol: ResolvedSymbol) -> Place:
             library=library.needed_name,
         )
     named = largest.name, largest.version
-    link.ask_loader(place, link.plan.arch.dynamic.copy, constant(0), named)
+    link.add_dynamic_relocation(place, link.plan.arch.dynamic.copy, constant(0), named)
     return place
 
 
 def _is_unclaimed(link: Link, alias: DynamicSymbol, symbol: ResolvedSymbol) -> bool:
-    """A name that the program or an earlier library defines is another variable's."""
+    """Whether the alias still names this variable. The program or an earlier library may have
+    defined that name as something else."""
     if (alias.name, alias.version) == (symbol.name, symbol.definition.version):
         return True
     winner = link.plan.symbols.get(alias.name)

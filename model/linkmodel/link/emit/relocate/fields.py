@@ -9,10 +9,10 @@ from linkmodel.link.emit.state import Link
 
 
 def write_fields(link: Link, chosen: Numbers, values: Numbers, as_addends: bool = False) -> None:
-    """Gives each of these references its value, all those of one type at once.
+    """Stores each value in its reference's field, all those of one relocation type at once.
 
-    Relocations at one place build on each other, as the terms of a sum do. So they take turns: the
-    first at every place, then the second at every place that has one, and so on."""
+    Several relocations may apply to one field, as when one adds a label and the next subtracts
+    another. So they are applied in turns: the first at every place, then the second, and so on."""
     if not len(chosen):
         return
     rows, places = link.rows.listed, link.references.place.take(chosen)
@@ -24,7 +24,7 @@ def write_fields(link: Link, chosen: Numbers, values: Numbers, as_addends: bool 
 
 
 def _turns(offsets: Numbers) -> Numbers:
-    """For each, how many before it have the same offset."""
+    """For each offset, how many earlier entries have the same offset."""
     order = offsets.argsort(kind="stable")
     ordered, positions = offsets[order], np.arange(len(order))
     firsts = positions.copy()

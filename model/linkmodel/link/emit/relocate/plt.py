@@ -1,8 +1,26 @@
-"""The procedure linkage table: a jump for each function whose address only the loader knows.
+"""The procedure linkage table, or PLT: how code calls a function that only the loader can find.
 
-The compiler writes a direct call. The linker points it at an entry, which jumps through a slot
-(rule plt.call). Until the first call the slot leads back into the entry, and from there to the
-loader, so that a function that is never called is never looked up (rule plt.lazy).
+For `puts("hi")` the compiler writes a direct call, which holds the distance to its target. If
+`puts` is in a shared library, there is no such distance at link time. So the linker adds a small
+piece of code, a PLT *entry*, and makes the call go there. The entry jumps through a GOT slot:
+
+    .text      call puts@plt
+    .plt       puts@plt: jmp *slot(%rip)
+    .got.plt   slot: the loader stores the address of puts here, for a JUMP_SLOT relocation
+
+The rule is that a call to a preemptible function goes through a PLT entry, and other calls can go
+straight to the function (rule plt.call).
+
+Many imported functions are never called, so a slot may be bound *lazily*. The linker makes it lead
+back into the PLT, to code that calls the loader. On the first call the loader looks the name up and
+overwrites the slot (rule plt.lazy). `arch/x86_64/plt.py` shows that code.
+
+C requires all pointers to one function to be equal. If a program that was compiled without -fPIC or
+-fPIE takes the address of `puts`, the linker must supply one, and has only that of the PLT entry.
+So it makes the entry *canonical*: it puts that address in the program's dynamic symbol for `puts`,
+and the loader then gives it to every module that asks for the address of `puts`.
+
+Try `linkspec explain plt/lazy-binding`, and then `linkspec explain pic/function-has-one-address`.
 """
 
 from linkmodel.arch.conventions import Code, PltAddresses
@@ -31,12 +49,14 @@ class Plt:
             link.store_later(reserved, link.linker_symbol("_DYNAMIC"))
 
     @property
-    def serves_anyone(self) -> bool:
-        """An entry needs nothing of its caller, so it can stand for its function anywhere."""
+    def is_standalone(self) -> bool:
+        """Whether an entry works for any caller, and so can serve as its function's address.
+
+        On i386 a position-independent entry does not: it needs the address of the GOT in %ebx."""
         return self._code.unprepared_stub is None
 
     def entry(self, target: ResolvedSymbol) -> Place:
-        """For a function that the loader finds by name."""
+        """Returns the entry for a preemptible function, and creates it on first use."""
         if key_of(target) not in self._entries:
             self._entries[key_of(target)] = self._add_entry(target, number=len(self._entries))
         return self._entries[key_of(target)]
@@ -49,15 +69,17 @@ class Plt:
         slot = self._slots.reserve(link.plan.arch.slot_size)
         entry = self._append(plt, code.entry, slot, number)
         header = Place(plt, code.header.state)
+        # Until the loader binds it, the slot leads back into the PLT.
         unbound = header if code.lazy_offset is None else entry.plus(code.lazy_offset)
         link.store_later(slot, unbound)
         words.import_symbol(link, slot, link.plan.arch.dynamic.jump_slot, target)
         return entry
 
     def stub(self, target: ResolvedSymbol, is_prepared: bool) -> Place:
-        """For an IFUNC, or an absolute address: a jump through a slot that is filled at start.
+        """Returns a jump through a slot that is never lazy, for an IFUNC or an absolute address.
 
-        `is_prepared` says that whoever comes here was compiled to call a PLT entry."""
+        `is_prepared` says that the caller was compiled to call a PLT entry, and so has set up any
+        register that the entry needs."""
         link, usual = self._link, self._code.stub
         code = usual if is_prepared else self._code.unprepared_stub or usual
         key = link.definition_of(target), code  # So that all its names share the stub.
@@ -70,10 +92,12 @@ class Plt:
         return self._stubs[key]
 
     def _append(self, table: OutputSection, code: Code, slot: Place, number: int = 0) -> Place:
+        """Reserves room for this code, which is written after the layout."""
+
         def contents() -> bytes:
             jump = PltAddresses(place.value, slot.value, self._slots.address, table.address, number)
             return code.write(jump)
 
         place = self._link.append_later(table, code.size, table.entsize, contents)
-        self._link.mark(place, code.marks)
+        self._link.add_mapping_symbols(place, code.marks)
         return place.plus(code.state)

@@ -1,7 +1,11 @@
-"""Rewrites code that is more general than this link needs (rule relocation.relaxation).
+"""Relaxation: rewrites code that is more general than this link needs (rule relocation.relaxation).
 
-Not all of it is optional. A static program may have no `__tls_get_addr` to call, a static PIE
-starts to run before anything has filled its GOT, and address zero may be out of reach.
+A load from the GOT becomes a direct reference, and a slow TLS access model becomes a faster one.
+This module chooses the references to rewrite. `arch/x86_64/rewrites.py` shows the instructions.
+
+Relaxation is not always optional. A static program may have no `__tls_get_addr` to call. A static
+PIE starts to run before anything has filled its GOT. A branch may not reach an undefined weak
+symbol at address zero.
 """
 
 from collections.abc import Callable, Collection
@@ -45,7 +49,7 @@ def relax(link: Link) -> None:
 
 
 def _in_code(link: Link, operands: Collection[Operand], among: Flags | bool = True) -> Numbers:
-    """The references of these kinds that lie in code."""
+    """Returns the references that have one of these operands and lie in an executable section."""
     chosen = (link.has_row(lambda row: row.operand in operands) & among).nonzero()[0]
     flags = link.plan.inputs.sections.flags[link.references.section[chosen]]
     in_code: Numbers = chosen[flags & SHF.EXECINSTR.value != 0]
@@ -62,12 +66,14 @@ def _rewrite_each(
 
 
 def _do_without_target(link: Link, reference: Reference) -> Rewrite | None:
-    """Rule resolution.weak-undefined-is-zero."""
+    """Rewrites an instruction whose target is zero (rule resolution.weak-undefined-is-zero)."""
     return link.cpu.without_target(reference.section.data, reference.relocation)
 
 
 def _bypass_got(link: Link, chosen: Numbers) -> None:
-    """There can be very many of these, so each target and each form of code is looked at once."""
+    """Rewrites each load from the GOT whose target needs no slot, if its instruction allows that.
+
+    There can be very many, so each target and each form of instruction is examined only once."""
     if not len(chosen):
         return
     # Half the reach is left for the tables that are yet to be made.
@@ -107,6 +113,7 @@ def _needs_no_slot(link: Link, target: ResolvedSymbol, all_is_near: bool) -> boo
 
 
 def _is_near(place: Place, all_is_near: bool) -> bool:
+    """Whether code is sure to reach the place, whatever the layout turns out to be."""
     if not isinstance(place.anchor, OutputSection):
         return all_is_near and place.offset == 0
     is_code = bool(place.anchor.flags & SHF.EXECINSTR)
@@ -114,7 +121,10 @@ def _is_near(place: Place, all_is_near: bool) -> bool:
 
 
 def _simplify_labelled_steps(link: Link) -> None:
-    """On RISC-V only a descriptor's first instruction names the variable. The rest name that."""
+    """Relaxes the later instructions of a TLS descriptor sequence on RISC-V.
+
+    Only the first instruction's relocation names the variable. The others name a label on the
+    first."""
     firsts = _in_code(link, [Operand.TLS_DESCRIPTOR])
     if not len(firsts):
         return
@@ -133,9 +143,9 @@ def _simplify_labelled_steps(link: Link) -> None:
 
 
 def _simplify_tls(link: Link, reference: Reference) -> Rewrite | None:
-    """A program's own variables are at offsets from the thread pointer that are known now.
+    """Relaxes a dynamic TLS access in a program (rule relocation.tls).
 
-    Those of its libraries are at offsets that are known at start-up (rule relocation.tls)."""
+    It becomes local exec if the program defines the variable, and otherwise initial exec."""
     section, relocation, target, _ = reference
     operand = link.plan.arch.relocations[relocation.type].operand
     is_imported = target.preemptible and operand is not Operand.TLS_MODULE_SLOTS

@@ -1,4 +1,8 @@
-"""Carries out the rewrites that `relax` has chosen: new code, and new references for the old."""
+"""Carries out the rewrites that `relax.py` has chosen, in bulk.
+
+A rewrite replaces some bytes of code. The references in those bytes are removed, and the rewrite's
+own relocations are added as new references to the same target.
+"""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -17,7 +21,7 @@ _NO_CHANGE = Rewrite(0, b"")
 
 
 def counted_from(field: int, rewrite: Rewrite | None) -> Rewrite:
-    """The rewrite with its offsets counted from the old field, so that it fits any like site."""
+    """Makes a rewrite's offsets relative to the old field, so that similar sites can share it."""
     if rewrite is None:
         return _NO_CHANGE
     relocations = tuple(new._replace(offset=new.offset - field) for new in rewrite.relocations)
@@ -27,7 +31,7 @@ def counted_from(field: int, rewrite: Rewrite | None) -> Rewrite:
 def carry_out_rewrites(
     link: Link, chosen: Numbers, rewrites: Sequence[Rewrite], which: Numbers
 ) -> None:
-    """`which` says which of the rewrites each chosen reference gets."""
+    """Applies `rewrites[which[n]]` to the reference `chosen[n]`, for each n."""
     if not any(rewrite.code for rewrite in rewrites):
         return
     references = link.references
@@ -55,9 +59,10 @@ def carry_out_rewrites(
 def _spread(
     lists: Sequence[Sequence[tuple[int, ...]]], which: Numbers, fields: int
 ) -> tuple[Numbers, Numbers]:
-    """The items of the list that each entry of `which` picks, one list after another.
+    """Concatenates `lists[n]` for each n in `which`.
 
-    Returns the entry that each item is for, and a column for each of the items' fields."""
+    Returns the position in `which` that each item came from, and a column for each field of the
+    items."""
     counts = numbers(map(len, lists))
     stops = counts.cumsum()
     items = numbers(chain.from_iterable(chain.from_iterable(lists))).reshape(-1, fields)

@@ -1,7 +1,8 @@
-"""References from sections that are not loaded, such as DWARF's.
+"""Relocations in sections that are not loaded, such as DWARF's.
 
-No loader sees them, so each gets its link-time value. Debugging information describes dropped code
-too, and such a reference gets a value that a debugger knows to ignore.
+The loader never sees them, so each gets its link-time value. Debugging information may describe
+code that was dropped. Such a reference gets a *tombstone*: a value that a debugger knows to
+ignore.
 """
 
 import numpy as np
@@ -14,7 +15,7 @@ from linkmodel.link.emit.columns import distinct
 from linkmodel.link.emit.places import Place, Value, constant
 from linkmodel.link.emit.references import Reference
 from linkmodel.link.emit.relocate.fields import write_fields
-from linkmodel.link.emit.relocate.words import tls_offset
+from linkmodel.link.emit.relocate.tls import tls_offset
 from linkmodel.link.emit.state import DTP_ORIGIN, Link
 from linkmodel.link.errors import Unsupported
 from linkmodel.link.symbols import ResolvedSymbol
@@ -29,6 +30,7 @@ def patch_unloaded(link: Link, chosen: Numbers) -> None:
     link.patch_from_definitions(chosen[is_direct])
 
     others = chosen[~is_direct]
+    # Work out the operand once for each distinct target and type.
     examples, which = distinct(references.target[others], references.row[others])
     operands = [_operand(link, link.reference(number)) for number in others[examples].tolist()]
     is_lost = np.array([operand is None for operand in operands], bool)[which]
@@ -41,11 +43,11 @@ def patch_unloaded(link: Link, chosen: Numbers) -> None:
 
 
 def _operand(link: Link, reference: Reference) -> Value | None:
-    """What the row's formula starts from, or None for a reference to something that is gone."""
+    """Returns the first term of the relocation's formula, or None if the target was dropped."""
     section, relocation, target, _ = reference
     row = link.plan.arch.relocations[relocation.type]
     if link.is_dropped(target):
-        return kept_twin(link, target)
+        return place_in_kept_group(link, target)
     match row.operand:
         case Operand.SYMBOL if target.definition.section:
             return link.definition_of(target)  # For an IFUNC this is its own code, not its stub.
@@ -57,18 +59,21 @@ def _operand(link: Link, reference: Reference) -> Value | None:
             return constant(target.definition.size)
         case Operand.GOT:
             return link.got
-    raise Unsupported(f"{section} is not loaded, yet uses {row.name}")
+    raise Unsupported(f"{row.name} in {section}, a section that is not loaded")
 
 
 def tombstone(section: Section) -> int:
-    """The value for a reference to dropped code. Zeros would end a range or location list."""
+    """The value for a reference to dropped code. Zero would end a range or location list early."""
     return 1 if section.name in (".debug_ranges", ".debug_loc") else 0
 
 
-def kept_twin(link: Link, target: ResolvedSymbol) -> Place | None:
-    """The same place in the COMDAT group that won. Files share their macro tables this way."""
+def place_in_kept_group(link: Link, target: ResolvedSymbol) -> Place | None:
+    """For a target in a discarded COMDAT group, returns the same place in the group that was kept.
+
+    This applies only to sections that are not loaded. Objects share DWARF macro tables in this
+    way."""
     lost = target.definition.section
-    if lost is None or lost.is_loaded or lost not in link.twins:
+    if lost is None or lost.is_loaded or lost not in link.kept_sections:
         return None
-    placement = link.placements.get(link.twins[lost])
+    placement = link.placements.get(link.kept_sections[lost])
     return placement.locate(target.definition.value) if placement else None

@@ -1,11 +1,11 @@
-"""Writes out what was left to the loader (rule relocation.dynamic-is-valid).
+"""Writes the tables of dynamic relocations (rule relocation.dynamic-is-valid).
 
-`.rela.dyn` is applied at start-up. `.rela.plt` has the lazy slots, in the order of their entries,
-and then the IFUNCs: a resolver is code, and may use anything that the others relocate. A static
-program has only the IFUNCs, and its start-up code finds them at `__rela_iplt_start`.
+`.rela.dyn` is applied at start-up. `.rela.plt` has the lazy slots, in the order of their PLT
+entries. The IFUNCs come last, because a resolver is code, and may use anything that the others
+relocate. A static program has only IFUNCs, and its start-up code finds them at `__rela_iplt_start`.
 
-Where relocations have no addends, the tables are `.rel.dyn` and so on, and the loader finds each
-addend in the word that it is to patch.
+On CPUs whose relocations have no addend field, the tables are `.rel.dyn` and so on, and the loader
+finds each addend in the word that it is to patch.
 """
 
 from typing import NamedTuple
@@ -55,7 +55,7 @@ def add_dynamic_relocations(link: Link) -> None:
 
 
 def _store_implicit_addends(link: Link) -> None:
-    """Those of `link.pointers` are patched like any other field."""
+    """For REL tables, stores each addend in its word. Those of `link.pointers` have patches."""
     if implicit := link.plan.arch.implicit_addends:
         for place, type, _, addend in link.dynamic_relocations:
             if type in implicit.dynamic:
@@ -63,7 +63,7 @@ def _store_implicit_addends(link: Link) -> None:
 
 
 def _entries(link: Link) -> _Entries:
-    """The relocations that were asked for one by one, with the pointers in their turns."""
+    """Merges `link.dynamic_relocations` and `link.pointers`, in the order in which they arose."""
     asked, pointers, column = link.dynamic_relocations, link.pointers, link.anchors.column
     indices = {key: index for index, key in enumerate(link.dynamic_symbols, 1)}
     types = numbers(each.type for each in asked)
@@ -101,9 +101,11 @@ def _is_aligned(link: Link, places: Places) -> Flags:
 
 
 def _add_packed(link: Link, places: Places) -> None:
-    """RELR: an address, then bitmaps of which of the words after it move with the module too.
+    """Writes RELATIVE relocations in the compact RELR form.
 
-    A bitmap never spans two sections, so that the table's size does not depend on the layout."""
+    An even entry is the address of a word to which the loader adds the base. An odd entry is a
+    bitmap that says which of the next 63 words (31 in ELF32) need that too. No bitmap spans two
+    sections, so the table's size does not depend on the layout."""
     word = link.plan.arch.word_size
     span = (8 * word - 1) * word
     by_section: dict[Anchor, list[int]] = {

@@ -1,4 +1,8 @@
-"""The dynamic section: the loader's table of contents for the module (rule structure.dynamic)."""
+"""The dynamic section, through which the loader finds everything else (rule structure.dynamic).
+
+It is a list of tags with values: the libraries to load, the address and size of each table, and
+some flags.
+"""
 
 from collections.abc import Iterator
 
@@ -33,7 +37,8 @@ _ADDRESS_AND_SIZE = {
 
 
 def add_interpreter(link: Link) -> None:
-    """Rule structure.interpreter."""
+    """Names the loader that the kernel is to start for this program (rule
+    structure.interpreter)."""
     command = link.plan.command
     is_static = command.interpreter is None and all(file.static for file in command.inputs)
     if command.is_program and not command.no_interpreter and not is_static:
@@ -43,7 +48,7 @@ def add_interpreter(link: Link) -> None:
 
 def add_dynamic_section(link: Link) -> None:
     names = list(_names(link))
-    link.tables[".dynstr"].append(link.dynamic_strings.data)  # Those were the last strings.
+    link.tables[".dynstr"].append(link.dynamic_strings.data)  # No more are added.
     tags = [*names, *_functions(link), *_tables(link), *_flags(link), (DT.NULL, 0)]
 
     word, dyn = link.plan.arch.word_size, link.plan.arch.elf.dyn
@@ -108,7 +113,7 @@ def _flags(link: Link) -> _Tags:
     static_tls = link.plan.arch.static_tls_types
     wanted = {
         DF.ORIGIN: "origin" in command.dynamic_flags,
-        # The loader would apply this to every name, so it is not for a library with exceptions.
+        # The loader applies this flag to every symbol, so it is wrong if any is still preemptible.
         DF.SYMBOLIC: is_library
         and command.symbolic == "all"
         and not any(resolved.preemptible for resolved in link.plan.exports),

@@ -1,4 +1,7 @@
-"""The dynamic symbol table: the names that the loader looks up for this module, or finds in it."""
+"""The dynamic symbol table, `.dynsym`: the symbols that this module imports and exports.
+
+A hash table goes with it, so that the loader can look a name up quickly.
+"""
 
 from linkmodel.formats.elf.abi import SHN, SHT, STB
 from linkmodel.formats.elf.hash_tables import gnu_bucket, write_gnu_hash, write_sysv_hash
@@ -16,7 +19,7 @@ def add_dynamic_symbols(link: Link) -> None:
         if (wanted := link.plan.symbols.get(name)) and wanted.preemptible:
             _add(link, wanted)
 
-    # GNU's table covers only the last symbols, and wants them grouped by bucket.
+    # .gnu.hash covers only the symbols at the end of the table, which must be sorted by bucket.
     hashed = {key for key, symbol in link.dynamic_symbols.items() if _can_be_found(symbol)}
     link.dynamic_symbols = dict(
         sorted(
@@ -47,7 +50,7 @@ def _add(link: Link, resolved: ResolvedSymbol) -> None:
 
 
 def _can_be_found(symbol: OutputSymbol) -> bool:
-    """Other modules must also find the PLT entry that stands for an imported function."""
+    """Whether a look-up must find the symbol: it is defined, or has a canonical PLT entry."""
     return symbol.special_section != SHN.UNDEF or not symbol.place.is_absolute
 
 

@@ -24,8 +24,10 @@ from linkmodel.link.emit.tables.symbol_table import (
 
 
 def add_emitted_relocations(link: Link, references: References) -> None:
-    """With the symbol table that they need. Both come once the other sections are numbered, as
-    under a script it is the layout that makes those."""
+    """Adds the relocation sections and the symbol table that they need.
+
+    This must follow the layout, because under a script it is the layout that creates the output
+    sections."""
     sections, form = list(link.sections), link.plan.arch.relocation_format
     symbol_of_target = _add_symbols(link)
     is_kept = ~link.placed.is_dropped[link.targets.section[references.target]]
@@ -55,7 +57,7 @@ def add_emitted_relocations(link: Link, references: References) -> None:
 
 
 def _add_symbols(link: Link) -> Numbers:
-    """Returns each target's index in the table, or zero if it has none."""
+    """Adds `.symtab`. Returns each target's index in it, or zero if the target has no symbol."""
     first = [OutputSymbol("", STB.LOCAL, STT.SECTION, place=Place(s)) for s in link.sections]
     own, named = local_symbols(link), named_symbols(link)
     last = OutputSymbols.of(link, [symbol for _, symbol in named])

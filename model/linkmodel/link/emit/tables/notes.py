@@ -23,7 +23,7 @@ def add_notes(link: Link) -> None:
 
 
 def _add_properties(link: Link) -> None:
-    """Rule structure.properties. An output cannot claim what the linker's own code would break."""
+    """Rule structure.properties. The output must not claim a protection that its PLT lacks."""
     plan = link.plan
     properties, features = dict(plan.properties.merged), FEATURES[plan.arch.machine]
     link.warnings += (f"ignoring {what}" for what in plan.properties.unknown)
@@ -44,7 +44,7 @@ def _add_properties(link: Link) -> None:
 
 
 def _add_build_id(link: Link) -> None:
-    """It names the output by its contents, so that tools can match it up with its debug data."""
+    """Reserves the build ID, a hash of the output by which tools find its debug information."""
     style = link.plan.command.build_id
     if style is not None:
         note = pack_note(BUILD_ID, bytes(len(_identify(style, bytearray()))))

@@ -22,7 +22,7 @@ from linkmodel.link.emit.state import Link, OutputSymbol
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 _BY_PLACE = SHN.XINDEX.value
-"""In place of a section index, until the sections are numbered."""
+"""A temporary section index, which is replaced once the sections are numbered."""
 
 
 class OutputSymbols(NamedTuple):
@@ -30,7 +30,7 @@ class OutputSymbols(NamedTuple):
 
     names: list[str]
     entries: Table
-    """They still lack the offsets of their names, their values and most of the section indices."""
+    """The names' offsets, the values and most of the section indices are filled in later."""
     places: Places
 
     @classmethod
@@ -56,20 +56,22 @@ def add_symbol_table(link: Link) -> None:
         return
     listed, kept = link.input_symbols, local_symbols(link).tolist()
     kept = [] if command.requested("discard-all") else kept
-    kept = [n for n in kept if listed[n].name[:2] != ".L"]
+    kept = [n for n in kept if listed[n].name[:2] != ".L"]  # The assembler's own labels.
     named = [symbol for _, symbol in named_symbols(link)]
     for path in command.requested("retain-symbols-file")[-1:]:
         retained = set(command.names_listed_in(path))
         kept = [n for n in kept if listed[n].name in retained]
         named = [s for s in named if s.name in retained or s.special_section == SHN.UNDEF]
     if not command.requested("discard-all"):
-        named[:0] = (OutputSymbol(name, STB.LOCAL, STT.NOTYPE, place=at) for at, name in link.marks)
+        named[:0] = (
+            OutputSymbol(name, STB.LOCAL, STT.NOTYPE, place=at) for at, name in link.mapping_symbols
+        )
     own, rest = describe_locals(link, numbers(kept)), OutputSymbols.of(link, named)
     add_symtab(link, OutputSymbols.joined(own, rest))
 
 
 def named_symbols(link: Link) -> list[tuple[ResolvedSymbol | None, OutputSymbol]]:
-    """The entries for the global names, of which those that were made local come first."""
+    """Returns the entries for the global names. Those that were made local come first."""
     named = [
         (resolved, describe(link, resolved, name))
         for name, resolved in link.plan.symbols.items()
@@ -82,7 +84,7 @@ def named_symbols(link: Link) -> list[tuple[ResolvedSymbol | None, OutputSymbol]
 
 
 def local_symbols(link: Link) -> Numbers:
-    """Each object's own, but for its null symbol, its section symbols and what was dropped."""
+    """Returns the objects' local symbols, without null, section and dropped ones."""
     inputs, symbols = link.plan.inputs, link.plan.inputs.symbols
     is_kept = (symbols.bind == STB.LOCAL.value) & (symbols.type != STT.SECTION.value)
     is_kept &= ~link.placed.is_dropped[symbols.section]
@@ -92,7 +94,7 @@ def local_symbols(link: Link) -> Numbers:
 
 
 def describe_locals(link: Link, chosen: Numbers) -> OutputSymbols:
-    """They keep what their objects say of them, except where they lie."""
+    """Returns the entries for these local symbols. Only their places and sizes can change."""
     entries = link.symbol_entries.take(chosen)
     entries["shndx"] = _BY_PLACE
     if link.cpu.padding_type is not None:
@@ -105,7 +107,7 @@ def describe_locals(link: Link, chosen: Numbers) -> OutputSymbols:
 
 
 def describe(link: Link, resolved: ResolvedSymbol, name: str) -> OutputSymbol:
-    """A global name as the output defines or imports it (rule export.attributes)."""
+    """Returns the entry for a global name that is defined or imported (rule export.attributes)."""
     definition = resolved.definition
     symbol = OutputSymbol(
         name,
@@ -119,9 +121,9 @@ def describe(link: Link, resolved: ResolvedSymbol, name: str) -> OutputSymbol:
         cpu_flags=link.cpu_flags.get(resolved.name, 0),
     )
     is_imported = definition.kind in (Kind.SHARED, Kind.UNDEFINED)
-    if symbol.type == STT.GNU_IFUNC and (is_imported or resolved in link.homes):
+    if symbol.type == STT.GNU_IFUNC and (is_imported or resolved in link.allocated):
         symbol = symbol._replace(type=STT.FUNC, size=0)  # The loader must not call a resolver.
-    is_copy = resolved in link.homes and symbol.place.anchor is not link.tables.get(".plt")
+    is_copy = resolved in link.allocated and symbol.place.anchor is not link.tables.get(".plt")
     if not is_imported or is_copy:
         return symbol
     bind = STB.WEAK if resolved.weak_reference else STB.GLOBAL  # Rule import.weak-stays-weak.
@@ -140,7 +142,7 @@ def add_symtab(link: Link, symbols: OutputSymbols) -> OutputSection:
 
 
 def _add_large_indices(link: Link, table: OutputSection, symbols: OutputSymbols) -> None:
-    """A symbol has 16 bits for its section's index. A larger one goes in a table of words."""
+    """A symbol has 16 bits for its section's index. Larger indices go in `.symtab_shndx`."""
 
     def contents() -> bytes:
         index = link.anchors.section_indices(symbols.places.anchor)
@@ -156,7 +158,7 @@ def _add_large_indices(link: Link, table: OutputSection, symbols: OutputSymbols)
 def write_symbols(
     link: Link, table: OutputSection, names: StringTable, symbols: OutputSymbols
 ) -> None:
-    """The local ones must come first."""
+    """Appends the null symbol and these symbols to the table. The local ones must come first."""
     elf, tls_start = link.plan.arch.elf, link.linker_symbol(TLS_START)
     entries = symbols.entries.copy()
     entries["name"] = names.add_all(symbols.names)

@@ -1,7 +1,8 @@
-"""Symbol versions: those that this module defines, and those that it needs of each library.
+"""Writes the tables of symbol versions. `link/resolve/versions.py` explains versions.
 
-Every version gets a small number, and a table beside the dynamic symbols gives each symbol's
-(rules version.script and version.import).
+`.gnu.version_d` lists the versions that this module defines, and `.gnu.version_r` those that it
+needs of each library. Each version gets a small number, and `.gnu.version` has the number for each
+dynamic symbol (rules version.script and version.import).
 """
 
 from pathlib import PurePath
@@ -18,7 +19,7 @@ _REVISION = 1
 _RELR_VERSION = "GLIBC_ABI_DT_RELR"
 
 _Numbers = dict[tuple[str | None, str], int]
-"""By library and version. This module's own versions have no library."""
+"""Each version's number, by library and name. This module's own versions have no library."""
 
 
 def add_versions(link: Link) -> None:
@@ -39,10 +40,12 @@ def add_versions(link: Link) -> None:
 
 
 def _needs(link: Link) -> dict[str, list[str]]:
+    """Returns the versions that the module needs, by the DT_NEEDED name of their library."""
     wanted = {(s.library, s.version) for s in link.dynamic_symbols.values()}
     needs = {}
     for library in link.plan.needed:
-        if ".relr.dyn" in link.tables:  # glibc insists, so that an older one refuses the file.
+        # glibc requires this version of a file with RELR, so that an older glibc refuses the file.
+        if ".relr.dyn" in link.tables:
             wanted.add((library.needed_name, _RELR_VERSION))
         defined = [v.name for v in library.image.versions.values() if v.library is None]
         if names := [name for name in defined if (library.needed_name, name) in wanted]:
@@ -67,7 +70,7 @@ def _list_section(link: Link, name: str, type: int, count: int) -> OutputSection
 
 
 def _add_definitions(link: Link) -> None:
-    """The first is the module's own name. Each record says how far on the next one is."""
+    """The first definition is the module's own name. Each record has the distance to the next."""
     command = link.plan.command
     base = VersionDefinition(command.soname or PurePath(command.output_path).name, ())
     definitions = [base, *link.plan.versions]
