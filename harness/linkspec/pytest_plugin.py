@@ -69,7 +69,7 @@ class Specs:
 
     def run(self, spec: SpecFile, linker: str, cpu: str | None) -> Result:
         """Judge one case in a worker process, which lives until the session ends or it crashes."""
-        from linkspec.known.book import load_sources
+        from linkspec.known.matching import load_sources
         from linkspec.suite.suite import Settings, Suite
 
         if self._running is None:

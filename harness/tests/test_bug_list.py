@@ -11,8 +11,8 @@ from auditing import audit
 from bug_list import BUGS, LINKERS, ROOT, bugs_page, entries_of, headline_count, version_of
 from linkmodel.arch import ARCHES
 from linkspec.generate.bugs import FOLDER, load_bugs
-from linkspec.known.book import EXPECTATIONS
 from linkspec.known.format import load_known
+from linkspec.known.matching import EXPECTATIONS
 from linkspec.shipped import SPECS
 from linkspec.toolchain.host import gnu_tool
 

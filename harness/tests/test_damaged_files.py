@@ -35,8 +35,8 @@ from linkspec.backends.elf.audit.output import audit_output
 from linkspec.grade.gradebook import Gradebook
 from linkspec.grade.rubric import load_rubric
 from linkspec.judge.probe import load_pins
-from linkspec.known.book import Book, Source, Toolchain
 from linkspec.known.format import parse_known
+from linkspec.known.matching import KnownFailures, KnownSource, Toolchain
 from linkspec.shipped import CORPUS, RUBRICS, SPECS
 from linkspec.spec.discover import find_specs
 from linkspec.spec.load import SpecError, load_spec, parse_spec
@@ -256,7 +256,7 @@ def test_known_failures(tmp_path, count):
         path = damaged_copy(draw, paths, tmp_path)
         with suppress(SpecError):
             known = parse_known(path.read_bytes(), path)
-            Book([Source(known, tmp_path)], toolchain).entries("app")
+            KnownFailures([KnownSource(known, tmp_path)], toolchain).entries("app")
 
     survives(count, attempt)
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from click.decorators import FC
 
     from linkspec.capture.session import Progress, Session
-    from linkspec.known.book import Source
+    from linkspec.known.matching import KnownSource
     from linkspec.report.terminal import Terminal
 
 _MISSED = (
@@ -236,9 +236,9 @@ def _problems(session: "Session", expected: Sequence[str]) -> list[str]:
     return problems
 
 
-def _load_known(path: Path, is_updated: bool) -> "Sequence[Source]":
+def _load_known(path: Path, is_updated: bool) -> "Sequence[KnownSource]":
     """Load the known failures. This comes before the build, so that an error wastes no build."""
-    from linkspec.known.book import load_sources
+    from linkspec.known.matching import load_sources
     from linkspec.known.update import Update
     from linkspec.spec.errors import SpecError
 
@@ -248,14 +248,14 @@ def _load_known(path: Path, is_updated: bool) -> "Sequence[Source]":
 
 def _excuse(
     session: "Session",
-    sources: "Sequence[Source]",
+    sources: "Sequence[KnownSource]",
     updated: Path | None,
     terminal: "Terminal",
     problems: list[str],
 ) -> list[Result]:
     """Mark the results that are known failures, after rewriting the file `updated`, if given."""
-    from linkspec.known.book import Toolchain, Tried
     from linkspec.known.links import excuse_links, update_links
+    from linkspec.known.matching import JudgedCase, Toolchain
     from linkspec.spec.errors import SpecError
     from linkspec.toolchain.host import HOST_ARCH
     from linkspec.toolchain.linker import Linker
@@ -268,7 +268,7 @@ def _excuse(
             linker = replace(linker, name=Path(linker.words[0]).name)
         version = records[result.linker].version if result.linker in records else ""
         toolchain = Toolchain(linker, version, result.arch or HOST_ARCH, None)
-        links.append(Tried(toolchain, session.outputs[result.id], result))
+        links.append(JudgedCase(toolchain, session.outputs[result.id], result))
     if updated:
         try:
             changed, sources = update_links(updated, links)

@@ -11,7 +11,6 @@ from click.exceptions import Exit
 from linkspec.cli import options
 from linkspec.cli.options import refuse, refusing
 from linkspec.report.result import BadReport, Report, elf_cpus
-from linkspec.results import Verdict
 
 _COLOURS = {"broken": "bold red", "mended": "green", "changed": "yellow"}
 
@@ -25,7 +24,7 @@ def diff(old_path: Path, new_path: Path, old_linker: str | None, new_linker: str
     """Compare two reports, and list what broke and what was mended.
 
     The reports are those that --json writes. The exit status is 1 if anything broke."""
-    from linkspec.report.compare import Turn, case_changes, dialect_changes, pair_linkers
+    from linkspec.report.compare import Direction, case_changes, dialect_changes, pair_linkers
     from linkspec.report.terminal import Terminal
 
     with refusing(BadReport):
@@ -49,19 +48,21 @@ def diff(old_path: Path, new_path: Path, old_linker: str | None, new_linker: str
             terminal.say(f"{name}: {settings[0][name] or 'none'} -> {settings[1][name] or 'none'}")
     for (one, other), changes in sections.items():
         terminal.say(f"{_title(old, one)} -> {_title(new, other)}", "bold")
-        for change in sorted(changes, key=lambda change: list(Turn).index(change.turn)):
-            headline = f"{change.turn.upper()} {change.subject}   {change.before} -> {change.after}"
-            terminal.say(headline, _COLOURS[change.turn])
+        for change in sorted(changes, key=lambda change: list(Direction).index(change.direction)):
+            heading = f"{change.direction.upper()} {change.subject}"
+            colour = _COLOURS[change.direction]
+            terminal.say(f"{heading}   {change.before} -> {change.after}", colour)
             for line in change.body():
                 terminal.say(line)
-        counts = Counter(change.turn for change in changes)
-        terminal.say(", ".join(f"{counts[turn]} {turn}" for turn in Turn))
+        counts = Counter(change.direction for change in changes)
+        terminal.say(", ".join(f"{counts[direction]} {direction}" for direction in Direction))
     problems, before = ([p for build in r.builds for p in build.problems] for r in (new, old))
     if is_worse := bool(problems and not before):
         terminal.say(f"BROKEN the build   {' '.join(problems)}", _COLOURS["broken"])
-    if is_worse or any(c.turn is Turn.BROKEN for changes in sections.values() for c in changes):
+    directions = {change.direction for changes in sections.values() for change in changes}
+    if is_worse or Direction.BROKEN in directions:
         raise Exit(1)
-    if all(result.verdict in (Verdict.SKIP, Verdict.ERROR) for result in new.results):
+    if not any(result.is_judged for result in new.results):
         refuse(f"nothing was judged in {new_path}")
 
 

@@ -79,8 +79,8 @@ def fuzz(
     from linkspec.generate.search import Search
     from linkspec.generate.trial import FuzzTarget
     from linkspec.judge.probe import Probes
-    from linkspec.known.book import Source
     from linkspec.known.format import load_known
+    from linkspec.known.matching import KnownSource
     from linkspec.report.terminal import Terminal
     from linkspec.spec.errors import SpecError
     from linkspec.suite.alarm import TimeIsUp, alarm
@@ -89,7 +89,9 @@ def fuzz(
     from linkspec.toolchain.installed import other_linkers
 
     with refusing(SpecError):
-        own = [Source(load_known(known), known.resolve().parent)] if known and not strict else []
+        own = (
+            [KnownSource(load_known(known), known.resolve().parent)] if known and not strict else []
+        )
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         # The assembly is for GNU as, so clang cannot stand in for a missing cross compiler.
         gcc = gnu_tool("gcc", ARCHES[arch]) if arch in ARCHES and not programs else "gcc"

@@ -81,7 +81,7 @@ def _reproduce(
     from linkspec.report.bug_report import bug_report, outcome
     from linkspec.report.repro import Bug, Reproducer
     from linkspec.report.verify import choose, make_probe, right_ones
-    from linkspec.report.witness.offer import offer
+    from linkspec.report.witness.candidates import candidates
     from linkspec.toolchain.identity import ask_version, tool_versions
 
     with tempfile.TemporaryDirectory(prefix="linkspec-") as fresh:
@@ -91,12 +91,12 @@ def _reproduce(
             said = f"The verdict is {result.verdict}, so the script has no bug to show."
             return reproducer.files(None), said
         peers, is_elf = _other_linkers(case, against), case.spec.format == "elf"
-        offered = offer(found, result.findings, {**result.dialect, **result.assumed})
+        possible = candidates(found, result.findings, {**result.dialect, **result.assumed})
         control = OptionControl(case.linker.link, case.compiler.arch, Command()) if is_elf else None
         works = bool(control and build.compilations and control.works())
         probe_for = partial(make_probe, case.compiler, Path(fresh))
-        verified = choose(reproducer, offered, right_ones(peers), works, probe_for)
-        files = reproducer.files(verified.bug if verified else Bug(offered.output, ()))
+        verified = choose(reproducer, possible, right_ones(peers), works, probe_for)
+        files = reproducer.files(verified.bug if verified else Bug(possible.output, ()))
     versions = {"linker": ask_version(case.linker) or result.linker, "CPU": result.arch}
     versions |= tool_versions(case.compiler if is_elf else None)
     versions.setdefault("compiler", case.compiler.version)

@@ -76,7 +76,7 @@ def run(
     The exit status is 1 if a case fails or a known failure no longer does, 2 for bad input or if
     nothing was judged, and otherwise 0."""
     from linkspec.judge.probe import load_pins
-    from linkspec.known.book import load_sources
+    from linkspec.known.matching import load_sources
     from linkspec.report.files import write_reports
     from linkspec.report.merge import take_shard
     from linkspec.report.terminal import Terminal
@@ -139,7 +139,7 @@ def run(
             problem = error
     report = suite.record(list(done.values()), part)
     terminal.summarise(report.results)
-    terminal.warn_of_foreign_marks(report)
+    terminal.warn_of_mismatched_marks(report)
     write_reports(report, json, junit, html)
     if problem:
         refuse(problem)

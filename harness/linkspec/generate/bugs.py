@@ -15,8 +15,8 @@ from pydantic import AfterValidator, BeforeValidator
 from linkspec.backends.auditor import REFUSED
 from linkspec.generate.circumstances import WRONG_REFUSAL, Circumstances
 from linkspec.generate.conditions import Properties, holds
-from linkspec.known.book import EXPECTATIONS, Toolchain
 from linkspec.known.format import Cpus, Numbers
+from linkspec.known.matching import EXPECTATIONS, Toolchain
 from linkspec.report.signature import ANY, fits
 from linkspec.results import Finding
 from linkspec.rules import RULES

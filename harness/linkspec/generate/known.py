@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from linkspec.generate.cause import Cause, Traits, traits_of_spec
-from linkspec.known.book import Source, Toolchain, applies, is_path
+from linkspec.known.matching import KnownSource, Toolchain, applies, is_path
 from linkspec.report.signature import ANY, fits
 from linkspec.run.behaviour_facts import RULE as BEHAVIOUR
 from linkspec.shipped import SPECS
@@ -28,7 +28,7 @@ class Known:
     """Each recorded finding, with the folder and the name of its case, and its reason."""
 
     @classmethod
-    def of(cls, sources: Sequence[Source], toolchain: Toolchain) -> Self:
+    def of(cls, sources: Sequence[KnownSource], toolchain: Toolchain) -> Self:
         lines = [
             (line, source.folder if source.folder and is_path(case) else SPECS, case, fault.reason)
             for source in sources

@@ -1,4 +1,4 @@
-"""The file of known failures. It is read as strictly as a spec, since it can hide a finding."""
+"""The format of a file of known failures. It is validated strictly, as it can hide findings."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -22,7 +22,7 @@ def _check_finding(line: str) -> str:
     if rule not in RULES:
         raise ValueError(unknown("rule", rule, RULES) + " (write `rule: message`, in quotes)")
     if not message.replace(ANY, "").strip():
-        raise ValueError("give the finding's message after its rule, or it could hide any other")
+        raise ValueError("add the finding's message: a rule alone would excuse all its findings")
     return line
 
 
@@ -42,10 +42,10 @@ Numbers = Annotated[
 class Fault(Record):
     reason: Name
     linker: Name | None = None
-    """Its name in what `--version` prints. Default: the file's."""
+    """The name that the linker prints for `--version`. Default: the file's `linker`."""
     versions: Annotated[Name, AfterValidator(check_range)] | None = None
     command: Name | None = None
-    """As given to `--linker`."""
+    """The linker's command, as it is given to `--linker`."""
     arch: Cpus | None = None
     compiler: Literal["gcc", "clang"] | None = None
     cases: Annotated[dict[Name, Findings], NOT_EMPTY]
@@ -62,7 +62,8 @@ class KnownFile(Record):
     def _names_its_linkers(self) -> Self:
         for number, fault in enumerate(self.faults):
             if not (self.linker or fault.linker or fault.command):
-                raise Misstated("say whose it is, with `linker` or `command`", "faults", number)
+                message = "this fault names no linker; add `linker` or `command`"
+                raise Misstated(message, "faults", number)
         return self
 
 

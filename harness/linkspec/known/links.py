@@ -1,7 +1,7 @@
-"""Known failures of a build's links, which go by the names of their outputs.
+"""Known failures in an audited build, where a case is named after a link's output.
 
-A build may link one name many times, and under `make -j` in any order. So the links that one
-linker makes of one name are one case, and each line of the file excuses one finding among them.
+A build may link the same output many times, and under `make -j` in any order. So all links of one
+output by one linker are treated as one case, and each pattern excuses one finding among them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,45 +9,54 @@ from dataclasses import replace
 from pathlib import Path
 
 from linkspec.backends.auditor import REFUSED
-from linkspec.known.book import Book, Source, Toolchain, Tried, excuse, with_excuses
+from linkspec.known.matching import (
+    JudgedCase,
+    KnownFailures,
+    KnownSource,
+    Toolchain,
+    excuse,
+    with_excuses,
+)
 from linkspec.known.update import update_known
 from linkspec.report.result import Result
 from linkspec.report.text import printable
-from linkspec.results import Code, Finding, Reason, Verdict, mask_addresses
+from linkspec.results import Code, Finding, Reason, mask_addresses
 from linkspec.toolchain.store import digest
 from linkspec.toolchain.temporaries import without_temporaries
 
-_UNJUDGED = (Verdict.SKIP, Verdict.ERROR)
 _WITHOUT_OUTPUT = (REFUSED, "link.ends-cleanly")
 _UNAUDITED = Reason(
     Code.NO_PLAN, "its known failure kept the rest of the output from being audited"
 )
 
 
-def excuse_links(links: Sequence[Tried], sources: Sequence[Source]) -> list[Result]:
-    """In the same order."""
+def excuse_links(links: Sequence[JudgedCase], sources: Sequence[KnownSource]) -> list[Result]:
+    """Returns the links' results in the same order, with their known failures marked."""
     done = {link.result.id: link.result for link in links}
     for (toolchain, name), results in _cases(links).items():
-        whole = excuse(_as_one(results), Book(sources, toolchain).entries(name))
-        done |= {result.id: result for result in _shared_out(whole, results)}
+        whole = excuse(_combined(results), KnownFailures(sources, toolchain).entries(name))
+        done |= {result.id: result for result in _distribute(whole, results)}
     return list(done.values())
 
 
-def update_links(path: Path, links: Sequence[Tried]) -> tuple[int, Sequence[Source]]:
-    """As `update_known`."""
-    return update_known(path, [Tried(*case, _as_one(rs)) for case, rs in _cases(links).items()])
+def update_links(path: Path, links: Sequence[JudgedCase]) -> tuple[int, Sequence[KnownSource]]:
+    """Records the links' findings in the file. Returns what `update_known` does."""
+    return update_known(
+        path, [JudgedCase(*case, _combined(rs)) for case, rs in _cases(links).items()]
+    )
 
 
-def _cases(links: Sequence[Tried]) -> dict[tuple[Toolchain, str], list[Result]]:
+def _cases(links: Sequence[JudgedCase]) -> dict[tuple[Toolchain, str], list[Result]]:
     cases: dict[tuple[Toolchain, str], list[Result]] = {}
     for toolchain, output, result in links:
-        name = printable(_stable(str(output))).replace("*", "<star>")  # It would match any text.
+        name = printable(_stable(str(output))).replace("*", "<star>")  # `*` is a wildcard.
         cases.setdefault((toolchain, name), []).append(result)
     return cases
 
 
-def _as_one(results: Sequence[Result]) -> Result:
-    judged = [result for result in results if result.verdict not in _UNJUDGED]
+def _combined(results: Sequence[Result]) -> Result:
+    """One result that has the findings of all these links."""
+    judged = [result for result in results if result.is_judged]
     if not judged:
         return results[0]
     findings = tuple(_stable_finding(finding) for result in judged for finding in result.findings)
@@ -56,9 +65,10 @@ def _as_one(results: Sequence[Result]) -> Result:
     return replace(judged[0], findings=findings, reasons=reasons)
 
 
-def _shared_out(whole: Result, results: Sequence[Result]) -> Iterator[Result]:
-    """A known failure that none of the links has is told of the last."""
-    judged = [result for result in results if result.verdict not in _UNJUDGED]
+def _distribute(whole: Result, results: Sequence[Result]) -> Iterator[Result]:
+    """Copies the excuses of the combined result to the links that it was made from. A known
+    failure that occurred in none of them is reported on the last."""
+    judged = [result for result in results if result.is_judged]
     gone = [each for each in whole.reasons if each.code in (Code.NO_LONGER_FOUND, Code.FIXED)]
     first = 0
     for result in judged:
@@ -77,8 +87,10 @@ def _ended_early(result: Result) -> bool:
 
 
 def _stable_finding(finding: Finding) -> Finding:
-    """A finding only counts its further sites. With their digest, a new one cannot pass for one
-    that has gone."""
+    """The finding without the names of temporary files, which differ in each build.
+
+    A finding gives only the number of its further sites. Their digest is added, so that a change
+    is noticed even if one site was fixed and another broke."""
     details = [*map(_stable, finding.details)]
     if finding.others:
         sites = sorted(mask_addresses(_stable(other.key)) for other in finding.others)

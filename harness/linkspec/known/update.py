@@ -1,7 +1,7 @@
-"""`--update`: making the user's file say what a run found.
+"""`--update`: writes a run's findings into the user's file of known failures.
 
-Only entries for exactly the case, command, CPU and compiler that were judged are changed. A wider
-entry is true of more than this run saw, so it stays, and an exact one overrules it.
+It changes only entries for exactly the case, command, CPU and compiler that were judged. A wider
+entry also covers what this run did not test. So that entry stays, and an exact one overrides it.
 """
 
 import fcntl
@@ -18,27 +18,34 @@ import yaml
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from linkspec.known import book
-from linkspec.known.book import Book, Entry, Source, Standing, Toolchain, Tried, highest, listed
+from linkspec.known import matching
 from linkspec.known.format import FORMAT, parse_known
+from linkspec.known.matching import (
+    Entry,
+    JudgedCase,
+    KnownFailures,
+    KnownSource,
+    Precedence,
+    Toolchain,
+    in_force,
+    patterns_of,
+)
 from linkspec.report.files import write_report
 from linkspec.report.result import Result
-from linkspec.report.signature import pair_off, signature
-from linkspec.results import Verdict
+from linkspec.report.signature import match_one_to_one, signature
 from linkspec.spec.discover import Job
 from linkspec.spec.errors import Problem, SpecError
 from linkspec.spec.load import read_text
 
 UNEXPLAINED = "Not explained yet."
 MENDED = "These pass here, whatever a wider entry says."
-_UNJUDGED = (Verdict.SKIP, Verdict.ERROR)
 _EMPTY = f"format: {FORMAT}\nfaults: []\n".encode()
 
 
-def update_known(path: Path, cases: Sequence[Tried]) -> tuple[int, Sequence[Source]]:
-    """How many cases changed, and all that is known afterwards.
+def update_known(path: Path, cases: Sequence[JudgedCase]) -> tuple[int, Sequence[KnownSource]]:
+    """Returns the number of cases that changed, and all files of known failures as they now are.
 
-    The file is read again under a lock, as its owner or another shard may have changed it."""
+    The file is read again under a lock, as the user or another shard may have changed it."""
     folder = path.resolve().parent
     folder.mkdir(parents=True, exist_ok=True)
     lock = os.open(folder, os.O_RDONLY)
@@ -50,7 +57,7 @@ def update_known(path: Path, cases: Sequence[Tried]) -> tuple[int, Sequence[Sour
             update.record(toolchain, [each for each in cases if each.toolchain == toolchain])
             update.write()
             changed += update.changed
-        return changed, book.load_sources(path) if cases else ()
+        return changed, matching.load_sources(path) if cases else ()
     finally:
         os.close(lock)
 
@@ -58,25 +65,25 @@ def update_known(path: Path, cases: Sequence[Tried]) -> tuple[int, Sequence[Sour
 def update_specs(
     path: Path, toolchain_of: Callable[[Job], Toolchain | None], results: Mapping[Job, Result]
 ) -> tuple[int, dict[Job, Result]]:
-    """How many cases changed, and the results as the new file has them."""
+    """Returns the number of cases that changed, and the results as the new file excuses them."""
     used = {job: toolchain for job in results if (toolchain := toolchain_of(job))}
-    changed, sources = update_known(path, [Tried(used[j], j.spec, results[j]) for j in used])
-    books = {toolchain: Book(sources, toolchain) for toolchain in set(used.values())}
-    excused = {job: book.excuse(results[job], books[used[job]].entries(job.spec)) for job in used}
+    changed, sources = update_known(path, [JudgedCase(used[j], j.spec, results[j]) for j in used])
+    known = {toolchain: KnownFailures(sources, toolchain) for toolchain in set(used.values())}
+    excused = {j: matching.excuse(results[j], known[used[j]].entries(j.spec)) for j in used}
     return changed, {**results, **excused}
 
 
 class Update:
-    """Raises SpecError if the file is shipped, or cannot be read."""
+    """An edit of the user's file. Raises SpecError if the file is shipped, or cannot be read."""
 
     def __init__(self, path: Path) -> None:
-        if path.resolve().is_relative_to(book.EXPECTATIONS):
+        if path.resolve().is_relative_to(matching.EXPECTATIONS):
             raise SpecError(Problem(path, 1, "this file is shipped; update one of your own"))
         self.path, self.folder = path, path.resolve().parent
         self.before = (read_text(path) if path.exists() else b"") or _EMPTY
         self.known = parse_known(self.before, path)
-        self.sources = (*book.load_sources(None), Source(self.known, self.folder))
-        self.yaml = YAML()  # It keeps comments.
+        self.sources = (*matching.load_sources(None), KnownSource(self.known, self.folder))
+        self.yaml = YAML()  # Unlike PyYAML, ruamel keeps comments.
         self.yaml.preserve_quotes, self.yaml.width = True, 1 << 16
         self.yaml.indent(mapping=2, sequence=4, offset=2)
         try:
@@ -86,32 +93,33 @@ class Update:
         self.faults: list[Any] = self.data["faults"]
         self.changed = 0
 
-    def record(self, toolchain: Toolchain, cases: Iterable[Tried]) -> None:
-        known = Book(self.sources, toolchain)
+    def record(self, toolchain: Toolchain, cases: Iterable[JudgedCase]) -> None:
+        known = KnownFailures(self.sources, toolchain)
         by_reason = {
             " ".join(fault.reason.split()): self.faults[number]
             for number, fault in enumerate(self.known.faults)
-            if book.is_exact(fault, toolchain) and book.applies(fault, self.known, toolchain)
+            if matching.is_exact(fault, toolchain)
+            and matching.applies(fault, self.known, toolchain)
         }
         for _, case, result in cases:
             entries = known.all_entries(case)
             lines = [*map(signature, result.findings)]
-            if result.may_hide_findings:  # What is known of the case stays known.
-                patterns = [pattern for pattern, _ in listed(highest(entries))]
-                seen = pair_off(patterns, lines).values()
+            if result.may_hide_findings:  # Keep the known failures that may merely be unseen.
+                patterns = [pattern for pattern, _ in patterns_of(in_force(entries))]
+                seen = match_one_to_one(patterns, lines).values()
                 lines += (pattern for at, pattern in enumerate(patterns) if at not in seen)
-            if result.verdict in _UNJUDGED or _says_just(highest(entries), lines):
+            if not result.is_judged or _expects_exactly(in_force(entries), lines):
                 continue
             self.changed += 1
-            wider = highest([entry for entry in entries if entry.standing < Standing.EXACT])
-            wanted = {} if _says_just(wider, lines) else _by_reason(entries, lines)
+            wider = in_force([entry for entry in entries if entry.precedence < Precedence.EXACT])
+            wanted = {} if _expects_exactly(wider, lines) else _by_reason(entries, lines)
             for entry in entries:
-                if entry.standing is Standing.EXACT:
+                if entry.precedence is Precedence.EXACT:
                     _set(self.faults[entry.fault], entry.case, wanted.pop(entry.reason, None))
             for reason, findings in wanted.items():
                 if reason not in by_reason:
                     by_reason[reason] = self._add_fault(reason, toolchain)
-                _set(by_reason[reason], str(book.case_name(case, self.folder)), findings)
+                _set(by_reason[reason], str(matching.case_name(case, self.folder)), findings)
 
     def _add_fault(self, reason: str, toolchain: Toolchain) -> dict[str, Any]:
         scope = {"arch": toolchain.arch}
@@ -128,7 +136,7 @@ class Update:
             if not self.faults[number]["cases"]:
                 del self.faults[number]
         self.data["faults"].fa.set_block_style()
-        if not self.faults:  # ruamel would put the `[]` below a comment, where it is no value.
+        if not self.faults:  # ruamel would put `[]` below a comment, which is invalid YAML.
             self.data["faults"] = []
             self.data.ca.items.pop("faults", None)
         dumped = io.StringIO()
@@ -140,9 +148,10 @@ class Update:
 
 
 def _with_comments(old: str, new: str) -> Iterator[str]:
-    """ruamel drops a comment with the item that it follows, so each lost one is put back.
+    """The lines of `new`, with the comments of `old` that it lacks.
 
-    It goes at the end of its own line if that is still there, and else on a line of its own."""
+    When an item is deleted, ruamel also drops the comment that follows it. Such a comment goes back
+    at the end of its line if that line still exists, and otherwise on a line of its own."""
     olds, news = _split_comments(old), _split_comments(new)
     lost = Counter(comment for _, comment in olds) - Counter(comment for _, comment in news)
     old_code, new_code = ([code.strip() for code, _ in lines] for lines in (olds, news))
@@ -162,7 +171,7 @@ def _with_comments(old: str, new: str) -> Iterator[str]:
 
 
 def _split_comments(text: str) -> list[tuple[str, str]]:
-    """Each line up to its comment, and the comment. A `#` within a scalar starts none."""
+    """Splits each line into its text and its comment. A `#` within a scalar starts no comment."""
     in_scalars: set[int] = set()
     for token in yaml.scan(text):
         if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
@@ -179,15 +188,16 @@ def _split_comments(text: str) -> list[tuple[str, str]]:
     return lines
 
 
-def _says_just(entries: Sequence[Entry], lines: Sequence[str]) -> bool:
-    patterns = [pattern for pattern, _ in listed(entries)]
-    return len(patterns) == len(lines) == len(pair_off(patterns, lines))
+def _expects_exactly(entries: Sequence[Entry], lines: Sequence[str]) -> bool:
+    """Whether the entries expect all these findings and no others."""
+    patterns = [pattern for pattern, _ in patterns_of(entries)]
+    return len(patterns) == len(lines) == len(match_one_to_one(patterns, lines))
 
 
 def _by_reason(entries: Sequence[Entry], lines: Sequence[str]) -> dict[str, list[str]]:
-    """A finding that was known keeps its reason, and the way in which it was written."""
-    expected = listed(sorted(entries, key=lambda entry: -entry.standing))
-    pairs = pair_off([pattern for pattern, _ in expected], lines)
+    """Groups the findings by reason. One that was already known keeps its reason and pattern."""
+    expected = patterns_of(sorted(entries, key=lambda entry: -entry.precedence))
+    pairs = match_one_to_one([pattern for pattern, _ in expected], lines)
     grouped: dict[str, list[str]] = {}
     for number, line in enumerate(lines):
         if number in pairs:
@@ -199,7 +209,7 @@ def _by_reason(entries: Sequence[Entry], lines: Sequence[str]) -> dict[str, list
 
 
 def _set(fault: dict[str, Any], case: str, findings: list[str] | None) -> None:
-    cases = fault["cases"] = copy(fault["cases"])  # Another fault may have them by an alias.
+    cases = fault["cases"] = copy(fault["cases"])  # A YAML alias may share them.
     if findings is None:
         cases.pop(case, None)
     else:

@@ -1,1 +1,1 @@
-"""Results, and the forms in which they reach people and programs."""
+"""The results of a run, and their output: terminal text, JSON, JUnit, HTML and bug reports."""

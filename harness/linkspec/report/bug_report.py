@@ -1,4 +1,7 @@
-"""The short report that goes with a reproducer. Others' words are in indented blocks, as text."""
+"""Writes repro.md, the short bug report that goes with a reproducer.
+
+All text from a spec or a linker is put in indented code blocks, so it is never read as Markdown.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
@@ -23,11 +26,11 @@ def bug_report(
     rules = [RULES[rule] for rule in dict.fromkeys(finding.rule for finding in findings)]
     cited = [line for r in rules for line in (f"{r.id}: {r.says}", f"  Source: {r.source}")]
     parts = [
-        "# A linker fault, with a script that repeats it",
+        "# Linker bug report",
         _block([reproducer.spec.title]),
         "## Versions",
         _block(f"{tool}: {version}" for tool, version in versions.items()),
-        "## To repeat it",
+        "## To reproduce",
         _block([f"sh {reproducer.stem}.sh [LINKER]"]),
         "It exits with 1 if the bug shows, 0 if not, and 125 if it cannot tell.",
         _block([outcome(result.linker, verified)]),
@@ -37,7 +40,7 @@ def bug_report(
         parts += ["The script says:", _block(_evidence(verified.said))]
     parts += ["linkspec says:", _block(found), "## The rule", _block(cited)]
     if result.dialect:
-        parts.append("Sound linkers differ in these choices. This one's answers were expected:")
+        parts.append("Correct linkers differ in these choices. The script expects these answers:")
         parts.append(_block(f"{choice}: {answer}" for choice, answer in result.dialect.items()))
     if peers:
         statuses = verified.statuses if verified else {}
@@ -47,15 +50,15 @@ def bug_report(
 
 
 def outcome(linker: str, verified: Verified | None) -> str:
-    """How far the script was verified."""
+    """Says on which linkers the script was tried, and with what result."""
     if verified is None:
         return (
-            f"No test was found that tells {linker} from a right linker, "
+            f"No test was found that tells {linker} from a correct linker, "
             "so the script only makes the links, and exits with 125."
         )
     text = f"Verified: the script exits with 1 for {linker}"
     if not verified.statuses:
-        return f"{text}. No linker here is right, so it was never seen to exit with 0."
+        return f"{text}. No other linker passes this case, so it was never seen to exit with 0."
     text += f", and with 0 for {abridged([peer.linker.name for peer in verified.agreeing], 8)}."
     for peer, status in verified.statuses.items():
         if status != 0:
@@ -68,7 +71,7 @@ def _block(lines: Iterable[str]) -> str:
 
 
 def _evidence(said: str) -> list[str]:
-    """Each failed test, after the last command before it and before its own details."""
+    """Picks from the script's output each failed test, its details, and the command before it."""
     lines, kept = said.splitlines(), set[int]()
     for number in (n for n, line in enumerate(lines) if line.startswith(WRONG)):
         command = max((n for n in range(number) if lines[n].startswith("+ ")), default=number)

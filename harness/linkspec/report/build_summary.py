@@ -1,14 +1,14 @@
-"""The end of an audit on a terminal: the findings, then a summary with what needs action first."""
+"""Prints the results of `linkspec audit`: the findings, and then a summary, most urgent first."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from linkspec.report.result import BuildRecord, Result
 from linkspec.report.terminal import Terminal
-from linkspec.report.text import abridged, assumption
+from linkspec.report.text import abridged, assumption, grouped
 from linkspec.results import Verdict
 
 _MOST = 10
-"""Of each kind of line, without -v."""
+"""Without -v, at most this many lines of each kind are printed."""
 _URGENT = (Verdict.FAIL, Verdict.ERROR, Verdict.XPASS)
 _OTHERS = (Verdict.SKIP, Verdict.PARTIAL, Verdict.XFAIL)
 
@@ -34,9 +34,10 @@ def summarise_build(terminal: Terminal, results: Sequence[Result], build: BuildR
         terminal.say(warning, "bold yellow")
     for verdict in _OTHERS:
         say_each(_by_cause(results, verdict), "yellow", "reasons")
-    if not terminal.verbose:  # A pass is not shown, so it would not say what it has assumed.
-        notes = _grouped(results, lambda r: [assumption(r), *r.notes] if r.assumed else r.notes)
-        say_each([f"  {abridged(ids, 1)}: {note}" for note, ids in notes], "yellow", "notes")
+    if not terminal.verbose:  # Passing links are not printed, so their notes are listed here.
+        notes = grouped(results, lambda r: [assumption(r), *r.notes] if r.assumed else r.notes)
+        lines = [f"  {abridged(_ids(links), 1)}: {note}" for note, links in notes]
+        say_each(lines, "yellow", "notes")
     seen = len(results) + len(build.left_out)
     left_out = f", {len(build.left_out)} left out" if build.left_out else ""
     terminal.say(f"{seen} {'link' if seen == 1 else 'links'} seen{left_out}.")
@@ -56,17 +57,10 @@ def _one_of_each_kind_first(results: Sequence[Result]) -> list[Result]:
 
 def _by_cause(results: Sequence[Result], verdict: Verdict) -> list[str]:
     own = [result for result in results if result.verdict is verdict]
-    groups = _grouped(own, lambda r: (f"{r.linker}: {cause}" for cause in _causes(r)))
+    groups = grouped(own, lambda r: (f"{r.linker}: {cause}" for cause in _causes(r)))
     groups.sort(key=lambda group: -len(group[1]))
-    return [f"{verdict.upper()} {abridged(ids)}   {cause}" for cause, ids in groups]
+    return [f"{verdict.upper()} {abridged(_ids(links))}   {cause}" for cause, links in groups]
 
 
-def _grouped(
-    results: Sequence[Result], texts: Callable[[Result], Iterable[str]]
-) -> list[tuple[str, list[str]]]:
-    """Each text, with the ids of the results that have it."""
-    ids: dict[str, list[str]] = {}
-    for result in results:
-        for text in texts(result):
-            ids.setdefault(text, []).append(result.id)
-    return list(ids.items())
+def _ids(results: Sequence[Result]) -> list[str]:
+    return [result.id for result in results]

@@ -1,8 +1,8 @@
-"""What changed between two reports.
+"""Finds what changed between two reports, for `linkspec diff`.
 
-This compares what the linkers did, whatever was known of it: a pass that became an `xfail` is
-broken, and a `fail` that became one is not mended. Nor is anything that is no longer judged.
-A case that has a new kind of unchecked part, as when `pass` becomes `partial`, is broken too.
+It compares what the linkers did, whether or not their failures were known. So a `pass` that became
+an `xfail` is broken, and a `fail` that became an `xfail` is not mended. A case is also broken if it
+is no longer judged, or has a new kind of unchecked part, as when `pass` becomes `partial`.
 """
 
 from collections import Counter
@@ -16,15 +16,15 @@ from linkspec.results import CODES, Code, Finding, Verdict
 from linkspec.toolchain.versions import name_and_version
 
 
-class Turn(StrEnum):
+class Direction(StrEnum):
     BROKEN = "broken"
     MENDED = "mended"
     CHANGED = "changed"
-    """Neither for better nor for worse."""
+    """Neither better nor worse."""
 
 
 class Change(NamedTuple):
-    turn: Turn
+    direction: Direction
     subject: str
     """A case's id, or a choice of the dialect."""
     before: str
@@ -42,7 +42,8 @@ class Change(NamedTuple):
 
 
 def pair_linkers(old: Report, new: Report) -> list[tuple[str | None, str | None]]:
-    """By name, then by what they call themselves, then the last of each with each other."""
+    """Pairs the linkers of two reports: first by command, and then by the name that `--version`
+    prints. If each report then has one linker left, those two are paired."""
     olds, news = old.linker_names, new.linker_names
     pairs: list[tuple[str | None, str | None]] = []
     for key in (lambda _, name: name, _family, lambda *_: "any"):
@@ -66,15 +67,15 @@ def _family(report: Report, linker: str) -> str:
 
 
 def dialect_changes(old: dict[str, str], new: dict[str, str]) -> Iterator[Change]:
-    """A choice that one of the runs never asked about has not moved."""
+    """Only the choices that both runs probed are compared."""
     for choice in sorted(old.keys() & new.keys()):
         if old[choice] != new[choice]:
-            turn = Turn.CHANGED if old[choice] == UNKNOWN else Turn.BROKEN
-            yield Change(turn, f"dialect {choice}", old[choice], new[choice])
+            direction = Direction.CHANGED if old[choice] == UNKNOWN else Direction.BROKEN
+            yield Change(direction, f"dialect {choice}", old[choice], new[choice])
 
 
 def case_changes(olds: Sequence[Result], news: Sequence[Result]) -> Iterator[Change]:
-    # An audited link that is refused early has no CPU, so the CPU counts only where it must.
+    # An audited link that is refused early has no CPU. So match by id alone if ids are unique.
     by_cpu = any(len({r.id for r in results}) < len(results) for results in (olds, news))
     before, after = _by_case(olds, by_cpu), _by_case(news, by_cpu)
     for case in before | after:
@@ -91,7 +92,7 @@ def _by_case(results: Sequence[Result], by_cpu: bool) -> dict[str, Result]:
 
 def _is_faulty(result: Result | None) -> bool | None:
     """None if it was not judged."""
-    if result is None or result.verdict in (Verdict.SKIP, Verdict.ERROR):
+    if result is None or not result.is_judged:
         return None
     return result.verdict in (Verdict.FAIL, Verdict.XFAIL) or bool(result.findings)
 
@@ -104,32 +105,38 @@ def _change(case: str, old: Result | None, new: Result | None) -> Change | None:
         if before == after:
             return None
         is_lost = was is not None or Verdict.ERROR in (before, after)
-        turn = Turn.BROKEN if is_lost else Turn.CHANGED
-        return Change(turn, case, before, after, new_findings, (), new.why if new else ())
-    appeared, gone = _beyond(new_findings, old_findings), _beyond(old_findings, new_findings)
+        direction = Direction.BROKEN if is_lost else Direction.CHANGED
+        return Change(direction, case, before, after, new_findings, (), new.why if new else ())
+    appeared, gone = (
+        _missing_from(new_findings, old_findings),
+        _missing_from(old_findings, new_findings),
+    )
     reasons = []
     assert new
     is_partial, gaps = new.verdict is Verdict.PARTIAL, _gaps(new) - _gaps(old)
     if now and was is None:
-        turn = Turn.BROKEN if after == Verdict.FAIL else Turn.CHANGED
+        direction = Direction.BROKEN if after == Verdict.FAIL else Direction.CHANGED
     elif appeared or (now and not was):
-        turn = Turn.BROKEN
+        direction = Direction.BROKEN
     elif is_partial and gaps and was is False:
-        turn, reasons = Turn.BROKEN, new.why
+        direction, reasons = Direction.BROKEN, new.why
     elif (is_partial and was is None) or (gone and new.may_hide_findings):
-        turn, reasons = Turn.CHANGED, new.why
+        direction, reasons = Direction.CHANGED, new.why
     elif gone or (not now and old and (was is not False or _gaps(old) > _gaps(new))):
-        turn = Turn.MENDED
+        direction = Direction.MENDED
     elif old and new.unchecked > old.unchecked:
-        turn = Turn.CHANGED
+        direction = Direction.CHANGED
         reasons = [f"unchecked relocations: {old.unchecked:,} -> {new.unchecked:,}"]
     elif [*map(signature, old_findings)] != [*map(signature, new_findings)]:
-        turn, reasons = Turn.CHANGED, ["the same findings, in other words or another order"]
+        direction, reasons = (
+            Direction.CHANGED,
+            ["the same findings, in other words or another order"],
+        )
     elif before != after:
-        turn = Turn.CHANGED
+        direction = Direction.CHANGED
     else:
         return None
-    return Change(turn, case, before, after, appeared, gone, reasons)
+    return Change(direction, case, before, after, appeared, gone, reasons)
 
 
 def _gaps(result: Result | None) -> set[Code]:
@@ -138,8 +145,8 @@ def _gaps(result: Result | None) -> set[Code]:
     return set(CODES[Verdict.PARTIAL]).intersection(codes)
 
 
-def _beyond(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
-    """The wording of a linker's errors is free, so it does not make a finding new."""
+def _missing_from(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
+    """The findings that `others` lacks. A reworded error of the linker is not a new finding."""
     left = Counter(signature(other, quoting=False) for other in others)
     extra = []
     for finding in findings:

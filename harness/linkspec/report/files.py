@@ -1,4 +1,4 @@
-"""Results for programs: JSON, and JUnit XML."""
+"""Writes reports to files, as JSON, JUnit XML or HTML."""
 
 import json
 import os
@@ -51,7 +51,7 @@ def _entry(result: Result) -> dict[str, object]:
     entry["findings"] = [*map(finding_entry, result.findings)]
     entry["causes"] = entry["reasons"]
     entry["reasons"], entry["exemptions"] = result.why, result.exemptions
-    # In format 1, `notes` has all that was left unchecked, even if it is the reason too.
+    # Readers of format 1 look in `notes` for what was left unchecked, so it is repeated there.
     is_partial = result.verdict is Verdict.PARTIAL
     entry["notes"] = result.why + result.notes if is_partial else result.notes
     entry["dialect"] = dict(sorted(result.dialect.items()))
@@ -61,12 +61,12 @@ def _entry(result: Result) -> dict[str, object]:
 
 
 def finding_entry(finding: Finding) -> dict[str, object]:
-    """Without its instances, of which there may be thousands."""
+    """A finding as JSON. Its further instances are left out, as there may be thousands."""
     return {key: getattr(finding, key) for key in ("rule", "message", "details", "fact")}
 
 
 def as_junit(report: Report) -> str:
-    """One test suite for each linker. A build with problems is an error of its own."""
+    """One test suite for each linker. A problem of a whole build is one more test case."""
     from xml.etree import ElementTree
 
     results = list(report.results)
@@ -103,12 +103,13 @@ def _counts(results: Sequence[Result]) -> dict[str, str]:
 
 
 def is_stream(path: Path) -> bool:
-    """/dev/stdout is one even where it leads to a file. A file in /dev/shm is none."""
+    """Whether the path is a device or a pipe. /dev/stdout counts even if it is redirected to a
+    file, but an ordinary file in /dev/shm does not."""
     return path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
 
 
 def write_report(path: Path, text: str | bytes) -> None:
-    """All of it or none. A device or a pipe, such as /dev/stdout, is simply written to."""
+    """Replaces the file atomically. A device or a pipe, such as /dev/stdout, is just written to."""
     data = text.encode() if isinstance(text, str) else text
     if is_stream(path):
         with path.open("ab") as stream:

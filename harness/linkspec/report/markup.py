@@ -1,4 +1,4 @@
-"""Templates for pages. Whatever a user or a linker wrote stays text in them."""
+"""The template engine for HTML pages. It escapes all text that a user or a linker wrote."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 
 def environment(*folders: Path) -> jinja2.Environment:
-    """Templates are looked for in the folders, and then beside `theme.css`, which pages share."""
+    """Looks for templates in the folders, and then in `TEMPLATES`, which has the shared theme."""
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader([*folders, TEMPLATES]),
         autoescape=True,
@@ -23,6 +23,6 @@ def environment(*folders: Path) -> jinja2.Environment:
 
 
 def _shown(value: object) -> object:
-    """Autoescaping deals with markup, and this with control characters and broken Unicode."""
+    """Escapes control characters and invalid Unicode. Jinja itself escapes only markup."""
     is_text = isinstance(value, str) and not hasattr(value, "__html__")
     return printable(str(value)) if is_text else value

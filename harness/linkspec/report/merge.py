@@ -1,4 +1,4 @@
-"""Splitting a run into shards, and joining reports again. A lost shard must not look green."""
+"""Splits a run into shards, and merges reports. A missing shard is an error, and never a pass."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -47,7 +47,8 @@ def merge(reports: Sequence[Report]) -> Report:
 
 
 def _named_for_its_cpu(report: Report) -> Report:
-    """On another CPU `ld` is another program, and even one program has another dialect."""
+    """Adds the CPU to the names of the linkers and tools. For another CPU the same command may run
+    another program, and even the same program may have another dialect."""
     cpus = elf_cpus(report.results)
     if len(cpus) != 1:
         return report
@@ -75,7 +76,7 @@ def _check_same(what: str, one: object, other: object) -> None:
 
 
 def _join(name: str, one: LinkerRecord, other: LinkerRecord) -> LinkerRecord:
-    """Shards may run on several machines, so paths may differ. What is in the files may not."""
+    """Shards may run on several machines, so a linker's paths may differ, but not its contents."""
     _check_same(f"the files of {name}", sorted(one.files.values()), sorted(other.files.values()))
     if one.version and other.version:
         _check_same(f"the version of {name}", one.version, other.version)

@@ -1,7 +1,7 @@
-"""A report as one page that needs nothing else.
+"""Writes a report as one self-contained HTML page.
 
-All of its text is in the markup, so it can be read with no script. The script filters, and draws a
-case's pictures when the case is opened: drawn beforehand, they would be most of the file.
+All text is in the markup, so the page can be read without JavaScript. The script filters the cases,
+and draws a case's pictures when it is opened. As markup, the pictures would be most of the file.
 """
 
 import base64
@@ -31,12 +31,13 @@ _WORST_FIRST = (
     Verdict.PARTIAL,
     Verdict.PASS,
 )
-_DRAWING = "drawing.js", "report.js"
+_SCRIPTS = "drawing.js", "report.js"
 
 
 class Cell(NamedTuple):
+    """One rule with one linker: the worst verdict, and how many of all its cases have that one."""
+
     verdict: Verdict
-    """The worst."""
     times: int
     total: int
 
@@ -50,7 +51,7 @@ class CaseRow:
 
     @property
     def groups(self) -> list[list[Result]]:
-        """Linkers of which the same is said are shown together."""
+        """Groups the linkers that have the same result, so that it is shown once."""
         groups: dict[str, list[Result]] = {}
         for result in sorted(self.results.values(), key=lambda r: _badness([r])):
             told = (result.verdict, result.findings, result.reasons, result.assumed, result.known)
@@ -63,7 +64,7 @@ def as_html(report: Report) -> str:
     linkers = report.linker_names
     shown = [result for result in report.results if not result.is_for_other_targets]
     cases = _cases(shown)
-    script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in _DRAWING)
+    script = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     dialects = {linker: report.dialect(linker) for linker in linkers}
     choices = dict.fromkeys([*CHOICES, *(c for answers in dialects.values() for c in answers)])
     page = environment().get_template("report.html")
@@ -99,7 +100,7 @@ def _badness(results: Iterable[Result]) -> int:
 
 
 def _rules_of(result: Result) -> list[str]:
-    """A result counts for its spec's rule, and for each rule that it has a finding against."""
+    """A result is listed under its spec's rule, and under the rule of each of its findings."""
     return list(dict.fromkeys([result.rule or NO_RULE, *(f.rule for f in result.findings)]))
 
 
@@ -129,7 +130,9 @@ def _cell(counts: Counter[Verdict]) -> Cell:
 
 
 def _script_data(cases: Sequence[CaseRow], linkers: Sequence[str]) -> dict[str, object]:
-    """For each case and linker: verdict, rules, GOT, maps and bytes. Equal pictures share a row."""
+    """The data for the page's script: each result's verdict, rules, GOT history, maps and bytes.
+
+    Equal pictures are stored once, and results refer to them by index."""
     histories: dict[GotHistory, int] = {}
     maps: dict[MemoryMap, int] = {}
 
@@ -158,5 +161,5 @@ def _byte_data(account: ByteAccount) -> object:
 
 
 def _spans(spans: Sequence[Span]) -> list[tuple[str, str, str]]:
-    """As text, since a script's numbers cannot hold every address."""
+    """Addresses are passed as text, since a JavaScript number cannot hold 64 bits."""
     return [(f"{start:#x}", f"{size:#x}", label) for start, size, label in spans]

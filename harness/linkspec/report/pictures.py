@@ -1,4 +1,4 @@
-"""What the page draws of a case. It is plain data, so that a stored report can be drawn later."""
+"""The data for the HTML page's pictures. It is stored in JSON reports, to be drawn later too."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class MemoryMap:
     contents: tuple[Span, ...] = ()
     """The spec's own sections and variables, the GOT's slots, RELRO and the zero-filled part."""
     pages: tuple[Span, ...] = ()
-    """Their states when the program ends."""
+    """The state of each range of pages when the program ends."""
 
 
 class SlotHistory(NamedTuple):
@@ -27,7 +27,7 @@ class SlotHistory(NamedTuple):
     name: str
     relocation: str
     holds: tuple[str, ...]
-    """At each time. Empty while its module is not loaded, or where that is not known."""
+    """The slot's value at each of `GotHistory.times`. Empty if it is unknown or not yet loaded."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class GotHistory:
     times: tuple[str, ...]
     slots: tuple[SlotHistory, ...]
     bindings: tuple[str, ...] = ()
-    """The lazy resolver's visits, in order."""
+    """The symbols that the lazy resolver bound, in order."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
-"""A case as its sources and a shell script, for a bug report to people who lack linkspec.
+"""Writes a case as its sources and a shell script, for people who do not have linkspec.
 
-The script of a failing case tests only that its bug shows, so that it can serve `git bisect run`.
-That of any other case tests that each link and the run end as they should.
+For a failing case, the script tests only whether the bug shows, so that it can serve
+`git bisect run`. For any other case, it tests that each link and the program end as they should.
 
-Every word of a spec reaches the script through `shlex.quote`, or as a comment line of its own.
+A spec must not be able to inject commands. So its text goes into the script only through
+`shlex.quote`, or on a comment line.
 """
 
 import os
@@ -36,7 +37,7 @@ from linkspec.toolchain.steps import Step
 
 WRONG = "WRONG: "
 _QUERIES = Path(__file__).with_name("witness") / "elf.awk"
-_PATIENCE_SECONDS, _RUN_SECONDS = 120, 20
+_LINK_SECONDS, _RUN_SECONDS = 120, 20
 
 _OPENING = """\
 #
@@ -98,19 +99,19 @@ class Bug:
     """What the script of a failing case tests."""
 
     output: str
-    """That of the faulty link."""
+    """The output of the faulty link."""
     witnesses: Sequence[Witness]
     may_refuse: bool = False
-    """A refusal of that link is not the bug, and is no sign of a broken linker either."""
+    """A correct linker may refuse that link, so the script exits with 0 on a refusal."""
     has_control: bool = False
-    """A linker that cannot make a trivial program is taken to be broken in some other way."""
+    """The script first links a trivial program. If even that fails, it exits with 125."""
     probes: "tuple[Probe, ...]" = ()
     """If one of them exits with 0, the linker has a dialect in which the witnesses do not hold."""
 
 
 @dataclass(frozen=True)
 class Probe:
-    """The spec that probes a choice, as it reads under one answer, and the test for that answer."""
+    """A test for whether a linker gives one answer to a dialect choice, from the choice's spec."""
 
     choice: str
     answer: str
@@ -122,17 +123,17 @@ class Probe:
 @dataclass(frozen=True)
 class Reproducer:
     spec: Spec[Any]
-    """As it reads under the linker's dialect."""
+    """The spec with the `when` branch that applies to the linker's dialect."""
     build: Build
-    """A fresh one, so that it holds no output."""
+    """A fresh build, whose folder holds no linker's output yet."""
     linker: Linker
     result: Result
     probe: Probe | None = None
-    """The one whose script this is, if it is not the case's own."""
+    """Set if this is the script of a probe, which the main script calls."""
 
     @cached_property
     def stem(self) -> str:
-        """The start of the names of the files that are not the spec's."""
+        """The prefix for the generated files. It avoids the names of the spec's own files."""
         stem = "repro"
         while any(name.startswith(f"{stem}.") for name in self.build.own_files):
             stem += "_"
@@ -144,12 +145,12 @@ class Reproducer:
 
     @property
     def run(self) -> Run | None:
-        """The spec's, if a script can start the program."""
+        """The spec's `run`, if a shell script can start the program."""
         run = self.spec.run
         return run if run and self.backend.runs_on_linux and not (run.board or run.rebind) else None
 
     def files(self, bug: Bug | None) -> dict[str, bytes]:
-        """By name, the script's first."""
+        """The contents of all files by name. The script comes first."""
         stem, files = self.stem, _inputs(self.spec, self.build)
         tests = [each.test for each in _file_witnesses(bug)]
         lines = ["#!/bin/sh", *self._comment(), self._opening(bug)]
@@ -169,7 +170,7 @@ class Reproducer:
             folder = f"{stem}.{probe.choice}.{probe.answer}"
             files |= {f"{folder}/{name}": data for name, data in own.files(probe.test).items()}
             says = (
-                f"For {probe.choice} the linker's answer is {probe.answer}: the bug needs another."
+                f"The bug does not apply to this linker's dialect, {probe.choice}: {probe.answer}."
             )
             lines.append(f"LD=${{LD:+$from$LD}} sh {folder}/{own.stem}.sh >/dev/null 2>&1 &&")
             lines.append(f"  finish {_text(says)}")
@@ -180,20 +181,20 @@ class Reproducer:
     def _comment(self) -> list[str]:
         result, lines = self.result, [self.spec.title, ""]
         if self.probe:
-            lines.append("Sound linkers differ in this, so the script only tells them apart.")
+            lines.append("Correct linkers differ in this. The script only finds out the answer.")
         else:
             lines.append(f"With {result.linker}, linkspec's verdict was: {result.verdict}")
             lines += (line for line in body(result) if not line.startswith("  again: "))
         if result.dialect and not self.probe:
             answers = ", ".join(f"{choice}: {answer}" for choice, answer in result.dialect.items())
-            lines += ["", f"Sound linkers may differ here. This script expects {answers}."]
+            lines += ["", f"Correct linkers may differ here. This script expects {answers}."]
         return [f"# {line}".rstrip() for line in printable("\n".join(lines)).split("\n")]
 
     def _opening(self, bug: Bug | None) -> str:
-        """It defines `link_to OUTPUT ARGUMENTS...`, which adds `-o` if the linker takes that."""
+        """The shell functions. `link_to OUTPUT ARGUMENTS...` adds `-o` if the linker takes it."""
 
         def for_shell(line: str) -> str:
-            """`join` has put every word with a placeholder in single quotes."""
+            """Replaces the placeholders, which `join` has put in single quotes, by variables."""
             line = line.replace("'{inputs}'", '"$@"').replace("'{output}'", '"$output"')
             return line.replace("{output}'", '\'"$output"').replace("{output}", "'\"$output\"'")
 
@@ -204,7 +205,7 @@ class Reproducer:
         return _OPENING.format(
             stem=self.stem,
             one=f"the linker's answer is other than {self.probe.answer}" if self.probe else one,
-            seconds=f"{self.linker.seconds:g}" if may_hang else _PATIENCE_SECONDS,
+            seconds=f"{self.linker.seconds:g}" if may_hang else _LINK_SECONDS,
             command=for_shell(_command_line(self.linker.command(words))),
             arguments=for_shell(join(words)),
         )
@@ -285,7 +286,7 @@ class Reproducer:
         if endings:
             return
         if bug.may_refuse:
-            yield "refused && finish 'The link is refused, as a sound linker may do.'"
+            yield "refused && finish 'The link is refused, as a correct linker may do.'"
         yield f"linked || give_up {_text(f'{bug.output} does not link')}"
         for witness in _file_witnesses(bug):
             yield f"check {_text(f'{bug.output}: {witness.says}')} \\\n  {quote(str(witness.test))}"
@@ -306,7 +307,7 @@ class Reproducer:
             yield from _run(run, self.build.steps[-1].output, self.stem, CPUS[self.result.arch])
         elif self.spec.run:
             needed = "rebind its slots" if self.spec.run.rebind else "load it"
-            yield f"echo 'The program is not run: it takes linkspec to {needed}.'"
+            yield f"echo 'The program is not run: only linkspec can {needed}.'"
         yield "finish 'Everything ended as it should. The contents of the files were not checked.'"
 
     def _dump(self, output: str) -> Iterator[str]:
@@ -323,7 +324,7 @@ def _file_witnesses(bug: Bug | None) -> list[FileWitness]:
 
 
 def _queries(calls: str) -> str:
-    """The part of elf.awk that these calls need. An empty line ends each of its functions."""
+    """The functions of elf.awk that these calls need. Empty lines separate its functions."""
     opening, *blocks = _QUERIES.read_text().strip().split("\n\n")
     functions = {re.findall(r"^function (\w+)", block, re.M)[0]: block for block in blocks}
     needed, waiting = set[str](), [f"load() {calls}"]
@@ -335,7 +336,7 @@ def _queries(calls: str) -> str:
 
 
 def _inputs(spec: Spec, build: Build) -> dict[str, bytes]:
-    """The sources and the runtime's files: all in the folder that the compiler did not write."""
+    """The sources and the runtime's files, which are all files that the compiler did not write."""
     compiled = {name for c in build.compilations for name in (c.object, *stage_names(c.source))}
     paths = {p.relative_to(build.folder).as_posix(): p for p in sorted(build.folder.rglob("*"))}
     names = (name for name in paths if name in spec.sources or name not in compiled)
@@ -352,7 +353,7 @@ def _text(message: str) -> str:
 
 def _qemu_root(cpu: RuntimeCpu) -> Iterator[str]:
     yield f"qemu=$(command -v {cpu.qemu[0]}) || give_up 'Install qemu-user.'"
-    yield "# The CPU's libraries, with no loader's cache that could lead to the host's."
+    yield "# A root with the target's libraries. Its empty ld.so.cache hides the host's."
     yield 'root=$scratch/root && mkdir -p "$root/etc" && : >"$root/etc/ld.so.cache" || exit 125'
     yield f'ln -s {join(str(cpu.system_root / name) for name in SYSTEM_FOLDERS)} "$root"'
 

@@ -13,7 +13,9 @@ from linkspec.toolchain.identity import program_files
 from linkspec.toolchain.linker import Linker
 
 UNKNOWN = "unknown"
-"""In place of an answer: the probe was made, and could not tell."""
+"""Recorded as a linker's dialect answer if the probe was run but could not tell."""
+HIDING_CODES = (Code.NO_PLAN, Code.UNBLAMED_FINDING, Code.AMBIGUOUS_SYMBOL)
+"""With one of these reasons, a fault may be present although there is no finding for it."""
 _NUMBER = re.compile(r"\d+(?:\.\d+)+")
 
 
@@ -33,20 +35,20 @@ class Result:
     directory: str = ""
     """For an audited link: the linker with its arguments, and where it ran."""
     dialect: Mapping[str, str] = field(default_factory=dict)
-    """The linker's answers that it depended on."""
+    """The linker's dialect answers on which the verdict depends."""
     assumed: Mapping[str, str] = field(default_factory=dict)
-    """The answers that it depended on, and that were assumed because the linker's are unknown."""
+    """The answers that had to be assumed, because the linker's own are unknown."""
     checked: int = 0
     unchecked: int = 0
-    """Relocations."""
+    """The numbers of relocations that were checked, and that were not."""
     bytes: tuple[ByteAccount, ...] = ()
     """One for each output whose bytes were accounted for."""
     known: Mapping[int, str] = field(default_factory=dict)
     """The findings that are known failures, by position, each with its reason."""
     unanswered: tuple[str, ...] = ()
-    """The choices that it depended on, and whose probes could not tell."""
+    """The dialect choices on which the verdict depends, and whose probes gave no answer."""
     marks: tuple[str, ...] = ()
-    """How the linker signed the outputs."""
+    """The names and versions that the linker wrote into the outputs."""
     pictures: Pictures | None = None
     format: str = "elf"
 
@@ -59,13 +61,16 @@ class Result:
         return any(reason.code in codes for reason in self.reasons)
 
     @property
+    def is_judged(self) -> bool:
+        return self.verdict not in (Verdict.SKIP, Verdict.ERROR)
+
+    @property
     def may_hide_findings(self) -> bool:
-        """A finding that it lacks may be there all the same, unseen or not blamed."""
-        return self.has(Code.NO_PLAN, Code.UNBLAMED_FINDING, Code.AMBIGUOUS_SYMBOL)
+        return self.has(*HIDING_CODES)
 
     @property
     def why(self) -> list[str]:
-        """The reasons that bear on this verdict."""
+        """The reasons that explain the verdict."""
         codes = CODES.get(self.verdict, (Code.UNCONFIRMED_SPEC,))
         if self.verdict is Verdict.SKIP:
             codes += (Code.NO_PLAN,)
@@ -73,7 +78,7 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        """The other reasons."""
+        """The reasons that are not in `why`."""
         return [text for text in map(str, self.reasons) if text not in self.why]
 
     @property
@@ -82,7 +87,7 @@ class Result:
 
     @property
     def is_for_other_targets(self) -> bool:
-        """Nothing is missing, so it is counted apart from the skips that a user could mend."""
+        """A case for another CPU or format is not counted as a skip, as no tool is missing."""
         return self.has(Code.OTHER_CPU, Code.OTHER_FORMAT)
 
     @property
@@ -94,39 +99,39 @@ class Result:
 
     @property
     def label(self) -> str:
-        """One run may have a case of Mach-O or PE for several CPUs."""
+        """The id. For Mach-O and PE it includes the CPU, as one run may cover several."""
         return self.id if self.format == "elf" else f"{self.id} ({self.arch})"
 
 
 def elf_cpus(results: Sequence[Result]) -> set[str]:
-    """One run has one ELF CPU, whatever CPUs its Mach-O and PE cases are for."""
+    """The CPUs of the ELF results. A single run has only one, and a merged report may have more."""
     return {result.arch for result in results if result.format == "elf"} - {""}
 
 
-def idle_linkers(results: Sequence[Result]) -> list[str]:
+def unjudged_linkers(results: Sequence[Result]) -> list[str]:
     """The linkers for which every result is a skip or an error."""
-    judged = {r.linker for r in results if r.verdict not in (Verdict.SKIP, Verdict.ERROR)}
+    judged = {r.linker for r in results if r.is_judged}
     return [name for name in dict.fromkeys(r.linker for r in results) if name not in judged]
 
 
 def exit_status(results: Sequence[Result]) -> int:
-    """Of `run`, which `partial` does not change."""
+    """The exit status of `linkspec run`. A `partial` verdict does not affect it."""
     verdicts = {result.verdict for result in results}
-    if Verdict.ERROR in verdicts or not results or idle_linkers(results):
+    if Verdict.ERROR in verdicts or not results or unjudged_linkers(results):
         return 2
     return 1 if verdicts & {Verdict.FAIL, Verdict.XPASS} else 0
 
 
 def audit_status(
-    results: Sequence[Result], build_is_wanting: bool, most: int | None
+    results: Sequence[Result], build_is_incomplete: bool, most: int | None
 ) -> Literal[0, 1, 2, 3]:
-    """Of `audit`. A build is wanting if its command failed, or an expected link was not seen.
-    `most` is the value of `--max-unchecked`."""
+    """The exit status of `linkspec audit`. A build is incomplete if its command failed, or if an
+    expected link was not seen. `most` is the value of `--max-unchecked`."""
     verdicts = {result.verdict for result in results}
     is_excessive = most is not None and excess_unchecked(results, most)
     if verdicts & {Verdict.FAIL, Verdict.XPASS} or is_excessive:
         return 1
-    if build_is_wanting or Verdict.ERROR in verdicts or not results:
+    if build_is_incomplete or Verdict.ERROR in verdicts or not results:
         return 2
     gaps = {*CODES[Verdict.SKIP], *CODES[Verdict.PARTIAL]}
     if most is not None:
@@ -135,10 +140,11 @@ def audit_status(
 
 
 def excess_unchecked(results: Sequence[Result], most: int) -> str | None:
+    """Says how the results exceed `--max-unchecked`. None if they do not."""
     total = sum(result.unchecked for result in results)
     if total > most:
         return f"{total:,} relocations are unchecked"
-    # A link with no plan has relocations too, though nothing has counted them.
+    # The relocations of a link with no plan were never counted, so they exceed any limit.
     whole = (r for r in results if r.verdict is Verdict.SKIP or r.has(Code.NO_PLAN))
     return next((f"No relocation of {result.id} is checked" for result in whole), None)
 
@@ -151,15 +157,15 @@ class LinkerRecord:
     unchanged: bool = True
     """None of those files was touched during the run."""
     version: str = ""
-    """What it says of itself."""
+    """The line that it prints for `--version`."""
     marks: tuple[str, ...] = ()
-    """How it signed its outputs."""
+    """The names and versions that it wrote into its outputs."""
     dialect: Mapping[str, str] = field(default_factory=dict)
     """Its answers to the choices on which some case depended."""
 
     @property
-    def foreign_marks(self) -> list[str]:
-        """Those with a version number other than the one that it gives."""
+    def mismatched_marks(self) -> list[str]:
+        """The marks whose version differs from `version`. Another linker may have done the work."""
         own = set(_NUMBER.findall(self.version))
         return [mark for mark in self.marks if own and set(_NUMBER.findall(mark)[:1]) - own]
 
@@ -178,13 +184,13 @@ class BuildRecord:
 
     command: tuple[str, ...]
     problems: tuple[str, ...]
-    """What is wrong with it as a whole: the command failed, or too little was checked."""
+    """Problems of the whole build: the command failed, or too little was checked."""
     exit_status: Literal[0, 1, 2, 3]
-    """That of the audit."""
+    """The exit status of the audit, and not of the build's command."""
     capture: Literal["intercept", "path"] | None = None
-    """How its links were caught. With `path`, some may have been missed."""
+    """How the links were captured. With `path`, some may have been missed."""
     warnings: tuple[str, ...] = ()
-    """What may have kept links from being seen, or have changed the build."""
+    """Reasons why links may have been missed, or why the audit may have changed the build."""
     left_out: tuple[str, ...] = ()
     """The outputs of the links that `--include` and `--exclude` left out."""
 

@@ -1,7 +1,8 @@
-"""A finding as one line that is the same in every run, so that it can be named and compared.
+"""A finding's signature: one line that is the same in every run.
 
-The line keeps the rule, the site and the symbol. It drops addresses, which are the linker's to
-choose. One finding may stand for several sites, so it keeps what the details say of the others.
+Files of known failures store signatures, and `diff` compares them. A signature keeps the rule, the
+site and the symbol. It drops addresses, which a linker is free to choose. One finding may stand for
+several sites, so its signature also keeps the details that list or count the other sites.
 """
 
 import re
@@ -17,9 +18,10 @@ _SPEAKER = re.compile(r"^it said: (\S+: )?")
 
 
 def signature(finding: Finding, quoting: bool = True) -> str:
+    """With `quoting`, the signature of a refused link includes the linker's error message."""
     details = [" ".join(detail.split()) for detail in finding.details]
     parts = [f"{finding.rule}: {finding.message}", *filter(_OTHERS.match, details)]
-    # All refusals have one message. The linker's own words tell them apart.
+    # All refusals have the same message, so only the linker's own error tells them apart.
     said = [_SPEAKER.sub("", detail) for detail in details if _SPEAKER.match(detail)]
     if finding.rule == "link.sound-link-succeeds" and said and quoting:
         parts.append(f"it said: {' '.join(said[:2])}")
@@ -27,8 +29,8 @@ def signature(finding: Finding, quoting: bool = True) -> str:
     return mask_addresses(_NEXT.join(texts))
 
 
-def names(pattern: str, line: str) -> bool:
-    """`...` in a pattern is any text within one part of the line."""
+def matches(pattern: str, line: str) -> bool:
+    """Whether a pattern matches a signature. `...` matches any text, but does not cross a `|`."""
     wanted, parts = " ".join(pattern.split()).split(_NEXT), line.split(_NEXT)
     return len(wanted) == len(parts) and all(
         fits(part, want.split(ANY)) for want, part in zip(wanted, parts, strict=True)
@@ -43,13 +45,15 @@ def fits(text: str, pieces: Sequence[str]) -> bool:
     return bool(re.fullmatch(first + "".join(f"(?>.*?{p})" for p in middle) + f".*{last}", text))
 
 
-def pair_off(patterns: Sequence[str], lines: Sequence[str]) -> dict[int, int]:
-    """For as many lines as can be, the index of a pattern that names it. None is used twice."""
+def match_one_to_one(patterns: Sequence[str], lines: Sequence[str]) -> dict[int, int]:
+    """Maps as many line indices as possible to the index of a pattern that matches the line.
+
+    No pattern is used twice. This is a maximum bipartite matching, found by augmenting paths."""
     holder: dict[int, int] = {}
 
     def place(line: int, tried: set[int]) -> bool:
         for index, pattern in enumerate(patterns):
-            if index not in tried and names(pattern, lines[line]):
+            if index not in tried and matches(pattern, lines[line]):
                 tried.add(index)
                 if index not in holder or place(holder[index], tried):
                     holder[index] = line

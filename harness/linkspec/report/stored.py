@@ -1,7 +1,7 @@
-"""Reading a JSON report back.
+"""Reads a JSON report.
 
-Whatever has format 1 must open in every later release. So keys may be added and never change their
-meaning, unknown ones are ignored, and all but the first few have a default.
+Every later release must be able to read a report of format 1. So keys may be added but never change
+their meaning, unknown keys are ignored, and all but the essential ones have a default.
 """
 
 import json
@@ -45,7 +45,8 @@ def read_report(path: Path) -> Report:
 
 
 def _as_fields(entry: Any) -> Any:
-    """Whatever is malformed is left as it is, for validation to report."""
+    """Converts a result's JSON keys to the fields of `Result`. A malformed value is left as it is,
+    so that validation reports it."""
     if not isinstance(entry, dict):
         return entry
     if isinstance(entry.get("relocations"), dict):
@@ -55,7 +56,7 @@ def _as_fields(entry: Any) -> Any:
     reasons, notes = entry.get("reasons", []), entry.get("notes", [])
     if not (isinstance(reasons, list) and isinstance(notes, list)):
         return entry
-    # The report is from before reasons had codes, so each gets the one that gives its verdict.
+    # In an older report reasons have no codes. Each gets a code that leads to the stored verdict.
     code = _CODE_OF_VERDICT.get(str(entry.get("verdict")), Code.UNCONFIRMED_SPEC)
     if code is Code.NOT_JUDGED and reasons and str(reasons[0]).startswith("the spec is for "):
         code = Code.OTHER_CPU

@@ -1,4 +1,4 @@
-"""Results on a terminal: failures as they come, a progress bar, and a summary."""
+"""Prints results on a terminal: each failure as it occurs, a progress bar, and a summary."""
 
 import os
 import sys
@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from linkspec.report.result import Report, Result, exit_status, idle_linkers
-from linkspec.report.text import abridged, body, byte_lines, headline, printable, tally
+from linkspec.report.result import Report, Result, exit_status, unjudged_linkers
+from linkspec.report.text import abridged, body, byte_lines, grouped, headline, printable, tally
 from linkspec.results import Code, Verdict
 
 if TYPE_CHECKING:
@@ -27,14 +27,14 @@ _SECONDS_BETWEEN_DRAWINGS = 0.2
 _SECONDS_BETWEEN_LINES = 10
 
 Advance = Callable[[str, int], None]
-"""It is told what is being worked on, and how many more cases are done."""
+"""Reports progress. It takes the name of the current work, and the number of newly done cases."""
 
 
 class Terminal:
     def __init__(self, verbose: bool = False) -> None:
         self.verbose = verbose
         self._console: Console | None = None
-        """None where the output is a file or a pipe, which spares the time to import rich."""
+        """None if the output is a file or a pipe. That saves the time to import rich."""
         is_forced = os.environ.get("FORCE_COLOR") or os.environ.get("TTY_COMPATIBLE") == "1"
         if sys.stdout.isatty() or is_forced:
             import rich.console
@@ -69,7 +69,7 @@ class Terminal:
     def progress(
         self, total: int | None, in_logs: bool = False, noun: str = "cases"
     ) -> Iterator[Advance]:
-        """With `in_logs`, a line is printed now and then if there is no terminal to draw on."""
+        """Shows a progress bar. Without a terminal, `in_logs` prints an occasional line instead."""
         pause = _SECONDS_BETWEEN_DRAWINGS if self._console else _SECONDS_BETWEEN_LINES
         done, shown = 0, time.monotonic()
         with _bar(self._console, total) if self._console else nullcontext() as draw:
@@ -87,11 +87,12 @@ class Terminal:
             yield advance
 
     def summarise(self, results: Sequence[Result]) -> None:
-        idle = idle_linkers(results)
-        listed = [r for r in results if not r.is_for_other_targets or r.linker in idle]
+        unjudged = unjudged_linkers(results)
+        listed = [r for r in results if not r.is_for_other_targets or r.linker in unjudged]
         for verdict in (Verdict.XFAIL, Verdict.SKIP, Verdict.PARTIAL):
-            self._list_by_reason([result for result in listed if result.verdict is verdict])
-        self._list_fixed(results)
+            own = [result for result in listed if result.verdict is verdict]
+            self._list_by_reason(verdict.upper(), own, _main_reasons, "yellow")
+        self._list_by_reason("FIXED", results, _fixed_failures, "green")
         self.count(results)
 
     def count(self, results: Sequence[Result]) -> None:
@@ -104,35 +105,38 @@ class Terminal:
             self.say(f"{linker}: {tally(own)}; {relocations}", style)
         if not results:
             self.say("Nothing was judged.", "bold red")
-        for linker in idle_linkers(results):
+        for linker in unjudged_linkers(results):
             self.say(f"Nothing was judged with {linker}.", "bold red")
 
-    def _list_by_reason(self, results: Sequence[Result]) -> None:
-        cases: dict[str, list[str]] = {}
-        for result in results:
-            for reason in result.why[: 1 if result.verdict is Verdict.SKIP else None]:
-                cases.setdefault(f"{result.linker}: {reason}", []).append(result.label)
-        for reason, names in cases.items():
-            self.say(f"{results[0].verdict.upper()} {abridged(names)}   {reason}", "yellow")
+    def _list_by_reason(
+        self,
+        heading: str,
+        results: Sequence[Result],
+        reasons_of: Callable[[Result], list[str]],
+        style: str,
+    ) -> None:
+        groups = grouped(results, lambda r: (f"{r.linker}: {why}" for why in reasons_of(r)))
+        for reason, cases in groups:
+            self.say(f"{heading} {abridged([case.label for case in cases])}   {reason}", style)
 
-    def _list_fixed(self, results: Sequence[Result]) -> None:
-        cases: dict[str, list[str]] = {}
-        for result in results:
-            for reason in (each for each in result.reasons if each.code is Code.FIXED):
-                cases.setdefault(f"{result.linker}: {reason}", []).append(result.label)
-        for text, names in cases.items():
-            self.say(f"FIXED {abridged(names)}   {text}", "green")
-
-    def warn_of_foreign_marks(self, report: Report) -> None:
+    def warn_of_mismatched_marks(self, report: Report) -> None:
         for name, linker in report.linkers.items():
-            if marks := linker.foreign_marks:
+            if marks := linker.mismatched_marks:
                 claim = f"{name} says that it is `{linker.version}`"
                 self.say(f"{claim}, but its outputs are marked `{marks[0]}`.", "yellow")
 
 
+def _main_reasons(result: Result) -> list[str]:
+    return result.why[:1] if result.verdict is Verdict.SKIP else result.why
+
+
+def _fixed_failures(result: Result) -> list[str]:
+    return [reason.message for reason in result.reasons if reason.code is Code.FIXED]
+
+
 @contextmanager
 def _bar(console: "Console", total: int | None) -> Iterator[Callable[[str, int], None]]:
-    """Gives a function that draws it, with what is being worked on and how much is done."""
+    """A progress bar. Yields a function that redraws it, given the current work and the count."""
     from rich import progress
 
     counters = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
@@ -140,7 +144,7 @@ def _bar(console: "Console", total: int | None) -> Iterator[Callable[[str, int],
         *(counters if total else ()),
         progress.TextColumn("{task.description}", markup=False),
         console=console,
-        auto_refresh=False,  # It would start a thread, and workers are forked.
+        auto_refresh=False,  # It would start a thread, which is unsafe when workers are forked.
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,

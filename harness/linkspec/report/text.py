@@ -1,14 +1,14 @@
-"""A result as lines of text that read like a good compiler error."""
+"""Formats results as lines of text, in the style of a compiler's diagnostics."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from linkspec.report.result import Result
 from linkspec.results import Code, Verdict
 
 
 def printable(text: str) -> str:
-    """A linker's words, or a symbol's name, may hold escape codes. They stay text."""
+    """Escapes control characters, so that a linker's message or a symbol's name is safe to show."""
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
@@ -17,8 +17,19 @@ def abridged(names: Sequence[str], most: int = 3) -> str:
     return f"{listed} and {len(names) - most} more" if len(names) > most else listed
 
 
+def grouped(
+    results: Sequence[Result], texts: Callable[[Result], Iterable[str]]
+) -> list[tuple[str, list[Result]]]:
+    """Each text, with the results for which `texts` gives it."""
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        for text in texts(result):
+            groups.setdefault(text, []).append(result)
+    return list(groups.items())
+
+
 def says(rule: str) -> str:
-    """A stored report may cite a rule that this release does not have."""
+    """The rule's sentence. It is empty if a stored report cites a rule that this release lacks."""
     from linkspec.rules import RULES  # A run with no finding need not read the catalogue.
 
     return RULES[rule].says if rule in RULES else ""

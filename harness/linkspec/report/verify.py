@@ -1,7 +1,7 @@
-"""Choosing what a failing case's script tests, by running it.
+"""Chooses the witness for a failing case's script, by running the script with each candidate.
 
-A script is good if it exits with 1 for the faulty linker and with 0 for every right one. A witness
-that is wrong about the rules, or that depends on a layout, is caught by the right linkers.
+A script is good if it exits with 1 for the faulty linker and with 0 for every linker that passes
+the case. Running it on those rejects any witness that misstates a rule or depends on a layout.
 """
 
 import tempfile
@@ -11,9 +11,10 @@ from pathlib import Path
 
 from linkmodel.link.variance.dialect import pinned
 from linkspec.report.repro import WRONG, Bug, Probe, Reproducer
+from linkspec.report.result import HIDING_CODES
 from linkspec.report.text import printable
+from linkspec.report.witness.candidates import Candidates
 from linkspec.report.witness.kinds import Ending, FileWitness, LinkWitness, RunWitness, Witness
-from linkspec.report.witness.offer import Offer
 from linkspec.report.witness.stated import stated_witnesses
 from linkspec.results import Code, Judgement, Verdict
 from linkspec.shipped import SPECS
@@ -25,12 +26,11 @@ from linkspec.toolchain.process import Finished, in_c_locale, run_process
 
 _MOST_TRIES = 5
 _SECONDS = 60
-_MAY_HIDE_FINDINGS = (Code.NO_PLAN, Code.UNBLAMED_FINDING, Code.AMBIGUOUS_SYMBOL)
 
 
 @dataclass(frozen=True, eq=False)
 class Peer:
-    """Another linker, and what linkspec makes of it on this case."""
+    """Another linker, with linkspec's judgement of it on the same case."""
 
     linker: Linker
     version: str
@@ -42,11 +42,12 @@ class Peer:
         if self.judgement.verdict is Verdict.SKIP:
             return Code.PERMITTED_REFUSAL in codes
         is_clean = self.judgement.verdict in (Verdict.PASS, Verdict.PARTIAL)
-        return is_clean and codes.isdisjoint(_MAY_HIDE_FINDINGS)
+        return is_clean and codes.isdisjoint(HIDING_CODES)
 
 
 def right_ones(peers: Sequence[Peer]) -> list[Peer]:
-    """One that was checked only in part may have the bug, so it counts only if none passes."""
+    """The peers for which the script should exit with 0. A peer with a `partial` verdict may have
+    the bug, so it is used only if no peer passes."""
     right = [peer for peer in peers if peer.is_right]
     if any(peer.judgement.verdict is Verdict.PASS for peer in right):
         return [peer for peer in right if peer.judgement.verdict is not Verdict.PARTIAL]
@@ -55,11 +56,13 @@ def right_ones(peers: Sequence[Peer]) -> list[Peer]:
 
 @dataclass(frozen=True)
 class Verified:
+    """A test whose script exits with 1 for the faulty linker."""
+
     bug: Bug
     said: str
-    """What its script prints for the faulty linker."""
+    """What the script prints for the faulty linker."""
     statuses: Mapping[Peer, int | None]
-    """With which it exits for each right linker."""
+    """The script's exit status for each correct linker."""
 
     @property
     def agreeing(self) -> list[Peer]:
@@ -67,7 +70,7 @@ class Verified:
 
     @property
     def misses(self) -> tuple[int, int]:
-        """To blame a right linker is worse than not to be able to tell."""
+        """How many correct linkers it blames, and how many it does not clear. Less is better."""
         statuses = list(self.statuses.values())
         return statuses.count(1), len(statuses) - statuses.count(0)
 
@@ -75,14 +78,15 @@ class Verified:
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).unlink(missing_ok=True)  # A link would lead out of the folder.
+        (folder / name).unlink(missing_ok=True)  # A symbolic link could lead out of the folder.
         (folder / name).write_bytes(data)
         if data.startswith(b"#!"):
             (folder / name).chmod(0o755)
 
 
 def run_script(reproducer: Reproducer, bug: Bug, linker: Linker) -> Finished:
-    """`LD` is split at spaces and takes no placeholders, so the script is written for `linker`."""
+    """Writes the script for this linker, and runs it. The variable `LD` would not do, as it is
+    split at spaces and takes no placeholders."""
     files = replace(reproducer, linker=linker).files(bug)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as folder:
         write_files(files, Path(folder))
@@ -92,13 +96,13 @@ def run_script(reproducer: Reproducer, bug: Bug, linker: Linker) -> Finished:
 
 def choose(
     reproducer: Reproducer,
-    offer: Offer,
+    candidates: Candidates,
     right: Sequence[Peer],
     has_control: bool,
     probe_for: Callable[[str, str], Probe | None],
 ) -> Verified | None:
-    """The best script. None if each misses the bug, or fails for every right linker."""
-    blank = Bug(offer.output, (), offer.may_refuse, has_control)
+    """The best test. None if every candidate misses the bug, or clears no correct linker."""
+    blank = Bug(candidates.output, (), candidates.may_refuse, has_control)
 
     def verify(bug: Bug) -> Verified | None:
         faulty = run_script(reproducer, bug, reproducer.linker)
@@ -108,11 +112,12 @@ def choose(
         return Verified(bug, faulty.text, statuses)
 
     tried: list[Verified] = []
-    if offer.runs_wrongly and reproducer.run:
+    if candidates.runs_wrongly and reproducer.run:
         tried += filter(None, [verify(replace(blank, witnesses=[RunWitness()]))])
-    # A wrong run convinces best, but a wrong address may do no harm in another layout.
+    # A wrong run is the most convincing evidence. But under another layout a wrong address may
+    # happen to do no harm, so the script also tests the file.
     also = [RunWitness()] if tried and not any(tried[0].misses) else []
-    for witness in _false_ones(reproducer, blank, offer.witnesses)[:_MOST_TRIES]:
+    for witness in _false_ones(reproducer, blank, candidates.witnesses)[:_MOST_TRIES]:
         if verified := verify(replace(blank, witnesses=[witness, *also])):
             if not any(verified.misses):
                 return verified
@@ -120,6 +125,8 @@ def choose(
     if not tried:
         return None
     best = min(tried, key=lambda each: each.misses)
+    # A correct linker may fail the test because it has another dialect. The script then probes
+    # for that dialect first.
     own = reproducer.result.dialect
     for peer in right:
         for choice, answer in peer.judgement.dialect.items():
@@ -131,7 +138,7 @@ def choose(
 
 
 def make_probe(compiler: Compiler, scratch: Path, choice: str, answer: str) -> Probe | None:
-    """None if a script cannot test for this answer."""
+    """A test for one answer to a dialect choice. None if a script cannot test for it."""
     spec = load_spec(SPECS / "dialect" / f"{choice}.yaml").under(pinned({choice: answer}))
     if spec is None or spec.lto:
         return None
@@ -143,11 +150,11 @@ def make_probe(compiler: Compiler, scratch: Path, choice: str, answer: str) -> P
     return Probe(choice, answer, spec, build, Bug(output, witnesses)) if witnesses else None
 
 
-def _false_ones(reproducer: Reproducer, blank: Bug, offered: Sequence[Witness]) -> list[Witness]:
-    """One script tries all the witnesses about the output at once, on the faulty linker."""
-    about_file = [each for each in offered if isinstance(each, FileWitness)]
+def _false_ones(reproducer: Reproducer, blank: Bug, possible: Sequence[Witness]) -> list[Witness]:
+    """The witnesses that are false of the faulty linker's output. One script tries them all."""
+    about_file = [each for each in possible if isinstance(each, FileWitness)]
     if not about_file:
-        return list(offered)
+        return list(possible)
     bug = replace(blank, witnesses=about_file, has_control=False)
     lines = run_script(reproducer, bug, reproducer.linker).text.splitlines()
     return [w for w in about_file if printable(f"{WRONG}{bug.output}: {w.says}") in lines]

@@ -13,7 +13,7 @@ from linkmodel.formats.elf.read import load_lief
 from linkspec.judge.case import Case, judge
 from linkspec.judge.examine import CaseJudgement
 from linkspec.judge.probe import Probes
-from linkspec.known.book import Book, Source, Toolchain, excuse, is_known
+from linkspec.known.matching import KnownFailures, KnownSource, Toolchain, excuse, is_known
 from linkspec.report.result import Report, Result, Shard, record_linker
 from linkspec.results import Code, Finding
 from linkspec.spec.address import split_address
@@ -51,7 +51,7 @@ class Settings:
     pins: Mapping[str, str] = field(default_factory=dict)
     again: tuple[str, ...] = ()
     """Further options that a command needs to run a case again."""
-    known: Sequence[Source] = ()
+    known: Sequence[KnownSource] = ()
     is_thorough: bool = False
     """Whether to go on to a case's later links after any finding, and not only after a known
     one."""
@@ -92,7 +92,7 @@ class Suite:
         self.finder = ToolFinder(settings.cc, settings.seconds)
         self._foreign: dict[tuple[str, str, str | None], Tools | Unusable] = {}
         self._toolchain = cache(_toolchain_of)
-        self._book = cache(partial(Book, settings.known))
+        self._known = cache(partial(KnownFailures, settings.known))
         self._stamps: dict[str, dict[str, tuple[int, ...]]] = {}
         self._needs_lief = False
         self._program = as_typed("linkspec")
@@ -151,7 +151,7 @@ class Suite:
     def workers(self, jobs: int) -> Workers[Job, Result]:
         """Make the workers. Each knows only the tools that `jobs()` found before it was forked."""
         for toolchain in self.toolchains.values():
-            self._book(toolchain)  # Load it here once, so that the workers inherit it.
+            self._known(toolchain)  # Load it here once, so that the workers inherit it.
         if self.settings.uses_cache:
             own_state()
         return self.pool(self._run, jobs, needs_lief=self._needs_lief)
@@ -200,7 +200,7 @@ class Suite:
             problems = tuple(map(str, error.problems))
             return self.report(job, CaseJudgement.because(Code.BAD_INPUT, *problems))
         toolchain = self.toolchain(job)
-        entries = self._book(toolchain).entries(job.spec) if toolchain else []
+        entries = self._known(toolchain).entries(job.spec) if toolchain else []
         is_thorough = self.settings.is_thorough
         case = self.case(job, spec, lambda finding: is_thorough or is_known(entries, finding))
         if not isinstance(case, Case):

@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 from bench import RESOLVES, invoke, run_specs, script
-from linkspec.known import book
-from linkspec.known.book import Entry, Standing, excuse
+from linkspec.known import matching
+from linkspec.known.matching import Entry, Precedence, excuse
 from linkspec.report.result import Result
-from linkspec.report.signature import names, pair_off, signature
+from linkspec.report.signature import match_one_to_one, matches, signature
 from linkspec.results import Code, Finding, Reason, Verdict
 from linkspec.shipped import SPECS
 from linkspec.toolchain.versions import in_range, is_called, name_and_version
@@ -110,13 +110,13 @@ def test_an_error_is_never_hidden_nor_recorded(shop, run):
 def test_a_disagreement_of_our_own_outlasts_a_known_finding():
     finding = Finding("load.behaviour", "app exited with 11")
     result = Result("a", "ld", "x86_64", Verdict.FAIL, (finding,))
-    entries = [Entry(Standing.OWN, 0, "a", "why", (WRONG_EXIT,))]
+    entries = [Entry(Precedence.OWN, 0, "a", "why", (WRONG_EXIT,))]
     assert excuse(result, entries).verdict is Verdict.XFAIL
     assert (
         excuse(replace(result, reasons=(Reason(Code.DISAGREEMENT, "differs"),)), entries).verdict
         is Verdict.ERROR
     )
-    partly = [Entry(Standing.OWN, 0, "a", "why", (WRONG_EXIT, "got.slot: another"))]
+    partly = [Entry(Precedence.OWN, 0, "a", "why", (WRONG_EXIT, "got.slot: another"))]
     assert excuse(result, partly).verdict is Verdict.XPASS
 
 
@@ -181,7 +181,7 @@ def test_bad_options_are_refused(shop):
         ([*own, "--update", "--strict"], "--strict"),
         (own, "cannot read"),
         ([*own, "--update", "--json", shop / "k.yaml"], "would be overwritten"),
-        (["--known", book.EXPECTATIONS / "mold.yaml", "--update"], "is shipped"),
+        (["--known", matching.EXPECTATIONS / "mold.yaml", "--update"], "is shipped"),
     ]:
         done = invoke("run", "-k", "nothing", *options)
         assert (done.exit_code, said in done.output) == (2, True), done.output
@@ -192,7 +192,7 @@ def test_shipped_files_apply_to_shipped_specs_alone(shop, monkeypatch):
     linker = script(shop, '[ "$1" = --version ] && echo "Acme ld 3.1" && exit; echo no; exit 1')
     refusal = "'link.sound-link-succeeds: ... refused... | it said: no'"
     (shop / "shipped").mkdir()
-    monkeypatch.setattr(book, "EXPECTATIONS", shop / "shipped")
+    monkeypatch.setattr(matching, "EXPECTATIONS", shop / "shipped")
 
     def status(path, scope="versions: '>=3, <3.2'"):
         fault = f"{{reason: r, {scope}, cases: {{'*/strong-after-weak': {refusal}}}}}"
@@ -242,7 +242,7 @@ def test_a_fault_applies_to_later_versions_until_one_is_known_to_lack_it(
 
 
 def test_every_shipped_file_says_which_versions_were_tried():
-    assert all(source.known.tried for source in book.load_sources(None))
+    assert all(source.known.tried for source in matching.load_sources(None))
 
 
 def test_other_formats_are_no_skips_of_an_elf_linker():
@@ -287,14 +287,14 @@ def test_a_line_drops_addresses_and_keeps_sites():
         return signature(Finding("got.slot", message, details))
 
     assert line("a.o:.text+0x6  is at 0x401000") == line("a.o:.text+0x6 is at 0x20")
-    assert not names(line("a.o:.text+0x6"), line("a.o:.text+0x7"))
-    assert not names("got.slot: a...", line("a", "and 1 more like it"))
-    assert not names(line("a", "and 1 more like it"), line("a", "and 2 more like it"))
+    assert not matches(line("a.o:.text+0x6"), line("a.o:.text+0x7"))
+    assert not matches("got.slot: a...", line("a", "and 1 more like it"))
+    assert not matches(line("a", "and 1 more like it"), line("a", "and 2 more like it"))
 
 
 def test_each_pattern_excuses_one_finding():
-    assert len(pair_off(["r: a..."], ["r: a1", "r: a2"])) == 1
-    assert pair_off(["r: a...", "r: a1"], ["r: a1", "r: a2"]) == {0: 1, 1: 0}
+    assert len(match_one_to_one(["r: a..."], ["r: a1", "r: a2"])) == 1
+    assert match_one_to_one(["r: a...", "r: a1"], ["r: a1", "r: a2"]) == {0: 1, 1: 0}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

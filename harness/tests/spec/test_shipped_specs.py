@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from linkspec.known.book import load_sources
+from linkspec.known.matching import load_sources
 from linkspec.report.signature import fits
 from linkspec.rules import RULES
 from linkspec.rules_page import rules_page, specs_by_rule

@@ -1,4 +1,5 @@
-// The pictures of a case: its GOT over time, its memory maps and its bytes. Names go in as text nodes only.
+// Draws the pictures of a case: its GOT over time, its memory maps and its bytes.
+// Names are inserted only as text nodes, so they cannot inject markup.
 "use strict";
 
 function make(tag, classes, ...children) {
@@ -45,7 +46,7 @@ function drawMap([file, segments, contents, pages]) {
   return make("div", "", make("p", "", file), make("div", "map", ...cards));
 }
 
-// One bar has the three shares of the file. Each unchecked range is then drawn at its place in the file.
+// One bar shows the checked, free and unchecked shares of the file. Below it, each unchecked range is drawn at its offset.
 function drawBytes([file, counts, ranges]) {
   const total = counts.reduce((sum, count) => sum + count);
   const part = (tone, size) => {
@@ -64,7 +65,7 @@ function drawBytes([file, counts, ranges]) {
   return make("div", "bytes", make("p", "", `The bytes of ${file}:`, ...legend), make("div", "track", ...shares), ...places);
 }
 
-// Linkers whose GOT went through the same states share a picture. Maps differ, so one is chosen.
+// Linkers whose GOT went through the same states share a picture. Memory maps differ, so a menu picks one linker's.
 function drawPictures(data, entries, preferred) {
   const box = make("div", "pictures");
   const users = new Map();

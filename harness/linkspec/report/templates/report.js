@@ -1,4 +1,4 @@
-// Filters, and the keyboard. The matrix is one stop for Tab, and arrow keys move within it.
+// Filtering and keyboard navigation. The table of rules is a single Tab stop, and the arrow keys move within it.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const form = document.getElementById("filters");

@@ -13,9 +13,9 @@ from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.contents.members import own_sections
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS
 from linkspec.backends.elf.audit.inputs.pieces import Cutter, permissions_of
-from linkspec.report.witness.kinds import NONE, FileWitness, Query, one_of, other_than
+from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_of, other_than
 from linkspec.report.witness.scope import Scope
-from linkspec.report.witness.symbols import STATIC, Claims
+from linkspec.report.witness.symbols import STATIC
 
 _RULES = ("layout.", "gc.", "archive.", "comdat.", "partial.", "script.")
 _ORDER = ("layout.init-order", "layout.ctors", "layout.order", "script.sort", "script.placement")
@@ -46,7 +46,7 @@ def _section(scope: Scope, section: Section) -> Claims:
     if not (start := scope.address(section)):
         return
     if scope.plan.command.icf == "none":  # A folded section may lose its local symbols.
-        yield "be in the output, as a symbol in it shows", other_than(_is_listed(start), NONE)
+        yield "be in the output, with its symbols", other_than(_is_listed(start), NONE)
     if section.align > 1:
         remainder = Query("remainder", start, section.align)
         yield f"lie at a multiple of {section.align}", one_of(remainder, 0)
@@ -73,7 +73,7 @@ def _section(scope: Scope, section: Section) -> Claims:
 
 def _left_out(scope: Scope) -> Iterator[FileWitness]:
     plan = scope.plan
-    unwanted = [s for file in scope.untaken for s in own_sections(file)]
+    unwanted = [s for file in scope.unextracted for s in own_sections(file)]
     inputs = (s for file in plan.objects for s in file.sections if s.is_loaded and s.size)
     unwanted += (s for s in inputs if s not in plan.live and scope.names(str(s)))
     for section in unwanted:
@@ -132,7 +132,8 @@ def _in_order(scope: Scope) -> Claims:
 
 
 def _pointers(scope: Scope, section: Section) -> Iterator[tuple[int, str, Query]]:
-    """The offset of each relocation that leads into a live section, with that place."""
+    """For each relocation whose target is in a live section: its offset, and the target's name
+    and address."""
     targets = scope.plan.targets[scope.plan.live[section]]
     for relocation in sorted(section.relocations, key=lambda each: each.offset):
         target = targets[relocation.symbol]

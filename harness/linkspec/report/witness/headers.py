@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.options.command import Output
-from linkspec.report.witness.kinds import NONE, FileWitness, Query, one_of, other_than
+from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_of, other_than
 from linkspec.report.witness.scope import Scope
-from linkspec.report.witness.symbols import Claims
 
 _NAMED = re.compile(r"\b(PT|DT|DF_1|DF)_([A-Z][A-Z_0-9]*)\b")
 _PLACED = re.compile(
@@ -35,7 +34,7 @@ def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
 
 
 def _stack(scope: Scope) -> Claims:
-    """Where no option decides, both are offered, and only one can tell the linkers apart."""
+    """If no option decides, both statements are candidates. Only one will hold for the peers."""
     flags, asked = Query("segment", "GNU_STACK"), scope.plan.command.executable_stack
     if not asked:
         yield "the stack should not be executable", one_of(flags, "RW")
@@ -111,8 +110,8 @@ def _libraries(scope: Scope) -> Claims:
 
 
 def _named(scope: Scope) -> Claims:
-    """Whether a segment, a tag or a flag is there never depends on the layout. Both statements
-    are offered, and only one can be false of the faulty linker and true of a right one."""
+    """For each segment, tag or flag that the finding names: that it is present, and that it is
+    absent. Only one of the two can be false for the faulty linker and true for a correct one."""
     for prefix, name in dict.fromkeys(_NAMED.findall(scope.text)):
         if prefix in _FLAG_TAGS:
             found, absent = Query("has_word", _FLAG_TAGS[prefix], name), "no"

@@ -1,9 +1,4 @@
-"""A witness is one statement that is true of any right linker's work, and that a script can test.
-
-The audit cannot be sent with a bug report, but one of the things that it demanded can. A witness
-is made from the plan, which has no addresses, so it holds under any layout. There are three kinds:
-how a link ends, how the program runs, and the answer to a query about the output.
-"""
+"""The three kinds of witness: how a link ends, how the program runs, and what the output holds."""
 
 import os
 from collections.abc import Iterator
@@ -18,7 +13,7 @@ NONE = "none"
 
 
 class Label(NamedTuple):
-    """A local symbol that the script adds to an object, so the linker says where a place went."""
+    """A local symbol that the script adds to an object, to find that place in the output."""
 
     object: str
     name: str
@@ -27,7 +22,7 @@ class Label(NamedTuple):
 
 
 class Query:
-    """A call of a function in elf.awk. As text it is that call."""
+    """A call of a function in elf.awk. `str` gives the call in awk's syntax."""
 
     def __init__(self, function: str, *arguments: "Argument") -> None:
         self.function, self.arguments = function, arguments
@@ -47,7 +42,7 @@ Argument = Query | Label | str | int
 
 
 def _awk(argument: Argument) -> str:
-    """A name stays text, whatever characters it has."""
+    """The argument in awk's syntax. A name is escaped, so that it cannot inject code."""
     if isinstance(argument, Query):
         return str(argument)
     if isinstance(argument, int):
@@ -70,20 +65,26 @@ def other_than(actual: Query, forbidden: Argument) -> Query:
 
 @dataclass(frozen=True)
 class FileWitness:
+    """A statement about the contents of the output."""
+
     says: str
     test: Query
     """Made by `one_of` or `other_than`."""
     rules: tuple[str, ...]
-    """How the ids start of the rules for which it is the most direct evidence."""
+    """Prefixes of rule ids. For a finding of such a rule, this witness is tried first."""
     subjects: tuple[str, ...] = ()
     """The site, symbol or section that it is about. Without one, it is about the whole file."""
+
+
+Claims = Iterator[tuple[str, Query]]
+"""The `says` and the `test` of some file witnesses."""
 
 
 class Ending(Enum):
     LINKS = "should link"
     IS_REFUSED = "should be refused"
     IS_CLEAN = "should be linked or refused, with no crash, no hang and no huge file"
-    NAMES = "may be refused only in words that name"
+    NAMES = "may be refused only with a message that names"
     AVOIDS = "should not be refused with"
 
 
@@ -91,12 +92,12 @@ class Ending(Enum):
 class LinkWitness:
     ending: Ending
     words: str = ""
-    """What the linker must say, or must not."""
+    """The text that the linker's message must have for `NAMES`, or must not have for `AVOIDS`."""
 
 
 @dataclass(frozen=True)
 class RunWitness:
-    """The program ends, and writes, as the spec states."""
+    """The program's exit status and output are those that the spec states."""
 
 
 Witness = FileWitness | LinkWitness | RunWitness

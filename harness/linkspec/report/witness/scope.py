@@ -1,4 +1,4 @@
-"""What a finding is about, and how a script finds those things in any linker's output."""
+"""The symbols and sections that a finding is about, and queries that find them in an output."""
 
 import re
 from collections import Counter
@@ -22,14 +22,17 @@ _MEMBER = re.compile(r".*\((.+)\)")
 
 
 class Scope:
-    """The finding's words choose which witnesses to try. Running them decides which is kept."""
+    """The parts of the plan that one finding mentions.
+
+    The finding's text only narrows down which witnesses are tried. It never decides what one says.
+    """
 
     def __init__(self, plan: Plan, finding: Finding, own_files: frozenset[str]) -> None:
         self.plan, self.rule, self.own_files = plan, finding.rule, own_files
         self.text = "\n".join((finding.message, *finding.details))
 
     def mention(self, name: str) -> int | None:
-        """Where the finding first names a symbol, a section or a site."""
+        """The position at which the finding's text first names a symbol, a section or a site."""
         if not name or name not in self.text:
             return None
         found = re.search(rf"(?<![\w.$]){re.escape(name)}(?![\w$]|\.\w)", self.text)
@@ -39,7 +42,7 @@ class Scope:
         return self.mention(name) is not None
 
     def names_symbol(self, target: ResolvedSymbol) -> bool:
-        """Or a section with a definition of it that lost."""
+        """Whether the finding names the symbol, or a section with a losing definition of it."""
         homes = (str(loser.section) for loser in target.losers if loser.section)
         is_named = any(map(self.names, (target.name, demangle(target.name), *homes)))
         return is_named and not self.plan.is_ambiguous(target)
@@ -50,13 +53,13 @@ class Scope:
 
     @cached_property
     def sections(self) -> list[Section]:
-        """The live ones that it names, or that hold a symbol that it names."""
+        """The live sections that the finding names, or that define a symbol that it names."""
         homes = {target.definition.section for target in self.symbols}
         return [s for s in self.plan.live if s in homes or self.names(str(s))]
 
     @cached_property
-    def untaken(self) -> list[ElfFile]:
-        """The archive members that it names, and that the link does not need."""
+    def unextracted(self) -> list[ElfFile]:
+        """The archive members that the finding names, and that the link should not extract."""
         taken, files = {member.file.name for member in self.plan.members}, []
         for members in self.plan.archives.values():
             for name in (name for name in members if name not in taken and self.names(name)):
@@ -68,7 +71,7 @@ class Scope:
 
     @cached_property
     def _files(self) -> dict[Section, ElfFile]:
-        return {s: file for file in (*self.plan.objects, *self.untaken) for s in file.sections}
+        return {s: file for file in (*self.plan.objects, *self.unextracted) for s in file.sections}
 
     @cached_property
     def _definitions(self) -> Counter[str]:
@@ -77,14 +80,15 @@ class Scope:
         return Counter(symbol.name.partition("@")[0] for symbol in symbols)
 
     def is_only_symbol(self, target: ResolvedSymbol) -> bool:
-        """Whether its plain name picks out its entry in an output's `.symtab`."""
+        """Whether no local or versioned symbol in the output's `.symtab` can have the same name."""
         keys = (key for key in self.plan.symbols if key.startswith(f"{target.name}@"))
         symbols = (s for file in self.plan.objects for s in file.symbols if s.bind == STB.LOCAL)
         has_version = target.version or target.definition.version or any(keys)
         return not has_version and all(symbol.name != target.name for symbol in symbols)
 
     def label(self, section: Section, offset: int = 0) -> Label | None:
-        """objcopy takes a section by its name, and the script changes only the spec's own files."""
+        """None if objcopy cannot add a label here. It needs a section whose name is unique in its
+        file, and the script may change only the spec's own files."""
         member = _MEMBER.fullmatch(section.file)
         file = member[1] if member else section.file
         namesakes = sum(other.name == section.name for other in self._files[section].sections)
@@ -94,7 +98,8 @@ class Scope:
         return Label(file, name, section.name, offset)
 
     def address(self, section: Section, offset: int = 0) -> Query | None:
-        """Of this place in an input, from a symbol of the output."""
+        """A query for the output address of a place in an input section. It counts from a symbol
+        in that section, or else from a label."""
         is_rigid = not (section.may_shrink or is_mergeable(section))
         symbols = [
             symbol
@@ -116,8 +121,8 @@ class Scope:
         return target.definition.section is section and self.is_only_symbol(target)
 
     def _is_undisputed(self, name: str) -> bool:
-        """A faulty linker may give a disputed name to another definition. A label is safer,
-        unless its section may be folded away."""
+        """Whether even a faulty linker will bind the name to its right definition. If not, a label
+        is safer. But under `--icf` a label may vanish when its section is folded."""
         target, command = self.plan.symbols.get(name), self.plan.command
         is_at_fault = self.names(name) and command.icf == "none"
         is_disputed = (target and target.losers) or is_at_fault or name in command.wrap

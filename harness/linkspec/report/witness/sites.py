@@ -20,9 +20,9 @@ from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Cutter
 from linkspec.backends.elf.audit.symbol_attributes import versioned
-from linkspec.report.witness.kinds import FileWitness, Query, one_of, other_than
+from linkspec.report.witness.kinds import Claims, FileWitness, Query, one_of, other_than
 from linkspec.report.witness.scope import Scope
-from linkspec.report.witness.symbols import Claims, imported_as
+from linkspec.report.witness.symbols import imported_as
 
 _RULES = (
     *("relocation.", "got.", "plt.", "resolution.", "archive.", "visibility.", "comdat."),
@@ -45,7 +45,7 @@ class _Site(NamedTuple):
     addend: int
     is_call: bool
     value: Query
-    """What it gives for the symbol, without the addend."""
+    """The value that the site computes for the symbol, with the addend taken off."""
 
 
 def site_witnesses(scope: Scope) -> Iterator[FileWitness]:
@@ -68,7 +68,7 @@ def site_witnesses(scope: Scope) -> Iterator[FileWitness]:
 
 
 def _relocations(scope: Scope, section: Section) -> Iterator[tuple[list[Relocation], int]]:
-    """Those that the finding is about, each as the section's list and a place in it."""
+    """The relocations that the finding is about, each as the section's sorted list and an index."""
     plan, is_named = scope.plan, scope.names(str(section))
     relocations = sorted(section.relocations, key=lambda each: each.offset)
     targets = plan.targets[plan.live[section]]
@@ -102,7 +102,7 @@ def _sites(scope: Scope, section: Section) -> Iterator[_Site]:
 
 
 def _end_of_parts(scope: Scope, relocations: Sequence[Relocation]) -> int | None:
-    """Where the instructions end that put one value together. None if they are not in a row."""
+    """The end of the instructions that together build one value. None if they are not adjacent."""
     rows, first = scope.plan.arch.relocations, relocations[0]
     end, seen = first.offset + rows[first.type].size, {first.type}
     if not rows[first.type].is_part:
@@ -190,7 +190,7 @@ def _position(site: _Site) -> Query:
 
 
 def _merged_entry(site: _Site, section: Section) -> Claims:
-    """Any equal string or constant will do."""
+    """A reference into a mergeable section may lead to any equal string or constant."""
     own = site.target.definition
     shift = site.addend if own.type == STT.SECTION else 0
     offset, address = own.value + shift, Query("address_of", Query("plus", site.value, shift))
@@ -222,7 +222,7 @@ def _one_address(sites: Sequence[_Site]) -> Iterator[FileWitness]:
 
 
 def _kept_relocations(scope: Scope) -> Iterator[FileWitness]:
-    """In the output of `-r`."""
+    """The relocations that the output of `-r` must preserve."""
     plan = scope.plan
     for section in plan.live:
         for relocations, index in _relocations(scope, section):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from linkspec.facts.wording import needle_bytes, needle_text
-from linkspec.report.witness.kinds import NONE, FileWitness, Query, one_of, other_than
-from linkspec.report.witness.symbols import DYNAMIC, STATIC, Claims
+from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_of, other_than
+from linkspec.report.witness.symbols import DYNAMIC, STATIC
 from linkspec.spec.file_facts import (
     FileFacts,
     HeaderFacts,
@@ -21,7 +21,7 @@ _READELF_FLAGS = "WAXMSILOGTCE"
 
 
 def stated_witnesses(facts: FileFacts, only: str = "") -> Iterator[FileWitness]:
-    """`only` is one statement's place under the file, such as `sections..bss`."""
+    """`only` selects one fact by its key, such as `sections..bss`."""
     for key, claims in _CLAIMS.items():
         stated = getattr(facts, key)
         if key in ("header", "needed"):
@@ -100,7 +100,7 @@ def _relocation(_: int, stated: RelocationFacts) -> Claims:
 
 
 def _segment(_: int, stated: SegmentFacts) -> Claims:
-    """There are several of type `load`, and the plan's witnesses are about those."""
+    """A file has several `load` segments, so those are left to the witnesses made from the plan."""
     name = stated.type.upper()
     if name == "LOAD" or stated.holds or stated.without:
         return

@@ -8,11 +8,8 @@ from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.script_plan import SYMBOL_RULES
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.symbol_attributes import IN_OBJECTS, INVISIBLE, versioned
-from linkspec.report.witness.kinds import NONE, FileWitness, Query, one_of, other_than
+from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_of, other_than
 from linkspec.report.witness.scope import Scope
-
-Claims = Iterator[tuple[str, Query]]
-"""What each witness says, and its test."""
 
 DYNAMIC, STATIC = ".dynsym", ".symtab"
 _ALSO_RIGHT = {"IFUNC": ["FUNC"], "COMMON": ["OBJECT"], "UNIQUE": ["GLOBAL"], "NOTYPE": []}
@@ -38,7 +35,7 @@ def readelf_word(value: int, names: type[STB | STT | STV]) -> str:
 
 
 def imported_as(scope: Scope, target: ResolvedSymbol) -> list[Query]:
-    """A copy relocation may use any of a variable's names."""
+    """The ways in which the output may import the symbol. A copy relocation may use any alias."""
     own, names = target.definition, [versioned(target.name, target.version, is_hidden=True)]
     if own.kind is Kind.SHARED and scope.plan.command.is_program and own.type == STT.OBJECT:
         aliases = scope.plan.library(own.file).aliases(own)
@@ -108,7 +105,7 @@ def _imports(scope: Scope, target: ResolvedSymbol) -> Claims:
     if target.version and target.definition.kind is Kind.SHARED:
         library = scope.plan.library(target.definition.file).needed_name
         found = Query("version_source", name)
-        yield f"{name} should be demanded of {library}", one_of(found, library)
+        yield f"the version of {name} should be required from {library}", one_of(found, library)
 
 
 def _copies(scope: Scope, target: ResolvedSymbol) -> Claims:
@@ -122,7 +119,7 @@ def _copies(scope: Scope, target: ResolvedSymbol) -> Claims:
     if target in plan.canonical:
         for query in ("undefined", "defined"):
             test = other_than(Query(query, DYNAMIC, name, "type"), "IFUNC")
-            yield f"no {query} entry should call the PLT entry of {name} a resolver", test
+            yield f"no {query} symbol for the PLT entry of {name} should be an IFUNC", test
     if target not in plan.copied:
         return
     copy, aliases = Query("show", Query("export", name)), plan.library(own.file).aliases(own)
@@ -171,7 +168,7 @@ def _made(scope: Scope, target: ResolvedSymbol) -> Claims:
 
 
 def _kept(scope: Scope, target: ResolvedSymbol) -> Claims:
-    """In the output of `-r`."""
+    """What the output of `-r` must preserve of a symbol."""
     own = target.definition
     if own.kind is Kind.UNDEFINED:
         name, query = versioned(target.name, target.version, is_hidden=True), "undefined"

@@ -1,6 +1,6 @@
-"""The witnesses that may show a case's findings, the most direct first.
+"""Collects the witnesses that may show a case's findings, the most direct first.
 
-They are only offers. `report.verify` tries them on the faulty linker and on right ones.
+They are only candidates. `report.verify` tries them on the faulty linker and on correct ones.
 """
 
 import re
@@ -21,24 +21,24 @@ from linkspec.report.witness.symbols import symbol_witnesses
 from linkspec.results import Finding
 from linkspec.toolchain.links import Link
 
-_FAMILIES = (header_witnesses, site_witnesses, symbol_witnesses, content_witnesses)
+_GENERATORS = (header_witnesses, site_witnesses, symbol_witnesses, content_witnesses)
 _MOST_FINDINGS, _MOST_WITNESSES = 4, 40
 _RUN_FACTS = ("run", "run.exit", "run.signal", "run.stdout")
 _SPEAKER = re.compile(r"^\S+: ")
 
 
-class Offer(NamedTuple):
+class Candidates(NamedTuple):
     output: str
-    """That of the faulty link."""
+    """The output of the faulty link."""
     witnesses: Sequence[FileWitness | LinkWitness]
     runs_wrongly: bool
     may_refuse: bool
-    """A sound linker may refuse the link, in this dialect or in another."""
+    """A correct linker may refuse the link, in this dialect or in another."""
 
 
-def offer(
+def candidates(
     found: Examination[Any, Any], findings: Sequence[Finding], dialect: Mapping[str, str]
-) -> Offer:
+) -> Candidates:
     output = _output_of(found, findings[0])
     link, plan = found.links[output], found.predictions[output]
     witnesses: list[FileWitness | LinkWitness] = [*_endings(found, link, findings)]
@@ -51,13 +51,13 @@ def offer(
         witnesses += list({witness.says: witness for witness in about}.values())[:_MOST_WITNESSES]
     may_refuse = _may_refuse(found, link, dialect)
     if may_refuse and witnesses == [LinkWitness(Ending.LINKS)]:
-        witnesses.append(LinkWitness(Ending.AVOIDS, _complaint(link)))
+        witnesses.append(LinkWitness(Ending.AVOIDS, _error_message(link)))
     runs_wrongly = any(finding.fact in _RUN_FACTS for finding in findings)
-    return Offer(output, witnesses, runs_wrongly, may_refuse)
+    return Candidates(output, witnesses, runs_wrongly, may_refuse)
 
 
 def _output_of(found: Examination[Any, Any], finding: Finding) -> str:
-    """A finding that is of no audit and no stated fact is about the last link that was examined."""
+    """The output that a finding is about. By default it is the last one that was examined."""
     for name in found.predictions:
         if finding.subject.startswith(f"{name}: ") or (finding.fact or "").startswith(f"{name}."):
             return name
@@ -79,7 +79,8 @@ def _endings(
         yield LinkWitness(Ending.IS_REFUSED)
 
 
-def _complaint(link: Link) -> str:
+def _error_message(link: Link) -> str:
+    """The linker's first error message, without the program's name."""
     lines = [_SPEAKER.sub("", line) for line in link.finished.text.splitlines() if line.strip()]
     return min(lines, key=lambda line: ("warning" in line, line.endswith(":")), default="")
 
@@ -103,9 +104,10 @@ def _about(
     scope = Scope(plan, finding, found.build.own_files)
 
     def distance(witness: FileWitness) -> tuple[bool, int, int]:
-        """A witness of the finding's rule comes first, and then one about what it names first."""
+        """Witnesses for the finding's rule come first. Among those, a witness comes earlier if the
+        finding mentions its subject earlier."""
         mentions = enumerate(map(scope.mention, witness.subjects))
         nearest = min(((n, at) for n, at in mentions if at is not None), default=(0, 0))
         return not finding.rule.startswith(witness.rules), *nearest
 
-    yield from sorted((each for family in _FAMILIES for each in family(scope)), key=distance)
+    yield from sorted((each for generate in _GENERATORS for each in generate(scope)), key=distance)

@@ -1,7 +1,8 @@
-"""Which known failures apply to one case with one toolchain, and what they excuse.
+"""Finds the known failures that apply to one case and toolchain, and matches them with findings.
 
-Of the entries that apply, only those of the highest standing count. So a user's file can overrule
-a shipped one, and `--update` can record one toolchain without touching what is said of others.
+If several entries apply, only those with the highest precedence count. So a user's file can
+override a shipped one, and `--update` can record one toolchain without changing the entries that
+cover other toolchains too.
 """
 
 import os
@@ -16,8 +17,8 @@ from typing import NamedTuple
 from linkmodel.arch import ARCHES
 from linkspec.known.format import Fault, KnownFile, load_known
 from linkspec.report.result import Result
-from linkspec.report.signature import fits, names, pair_off, signature
-from linkspec.results import Code, Finding, Reason, Verdict, decide
+from linkspec.report.signature import fits, match_one_to_one, matches, signature
+from linkspec.results import Code, Finding, Reason, decide
 from linkspec.shipped import CORPUS, SPECS
 from linkspec.spec.address import JOIN, split_address
 from linkspec.spec.discover import CATALOGUE, SpecFile
@@ -31,57 +32,59 @@ EXPECTATIONS = CORPUS / "expectations"
 class Toolchain(NamedTuple):
     linker: Linker
     version: str
-    """What the linker says of itself."""
+    """The line that the linker prints for `--version`."""
     arch: str
     compiler: str | None
-    """None for an audited build, whose compilers are its own affair."""
+    """None for an audited build, which chooses its own compilers."""
 
 
 Case = SpecFile | str
 """A spec, or the name of a build's output."""
 
 
-class Tried(NamedTuple):
+class JudgedCase(NamedTuple):
     toolchain: Toolchain
     case: Case
     result: Result
 
 
-class Standing(IntEnum):
+class Precedence(IntEnum):
     SHIPPED = 0
     OWN = 1
     EXACT = 2
-    """The user's, and for just one case, command, CPU and compiler."""
+    """An entry in the user's file that names exactly one case, command, CPU and compiler."""
 
 
 class Entry(NamedTuple):
-    standing: Standing
+    """What one fault of a file expects of one case, or of the cases that a pattern matches."""
+
+    precedence: Precedence
     fault: int
-    """Its place in its file."""
+    """The index of the fault in its file."""
     case: str
     reason: str
     findings: tuple[str, ...]
     may_be_fixed: bool = False
-    """This version of the linker was not tried, so the findings are excused but not demanded."""
+    """This version of the linker was not tried, so the findings are allowed but not required."""
 
 
 @dataclass(frozen=True)
-class Source:
+class KnownSource:
     known: KnownFile
     folder: Path | None = None
-    """None if it is shipped."""
+    """The folder of the user's file, to which its case paths are relative. None if shipped."""
 
 
-def load_sources(own: Path | None) -> tuple[Source, ...]:
-    """Raises SpecError."""
-    shipped = [Source(load_known(path)) for path in sorted(EXPECTATIONS.glob("*.yaml"))]
-    return (*shipped, *([Source(load_known(own), own.resolve().parent)] if own else []))
+def load_sources(own: Path | None) -> tuple[KnownSource, ...]:
+    """Reads the shipped files, and then the user's. Raises SpecError for a malformed one."""
+    shipped = [KnownSource(load_known(path)) for path in sorted(EXPECTATIONS.glob("*.yaml"))]
+    return (*shipped, *([KnownSource(load_known(own), own.resolve().parent)] if own else []))
 
 
-class Book:
-    """The faults of one toolchain."""
+class KnownFailures:
+    """The entries of all files that apply to one toolchain."""
 
-    def __init__(self, sources: Sequence[Source], toolchain: Toolchain) -> None:
+    def __init__(self, sources: Sequence[KnownSource], toolchain: Toolchain) -> None:
         self.files = [(s.folder, list(_entries(s, toolchain))) for s in sources]
 
     def all_entries(self, case: Case) -> list[Entry]:
@@ -92,16 +95,16 @@ class Book:
         return found
 
     def entries(self, case: Case) -> list[Entry]:
-        return highest(self.all_entries(case))
+        return in_force(self.all_entries(case))
 
 
 def is_known(entries: Sequence[Entry], finding: Finding) -> bool:
     line = signature(finding)
-    return any(names(pattern, line) for entry in entries for pattern in entry.findings)
+    return any(matches(pattern, line) for entry in entries for pattern in entry.findings)
 
 
-def listed(entries: Sequence[Entry]) -> list[tuple[str, Entry]]:
-    """Each pattern with its entry. One that two entries give still stands for one finding."""
+def patterns_of(entries: Sequence[Entry]) -> list[tuple[str, Entry]]:
+    """Each pattern with its entry. A pattern that two entries both have is listed only once."""
     pairs: list[tuple[str, Entry]] = []
     for entry in entries:
         earlier = {pattern for pattern, _ in pairs}
@@ -110,11 +113,15 @@ def listed(entries: Sequence[Entry]) -> list[tuple[str, Entry]]:
 
 
 def excuse(result: Result, entries: Sequence[Entry]) -> Result:
-    """Each pattern excuses at most one finding. Earlier excuses of the result are dropped."""
-    if result.verdict in (Verdict.SKIP, Verdict.ERROR):
+    """Marks the result's known findings, in place of any earlier marks, and updates its verdict.
+
+    Each pattern excuses at most one finding."""
+    if not result.is_judged:
         return result
-    expected = listed(entries)
-    pairs = pair_off([pattern for pattern, _ in expected], [*map(signature, result.findings)])
+    expected = patterns_of(entries)
+    pairs = match_one_to_one(
+        [pattern for pattern, _ in expected], [*map(signature, result.findings)]
+    )
     known = {line: expected[index][1].reason for line, index in sorted(pairs.items())}
     gone = [pair for index, pair in enumerate(expected) if index not in pairs.values()]
     gone = [] if result.may_hide_findings else gone
@@ -128,6 +135,8 @@ def excuse(result: Result, entries: Sequence[Entry]) -> Result:
 
 
 def with_excuses(result: Result, known: Mapping[int, str], gone: Sequence[Reason]) -> Result:
+    """`known` maps the index of each excused finding to its reason. `gone` reports the known
+    failures that were expected and did not occur."""
     own = (Code.KNOWN_FAILURE, Code.NO_LONGER_FOUND, Code.FIXED)
     reasons = [reason for reason in result.reasons if reason.code not in own]
     if len(known) == len(result.findings):
@@ -136,16 +145,17 @@ def with_excuses(result: Result, known: Mapping[int, str], gone: Sequence[Reason
     return replace(result, verdict=verdict, reasons=tuple(dict.fromkeys(reasons)), known=known)
 
 
-def highest(entries: Sequence[Entry]) -> list[Entry]:
-    top = max((entry.standing for entry in entries), default=None)
-    return [entry for entry in entries if entry.standing == top]
+def in_force(entries: Sequence[Entry]) -> list[Entry]:
+    """The entries that have the highest precedence, and so override the others."""
+    top = max((entry.precedence for entry in entries), default=None)
+    return [entry for entry in entries if entry.precedence == top]
 
 
 def _covers(case: str, name: str) -> bool:
     return is_path(case) == is_path(name) and fits(name, case.split("*"))
 
 
-def _entries(source: Source, toolchain: Toolchain) -> Iterator[Entry]:
+def _entries(source: KnownSource, toolchain: Toolchain) -> Iterator[Entry]:
     _, version = name_and_version(toolchain.version)
     for number, fault in enumerate(source.known.faults):
         if not applies(fault, source.known, toolchain):
@@ -154,13 +164,14 @@ def _entries(source: Source, toolchain: Toolchain) -> Iterator[Entry]:
         may_be_fixed = is_untried(version, _tried(fault, source.known))
         for case, findings in fault.cases.items():
             is_one = is_exact(fault, toolchain) and "*" not in case
-            standing = Standing.EXACT if is_one else Standing.OWN
-            standing = standing if source.folder else Standing.SHIPPED
-            yield Entry(standing, number, case, reason, findings, may_be_fixed)
+            precedence = Precedence.EXACT if is_one else Precedence.OWN
+            precedence = precedence if source.folder else Precedence.SHIPPED
+            yield Entry(precedence, number, case, reason, findings, may_be_fixed)
 
 
 def _tried(fault: Fault, known: KnownFile) -> Sequence[str]:
-    """A file's `tried` is about the file's linker, and not about one that a fault names."""
+    """A file's `tried` lists versions of the file's linker. It says nothing about another linker
+    that a single fault names."""
     return () if fault.linker or fault.command else known.tried
 
 
@@ -182,7 +193,7 @@ def applies(fault: Fault, known: KnownFile, toolchain: Toolchain) -> bool:
 
 
 def _is_command(text: str, toolchain: Toolchain) -> bool:
-    """However it is spelled: `lld` and `/usr/bin/ld.lld` are one command."""
+    """Whether the text names this linker. `lld` and `/usr/bin/ld.lld` may be the same command."""
     linker, arch = toolchain.linker, ARCHES.get(toolchain.arch)
     with suppress(MissingTool, BuildError):
         return text == linker.name or find_linker(text, arch=arch).words == linker.words
@@ -190,10 +201,11 @@ def _is_command(text: str, toolchain: Toolchain) -> bool:
 
 
 def case_name(case: Case, folder: Path | None) -> str | None:
-    """What a file of known failures calls a case. An id depends on the folder that was given.
+    """The name of a case in a file of known failures, or None if that file cannot name it.
 
-    A shipped case goes by its id within the shipped specs, and any other by its path from
-    `folder`, which is that of the user's file. A shipped file has none, and names only its own."""
+    The case's id in a run will not do, as it depends on the folder that the run was given. A
+    shipped case is named by its path within the shipped specs. Any other case is named by its path
+    from `folder`, which holds the user's file. A shipped file can name only shipped cases."""
     if isinstance(case, str):
         return case if folder else None
     file, variants = split_address(case.path)
@@ -215,15 +227,15 @@ def is_path(name: str) -> bool:
 
 
 @cache
-def _catalogued(folder: Path) -> list[Path]:
+def _spec_roots(folder: Path) -> list[Path]:
     return [each for each in (folder, *folder.parents) if os.path.isfile(each / CATALOGUE)]
 
 
 @cache
 def _shipped_id(path: Path) -> str | None:
-    """A checkout's specs are the shipped ones too, where they equal those that are installed."""
-    for root in _catalogued(path.parent):
-        twin = SPECS / path.relative_to(root)
-        if twin.is_file() and path.is_file() and twin.read_bytes() == path.read_bytes():
+    """A spec in a checkout of linkspec counts as shipped if it equals the installed copy."""
+    for root in _spec_roots(path.parent):
+        installed = SPECS / path.relative_to(root)
+        if installed.is_file() and path.is_file() and installed.read_bytes() == path.read_bytes():
             return path.relative_to(root).with_suffix("").as_posix()
     return None
