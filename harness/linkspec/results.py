@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 if TYPE_CHECKING:
     from linkmodel.formats.elf.tables import Numbers
@@ -31,6 +31,19 @@ class Harm(StrEnum):
     """Only data that nothing refers to is wrong."""
 
 
+AddressKind = Literal["start", "end", "load address", "symbol", "input"]
+
+
+class Bounds(NamedTuple):
+    """The addresses between which a linker script requires something to be."""
+
+    kind: AddressKind
+    name: str
+    """The name of the output section, the symbol or the input section."""
+    low: int
+    high: int
+
+
 @dataclass(frozen=True)
 class Finding:
     """One broken rule, or one stated fact that does not hold."""
@@ -51,6 +64,8 @@ class Finding:
     kind: str = field(default="", compare=False)
     """Findings with the same rule and kind are assumed to have the same cause, in any link."""
     harm: Harm = field(default=Harm.PROGRAM, compare=False)
+    bounds: Bounds | None = field(default=None, compare=False)
+    """For a misplaced address: where it should be. A reproducer's script tests that."""
 
     @property
     def key(self) -> str:

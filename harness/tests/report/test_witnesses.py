@@ -130,6 +130,103 @@ def test_instructions_are_followed_on_other_cpus(shop, cpu, kind, link):
     assert "should reach right" in (shop / "bug/repro.md").read_text()
 
 
+CALLS = """
+title: A call reaches its function
+runtime: none
+cflags: -O2 -fno-asynchronous-unwind-tables -fno-unwind-tables FLAGS
+sources:
+  main.c: "int right(void); int _start(void) { return USE; }"
+  far.c: |
+    __attribute__((section(".far") STATE)) int right(void) { return 1; }
+    __attribute__((section(".far") STATE)) int other(void) { return 2; }
+  app.ld: |
+    SECTIONS {
+      .text 0x400000 + SIZEOF_HEADERS : { *(.text .text.*) }
+      .data 0x500000 : { LONG(0) *(.data) }
+      .dynamic : { *(.dynamic) }
+      .far 0x10000000 * SCALE : { *(.far) }
+    }
+link: {app: LINK main.o far.o}
+"""
+ARM, AARCH64 = ("arm", "arm-linux-gnueabihf-"), ("aarch64", "aarch64-linux-gnu-")
+FAR, CALL, JUMP = "-z norelro -T app.ld", "right() + 1", "right()"
+SOFT = "-mfloat-abi=soft -fno-pie"
+BRANCHES = {
+    "aarch64": (AARCH64, "", "", CALL, FAR),
+    "thumb-to-arm": (ARM, "-mthumb", "arm", CALL, f"-pie {FAR}"),
+    "arm-plt": (ARM, "-mthumb -fPIC", "arm", JUMP, "-shared"),
+    "aarch64-beyond-adrp": (AARCH64, "", "", JUMP, FAR),
+    "aarch64-plt": (AARCH64, "-fPIC", "", CALL, "-shared"),
+    "arm-near": (ARM, "-marm", "thumb", CALL, ""),
+    "thumb-near": (ARM, "-mthumb", "arm", CALL, ""),
+    "arm-jump": (ARM, "-marm", "thumb", JUMP, ""),
+    "arm-to-thumb": (ARM, "-marm", "thumb", CALL, FAR),
+    "arm-pie": (ARM, "-marm", "arm", JUMP, f"-pie {FAR}"),
+    "thumb-to-thumb": (ARM, "-mthumb", "thumb", JUMP, FAR),
+    "v4t": (ARM, f"-march=armv4t -mthumb {SOFT}", "arm", CALL, FAR),
+    "v5te": (ARM, f"-march=armv5te -marm {SOFT}", "thumb", CALL, f"-pie {FAR}"),
+    "v6-m": (ARM, f"-mcpu=cortex-m0 {SOFT}", "", CALL, FAR),
+    "v6-m-relative": (ARM, f"-mcpu=cortex-m0 {SOFT}", "", CALL, f"--pic-veneer {FAR}"),
+    "thumb-movw": (ARM, "-mthumb -fno-pie", "thumb", "(long)right", FAR),
+    "arm-movw": (ARM, "-marm -fno-pie", "thumb", "(long)right", FAR),
+    "arm-got": (ARM, "-fPIC", "thumb", "(long)right", "-shared"),
+}
+
+
+@LLD
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(
+            name,
+            marks=[pytest.mark.needs(f"{prefix}gcc"), *([pytest.mark.campaign] if n > 2 else [])],
+        )
+        for n, (name, ((_, prefix), *_)) in enumerate(BRANCHES.items())
+    ],
+)
+def test_thunks_and_arms_instructions_are_followed(shop, name):
+    (arch, prefix), flags, state, use, link = BRANCHES[name]
+    spec = CALLS.replace("FLAGS", flags).replace("USE", use).replace("LINK", link)
+    spec = spec.replace("SCALE", "0x100" if name == "aarch64-beyond-adrp" else "1")
+    spec = spec.replace(" STATE", f', target("{state}")' if state else "")
+    peers = "--against", "ld", "--against", "ld.lld-22"
+    said = repro(shop, spec, misdirecting(shop, prefix), "--arch", arch, *peers)
+    assert "and with 0 for ld, ld.lld-22." in said
+    assert "should reach right" in (shop / "bug/repro.md").read_text()
+
+
+SCRIPTED = """
+title: A linker script decides the addresses
+runtime: none
+sources:
+  main.s: ".globl _start; _start: ret; .data; .ascii \\"some telling bytes\\""
+  app.ld: |
+    SECTIONS {
+      .text 0x400000 : { *(.text) }
+      .data 0x500000 : AT(0x600000) { . += 0x20; *(.data) . += 0x40; }
+      mark = ADDR(.data) + 0x700;
+    }
+link: {app: -T app.ld main.o}
+"""
+
+
+@pytest.mark.parametrize(
+    ("number", "says"),
+    [
+        ("0x500000", "the start of .data should be at 0x500000"),
+        ("0x600000", "the load address of .data should be at 0x600000"),
+        ("0x20", "main.o:.data should be at 0x500020"),
+        ("0x40;", "the end of .data should be at 0x500072"),
+        ("0x700", "mark should be at 0x500700"),
+    ],
+)
+def test_an_address_that_a_linker_script_gives_is_tested(shop, number, says):
+    edit = f"cp app.ld kept.ld; sed -i 's/{number}/0x1000 + &/' app.ld"
+    body = f'[ -f app.ld ] || exec ld "$@"; {edit}; ld "$@"; s=$?; mv kept.ld app.ld; exit $s'
+    assert "and with 0 for ld." in repro(shop, SCRIPTED, script(shop, body), "--against", "ld")
+    assert f"WRONG: app: {says}" in (shop / "bug/repro.md").read_text()
+
+
 def found(name, *marks):
     folder = name.partition("/")[0]
     return pytest.param(name, marks=[pytest.mark.needs(f"ld.{folder}"), LLD, *marks])

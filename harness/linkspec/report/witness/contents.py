@@ -118,7 +118,7 @@ def _in_order(scope: Scope) -> Claims:
             entries = (Query("entry_for", f".{array}_array", each) for each in (first, second))
             says = f"in the {array} array, {one} should come before {other}"
             yield says, one_of(Query("order", *entries), "in order")
-        if scope.plan.is_dynamic and scope.names(f"the {array} array"):
+        if scope.plan.is_dynamic:
             size = sum(section.size for section in sections)
             test = one_of(Query("tag", tag), f"{size} (bytes)", *([] if size else [NONE]))
             yield f"DT_{tag} should be {size}", test

@@ -1,7 +1,8 @@
-# Questions about the ELF file that the variable `file` names, answered from readelf, objdump and od.
-# Numbers are signed, and exact up to 2^53. A run-time value is a number and a term, as "8 module".
-# The term is "" (a fixed number), "module" (from the load base), "tls" (in the module's TLS block),
-# "ifunc" (what the resolver there returns), "import NAME", or "! WHAT IS WRONG".
+# Queries about the ELF file named by the variable `file`, answered with readelf, objdump and od.
+# Numbers are signed, and exact up to 2^53. A run-time value is a string such as "8 module": a number,
+# and a term that says what it counts from. The term is "" (nothing), "module" (the load base), "tls"
+# (the module's TLS block), "ifunc" (the value is what the resolver at that address returns),
+# "import NAME" (the symbol as the loader finds it), or "! TEXT" (the value is invalid, and why).
 
 function is(actual, allowed,  choices, n, i, wanted) {
   n = split(allowed, choices, "\n")
@@ -70,7 +71,7 @@ function load(  command, part, n, i, table, rows, group_name, library) {
     else if (part ~ /^Program Header/ && $2 ~ /^0x/) {
       n = ++SEGMENTS
       P_TYPE[n] = $1; P_OFFSET[n] = number($2); P_START[n] = number($3); P_STORED[n] = number($5)
-      P_END[n] = P_START[n] + number($6); P_ALIGN[n] = number($NF)
+      P_END[n] = P_START[n] + number($6); P_ALIGN[n] = number($NF); P_PHYSICAL[n] = number($4)
       for (i = 7; i < NF; i++) P_FLAGS[n] = P_FLAGS[n] $i
       SEGMENT[$1] = n
     } else if (part ~ /^Dynamic section/ && $1 ~ /^0x/) {
@@ -131,7 +132,7 @@ function symbol_address(n) {
   return S[n, "number"] + (S[n, "type"] == "TLS" && "TLS" in SEGMENT ? P_START[SEGMENT["TLS"]] : 0)
 }
 
-# The field of each symbol of this name. `f@*` is `f` in any version, or in none.
+# The field `which` of each symbol with this name. `f@*` matches `f` with any version or with none.
 function symbols(table, name, which, is_defined,  n, any_version, own, answer, seen, all) {
   if (table == ".symtab" && !(table in HAS_TABLE)) cannot_tell("there is no .symtab")
   any_version = sub(/@\*$/, "", name)
@@ -192,12 +193,24 @@ function section(name, which,  n) {
   return "none"
 }
 
-function section_edge(name, is_end) {
+# The "start", the "end" or the "load address" of a section.
+function section_address(name, kind,  n, offset) {
   if (section(name, "name") == "none") cannot_tell("there is no section " name)
-  return section(name, "address") + (is_end ? section(name, "size") : 0)
+  if (kind != "load address") return section(name, "address") + (kind == "end" ? section(name, "size") : 0)
+  for (n = 1; n <= SEGMENTS; n++) {
+    offset = section(name, "offset") - P_OFFSET[n]
+    if (P_TYPE[n] == "LOAD" && 0 <= offset && offset < P_STORED[n]) return P_PHYSICAL[n] + offset
+  }
+  cannot_tell("no segment stores " name)
 }
 
-function within(n, low, high) { return low <= n && n <= high ? "yes" : "no: " hex(n) }
+# Addresses are compared as unsigned numbers, so a negative one lies above all others.
+function is_at_most(a, b) { return (a < 0) == (b < 0) ? a <= b : b < 0 }
+
+function within(n, low, high) {
+  if (WORD == 4 && low < 0) n -= 2 ^ 32
+  return is_at_most(low, n) && is_at_most(n, high) ? "yes" : "no: " hex(n)
+}
 
 function segment(type) { return type in SEGMENT ? P_FLAGS[SEGMENT[type]] : "none" }
 
@@ -214,7 +227,7 @@ function file_type() { return TYPE }
 
 function entry_point() { return hex(ENTRY) }
 
-# The PT_LOAD that holds an address, or with `page`, that maps its page.
+# The number of the PT_LOAD that holds an address, or 0. Given a page size, any that maps its page.
 function load_at(address, page,  n) {
   if (!page) page = 1
   for (n = SEGMENTS; n; n--)
@@ -331,7 +344,7 @@ function bytes(address, size,  n, stored, command, digits) {
   return digits
 }
 
-# As many bytes as the pattern has, with dots where it has them.
+# The bytes at an address, masked like the pattern, in which a dot stands for any digit.
 function contents(address, pattern,  digits, i, masked) {
   if (address ~ /^not/) return address
   if ((digits = bytes(address, length(pattern) / 2)) ~ /^not/) return digits
@@ -396,7 +409,7 @@ function export(name,  n) {
 
 function is_program() { return TYPE == "EXEC" || "INTERP" in SEGMENT || tag("FLAGS_1") ~ /PIE/ }
 
-# What the loader finds for a dynamic symbol: this module's definition, if nothing can come first.
+# What the loader binds a dynamic symbol to: this module's definition, unless it can be preempted.
 function lookup(n,  is_private) {
   is_private = S[n, "bind"] == "LOCAL" || S[n, "visibility"] != "DEFAULT"
   is_private = is_private || is_program() || "SYMBOLIC" in TAG || tag("FLAGS") ~ /SYMBOLIC/
@@ -429,16 +442,23 @@ function got(  n) {
   return n + 0
 }
 
-# A relocated field, plus what it counts from. A loader that patches it gives the same sum.
+# The value of a relocated field plus the address that it counts from, or what the loader stores there.
 function field(place, size, is_signed, base,  n) {
   if (place in PATCH) return word(place)
   n = number(little_endian(place, size), is_signed)
   return base == "" ? value(n, "") : here(n + (base == "got" ? got() : place))
 }
 
-function disassemble(start, end, lines,  command, n) {
+# On Arm, an odd `start` means Thumb code. The file is then read as raw bytes, so that the address
+# decides the instruction set, as it does for the CPU, and not the mapping symbols.
+function disassemble(start, end, lines,  command, n, own) {
   if (end <= start) return 0
   command = "\"$objdump\" -dz --no-show-raw-insn " (MACHINE ~ /RISC-V/ ? "-M no-aliases " : "")
+  if (MACHINE ~ /ARM/) {
+    own = load_at(start); IS_THUMB = start % 2; start -= IS_THUMB
+    command = command "-D -b binary -m arm -M reg-names-std" (IS_THUMB ? ",force-thumb" : "")
+    command = command " --adjust-vma=" P_START[own] - P_OFFSET[own] " "
+  }
   command = command "--start-address=" hex(start) " --stop-address=" hex(end) " \"$file\""
   while ((command | getline) > 0)
     if ($1 ~ /^[0-9a-f]+:$/) { gsub(/[ \t]+/, " "); sub(/^ /, ""); sub(/ $/, ""); lines[++n] = $0 }
@@ -461,12 +481,13 @@ function code(start, end, use,  lines, n, i, v) {
     print "  " lines[i]
     if (lines[i] ~ /\(bad\)|: (data16 )*rex[.A-Z]*$/) return broken("an invalid instruction, or a stray prefix")
   }
-  v = value(0, ""); IS_DONE = 0
+  v = value(0, ""); IS_DONE = 0; split("", REGISTER)
   for (i = 1; i <= n && !IS_DONE; i++) {
     $0 = lines[i]
     if (MACHINE ~ /X86-64|80386/) v = x86(v, use)
     else if (MACHINE ~ /AArch64/) v = aarch64(v, use)
     else if (MACHINE ~ /RISC-V/) v = riscv(v, use)
+    else if (MACHINE ~ /ARM/) v = arm()
     else cannot_tell("this CPU's instructions are not known")
   }
   return v
@@ -516,6 +537,84 @@ function riscv(v, use,  pc, n) {
   return $2 ~ /^addi/ ? v : last($2 == "jalr" || use == "address" ? v : slot(v))
 }
 
+function thumb(address) { return address + 1 }
+
+# A MOVW and MOVT pair may hold a distance from its own address.
+function from_place(v, place) { return term(v) == "" ? here(v + place) : v }
+
+# An instruction at a relocated site. Its addend allows for the pc reading ahead, so that is left out.
+function arm() {
+  split_operands(0)
+  if ($2 ~ /^c?b/) return last(here(number($NF) + ($2 ~ /^blx/ ? !IS_THUMB : IS_THUMB)))
+  if ($2 ~ /^v?(ld|st)/) return last(accessed())
+  if ((REGISTER[$3] = computed()) == "") cannot_tell("this instruction is not known: " $0)
+  return REGISTER[$3]
+}
+
+# Makes the operands of an Arm or AArch64 instruction the fields from $3 on, and sets the pc.
+function split_operands(ahead) {
+  sub(/ (<|\/\/|@|;).*/, ""); gsub(/[][{}:,!#]/, " "); sub(/\.[nw]$/, "", $2); gsub(/ r12/, " ip")
+  REGISTER["pc"] = here(number($1) + ahead)
+}
+
+# The value of a register or of an immediate. Empty if it is not known.
+function source(text) { return text ~ /^-?[0-9]/ ? value(literal(text), "") : REGISTER[text] }
+
+# With an immediate operand, Thumb rounds the pc down to a multiple of 4.
+function sum(first, second, sign,  a, b) {
+  if ((a = source(first)) == "" || (b = source(second)) == "") return ""
+  if (first == "pc" && second ~ /^-?[0-9]/) a = plus(a, -(a % 4))
+  return value(WORD == 4 ? remainder(a + sign * b, 2 ^ 32) : a + sign * b, term(a) term(b))
+}
+
+# The address that a load or a store uses.
+function accessed() {
+  if ($4 ~ /^[0-9]/ || NF == 4 && !($4 in REGISTER)) return here(number($4))
+  return $NF ~ /^-?[0-9]/ ? sum($(NF - 1), $NF, 1) : sum($NF, 0, 1)
+}
+
+# What an Arm or AArch64 instruction writes to its first operand. Empty if that is not known.
+function computed(  n) {
+  if ($2 ~ /^adrp?$/) return here(number($4))
+  if ($2 == "ldr") return (n = accessed()) == "" ? "" : slot(n)
+  if ($2 == "movt") return sum($3, 65536 * literal($4), 1)
+  if ($2 ~ /^mov[kz]$/) {
+    n = literal($4); n = ($6 == 48 && n >= 2 ^ 15 ? n - 2 ^ 16 : n) * 2 ^ $6
+    return $2 == "movz" ? value(n, "") : sum($3, n "", 1)
+  }
+  if ($2 ~ /^mov[sw]?$/) return source($4)
+  if ($2 == "lsls") return value(source($4) * 2 ^ $5, "")
+  if ($2 !~ /^(add|sub)[sw]?$/) return ""
+  if (NF == 6) $5 = remainder($5 * 2 ^ (32 - $6), 2 ^ 32) + int($5 / 2 ^ $6)  # Rotated right.
+  return sum(NF == 4 ? $3 : $4, NF == 4 ? $4 : $5, $2 ~ /^sub/ ? -1 : 1)
+}
+
+# Where a thunk or an Arm PLT entry jumps. Empty if the code at the address does anything else.
+function jump(address,  lines, n, i, v, stacked, opcode, result) {
+  if (!load_at(address)) return ""
+  n = disassemble(address, address + 32, lines); split("", REGISTER)
+  for (i = 1; i <= n; i++) {
+    $0 = lines[i]; split_operands(MACHINE !~ /ARM/ ? 0 : IS_THUMB ? 4 : 8)
+    if ($2 == "b") return here(number($3) + IS_THUMB)
+    if ($2 ~ /^b[rx]$/) return REGISTER[$3]
+    if ($2 == "pop" && $NF == "pc") return stacked
+    if ($2 == "str" && $4 == "sp") stacked = REGISTER[$3]
+    else if ($2 !~ /^(nop|bti|push|pop)$/) {
+      opcode = $2; result = $3  # Reading memory overwrites the fields.
+      if ((v = computed()) == "") return ""
+      if (result == "pc") return IS_THUMB && opcode != "ldr" ? plus(v, 1 - v % 2) : v
+      REGISTER[result] = v
+    }
+  }
+  return ""
+}
+
+# Follows a branch through any thunks, until it is at its goal or at a PLT entry.
+function past_thunks(v, goal,  hops, after) {
+  while (is_address(v) && show(v) != show(goal) && !is_stub(v) && hops++ < 6 && (after = jump(v + 0)) != "") v = after
+  return v
+}
+
 function is_stub(v,  n, offset) {
   for (n = 1; n < SECTIONS; n++) {
     offset = v - SECTION[n, "address"]
@@ -526,12 +625,14 @@ function is_stub(v,  n, offset) {
 
 # Where a call ends, after any PLT entries.
 function called(v,  hops) {
-  while (is_stub(v) && hops++ < 4) v = code(v + 0, v + 32, "stub")
+  while (is_stub(v) && hops++ < 4)
+    if (MACHINE !~ /ARM/) v = code(v + 0, v + 32, "stub")
+    else if ((v = jump(v + 0)) == "") return broken("a PLT entry that is not valid code in this state")
   return v
 }
 
-# What an address stands for. A copy is its library's variable. A PLT entry is its function, but for
-# an imported one only if the dynamic symbol gives that address to the other modules too.
+# What an address stands for. A copy relocation's target stands for the library's variable, and a PLT
+# entry for its function. For an imported function, the PLT entry must be the canonical one.
 function addressed(v,  target, n) {
   if (is_stub(v)) {
     if (term(target = called(v)) !~ /^import/) return target
@@ -563,7 +664,7 @@ function variable(v, origin, gap, bias,  n, align, size) {
   return value((WORD == 4 && v + 0 >= 2 ^ 31 ? v - 2 ^ 32 : v) + size, "tls")
 }
 
-# GOT entries for a TLS descriptor, or for a module and an offset.
+# The variable that a pair of GOT entries selects: a TLS descriptor, or a module and an offset.
 function tls_entry(address, bias,  n, is_own, offset) {
   n = address in PATCH ? PATCH[address] : 0
   if (R_TYPE[n] ~ /TLS_?DESC$/) return word(address)

@@ -9,9 +9,6 @@ from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_
 from linkspec.report.witness.scope import Scope
 
 _NAMED = re.compile(r"\b(PT|DT|DF_1|DF)_([A-Z][A-Z_0-9]*)\b")
-_PLACED = re.compile(
-    r"the (start|end) of (\S+) is at \w+, and should be at (0x\w+)(?: to (0x\w+))?"
-)
 _QUERIES = {"PT": "segment", "DT": "tag"}
 _FLAG_TAGS = {"DF": "FLAGS", "DF_1": "FLAGS_1"}
 
@@ -45,7 +42,7 @@ def _stack(scope: Scope) -> Claims:
 def _relro(scope: Scope) -> Claims:
     page = scope.plan.arch.page_size
     yield "RELRO should cover only mapped pages", one_of(Query("unmapped_relro", page), NONE)
-    if scope.names("the dynamic section"):
+    if scope.plan.is_dynamic and not scope.sections:
         protected = Query("is_protected", Query("segment_start", "DYNAMIC"), page)
         yield "RELRO should protect the dynamic section", one_of(protected, "yes")
     for section in scope.sections:
@@ -72,12 +69,20 @@ def _start(scope: Scope) -> Claims:
 
 
 def _placed(scope: Scope) -> Claims:
-    """Only the audit evaluates a script's addresses, so these bounds are those of its finding."""
-    for edge, name, low, high in _PLACED.findall(scope.text):
-        address = Query("section_edge", name, edge == "end")
-        test = one_of(Query("within", address, int(low, 16), int(high or low, 16)), "yes")
-        bounds = f"{low} to {high}" if high else low
-        yield f"the {edge} of {name} should be at {bounds}", test
+    """The plan has no addresses, so these come from the audit's evaluation of the linker script."""
+    for kind, name, low, high in scope.bounds:
+        address: Query | None
+        if kind == "symbol":
+            address = Query("at", name, 0)
+        elif kind == "input":
+            section = next((each for each in scope.plan.live if str(each) == name), None)
+            address = section and scope.address(section)
+        else:
+            address = Query("section_address", name, kind)
+        if address:
+            what = name if kind in ("symbol", "input") else f"the {kind} of {name}"
+            where = f"{low:#x}" if low == high else f"{low:#x} to {high:#x}"
+            yield f"{what} should be at {where}", one_of(Query("within", address, low, high), "yes")
 
 
 def _interpreter(_: Scope) -> Claims:

@@ -29,6 +29,7 @@ class Scope:
 
     def __init__(self, plan: Plan, finding: Finding, own_files: frozenset[str]) -> None:
         self.plan, self.rule, self.own_files = plan, finding.rule, own_files
+        self.bounds = [each.bounds for each in (finding, *finding.others) if each.bounds]
         self.text = "\n".join((finding.message, *finding.details))
 
     def mention(self, name: str) -> int | None:

@@ -1,8 +1,8 @@
 """Witnesses about what a relocated site leads to.
 
 The script reads the field, or the instructions that a linker may have rewritten, and follows them
-through the GOT, the PLT and the dynamic relocations. It compares the end of that path with the
-plan's target. So a relaxed site and an unrelaxed one give the same answer.
+through thunks, the GOT, the PLT and the dynamic relocations. It compares the end of that path with
+the plan's target. So a relaxed site and an unrelaxed one give the same answer.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from linkmodel.arch.code import cpu_of
-from linkmodel.arch.table import Base, Effect, Operand, Range, RelocationType
+from linkmodel.arch.table import Base, BranchStub, Effect, Operand, Range, RelocationType
 from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
@@ -20,7 +20,7 @@ from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Cutter
 from linkspec.backends.elf.audit.symbol_attributes import versioned
-from linkspec.report.witness.kinds import Claims, FileWitness, Query, one_of, other_than
+from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_of, other_than
 from linkspec.report.witness.scope import Scope
 from linkspec.report.witness.symbols import imported_as
 
@@ -88,8 +88,9 @@ def _sites(scope: Scope, section: Section) -> Iterator[_Site]:
         if not row or row.operand in _UNFOLLOWED or row.effect is not Effect.SET or may_vanish:
             continue
         if row.immediate:
-            end = _end_of_parts(scope, relocations[index:])
-            value = _code(scope, section, (relocation.offset, end), row, relocation.addend)
+            span = relocation.offset, _end_of_parts(scope, relocations[index:])
+            addend = relocation.addend + row.ahead
+            value = _code(scope, section, span, row, addend) if section.is_code else None
         elif window := cutter.window(section, relocations, index):
             addend = relocation.addend + (row.size if row.base is Base.PLACE else 0)
             value = _code(scope, section, (window.start, window.end), row, addend)
@@ -125,7 +126,10 @@ def _code(
     start, end = scope.address(section, span[0]), scope.address(section, span[1])
     if not (start and end):
         return None
-    value = Query("code", start, end, "slot" if reads_slot else "address")
+    entry = Query("thumb", start) if row.state else start
+    value = Query("code", entry, end, "slot" if reads_slot else "address")
+    if row.states and row.base is Base.PLACE:
+        value = Query("from_place", value, start)
     return Query("plus", value, -addend) if addend else value
 
 
@@ -154,8 +158,10 @@ def _claims(scope: Scope, site: _Site) -> Claims:
     if row.operand.is_thread_local:
         origin = "block" if row.operand is Operand.DTP_OFFSET else "above" if tls.is_above else ""
         reached = Query("show", Query("variable", site.value, origin, tls.gap, tls.dtp_bias))
+    elif site.is_call:
+        reached = Query("show", Query("called", _past_thunks(scope, site)))
     else:
-        reached = Query("show", Query("called" if site.is_call else "addressed", site.value))
+        reached = Query("show", Query("addressed", site.value))
     if target.preemptible and row.operand is not Operand.DTP_OFFSET:
         says = f"reach {versioned(target.name, target.version, True)} through the loader"
         yield says, one_of(reached, *imported_as(scope, target))
@@ -183,6 +189,14 @@ def _claims(scope: Scope, site: _Site) -> Claims:
             yield f"reach the COMMON {target.name}, and not that of {file}", test
     if own.kind is Kind.LINKER and not target.preemptible:
         yield f"give {name} an address in the image", one_of(_position(site), "in the image")
+
+
+def _past_thunks(scope: Scope, site: _Site) -> Query:
+    """The target's own code may look like a thunk, so the script is told where to stop."""
+    if site.row.branch_stub is not BranchStub.THUNK:
+        return site.value
+    home = scope.home(site.target)
+    return Query("past_thunks", site.value, Query("here", home) if home else NONE)
 
 
 def _position(site: _Site) -> Query:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from linkspec.results import Finding, Observations, Owned, Reason, exempt, summary_of
+from linkspec.results import Bounds, Finding, Observations, Owned, Reason, exempt, summary_of
 
 
 class Fault(NamedTuple):
@@ -17,6 +17,7 @@ class Fault(NamedTuple):
     subject: str = ""
     """Names the instance, whatever the layout. By default the message does, less its addresses."""
     exemption: str = ""
+    bounds: Bounds | None = None
 
     def exempt(self, exemption: str, when: object = True) -> "Fault":
         """If the condition holds, this entry of specs/exemptions.toml tolerates the fault."""
@@ -45,7 +46,10 @@ def summarise(faults: Iterable[Fault | Reason | Owned]) -> Observations:
             seen.reasons.append(exempt(first.exemption, first.rule, message))
         else:
             instances = [
-                Finding(f.rule, f.message, f.details, subject=f.subject, kind=f.kind) for f in group
+                Finding(
+                    f.rule, f.message, f.details, subject=f.subject, kind=f.kind, bounds=f.bounds
+                )
+                for f in group
             ]
             seen.findings.append(summary_of(instances))
     return seen

@@ -32,6 +32,7 @@ from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.script.observed import GuidedImage, Observed, ObservedImage
 from linkspec.backends.elf.audit.tally import Fault
+from linkspec.results import AddressKind, Bounds
 
 _KINDS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
 _TABLES = (SHT.SYMTAB, SHT.STRTAB)
@@ -159,7 +160,7 @@ class Comparison(Sketch):
         if header and not (header.size or header.is_loaded):
             found = None
         self._start = self._gap_start = self._compare(
-            rule, where, f"the start of {output.name}", found, implied
+            rule, where, f"the start of {output.name}", found, implied, ("start", output.name)
         )
         return self._start
 
@@ -173,15 +174,17 @@ class Comparison(Sketch):
             return found
         if self._has_code(self.script.members(output)):
             implied = widened(implied, LARGEST)
-        what = f"the end of {output.name}"
-        return self._compare("script.location-counter", output.where, what, found, implied)
+        what, rule = f"the end of {output.name}", "script.location-counter"
+        return self._compare(rule, output.where, what, found, implied, ("end", output.name))
 
     def load_address(self, output: OutputRule, implied: Number) -> Number:
         found = self.observed.load_address(output, low(self._start))
         if not isinstance(self._start, int) or not self._leads_segment(output):
             return implied
-        what = f"the load address of {output.name}"
-        return self._compare("script.load-address", output.where, what, found, implied)
+        what, rule = f"the load address of {output.name}", "script.load-address"
+        return self._compare(
+            rule, output.where, what, found, implied, ("load address", output.name)
+        )
 
     def _leads_segment(self, output: OutputRule) -> bool:
         """Under `PHDRS` a segment has one load address, whatever its later sections ask for."""
@@ -288,10 +291,11 @@ class Comparison(Sketch):
             end = self.lay_member(member, dot)
             return widened(end, self._most_room(member)) if is_rewritten(member) else end
         name = "script.sort" if any(p.sorts for p in rule.patterns) else "script.placement"
-        start = low(self._compare(name, rule.where, _label(member), found, implied))
+        label = _label(member)
+        start = low(self._compare(name, rule.where, label, found, implied, ("input", label)))
         size = observed.size(member, start)
         if size is None and found is None:
-            self._fault(name, rule.where, f"{_label(member)} is not at {start:#x}")
+            self._fault(name, rule.where, f"{label} is not at {start:#x}")
         elif start == implied:
             self.pad(dot, start, fill)
         self.addresses[member] = start
@@ -371,7 +375,8 @@ class Comparison(Sketch):
         if not isinstance(implied, int):
             self.inexact.append(f"the value of {name}")
         for source, found in self.observed.values(assignment).items():
-            seen = self._compare(target.rule, assignment.where, f"{name}, {source},", found, value)
+            what, where = f"{name}, {source},", assignment.where
+            seen = self._compare(target.rule, where, what, found, value, ("symbol", name))
             value = value if isinstance(value, int) else seen
         return value
 
@@ -382,20 +387,20 @@ class Comparison(Sketch):
         what: str,
         found: int | None,
         implied: Number,
+        subject: tuple[AddressKind, str] | None = None,
     ) -> Number:
         if found is None or (isinstance(implied, int) and implied & self._mask == found):
             return implied
         if admits(implied, negative := found + LARGEST - self._mask) and not admits(implied, found):
             return negative
         if not admits(implied, found):
-            self._fault(
-                rule, where, f"{what} is at {found:#x}, and should be at {spelled(implied)}"
-            )
-
+            message = f"{what} is at {found:#x}, and should be at {spelled(implied)}"
+            bounds = subject and Bounds(*subject, low(implied), high(implied))
+            self._fault(rule, where, message, bounds)
         return found
 
-    def _fault(self, rule: str, where: str, message: str) -> None:
-        self.faults[Fault(rule, "script", f"{where}: {message}")] = None
+    def _fault(self, rule: str, where: str, message: str, bounds: Bounds | None = None) -> None:
+        self.faults[Fault(rule, "script", f"{where}: {message}", bounds=bounds)] = None
 
 
 def _label(member: Member) -> str:
