@@ -21,7 +21,7 @@ from linkspec.shipped import SPECS
 from linkspec.spec.load import load_spec
 from linkspec.toolchain.build import prepare
 from linkspec.toolchain.compiler import Compiler
-from linkspec.toolchain.linker import Linker
+from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.process import Finished, in_c_locale, run_process
 
 _MOST_TRIES = 5
@@ -46,11 +46,17 @@ class Peer:
 
 
 def right_ones(peers: Sequence[Peer]) -> list[Peer]:
-    """The peers for which the script should exit with 0. A peer with a `partial` verdict may have
-    the bug, so it is used only if no peer passes."""
+    """The peers for which the script should exit with 0.
+
+    A peer with a `partial` verdict may have the bug, so it is used only if no peer passes. If even
+    the model cannot make the link, every peer is used that has no finding."""
     right = [peer for peer in peers if peer.is_right]
     if any(peer.judgement.verdict is Verdict.PASS for peer in right):
         return [peer for peer in right if peer.judgement.verdict is not Verdict.PARTIAL]
+    if all(
+        isinstance(p.linker, ModelLinker) and p.judgement.verdict is Verdict.SKIP for p in right
+    ):
+        return [peer for peer in peers if peer.judgement.verdict is Verdict.PARTIAL] or right
     return right
 
 

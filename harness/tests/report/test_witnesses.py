@@ -141,7 +141,8 @@ sources:
     __attribute__((section(".far") STATE)) int other(void) { return 2; }
   app.ld: |
     SECTIONS {
-      .text 0x400000 + SIZEOF_HEADERS : { *(.text .text.*) }
+      . = 0x400000 + SIZEOF_HEADERS;
+      .text : { *(.text .text.*) }
       .data 0x500000 : { LONG(0) *(.data) }
       .dynamic : { *(.dynamic) }
       .far 0x10000000 * SCALE : { *(.far) }
@@ -225,6 +226,32 @@ def test_an_address_that_a_linker_script_gives_is_tested(shop, number, says):
     body = f'[ -f app.ld ] || exec ld "$@"; {edit}; ld "$@"; s=$?; mv kept.ld app.ld; exit $s'
     assert "and with 0 for ld." in repro(shop, SCRIPTED, script(shop, body), "--against", "ld")
     assert f"WRONG: app: {says}" in (shop / "bug/repro.md").read_text()
+
+
+TABLES = """
+title: The tables of a library are consistent
+cflags: -fPIC
+sources:
+  main.c: "int a_rather_long_name(void) { return 1; } int other(void) { return 2; }"
+link:
+  libx.so: -shared --eh-frame-hdr --hash-style=both main.o
+"""
+
+
+@pytest.mark.parametrize(
+    ("section", "offset", "says"),
+    [
+        (".gnu.hash", 24, "missing from a hash table"),
+        (".hash", 8, "missing from a hash table"),
+        (".eh_frame_hdr", 12, "should list each function with its FDE"),
+    ],
+)
+def test_a_wrong_lookup_table_is_shown(shop, section, offset, says):
+    place = f"""0x$(objdump -h "$2" | awk '$2 == "{section}" {{ print $6 }}') + {offset}"""
+    spoil = f'dd if=/dev/zero of="$2" bs=1 count=4 seek=$(({place})) conv=notrunc 2>/dev/null'
+    linker = script(shop, f'ld "$@" || exit; [ "$2" != libx.so ] || {spoil}')
+    assert "and with 0 for ld." in repro(shop, TABLES, linker, "--against", "ld")
+    assert says in (shop / "bug/repro.md").read_text()
 
 
 def found(name, *marks):

@@ -9,13 +9,13 @@ from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.link.options.command import Output
 from linkmodel.link.resolve.init_arrays import init_sections, is_reversed
-from linkmodel.link.symbols import Kind
+from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.contents.members import own_sections
 from linkspec.backends.elf.audit.inputs.inventory import ARRAY_TAGS
 from linkspec.backends.elf.audit.inputs.pieces import Cutter, permissions_of
 from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_of, other_than
 from linkspec.report.witness.scope import Scope
-from linkspec.report.witness.symbols import STATIC
+from linkspec.report.witness.symbols import DYNAMIC, STATIC
 
 _RULES = ("layout.", "gc.", "archive.", "comdat.", "partial.", "script.")
 _ORDER = ("layout.init-order", "layout.ctors", "layout.order", "script.sort", "script.placement")
@@ -98,13 +98,20 @@ def _apart(scope: Scope) -> Claims:
     spans = [(str(s), scope.address(s), 1 if s.may_shrink else s.size) for s in named]
     if scope.plan.command.icf != "none":
         functions = (t for t in scope.symbols if scope.is_only_symbol(t) and t.definition.section)
-        spans[:0] = ((each.name, Query("at", each.name, 0), 1) for each in functions)
+        spans[:0] = ((each.name, _named_address(each), 1) for each in functions)
     commons = (target for target in scope.symbols if target.definition.kind is Kind.COMMON)
     spans += ((each.name, scope.home(each), each.definition.size) for each in commons)
     for (one, start, size), (other, second, length) in islice(combinations(spans, 2), _MOST_PAIRS):
         if start and second:
             test = one_of(Query("overlap", start, size, second, length), NONE)
             yield f"{one} and {other} should not overlap", test
+
+
+def _named_address(target: ResolvedSymbol) -> Query:
+    """A folded function may be left out of `.symtab`, but an export stays in `.dynsym`."""
+    if target.exported:
+        return Query("defined", DYNAMIC, target.name, "number")
+    return Query("at", target.name, 0)
 
 
 def _in_order(scope: Scope) -> Claims:

@@ -120,7 +120,7 @@ function load_symbol(is_dynamic,  n) {
   if ($4 == "<OS") sub(/<OS specific>: 10/, "IFUNC")
   sub(/<OS specific>: 10/, "UNIQUE"); sub(/ \[[^]]*\] /, " ")
   n = ++SYMBOLS
-  S[n, "table"] = is_dynamic ? ".dynsym" : ".symtab"; HAS_TABLE[S[n, "table"]] = 1
+  S[n, "index"] = $1 + 0; S[n, "table"] = is_dynamic ? ".dynsym" : ".symtab"; HAS_TABLE[S[n, "table"]] = 1
   S[n, "number"] = number($2); S[n, "size"] = literal($3); S[n, "type"] = $4; S[n, "bind"] = $5
   S[n, "visibility"] = $6; S[n, "section"] = $7; S[n, "name"] = $8; S[n, "version"] = $9
   S[n, "scope"] = $5 == "LOCAL" || $6 ~ /HIDDEN|INTERNAL/ ? "local" : "global and visible"
@@ -150,6 +150,58 @@ function symbols(table, name, which, is_defined,  n, any_version, own, answer, s
 function defined(table, name, which) { return symbols(table, name, which, 1) }
 
 function undefined(table, name, which) { return symbols(table, name, which, 0) }
+
+# The sh_info of a symbol table must be the number of its local symbols, which must come first.
+function misordered_symbol(  n, is_early) {
+  for (n = 1; n <= SYMBOLS; n++) {
+    is_early = S[n, "index"] < section(S[n, "table"], "info") + 0
+    if (is_early != (S[n, "bind"] == "LOCAL")) return S[n, "bind"] " symbol " S[n, "index"] " of " S[n, "table"]
+  }
+  return "none"
+}
+
+# The first dynamic symbol that other modules may look up, and that a hash table does not lead to.
+function unhashed_symbol(  i, n, name) {
+  for (i = 1; i < 256; i++) CHARACTER[sprintf("%c", i)] = i
+  for (i = 1; i in DYNSYM; i++) {
+    n = DYNSYM[i]; name = S[n, "name"]; sub(/@.*/, "", name)
+    if (S[n, "bind"] == "LOCAL" || S[n, "section"] == "UND" && !S[n, "number"]) continue
+    if (!("GNU_HASH" in TAG || "HASH" in TAG)) return name ", as there is no table"
+    if ("GNU_HASH" in TAG && !in_gnu_hash(name, i, number(TAG["GNU_HASH"]))) return name " in DT_GNU_HASH"
+    if ("HASH" in TAG && !in_sysv_hash(name, i, number(TAG["HASH"]))) return name " in DT_HASH"
+  }
+  return "none"
+}
+
+function word32(address) { return number(little_endian(address, 4)) }
+
+function has_bit(address, bit) { return int(number(bytes(address + int(bit / 8), 1)) / 2 ^ (bit % 8)) % 2 }
+
+function in_gnu_hash(name, wanted, table,  hash, i, count, bits, filter, buckets, chains, link) {
+  for (hash = 5381; i++ < length(name); ) hash = (33 * hash + CHARACTER[substr(name, i, 1)]) % 2 ^ 32
+  if (!(count = word32(table)) || !word32(table + 8)) return 0
+  bits = 8 * WORD; filter = table + 16 + WORD * (int(hash / bits) % word32(table + 8))
+  if (!has_bit(filter, hash % bits) || !has_bit(filter, int(hash / 2 ^ word32(table + 12)) % bits)) return 0
+  buckets = table + 16 + WORD * word32(table + 8); chains = buckets + 4 * (count - word32(table + 4))
+  for (i = word32(buckets + 4 * (hash % count)); i && i <= wanted; i++) {
+    link = word32(chains + 4 * i)
+    if (i == wanted || link % 2) return i == wanted && int(link / 2) == int(hash / 2)
+  }
+  return 0
+}
+
+function in_sysv_hash(name, wanted, table,  hash, i, bit, count, steps) {
+  while (i++ < length(name)) {
+    hash = 16 * hash + CHARACTER[substr(name, i, 1)]
+    for (bit = 16; bit < 256; bit *= 2)  # The top four bits are XORed into bits 4 to 7.
+      if (int(hash / (bit * 2 ^ 24)) % 2) hash += int(hash / bit) % 2 ? -bit : bit
+    hash %= 2 ^ 28
+  }
+  if (!(count = word32(table))) return 0
+  i = word32(table + 8 + 4 * (hash % count))
+  while (i && i != wanted && steps++ < SYMBOLS) i = word32(table + 8 + 4 * (count + i))
+  return i == wanted
+}
 
 function at_least(n, least) { return n + 0 >= least ? "enough" : n }
 
@@ -279,19 +331,35 @@ function unmapped_relro(page,  n, address) {
   return "none"
 }
 
-function bad_relocation(fault,  n, place, may_patch_text) {
-  may_patch_text = "TEXTREL" in TAG || tag("FLAGS") ~ /TEXTREL/
+function binds_now() { return "BIND_NOW" in TAG || (tag("FLAGS") tag("FLAGS_1")) ~ /NOW/ }
+
+# A GOT entry that the loader fills at start-up, and that RELRO leaves writable.
+function writable_slot(page,  n) {
+  for (n = 1; n <= RELOCATIONS; n++)
+    if ((R_TYPE[n] ~ /GLOB_DAT$/ || R_TYPE[n] ~ /_SLOT$/ && binds_now()) && is_protected(R_PLACE[n], page) == "no")
+      return "that of " R_NAME[n] " at " hex(R_PLACE[n])
+  return "none"
+}
+
+function has_textrel() { return "TEXTREL" in TAG || tag("FLAGS") ~ /TEXTREL/ }
+
+function needless_textrel(  n) {
+  for (n = 1; n <= RELOCATIONS; n++) if (allows(R_PLACE[n], "W") == "no") return "no"
+  return yes(has_textrel())
+}
+
+function bad_relocation(fault,  n, place) {
   for (n = 1; n <= RELOCATIONS; n++) {
     place = R_PLACE[n]
     if (fault == "twice" && place in TWICE && R_TYPE[n] !~ /_COPY$/) return TWICE[place]
-    if (fault == "outside" && !load_at(place) || fault == "text" && !may_patch_text && allows(place, "W") == "no")
+    if (fault == "outside" && !load_at(place) || fault == "text" && !has_textrel() && allows(place, "W") == "no")
       return R_TYPE[n] " at " hex(place)
   }
   return "none"
 }
 
 function eager_in_jmprel(  command, in_table, found) {
-  if ("BIND_NOW" in TAG || (tag("FLAGS") tag("FLAGS_1")) ~ /NOW/) return "none"
+  if (binds_now()) return "none"
   found = "none"; command = "readelf -W -D -r \"$file\""
   while ((command | getline) > 0)
     if (/relocation section/) in_table = /PLT/
@@ -300,13 +368,43 @@ function eager_in_jmprel(  command, in_table, found) {
   return found
 }
 
-function fde(address,  command, ends, found) {
-  found = "none"; command = "readelf -W --debug-dump=frames \"$file\""
+# Reads the range of code that each FDE describes, by the FDE's address.
+function load_frames(  command, ends, place, in_eh_frame) {
+  command = "readelf -W --debug-dump=frames \"$file\""
   while ((command | getline) > 0)
-    if ($4 == "FDE" && split($6, ends, /=|\.\./) == 3 && number(ends[2]) <= address && address < number(ends[3]))
-      found = $6
+    if (/^Contents of/) in_eh_frame = /\.eh_frame/
+    else if (in_eh_frame && $4 == "FDE" && split($6, ends, /=|\.\./) == 3) {
+      place = section(".eh_frame", "address") + number($1)
+      FDE_START[place] = number(ends[2]); FDE_END[place] = number(ends[3])
+    }
   close(command)
-  return found
+}
+
+function fde(address,  place) {
+  load_frames()
+  for (place in FDE_START)
+    if (FDE_START[place] <= address && address < FDE_END[place]) return "the FDE at " hex(place + 0)
+  return "none"
+}
+
+function signed32(digits) {
+  return number(substr(digits, 7, 2) substr(digits, 5, 2) substr(digits, 3, 2) substr(digits, 1, 2), 1)
+}
+
+# What would make a binary search in .eh_frame_hdr miss a function's FDE.
+function search_table_fault(  base, rows, i, start, before, place, listed) {
+  base = segment_start("GNU_EH_FRAME"); load_frames()
+  if (bytes(base, 4) != "011b033b") cannot_tell(".eh_frame_hdr has no table in the usual encoding")
+  rows = bytes(base + 12, 8 * word32(base + 8))
+  for (i = 1; i < length(rows); i += 16) {
+    start = base + signed32(substr(rows, i, 8)); place = base + signed32(substr(rows, i + 8, 8))
+    if (i > 1 && start < before) return hex(before) " is listed before " hex(start)
+    listed[before = start] = place in FDE_START && FDE_START[place] == start && FDE_END[place] > start
+  }
+  for (place in FDE_START)
+    if (FDE_END[place] > (start = FDE_START[place]) && allows(start, "E") == "yes" && !listed[start])
+      return "the code at " hex(start) " is not listed with its FDE"
+  return "none"
 }
 
 function order(first, second) {
@@ -314,6 +412,8 @@ function order(first, second) {
 }
 
 function overlap(first, size, second, other_size) {
+  if (first == "none" || second == "none") cannot_tell("a symbol is missing")
+  first += 0; second += 0
   return first < second + other_size && second < first + size ? hex(first) " and " hex(second) : "none"
 }
 

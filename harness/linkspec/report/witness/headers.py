@@ -1,4 +1,4 @@
-"""Witnesses about the program headers and the dynamic section."""
+"""Witnesses about the output as a whole: its segments, its dynamic section and its tables."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,11 @@ def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
         (("structure.segments", "structure.entry", "structure.header"), _start),
         (("relocation.dynamic-is-valid", "relocation.text", "plt."), _dynamic_relocations),
         (("library.",), _libraries),
-        (("script.",), _placed),
+        (("",), _placed),
+        (("export.hashed",), _hash_tables),
+        (("table.symbols",), _symbol_order),
+        (("unwind.search-table",), _search_table),
+        (("structure.dynamic-tags",), _text_relocations),
         (("structure.dynamic", "structure.interpreter"), _interpreter),
         (("structure.", "unwind.", "plt.", "got.", "relocation.text", "layout.init-"), _named),
     ):
@@ -45,6 +49,8 @@ def _relro(scope: Scope) -> Claims:
     if scope.plan.is_dynamic and not scope.sections:
         protected = Query("is_protected", Query("segment_start", "DYNAMIC"), page)
         yield "RELRO should protect the dynamic section", one_of(protected, "yes")
+    says = "no GOT entry that is filled at start-up should stay writable"
+    yield says, one_of(Query("writable_slot", page), NONE)
     for section in scope.sections:
         is_constant = section.name.startswith((".data.rel.ro", ".init_array", ".fini_array"))
         edge = max(section.size - 1, 0) if is_constant and not section.may_shrink else 0
@@ -76,13 +82,32 @@ def _placed(scope: Scope) -> Claims:
             address = Query("at", name, 0)
         elif kind == "input":
             section = next((each for each in scope.plan.live if str(each) == name), None)
-            address = section and scope.address(section)
+            address = scope.address(section) if section else None
         else:
             address = Query("section_address", name, kind)
         if address:
             what = name if kind in ("symbol", "input") else f"the {kind} of {name}"
             where = f"{low:#x}" if low == high else f"{low:#x} to {high:#x}"
             yield f"{what} should be at {where}", one_of(Query("within", address, low, high), "yes")
+
+
+def _hash_tables(_: Scope) -> Claims:
+    yield "no export should be missing from a hash table", one_of(Query("unhashed_symbol"), NONE)
+
+
+def _symbol_order(_: Scope) -> Claims:
+    says = "in each symbol table, exactly the symbols before index sh_info should be local"
+    yield says, one_of(Query("misordered_symbol"), NONE)
+
+
+def _search_table(_: Scope) -> Claims:
+    says = ".eh_frame_hdr should list each function with its FDE, in order of address"
+    yield says, one_of(Query("search_table_fault"), NONE)
+
+
+def _text_relocations(_: Scope) -> Claims:
+    says = "there should be no DT_TEXTREL unless a relocation patches read-only memory"
+    yield says, one_of(Query("needless_textrel"), "no")
 
 
 def _interpreter(_: Scope) -> Claims:

@@ -339,12 +339,19 @@ class SiteTracer:
             raise Broken("relocation.overflow", "holds only the low bits of its value")
         raise Broken("", "does not hold its value")
 
+    def _is_unrelocated(self, reference: Reference) -> bool:
+        """Whether the site still has the bytes of its input. It then leads to no GOT entry."""
+        if not (self._fields and reference.piece.section):
+            return False
+        step = self._fields.step(reference)
+        return self._fields.new_code(step) == step.old
+
     def _undefined(self, reference: Reference, reading: Reading) -> Trace:
         target, row = reference.target, reference.type
         if not (target.weak_reference or self.plan.command.may_be_zero(target.name)):
             raise Unreadable("the target is undefined")
-        if row.operand.is_thread_local:
-            return Trace(None, reading)  # There is no such variable, so no value is wrong.
+        if row.operand.is_thread_local:  # There is no such variable, so no value is wrong.
+            return Trace() if self._is_unrelocated(reference) else Trace(None, reading)
         value, stub = reading.value, None
         if reference.is_call and target.name not in self.memory.named:
             return Trace()  # The symbol is always zero, so a right program never makes this call.

@@ -29,7 +29,7 @@ from linkspec.results import Code, Owned, Reason
 _RULE, _FRAMES = "unwind.search-table", "unwind.frames"
 _HEADER = Struct("<BBBBi")
 _ENTRY = Struct("<ii")  # The function and its FDE, each counted from the header.
-_FAR = 1 << 62
+_FAR, _HIGHEST_OFFSET = 1 << 62, (1 << 31) - 1
 
 # DW_EH_PE_* encodings. Unwinders search only a table in this form.
 _PCREL_SDATA4, _UDATA4, _DATAREL_SDATA4, _OMIT = 0x1B, 0x03, 0x3B, 0xFF
@@ -92,6 +92,8 @@ def _check_header(linked: Linked, segment: Segment) -> Faults:
         yield Fault(_RULE, "start", f"{says}, where there is no CIE")
     others_in_use = yield from _check_others(linked, records, known)
     if has_table:
+        if count := _count_tombstones(image, base, records, functions):
+            functions, fdes = functions[:-count], fdes[:-count]
         yield from _check_entries(layout, records, known, others_in_use, functions, fdes)
     elif len(known):
         yield from _check_terminator(linked.plan, records, _last(frames.address))
@@ -103,6 +105,18 @@ def _read_table(image: Image, base: int) -> Numbers:
     rows = image.table_bytes(_ENTRY, base + _HEADER.size + WORD.size, count * _ENTRY.size)
     entries: Numbers = np.frombuffer(rows, "<i4") + wrapped([base])
     return entries & 0xFFFFFFFF if image.elf.addr.size == WORD.size else entries
+
+
+def _count_tombstones(image: Image, base: int, records: Records, functions: Numbers) -> int:
+    """How many rows at the end stand for empty FDEs, and have the highest address that fits.
+
+    mold 2.42 writes these. No search reaches them, so they break no rule. But on a 32-bit CPU
+    their address may wrap around at run time, and then they hide the other rows."""
+    is_tombstone = functions == wrapped([base + _HIGHEST_OFFSET])
+    count = int(is_tombstone.sum()) if image.elf.addr.size > WORD.size else 0
+    if not count or not is_tombstone[-count:].all():
+        return 0
+    return count if count <= (records.is_fde & (records.code_size == 0)).sum() else 0
 
 
 def _check_terminator(plan: Plan, records: Records, last: int) -> Faults:
