@@ -159,10 +159,16 @@ def test_update_keeps_the_reason_of_a_finding_that_stays(shop, run):
         ("format: 2\nnews: 1", "format 1, not 2"),
         ("format: 1\nfaults: [", "bad YAML"),
         ("format: 1\nfault: []", "did you mean `faults`"),
-        ("format: 1\nfaults:\n- {reason: r, cases: {a: []}}", "k.yaml:3: faults.0: say whose"),
+        (
+            "format: 1\nfaults:\n- {reason: r, cases: {a: []}}",
+            "k.yaml:3: faults.0: this fault names no linker",
+        ),
         ("format: 1\nlinker: x\nfaults: [{cases: {a: []}}]", "`reason` is required"),
         ("format: 1\nlinker: x\nfaults: [{reason: r, versions: new, cases: {a: []}}]", "range"),
-        ("format: 1\nlinker: x\nfaults: [{reason: r, cases: {a: 'got.slot: ...'}}]", "any other"),
+        (
+            "format: 1\nlinker: x\nfaults: [{reason: r, cases: {a: 'got.slot: ...'}}]",
+            "would excuse all",
+        ),
         ("format: 1\nlinker: x\nfaults: [{reason: r, cases: {a: 'got.slut: x'}}]", "got.slot"),
     ],
 )

@@ -47,6 +47,27 @@ def test_a_right_link_draws_no_finding(shop, linker, options):
     assert shop.run("./app", check=False).returncode == 42
 
 
+EMPTY_DATA = """ENTRY(main) SECTIONS {
+  .text 0x400000 + SIZEOF_HEADERS : { *(.text) }
+  .data 0x600000 : { data_start = .; *(.data) }
+  .bss : { *(.bss) }
+}"""
+
+
+@pytest.mark.parametrize(("options", "is_allowed"), [("--gc-sections", True), ("", False)])
+def test_a_collected_section_that_keeps_a_symbol_need_not_move_the_counter(
+    shop, options, is_allowed
+):
+    shop.compile({"main.s": ".globl main; main: lea v(%rip), %rax; ret; .bss; v: .zero 8"})
+    shop.write({"app.ld": EMPTY_DATA})
+    shop.run("ld --gc-sections -T app.ld main.o -o app")
+    plan = shop.plan(f"{options} -T app.ld main.o -o app")
+    assert (audit_output(plan, (shop / "app").read_bytes()).findings == []) == is_allowed
+    shop.write({"app.ld": EMPTY_DATA.replace(".bss :", ".bss 0x500000 :")})
+    shop.run(f"ld {options} -T app.ld main.o -o app")
+    assert audit_output(plan, (shop / "app").read_bytes()).findings
+
+
 @pytest.mark.parametrize(
     ("linker", "kind", "base"),
     [

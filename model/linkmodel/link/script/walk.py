@@ -169,6 +169,9 @@ class _Pass(Evaluator):
             self.dot = provider.either(start, before)
         elif not is_allocated or may_vanish:
             self.dot = provider.either(before, end)
+        elif not low(size) and self.plan.command.gc_sections:
+            # Only its symbols keep it. GNU ld's manual says that it then "possibly" advances dot.
+            self.dot = provider.either(end, before)
         else:
             self.dot = end
 
