@@ -203,7 +203,12 @@ link:
             SECTIONS {
               . = 0x400000 + SIZEOF_HEADERS;
               .interp : { *(.interp) }
+              .rel.dyn : { *(.rel.dyn .rel.text* .rel.data* .rel.*_array .rel.tdata* .rel.got .rel.bss .rel.ifunc) }
+              .rel.plt : { *(.rel.plt) *(.rel.iplt) }
+              .rela.dyn : { *(.rela.dyn .rela.text* .rela.data* .rela.*_array .rela.tdata* .rela.got .rela.bss .rela.ifunc) }
+              .rela.plt : { *(.rela.plt) *(.rela.iplt) }
               .rodata : { *(.rodata .rodata.*) }
+              .eh_frame_hdr : { *(.eh_frame_hdr) }
               .eh_frame : { KEEP(*(.eh_frame)) }
               .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
               . = ALIGN(CONSTANT(MAXPAGESIZE));

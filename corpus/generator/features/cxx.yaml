@@ -121,11 +121,13 @@ static-objects:
   only: together
   cflags: -std=gnu++17
   all: |
-    extern int order$, copies$;
+    extern volatile int order$;
+    extern int copies$;
     struct Step$ { Step$(int digit) { order$ = order$ * 10 + digit; } ~Step$() { order$ = 0; } };
     inline int once$ = ++copies$;
   provider: |
-    int order$, copies$;
+    volatile int order$;
+    int copies$;
     static Step$ third$(3);
     static Step$ first$ __attribute__((init_priority(150))) (1);
   user: |

@@ -40,6 +40,7 @@ constants:
 
 jump-tables:
   about: Tables of labels, and of their differences, still hold when code is relaxed.
+  only: "!-fbasic-block-sections"
   provider: |
     int step$(int x) { return x + 1; }
   user: |
@@ -135,11 +136,11 @@ constructors:
   about: Constructors run in the order of their priorities, whatever their files.
   only: libc together
   provider: |
-    int order$;
+    volatile int order$;
     __attribute__((constructor(1000))) static void third$(void) { order$ = order$ * 10 + 3; }
     __attribute__((constructor(101))) static void first$(void) { order$ = order$ * 10 + 1; }
   user: |
-    extern int order$;
+    extern volatile int order$;
     __attribute__((constructor)) static void fourth$(void) { order$ = order$ * 10 + 4; }
     __attribute__((constructor(200))) static void second$(void) { order$ = order$ * 10 + 2; }
   check: |
