@@ -64,14 +64,16 @@ unit:
       -mcmodel=large: {only: x86_64 !lto or aarch64 !lto program fixed !-fPIC|-fpic|-fPIE}
       -mcmodel=tiny: {only: aarch64 !lto dynamic, means: tiny}
       -mcmodel=medany: {only: riscv32|riscv64 !lto}
-      -mlong-calls: {only: arm}
+      -mlong-calls: {only: arm gcc}  # clang makes code that the loader has to patch.
       -mword-relocations: {only: arm gcc}
   - odds: 0.35
     one_of:
-      -mtls-dialect=gnu2: {only: x86_64|i386|arm}
+      -mtls-dialect=gnu2: {only: x86_64|i386}
       -mtls-dialect=trad: {only: aarch64 gcc}
       -mtls-size=32: {only: aarch64 !tiny}
       -mno-tls-direct-seg-refs: {only: x86_64|i386}
+  - odds: 0.02  # The audit does not know Arm's descriptors, so only the run checks such a link.
+    one_of: {-mtls-dialect=gnu2 -marm: {only: arm gcc}}
   - odds: 0.1
     one_of: {-ftls-model=initial-exec: {only: "!plugin"}}
   - odds: 0.5
@@ -81,7 +83,6 @@ unit:
       -Wa,-mrelax-relocations=no: {only: x86_64|i386 !lto}
       -mno-relax: {only: riscv32|riscv64 !lto}
       -msave-restore: {only: riscv64}
-      -mexplicit-relocs: {only: gcc riscv32|riscv64}
       -mno-outline-atomics: {only: aarch64}
   - odds: 0.15
     one_of: {-fcommon: {}, -fno-zero-initialized-in-bss: {}, -fmerge-all-constants: {means: folding}}
@@ -116,7 +117,7 @@ link:
   - odds: 0.4
     one_of:
       --gc-sections: {}
-      --gc-sections -z start-stop-gc: {}
+      --gc-sections -z start-stop-gc: {only: dynamic}  # Static glibc needs its sets.
       --gc-sections -z nostart-stop-gc: {}
   - odds: 0.3
     one_of: {--icf=all: {means: folding}, --icf=safe: {}}
@@ -142,8 +143,8 @@ link:
       -Bsymbolic: {only: shared, means: symbolic}
       -Bsymbolic-functions: {only: shared, means: symbolic}
       -Bsymbolic-non-weak-functions: {only: shared, means: symbolic}
-      --export-dynamic: {only: program dynamic}
-      --dynamic-list-data: {only: program dynamic}
+      --export-dynamic: {only: program dynamic libc}
+      --dynamic-list-data: {only: program dynamic libc}
       --default-symver: {only: shared !instrumented, means: versioned}
       --version-script=all.map:
         only: shared
@@ -210,6 +211,8 @@ link:
               .rodata : { *(.rodata .rodata.*) }
               .eh_frame_hdr : { *(.eh_frame_hdr) }
               .eh_frame : { KEEP(*(.eh_frame)) }
+              .ARM.extab : { *(.ARM.extab*) }
+              .ARM.exidx : { *(.ARM.exidx*) }
               .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
               . = ALIGN(CONSTANT(MAXPAGESIZE));
               .init : { KEEP(*(SORT_NONE(.init))) }

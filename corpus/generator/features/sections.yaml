@@ -40,7 +40,7 @@ constants:
 
 jump-tables:
   about: Tables of labels, and of their differences, still hold when code is relaxed.
-  only: "!-fbasic-block-sections"
+  only: "!-fbasic-block-sections|-flto-partition"  # These part the labels from their tables.
   provider: |
     int step$(int x) { return x + 1; }
   user: |
@@ -105,7 +105,7 @@ alignment:
     extern const char constant$[];
     int code$(void);
   check: |
-    const char *volatile places[] = {data$, zeros$, constant$};
+    static const char *volatile places[] = {data$, zeros$, constant$};
     for (int i = 0; i < 3; i++) assert((unsigned long)places[i] % CHECKED == 0);
     assert(data$[0] + zeros$[0] + constant$[0] + code$() == 6);
 
@@ -151,7 +151,7 @@ library-constructors:
   only: libc linked apart
   variants:
     - attribute: {KIND: __attribute__((constructor)) static}
-      option: {INIT: -init=start$}
+      option: {INIT: -init=start$, only: "!riscv64"}  # Its glibc ignores DT_INIT.
   options: {provider: INIT}
   provider: |
     static volatile int ready$;
@@ -215,7 +215,7 @@ similar-functions:
   check: |
     assert(get_left$() == 1 && get_right$() == 2 && get_first$() == 3 && get_second$() == 4);
     assert(*yes$() == 'y' && *no$() == 'n' && same$(1) + twin$(2) == 17);
-    const void *volatile taken[] = {same$, twin$, table$, copy$};
+    static const void *volatile taken[] = {same$, twin$, table$, copy$};
     assert(taken[0] != taken[1] && taken[2] != taken[3]); // if !folding
 
 unused:
@@ -236,7 +236,7 @@ unused:
 
 far-call:
   about: A call reaches a section that lies beyond the range of a branch instruction.
-  only: together user:program fixed !script|tiny|lto|instrumented
+  only: together user:program fixed !script|tiny|lto|instrumented|--no-rosegment
   options: {user: --section-start=far$=0x30000000}
   provider: |
     int near$(int);

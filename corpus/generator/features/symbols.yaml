@@ -242,7 +242,7 @@ local-names:
 
 ifunc:
   about: An indirect function leads to what its resolver chose, and has one address.
-  only: libc !instrumented linked
+  only: libc !instrumented linked !lto or libc !instrumented linked gcc  # LLVM folds the resolver.
   variants:
     - *visibility
     - everywhere: {}
@@ -450,7 +450,8 @@ wrap:
 
 defsym:
   about: The option --defsym gives a function and a variable second names.
-  only: together
+  # Under these options the names' types matter, and linkers do not agree on them.
+  only: together !-Bsymbolic-functions|-Bsymbolic-non-weak-functions|--dynamic-list-data
   is_anchored: true
   options: {user: --defsym=other_call$=call$ --defsym=other_data$=data$}
   provider: |

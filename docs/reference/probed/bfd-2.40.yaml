@@ -42,6 +42,7 @@ lto-object-order: after-object
 lto-member-order: archive
 lto-archive-vs-library: library
 lto-as-needed: unversioned
+lto-comdat: in-order
 lto-unused-member: kept
 rpath-tag: runpath
 script-dot-number: section

@@ -42,6 +42,7 @@ lto-object-order: after-object
 lto-member-order: archive
 lto-archive-vs-library: member
 lto-as-needed: any
+lto-comdat: in-order
 lto-unused-member: kept
 rpath-tag: rpath
 script-dot-number: section

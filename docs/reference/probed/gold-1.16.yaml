@@ -42,6 +42,7 @@ lto-object-order: in-place
 lto-member-order: after
 lto-archive-vs-library: library
 lto-as-needed: any
+lto-comdat: in-order
 lto-unused-member: kept
 rpath-tag: runpath
 script-dot-number: section

@@ -41,6 +41,7 @@ lto-object-order: last
 lto-member-order: before
 lto-archive-vs-library: library
 lto-as-needed: any
+lto-comdat: in-order
 lto-unused-member: kept
 rpath-tag: runpath
 script-dot-number: zero

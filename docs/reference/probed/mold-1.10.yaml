@@ -41,5 +41,6 @@ lto-object-order: last
 lto-member-order: archive
 lto-archive-vs-library: member
 lto-as-needed: any
+lto-comdat: generated
 lto-unused-member: dropped
 rpath-tag: runpath

@@ -42,5 +42,6 @@ lto-object-order: last
 lto-member-order: archive
 lto-archive-vs-library: member
 lto-as-needed: any
+lto-comdat: generated
 lto-unused-member: kept
 rpath-tag: runpath

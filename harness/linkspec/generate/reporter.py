@@ -67,8 +67,9 @@ class Reporter:
         say(", ".join(f"{endings[ending]:,} {words}" for ending, words in _ENDINGS.items()))
         if count := endings[Ending.UNSOUND]:
             say(
-                f"{count:,} programs were left out, as they did not compile or no linker could "
-                f"make them pass their own checks. The first: {log.unsound}",
+                f"{count:,} programs were left out, as they did not compile, or failed their own "
+                f"checks through no fault of the linker that could be shown. "
+                f"The first: {log.unsound}",
                 "yellow",
             )
         kinds = (Verdict.FAIL, "new"), (Verdict.XFAIL, "known"), (Verdict.ERROR, "errors")

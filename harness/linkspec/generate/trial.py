@@ -63,7 +63,7 @@ class Ending(StrEnum):
     """The model requires the linker to refuse it."""
     UNJUDGED = "unjudged"
     UNSOUND = "unsound"
-    """A program did not compile, or fails its own checks with every linker."""
+    """A program did not compile, or fails its own checks and the linker is not to blame."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,10 @@ class FuzzTarget:
         return self._takes_option(option)
 
     def _control(self, command: Command) -> OptionControl:
-        return OptionControl(self.probes.linker.link, self.probes.compiler.arch, command)
+        arch = self.probes.compiler.arch
+        if arch.name != HOST_ARCH:  # As in the scenario's own links.
+            command = replace(command, emulation=arch.emulation)
+        return OptionControl(self.probes.linker.link, arch, command)
 
     def _tries_option(self, option: str) -> bool:
         control = self._control(own_command(tuple(shlex.split(option)), Path()))
@@ -190,8 +193,10 @@ class FuzzTarget:
         fails_only_run = {finding.rule for finding in trial.findings} == {BEHAVIOUR}
         if isinstance(trial.scenario, Program) and fails_only_run:
             run, first = Run.model_validate(trial.document["run"]), trial.findings[0]
-            if not self._runs_with_another_linker(built, run):
-                why = f"it fails with every linker: {' '.join([first.message, *first.details])}"
+            # Under LTO each linker gets other code, so another's success clears no compiler.
+            is_audited_lto = trial.scenario.lto and trial.ending is Ending.RAN
+            if is_audited_lto or not self._runs_with_another_linker(built, run):
+                why = f"it fails its own checks: {' '.join([first.message, *first.details])}"
                 return Trial(trial.scenario, trial.document, Ending.UNSOUND, why)
         return trial
 

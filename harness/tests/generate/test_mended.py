@@ -97,3 +97,14 @@ def test_the_model_takes_a_distance_to_an_ifunc_to_its_plt_entry(shop):
     shop.write({"case.yaml": DISTANCE_TO_IFUNC})
     done = invoke("run", shop / "case.yaml", "--arch", "riscv64", "--linker", "model")
     assert "2 passed" in done.output, done.output
+
+
+@pytest.mark.parametrize(
+    "linker", ["ld.bfd", pytest.param("ld.lld", marks=pytest.mark.needs("ld.lld"))]
+)
+def test_an_assigned_name_need_not_have_the_type_of_its_operand(tmp_path, linker):
+    definitions = Definition("fn1", "a"), Definition("var1", "b")
+    settings = Settings(("-Bsymbolic-functions", "--defsym=fn2=fn1", "--defsym=var2=var1"))
+    library = main(Use("fn2"), Use("var2"), definitions=definitions)
+    outcome = target_for(linker, tmp_path).try_one(Scenario(library, (), "shared", settings))
+    assert (outcome.ending, outcome.findings) == ("partial", ())

@@ -15,8 +15,12 @@ from linkspec.generate.programs.steering import Reference, Steering
 from linkspec.generate.programs.tables import Feature, Setting, features, settings
 from linkspec.generate.trial import try_on_all
 from linkspec.toolchain.compiler import find_compiler
+from linkspec.toolchain.host import gnu_tool
 
 pytestmark = pytest.mark.needs("g++")
+SLOW = pytest.mark.campaign
+PATCHABLE, RETPOLINE = "-fpatchable-function-entry=2", "-z retpolineplt"
+SMALL_HASH = ("--hash-style=sysv", "-O1")
 
 # Only a link with LTO has the fault, so no scenario in assembly can show it.
 HIDES_EXPORTS_FROM_LTO = """case "$*" in *-plugin*)
@@ -94,7 +98,7 @@ def test_what_the_toolchain_lacks_is_left_out(gcc, shop, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("check", "why"), [("assert(0);\n", "fails with every linker"), ("oops\n", "does not compile")]
+    ("check", "why"), [("assert(0);\n", "fails its own checks"), ("oops\n", "does not compile")]
 )
 def test_a_faulty_feature_is_not_held_against_the_linker(gcc, tmp_path, monkeypatch, check, why):
     monkeypatch.setitem(features(), "faulty", Feature(about="It is wrong.", check=check))
@@ -124,6 +128,40 @@ def test_a_fault_of_lto_is_shrunk_to_a_spec_that_fails_only_that_linker(gcc, sho
     assert not {"strings", "-O2"} & set(saved.read_text().replace("_", " ").split())
     assert invoke("run", saved, "--linker", faulty).exit_code == 1
     assert invoke("run", saved, "--linker", "ld.bfd").exit_code == 0
+
+
+def program_of(compiler, feature, flags="", options=(), common=()):
+    units = tuple(Unit(name, flags=(flags,) if flags else ()) for name in "ab")
+    parts = (Part(feature, 1, "a", "b"),) if feature else ()
+    return Program(compiler, common, Module(PROGRAM, False, units, options), parts=parts)
+
+
+def mended(linker, arch, feature, *marks, kind=(), **settings):
+    tools = pytest.mark.needs(linker, gnu_tool("g++", ARCHES[arch]))
+    return pytest.param(linker, arch, feature, kind, settings, marks=[tools, *marks])
+
+
+@pytest.mark.parametrize(
+    ("linker", "arch", "feature", "kind", "settings"),
+    [
+        mended("ld.lld-22", "x86_64", "local-ifunc", options=("--emit-relocs",)),
+        mended("ld.bfd", "x86_64", "variable", flags="-g3", options=("-r",)),
+        mended("ld.lld-22", "x86_64", "strings", flags=PATCHABLE, options=("--icf=all",)),
+        mended("ld.mold-2.40", "i386", "strings", SLOW, kind=("-pie",), common=("-flto",)),
+        mended("ld.mold-2.40", "riscv64", "small-variables", flags="-O3", options=("-r",)),
+        mended("ld.lld-22", "x86_64", "local-ifunc", flags="-fno-plt", options=(RETPOLINE,)),
+        mended("ld.bfd", "x86_64", None, SLOW, kind=("-static", "-pie"), options=SMALL_HASH),
+        mended("ld.lld-22", "x86_64", None, SLOW, kind=("-static",), options=("--icf=all",)),
+    ],
+)
+def test_a_program_that_once_drew_a_false_alarm_or_was_partial_passes(
+    tmp_path, linker, arch, feature, kind, settings
+):
+    target = target_for(linker, tmp_path, arch)
+    program = replace(program_of(target.probes.compiler, feature, **settings), kind=kind)
+    trial = tried(target, program)
+    assert (trial.ending, trial.why, trial.findings) == ("ran", "", ())
+    assert trial.scenario.main.options == program.main.options
 
 
 def test_steering_relinks_a_rare_reference_with_options_that_it_has_not_met(gcc):

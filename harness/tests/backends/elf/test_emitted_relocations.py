@@ -113,3 +113,18 @@ def test_without_section_headers_the_option_is_unchecked(sampler):
     plan, data = link(shop, "ld", arguments)
     findings, unchecked = outcome(plan, Patch(data).header(shoff=0, shnum=0, shstrndx=0).data)
     assert (findings, len(unchecked)) == ([], 1)
+
+
+@pytest.mark.needs("ld.lld-22")
+def test_a_record_that_refers_to_eh_frame_may_have_no_symbol(shop):
+    text = '.globl _start; _start: mov $begin, %eax; .section .eh_frame,"a",@unwind; begin:'
+    framed = ".cfi_startproc; ret; .cfi_endproc"
+    shop.compile({"begin.s": text, "framed.s": framed})
+    assert outcome(*link(shop, "ld.lld-22", "--emit-relocs begin.o framed.o")) == ([], [])
+
+
+def test_an_unloaded_section_may_have_an_address(shop):
+    shop.compile({"a.s": '.globl _start; _start: ret; .section .extra,""; .quad _start'})
+    plan, data = link(shop, "ld", "--emit-relocs a.o")
+    patch = Patch(data).section(".extra", addr=0x6000).poke(".rela.extra", 0, plus(0x6000), 8)
+    assert outcome(plan, patch.data) == ([], [])

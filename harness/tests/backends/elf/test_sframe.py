@@ -121,11 +121,11 @@ def test_a_changed_table_is_found(objects, audit, words, change):
     assert_found(audit(plan, patch)[0], RULE, words)
 
 
-def test_a_wrong_row_for_the_plt_is_not_passed(objects, audit):
+def test_a_wrong_row_for_the_plt_is_found(objects, audit):
     plan, patch = linked(objects, "ld", "-shared a.o c.o")
     _, end = read_sframe("", patch.named(".sframe").data).records[1].rows_span
-    findings, unchecked = audit(plan, patch.poke(".sframe", end - 1, plus(8), 1))
-    assert (findings, unchecked) == ([], RECORD)
+    findings, _ = audit(plan, patch.poke(".sframe", end - 1, plus(8), 1))
+    assert_found(findings, RULE, "misplaces the frame")
 
 
 def test_a_record_that_lost_its_relocation_under_r_is_found(objects, audit):

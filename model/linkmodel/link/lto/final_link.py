@@ -25,6 +25,7 @@ from linkmodel.link.lto.reports import Told
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan
+from linkmodel.link.resolve.liveness import LTO_OBJECT
 from linkmodel.link.script.matching import matches_glob
 from linkmodel.link.symbols import Kind
 
@@ -35,7 +36,7 @@ _GENERATED_NAMES = ("/tmp/cc000000.ltrans0.ltrans.o", "/tmp/lto-llvm-0.o", "lto.
 def read_generated(objects: Sequence[bytes]) -> list[ElfFile]:
     """Each is linked as it stands, even if it holds IR again, as it does after `gcc -r -flto`."""
     try:
-        return [read_elf(f"<LTO object {n}>", data) for n, data in enumerate(objects, 1)]
+        return [read_elf(f"{LTO_OBJECT} {n}>", data) for n, data in enumerate(objects, 1)]
     except (FormatError, UnsupportedFormat) as error:
         raise Unsupported(f"what the compiler generated: {error}") from None
 

@@ -103,6 +103,8 @@ class Exports:
         if is_local or target.visibility in _HIDDEN or definition.file in self.excluded_files:
             return target.but(is_local=True)  # visibility.hidden-not-exported
         is_listed = bool(self.listed) and any(p.matches(target.name) for p in self.listed)
+        if target.rule == "resolution.defsym" and not is_listed:
+            self._note_uncertain_type(target)
         is_listed |= self.command.export_data and definition.type == STT.OBJECT
         exported = is_dynamic and (  # export.defined
             self.is_library or self.command.export_dynamic or is_listed or is_mentioned
@@ -116,6 +118,13 @@ class Exports:
             version=version,
             hidden_version=definition.hidden_version,
         )
+
+    def _note_uncertain_type(self, target: ResolvedSymbol) -> None:
+        """Not every linker gives the name that `--defsym` sets the type of its operand."""
+        is_symbolic = self.is_library and self.command.symbolic == "functions"
+        if target.definition.type != STT.NOTYPE and (is_symbolic or self.command.export_data):
+            why = f"{target.name}, which a linker may take for a function or for a variable"
+            self.unknowns.append(ambiguous(why, target.name))
 
     def _version(self, target: ResolvedSymbol) -> tuple[str | None, bool]:
         if not self.nodes or target.definition.version or target.definition.has_base_version:

@@ -7,6 +7,8 @@ entries of each such section are stored in reverse.
 
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 from typing import Literal
 
 from linkmodel.formats.elf.abi import SHT
@@ -51,6 +53,14 @@ def _ignores_older(plan: Plan) -> bool:
 def must_follow(section: Section, other: Section) -> bool:
     """Whether their priorities put the section after the other, in any dialect."""
     return min(priority(section), _NO_PRIORITY) > priority(other)
+
+
+def spelt_differently(sections: Sequence[Section]) -> set[Section]:
+    """Those whose priority is written in two ways, as in gcc's `.init_array.00101` and clang's
+    `.init_array.101`. GNU ld orders them by name and other linkers by file, so either will do."""
+    numbered = [s for s in sections if priority(s) != _NO_PRIORITY and not is_reversed(s)]
+    spellings = Counter(number for number, _ in {(priority(s), s.name) for s in numbered})
+    return {section for section in numbered if spellings[priority(section)] > 1}
 
 
 def is_reversed(section: Section) -> bool:

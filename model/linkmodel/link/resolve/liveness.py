@@ -35,6 +35,9 @@ _EXCLUDE, _LINK_ORDER = SHF.EXCLUDE.value, SHF.LINK_ORDER.value
 # These are used without being referred to.
 _ROOT_NAMES = re.compile(r"\.(init|fini)|\.(ctors|dtors|(preinit|init|fini)_array)(\..*)?")
 
+LTO_OBJECT = "<LTO object"
+"""How the name of an object starts if the compiler generated it during the link."""
+
 
 def discard_duplicate_groups(objects: Sequence[ElfFile], dialect: Dialect) -> frozenset[Section]:
     """An inline function or a template is compiled into every object that uses it.
@@ -51,8 +54,13 @@ def discard_duplicate_groups(objects: Sequence[ElfFile], dialect: Dialect) -> fr
             for section in filterfalse(grouped.__contains__, older):
                 copies.setdefault(_linkonce_signature(section, objects), []).append((section,))
     discarded: set[Section] = set()
+    generated = {g.sections for f in objects if f.name.startswith(LTO_OBJECT) for g in f.groups}
     for groups in (groups for groups in copies.values() if len(groups) > 1):
-        discarded.update(*(groups[1:] if dialect("comdat") == "first" else groups[:-1]))
+        kept = groups[0] if dialect("comdat") == "first" else groups[-1]
+        rival = next((group for group in groups if group in generated), None)
+        if rival and kept not in generated and dialect("lto-comdat") == "generated":
+            kept = rival
+        discarded.update(*(group for group in groups if group is not kept))
     return frozenset(discarded)
 
 

@@ -171,6 +171,10 @@ CHOICES: dict[str, Choice] = {
         "For which names does a reference in IR keep an --as-needed library before a later one?",
         ("unversioned", "any"),
     ),
+    "lto-comdat": Choice(
+        "An object has a COMDAT group that LTO generates too. Which copy is kept?",
+        ("in-order", "generated"),
+    ),
     "lto-unused-member": Choice(
         "Does a member stay if LTO removes the only reference to it?", ("kept", "dropped")
     ),

@@ -110,10 +110,13 @@ def check_sframe(plan: Plan, image: Image, segment: Segment, layout: Layout) -> 
             if not missing:
                 message = f"{SFRAME} has a record for {start:#x} that no input gives that code"
                 yield Fault(RULE, "stray", message)
-        elif not (
-            any(_is_at(image, start, function) for function in unplaced[record.description])
-            or _describes_plt(image, start, record.description)
-        ):
+        elif any(_is_at(image, start, function) for function in unplaced[record.description]):
+            continue
+        elif (rows := _rows_of_plt(image, start, record.description)) is not None:
+            if rows != record.description.rows:
+                message = f"in {SFRAME}, the record for the PLT at {start:#x} misplaces the frame"
+                yield Fault(RULE, "plt", message)
+        else:
             reason = f"it is a record of {SFRAME} for code that is no live function or known PLT"
             yield unchecked(reason, segment.vaddr + record.offset, table.form.record_size)
 
@@ -152,25 +155,26 @@ def _is_at(image: Image, start: int, function: Function) -> bool:
     return all(old == new or at in patched for at, (old, new) in enumerate(pairs, function.offset))
 
 
-def _describes_plt(image: Image, start: int, description: Description) -> bool:
-    """On x86-64, GNU ld describes its PLT too. There only a `push` moves the stack pointer."""
+def _rows_of_plt(image: Image, start: int, description: Description) -> bytes | None:
+    """On x86-64, GNU ld describes its PLT too. There only a `push` moves the stack pointer.
+
+    These are the right rows, if the code is a PLT and the record has rows of that form."""
     load, (size, _, attributes, rows) = image.load_at(start), description
     if image.header.machine != EM.X86_64 or load is None or not load.flags & PF.X:
-        return False
+        return None
     if attributes[0] & ~_REPEATS or not 0 < size <= load.vaddr + load.filesz - start:
-        return False
+        return None
     code = image.read(start, size)
-    if _PLT_HEADER.match(code):  # The entry that jumps here has pushed its index.
-        return size == _PLT_ENTRY and rows == bytes((0, _SP_PLUS, 16, 6, _SP_PLUS, 24))
     entries = [code[at : at + _PLT_ENTRY] for at in range(0, size, _PLT_ENTRY)]
-    if len(rows) == 3:
-        is_flat = all(_ONLY_JUMPS.match(e) and not _PUSHES_INDEX.match(e) for e in entries)
-        return is_flat and rows == bytes((0, _SP_PLUS, 8))
+    pushed_after = {push.end() if push else None for push in map(_PUSHES_INDEX.match, entries)}
     # Version 1 does not say how long an entry is.
     period = {1: _PLT_ENTRY, 3: attributes[-1]}.get(len(attributes)) or attributes[1]
-    if not attributes[0] & _REPEATS or period != _PLT_ENTRY:
-        return False
-    pushes = map(_PUSHES_INDEX.match, entries)
-    return all(
-        push and rows == bytes((0, _SP_PLUS, 8, push.end(), _SP_PLUS, 16)) for push in pushes
-    )
+    right = b""
+    if _PLT_HEADER.match(code):  # The entry that jumps here has pushed its index.
+        right = bytes((0, _SP_PLUS, 16, 6, _SP_PLUS, 24)) if size == _PLT_ENTRY else b""
+    elif pushed_after == {None}:
+        right = bytes((0, _SP_PLUS, 8)) if all(map(_ONLY_JUMPS.match, entries)) else b""
+    elif len(pushed_after) == 1 and attributes[0] & _REPEATS and period == _PLT_ENTRY:
+        right = bytes((0, _SP_PLUS, 8, pushed_after.pop() or 0, _SP_PLUS, 16))
+    has_same_form = len(rows) == len(right) and rows[1::3] == right[1::3]
+    return right if right and has_same_form else None

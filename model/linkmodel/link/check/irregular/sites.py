@@ -91,7 +91,7 @@ def _faults(plan: Plan, section: Section) -> Iterator[str]:
         row, why = rows[site.type], _fault(plan, section, site, target)
         callees = (callee.name for _, callee in sites[number + 1 : number + 2])
         is_call = row.operand in _CALLS_TLS_GET_ADDR and not row.immediate
-        if is_call and plan.arch.tls_get_addr not in callees:
+        if is_call and not _is_literal(plan, row) and plan.arch.tls_get_addr not in callees:
             why = f"is not followed by a call to {plan.arch.tls_get_addr}"
         before = sites[number - 1][0]
         is_second = number and before.offset == site.offset and rows[before.type].size
@@ -101,6 +101,12 @@ def _faults(plan: Plan, section: Section) -> Iterator[str]:
             why = "marks too little padding, or asks for more alignment than its section has"
         if why:
             yield f"{_where(plan, section, site)}, which {why}"
+
+
+def _is_literal(plan: Plan, row: RelocationType) -> bool:
+    """Arm keeps the distance to a TLS slot in a literal pool, away from the code that uses it. Its
+    addend is the distance from that code."""
+    return row.base is Base.PLACE and not row.immediate and not cpu_of(plan.arch).slot_addend
 
 
 def _fault(plan: Plan, section: Section, site: Relocation, target: ResolvedSymbol) -> str:
@@ -114,7 +120,7 @@ def _fault(plan: Plan, section: Section, site: Relocation, target: ResolvedSymbo
         return "" if is_plain else "needs an address, in a section that has none"
     if not cpu.is_usual(section.data, site):
         return "is not on an instruction that its ABI lists"
-    if row.operand in _TLS_SLOTS and site.addend != cpu.slot_addend:
+    if row.operand in _TLS_SLOTS and site.addend != cpu.slot_addend and not _is_literal(plan, row):
         return "has an addend"
     if row.operand is Operand.DTP_OFFSET and plan.command.is_program and not section.is_code:
         return "is in data, where no sequence says what it counts from"

@@ -157,6 +157,8 @@ def _is_needed(plan: Plan, target: ResolvedSymbol) -> bool:
 
 def _may_be_made(plan: Plan, target: ResolvedSymbol, sections: set[str]) -> bool:
     """A linker may give bounds to a section that is not loaded, or before it collects one."""
+    if plan.command.output is Output.RELOCATABLE:
+        return False
     if bounded := bounded_section(target.name):
         is_unloaded = any(section.name == bounded for section in plan.live)
         return is_unloaded or (target.weak_reference and bounded in sections)

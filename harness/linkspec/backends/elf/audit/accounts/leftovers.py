@@ -205,6 +205,11 @@ class Leftovers:
                 return None
             if instruction.is_unknown and not (count == 0 and cpu.moves_any_instruction):
                 return None
+            if self.memory.has_retpolines:
+                from linkspec.backends.elf.audit.decode.retpoline import retpoline_at
+
+                if retpoline_at(self.memory, address):
+                    return address + instruction.size
             for operation in instruction.operations or ():
                 match operation:
                     case Set(value=Load(Here() as here) | Literal(here)) | Jump(Literal(here)):

@@ -168,7 +168,7 @@ class _Matching:
             if outcome != WRONG or (is_recast and record in here):
                 self.is_explained[record], self.is_unsure[record] = True, outcome != RIGHT
                 if outcome == UNKNOWN and plan.inputs.is_loaded[own.section[site]]:
-                    self.unchecked["their targets were not placed"] += 1
+                    yield from self._leave(site, record)
                 return
         target = target_of(plan, own.symbol[site])
         is_tls = row.operand.is_thread_local or target.name == plan.arch.tls_get_addr
@@ -182,6 +182,15 @@ class _Matching:
         else:
             fault = Fault(RULE, "lacks", name, (f"it has no record, despite {OPTION}",))
         yield fault.exempt("emitted-unwind-relocations", when=is_eh_frame(section))
+
+    def _leave(self, site: int, record: int) -> Faults:
+        """For a record whose target was not placed. A static program refers to `.eh_frame`."""
+        home = target_of(self.plan, self.plan.inputs.sites.symbol[site]).definition.section
+        if home and is_eh_frame(home) and not self.records.symbol[record]:
+            fault = Fault(RULE, "wrong", f"{self._describe(record)} does not name {home}")
+            yield fault.exempt("emitted-unwind-relocations")
+        else:
+            self.unchecked["their targets were not placed"] += 1
 
     def _may_become(self, old: RelocationType, new: RelocationType | None) -> bool:
         """For an instruction that is as it was. A TLS offset changes with its base's sequence."""

@@ -69,7 +69,8 @@ def read_records(elf: ElfClass, output: ElfFile) -> Records:
         columns = np.empty((len(Records._fields), len(entries)), np.int64)
         columns[0], columns[5], columns[6] = host.number, table.offset, size
         columns[1:5] = [entries[f].astype(np.int64) for f in ("offset", "type", "symbol", "addend")]
-        columns[1] += 0 if host.is_loaded else starts[host.number]
+        # GNU ld gives some sections an address though they are not loaded.
+        columns[1] += 0 if host.is_loaded else starts[host.number] - host.address
         columns[5] += size * np.arange(len(entries))
         parts.append(columns)
     return Records(*np.hstack(parts))

@@ -67,6 +67,7 @@ class Targets:
         is_name = is_global & (self._names[0][old] == self._names[1][new])
         # An IFUNC may be given the address of its PLT entry.
         has_address = is_placed & (targets.type[old] != STT.GNU_IFUNC.value)
+        is_name |= self._is_same_local_ifunc(old, new)
         is_defined = self._symbols.shndx[new] != SHN.UNDEF.value
         is_name &= ~has_address | ~is_defined | (self._values[new] == wanted - addends)
         is_merged = for_each(np.where(is_placed, NONE, homes), self._is_merged) != 0
@@ -99,6 +100,18 @@ class Targets:
         own = (~is_right & ~is_placed & ~is_gone & (homes != NONE)).nonzero()[0]
         outcomes[own[self._gives_field(chosen[own], reached[own]) & ~is_merged[own]]] = RIGHT
         return outcomes
+
+    def _is_same_local_ifunc(self, old: Numbers, new: Numbers) -> Flags:
+        """Such a symbol may lie at its PLT entry in the output, so only its name identifies it."""
+        inputs, targets, output = (
+            self._plan.inputs,
+            self._plan.target_columns,
+            self._finder.hosts.file,
+        )
+        is_same: Flags = (targets.type[old] == STT.GNU_IFUNC.value) & (targets.name[old] == NONE)
+        for at in is_same.nonzero()[0].tolist():
+            is_same[at] = inputs.names(old[at : at + 1]) == [output.symbols[new[at]].name]
+        return is_same
 
     def _is_merged(self, number: int) -> bool:
         section = self._finder.expand(self._plan.inputs.all_sections[number])

@@ -311,9 +311,18 @@ class Recovery:
     def is_sought(self, piece: Piece) -> bool:
         """The exception table of a folded function may be dropped, and so may any other section
         that describes it."""
-        is_table = piece.section and piece.section.name.startswith(".gcc_except_table")
-        describes = is_table or piece.flags & SHF.LINK_ORDER
-        return not piece.is_blank and not (describes and self.plan.command.icf != "none")
+        section = piece.section
+        if piece.is_blank or section is None or self.plan.command.icf == "none":
+            return not piece.is_blank
+        if section.flags & SHF.LINK_ORDER and section in self.plan.live:
+            described = self.plan.live[section].sections[section.link : section.link + 1]
+            return all(self._copies[each.data] < 2 for each in described)
+        return not section.name.startswith(".gcc_except_table")
+
+    @cached_property
+    def _copies(self) -> Counter[bytes]:
+        """How many live sections have these bytes, and so might be folded into one."""
+        return Counter(section.data for section in self.plan.live if section.is_loaded)
 
     def _searches(self, piece: Piece, if_right: bool) -> Iterator[Iterator[int]]:
         """The piece's own array or set first, where it has one."""

@@ -9,7 +9,7 @@ from itertools import pairwise
 from linkmodel.formats.elf.abi import DT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import align_up
-from linkmodel.link.resolve.init_arrays import must_follow
+from linkmodel.link.resolve.init_arrays import must_follow, spelt_differently
 from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.resolve.section_order import movable_constructors
 from linkmodel.link.symbols import ResolvedSymbol
@@ -81,9 +81,12 @@ def runs_of(inventory: Inventory) -> Iterator[Run]:
         words = [word for s in sections for word in inventory.words.get(s, ())]
         start, end = (names.get(f"__{array}_array_{bound}") for bound in ("start", "end"))
         pieces = ordered + words
+        if unordered := spelt_differently(sections):
+            ordered = [piece for piece in ordered if piece.section not in unordered]
         if plan.command.requests or plan.command.sort_section != "none":
             may_move = movable_constructors(plan)
             ordered = [p for p in ordered if not (p.section and may_move(p.section))]
+        if len(ordered) + len(words) < len(pieces):
             pieces.sort(key=lambda piece: piece not in ordered)
         yield Run(_ORDER, f"the {array} array", pieces, ordered, start, end, tags)
     wanted = {*_JOINED, *map(bounded_section, names)}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.shrinking import shrinking_of
 from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT
 from linkmodel.formats.elf.file import Section
@@ -67,7 +68,10 @@ class PartialReader:
             is_loaded = np.array([section.is_loaded for section, _ in sites.placed])[sites.owner]
             is_patched = np.isin(position(sites.host, sites.position), self._patched)
             reading.accept(is_dropped & ~is_loaded & ~is_patched)
-            reading.leave(is_dropped, "their target was dropped")
+            # Or it refers to the kept copy, as gcc's `.debug_macro` has to.
+            twins = for_each(np.where(is_dropped & ~is_loaded, homes, NONE), self._kept_copy)
+            reading.leave(is_dropped & (twins == 0), "their target was dropped")
+            homes = np.where(twins != 0, twins, homes)
         kept = self._counterparts(sites)
         details = ("the output has no such relocation there",)
         reading.reject(kept == NONE, lambda n: Fault(RULE, "lost", sites.name(plan, n), details))
@@ -94,11 +98,32 @@ class PartialReader:
         after = Pointers(hosts, new.value[became], addends, new_types != _SECTION)
         if (reading.is_open & (homes == NONE)).any():
             is_same = after.value + after.addend == before.value + before.addend
+            is_same |= np.isin(sites.type, self._markers)
             is_same &= (new.shndx[became] == SHN.UNDEF) | (new.shndx[became] == SHN.ABS)
             reading.accept((homes == NONE) & is_same)
             reading.reject(homes == NONE, changed)
         self.compare(reading, before, after, changed)
         return reading
+
+    @cached_property
+    def _markers(self) -> list[int]:
+        """The types that have no field, and whose addend means nothing."""
+        rows, padding = self.plan.arch.relocations, conventions_of(self.plan.arch).padding_type
+        return [kind for kind, row in rows.items() if not row.size and kind != padding]
+
+    def _kept_copy(self, number: int) -> int:
+        """The live twin of an unloaded section of a dropped COMDAT group, or else 0."""
+        inputs = self.plan.inputs
+        section, file = inputs.all_sections[number], inputs.objects[inputs.sections.file[number]]
+        signatures = {group.signature for group in file.groups if section in group.sections}
+        groups = (g for each in inputs.objects for g in each.groups if g.signature in signatures)
+        twins = (
+            inputs.number_of[other]
+            for group in groups
+            for other in group.sections
+            if other in self.plan.live and (other.name, other.data) == (section.name, section.data)
+        )
+        return 0 if section.is_loaded else next(twins, 0)
 
     @cached_property
     def _patched(self) -> Numbers:

@@ -40,7 +40,8 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
         elif code in solver.guessed:
             unchecked[GUESSED] += len(fde.references)
         elif is_folded(solver, code) and _only_aborts(recovery, unwinding):
-            unchecked["an unwind record of folded code that only aborts"] += len(fde.references)
+            fault = Fault("icf.folds-equals", "changed", f"{code} has lost its own FDE")
+            yield fault.exempt("folded-code-only-aborts")
         elif _covers_code(unwinding):  # Any other may be dropped.
             yield _lost(recovery, unwinding, function)
     yield from _check_registration(recovery)

@@ -21,6 +21,7 @@ from linkspec.backends.elf.audit.symbol_attributes import versioned
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _ONE, _COPY = "relocation.one-address", "relocation.copy"
+_VTABLE_PLACEHOLDERS = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
 
 Addresses = dict[ResolvedSymbol, dict[int | None, Reference]]
 """For each function, the PLT entries that sites take for its address. None is the real one."""
@@ -69,7 +70,10 @@ def check_function_addresses(recovery: Recovery, taken: Addresses) -> Faults:
                 message = (
                     f"the dynamic symbol {target.name} does not give {address:#x} as its address"
                 )
-                yield Fault(_ONE, "canonical", message, lines())
+                is_unstated = target.weak_reference and symbol is not None and not symbol.value
+                fault = Fault(_ONE, "canonical", message, lines())
+                is_placeholder = is_unstated and target.name in _VTABLE_PLACEHOLDERS
+                yield fault.exempt("pure-virtual-address", when=is_placeholder)
             elif symbol.type == STT.GNU_IFUNC:
                 message = f"the dynamic symbol {target.name} calls its PLT entry an IFUNC resolver"
                 yield Fault(_ONE, "resolver", message, lines())

@@ -6,7 +6,7 @@ must end within the table. Beyond that the sizes, the order and spare Bloom bits
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import DT, STB
+from linkmodel.formats.elf.abi import DF_1, DT, STB
 from linkmodel.formats.elf.hash_tables import HashTable, gnu_hashes, sysv_hash
 from linkmodel.formats.elf.image import GNU_HASH_HEADER, Image
 from linkmodel.formats.elf.records import WORD
@@ -48,7 +48,10 @@ def _lost(image: Image, tag: DT, index: int) -> Fault:
 
 
 def _no_buckets(image: Image, tag: DT, offered: list[int]) -> Faults:
-    yield Fault(_RULE, "buckets", f"DT_{tag.name} has no buckets, and musl divides by their count")
+    is_static_pie = image.interpreter is None and image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE
+    if not is_static_pie:  # No loader looks up a name in that.
+        message = f"DT_{tag.name} has no buckets, and musl divides by their count"
+        yield Fault(_RULE, "buckets", message)
     yield from (_lost(image, tag, index) for index in offered)
 
 
