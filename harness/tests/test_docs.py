@@ -72,6 +72,25 @@ def test_every_page_that_the_source_names_exists():
     assert [(file.name, page) for file, page in named if not (ROOT / page).exists()] == []
 
 
+def test_the_reading_order_and_the_lessons_name_real_modules_and_specs():
+    model, page = ROOT / "model/linkmodel", DOCS / "reading-the-model.md"
+    assert len(re.findall(r"[^\s|]+", page.read_text())) <= 700
+    files = [page, *model.glob("link/**/*.py")]
+    specs = found_in(files, r"`linkspec explain ([^`]+)`")
+    assert len(specs) > 30
+    assert [name for _, name in specs if not (ROOT / f"specs/{name}.yaml").exists()] == []
+
+    # A module names another from the model's root, or from a folder that they share.
+    paths = found_in(files, r"`(\w[\w/]*(?:\.py|/))`")
+    assert len(paths) > 80
+    missing = [
+        (file.name, path)
+        for file, path in paths
+        if not any((folder / path).exists() for folder in (model, *file.parents))
+    ]
+    assert missing == []
+
+
 def test_the_manual_names_only_real_rules_and_dialect_answers():
     areas = "|".join({rule.partition(".")[0] for rule in RULES})
     rules = {rule for _, rule in found_in(MANUAL, rf"`((?:{areas})\.[a-z-]{{4,}})`")}

@@ -1,4 +1,4 @@
-"""`ld.linkspec`: the model as a linker. It plans the link, carries the plan out, and saves it."""
+"""The command `ld.linkspec`. It parses the options, plans the link and writes the output."""
 
 import gc
 import os
@@ -26,7 +26,7 @@ Links ELF objects, archives and shared libraries, with GNU ld's spelling of each
   -o FILE  -e SYMBOL  -l NAME  -L FOLDER  -T SCRIPT  @FILE
   -static  -pie  -shared  -r      the kind of output
   -Map FILE  -y SYMBOL            say why each member and definition was chosen
-An option that would change the output, and that is not carried out, is refused by name.
+An option that this linker does not implement is an error, unless it cannot change the output.
 {_NAME}: supported targets: {" ".join(arch.output_format for arch in ARCHES.values())}
 {_NAME}: supported emulations: {" ".join(_EMULATIONS)}"""
 
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 def main() -> None:
     for number in (signal.SIGINT, signal.SIGPIPE):
         signal.signal(number, signal.SIG_DFL)
-    gc.disable()  # A link keeps nearly all that it makes, so there is no garbage to look for.
+    gc.disable()  # A link keeps nearly all its objects, so collecting would only waste time.
     status, stdout, stderr = run(sys.argv[1:], Path())
     sys.stdout.buffer.write(encode_name(stdout))
     sys.stderr.buffer.write(encode_name(stderr))
@@ -50,12 +50,12 @@ def main() -> None:
 
 
 def run(arguments: Sequence[str], directory: Path, dialect: Dialect | None = None) -> Outcome:
-    """One link, as if started in `directory`. The dialect is GNU ld's unless one is given."""
-    said: list[str] = []
+    """Runs one link as if it were started in `directory`. The default dialect is GNU ld's."""
+    printed: list[str] = []
     warnings: list[str] = []
     errors: list[str] = []
     try:
-        _link(arguments, directory, dialect or pinned(), said, warnings)
+        _link(arguments, directory, dialect or pinned(), printed, warnings)
     except LinkFailed as failure:
         errors = [error.message for error in failure.errors]
     except Unsupported as what:
@@ -64,18 +64,17 @@ def run(arguments: Sequence[str], directory: Path, dialect: Dialect | None = Non
         errors = ["out of memory"]
     messages = [f"{_NAME}: warning: {warning}" for warning in warnings]
     messages += [f"{_NAME}: error: {error}" for error in errors]
-    return Outcome(1 if errors else 0, _text(said), _text(messages))
+    return Outcome(1 if errors else 0, _text(printed), _text(messages))
 
 
 def _link(
     arguments: Sequence[str],
     directory: Path,
     dialect: Dialect,
-    said: list[str],
+    printed: list[str],
     warnings: list[str],
 ) -> None:
-    inputs: dict[Path, str] = {}
-    """Each file that was read, and its name as the command would spell it."""
+    inputs: dict[Path, str] = {}  # Each file that was read, with its name as the command gives it.
 
     def read(path: Path) -> bytes | None:
         if (data := read_from_disk(path)) is not None:
@@ -85,7 +84,7 @@ def _link(
 
     command = parse_command(arguments, directory, read)
     if command.query:
-        said.append(_HELP if command.query == "help" else _VERSION)
+        printed.append(_HELP if command.query == "help" else _VERSION)
         if command.query != "version-and-link" or not command.inputs:
             return
     import_numpy()  # Before the modules that use it. `--version` needs none of them.
@@ -95,14 +94,14 @@ def _link(
 
     plan = make_plan(command, dialect)
     command = plan.command  # A script may name the output.
-    said += trace_symbols(plan)
+    printed += trace_symbols(plan)
     data, link = carry_out(plan)
     warnings += link.warnings
     if warnings and command.fatal_warnings:
         raise LinkFailed(bad_input("--fatal-warnings makes a warning an error"))
 
     if command.map_path == "-":
-        said += link_map(link)
+        printed += link_map(link)
     elif command.map_path:
         _save(command, command.map_path, encode_name(_text(link_map(link))), 0o666, inputs)
     if command.dependency_file:
@@ -113,14 +112,15 @@ def _link(
 
 
 def _save(command: Command, name: str, data: bytes, mode: int, inputs: Container[Path]) -> None:
-    """A new file takes the name when it is whole. The old one may be running, or linked to."""
+    """Writes a temporary file and then renames it, because the old file may be running or have
+    other hard links."""
     if "\0" in name:
         raise LinkFailed(bad_input(f"{name!r} is not a file name"))
     path = command.directory / name
     try:
         if Path(os.path.realpath(path)) in inputs:
-            raise LinkFailed(bad_input(f"{name} is both an input and an output"))
-        if path.exists() and not path.is_file():  # Such as /dev/null, which must stay what it is.
+            raise LinkFailed(bad_input(f"{name} is both an input and an output; rename one"))
+        if path.exists() and not path.is_file():  # Such as /dev/null, which must not be replaced.
             path.write_bytes(data)
             return
         new = path.with_name(f".{_NAME}-{os.urandom(8).hex()}")

@@ -1,4 +1,4 @@
-"""What a command does before its work, so that starting costs little."""
+"""Imports NumPy in a way that keeps a command's start-up short."""
 
 import os
 from importlib import import_module
@@ -7,8 +7,10 @@ _THREADS = "OPENBLAS_NUM_THREADS"
 
 
 def import_numpy() -> None:
-    """With its BLAS held to one thread. Nothing here multiplies matrices, and the threads would
-    spin as they start, which doubles the cost of the import. The environment is left as it was."""
+    """Imports NumPy with its BLAS library limited to one thread, and restores the environment.
+
+    Nothing here multiplies matrices, and starting the threads would double the cost of the
+    import."""
     before = os.environ.get(_THREADS)
     os.environ[_THREADS] = "1"
     try:

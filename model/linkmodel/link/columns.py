@@ -1,11 +1,14 @@
 """A link's sections, symbols and relocations as columns: an array for each field, over all objects.
 
-The plan's mappings say what a link means, one thing at a time. These say the same of everything at
-once, for work that would be too slow in a loop. Each object's sections and symbols are numbered on
-from the previous object's, and those numbers index the columns. So `symbols.value[sites.symbol]`
-is the value of every relocation's symbol.
+A large link has too many relocations for a Python loop, so NumPy works on all of them at once. The
+sections of all objects are numbered consecutively, and so are the symbols, and the relocations,
+which are called *sites* here. Those numbers index the columns. Three idioms cover most uses:
 
-Every column is of signed 64-bit numbers, whose arithmetic wraps as addresses do.
+    symbols.value[sites.symbol]   for each relocation, the value of its symbol
+    sections.size > 0             for each section, a flag
+    flags.nonzero()[0]            the numbers of the items whose flag is set
+
+Every column holds signed 64-bit numbers, whose arithmetic wraps as that of addresses does.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -27,7 +30,7 @@ from linkmodel.formats.elf.tables import Flags, Numbers, Table, Tables, numbers_
 from linkmodel.link.symbols import ResolvedSymbol
 
 NONE = -1
-"""In a column of numbers of sections or of global names: there is none."""
+"""Stands for "none" in a column of section numbers or of positions of global names."""
 
 _EMPTY = np.zeros(0, np.int64)
 _NAME, _DEFINITION = attrgetter("name"), attrgetter("definition")
@@ -40,15 +43,15 @@ class SectionColumns(NamedTuple):
     size: Numbers
     align: Numbers
     first_site: Numbers
-    """With one more at the end, so that section n has the sites from [n] up to [n + 1]."""
+    """Section n has the sites from [n] up to [n + 1], so there is one more entry at the end."""
 
 
 class SymbolColumns(NamedTuple):
-    """As each object lists them, before resolution."""
+    """The symbols as each object lists them, before resolution."""
 
     section: Numbers
     shndx: Numbers
-    """Only good for telling SHN_UNDEF, SHN_ABS and SHN_COMMON."""
+    """Use it only to recognise SHN_UNDEF, SHN_ABS and SHN_COMMON."""
     value: Numbers
     size: Numbers
     bind: Numbers
@@ -73,7 +76,7 @@ class InputColumns:
         self.objects = objects
         self.first_section = _starts(len(file.sections) for file in objects)
         self.first_symbol = _starts(len(file.symbols) for file in objects)
-        """By object, with one more at the end."""
+        """The number of each object's first symbol, and then the total. Likewise for sections."""
 
     @cached_property
     def all_sections(self) -> tuple[Section, ...]:
@@ -90,6 +93,7 @@ class InputColumns:
         return flags
 
     def listed(self, numbers: Numbers) -> list[Section]:
+        """Returns the sections that have these numbers."""
         return list(map(self.all_sections.__getitem__, numbers.tolist()))
 
     @cached_property
@@ -113,7 +117,7 @@ class InputColumns:
         return spans(first_site[sections], first_site[sections + 1])
 
     def names(self, symbols: Numbers) -> list[str]:
-        """Of these symbols, whose numbers are in order."""
+        """Returns the names of these symbols, whose numbers must be ascending."""
         found: list[str] = []
         edges = symbols.searchsorted(self.first_symbol).tolist()
         for number, (first, stop) in enumerate(pairwise(edges)):
@@ -130,7 +134,7 @@ class InputColumns:
         return is_wanted[self._initials]
 
     def name_table(self) -> tuple[bytes, Numbers]:
-        """The string tables end to end, with a word of zeros, and where each symbol's name is."""
+        """Returns the string tables joined and padded with zeros, and each name's offset."""
         tables = [file.tables for file in self.objects] or [Tables()]
         strings = [each.symbol_names for each in tables]
         starts, file = _starts(len(each) + 1 for each in strings), owners(self.first_symbol)
@@ -173,18 +177,18 @@ class InputColumns:
 
 
 class TargetColumns(NamedTuple):
-    """By symbol: what it denotes after resolution. A local symbol denotes itself."""
+    """For each symbol, what it resolves to. A local symbol resolves to itself."""
 
     names: tuple[ResolvedSymbol, ...]
     """The global names, in the order of the plan's `symbols`."""
     name: Numbers
-    """Its position in `names`."""
+    """Its position in `names`, or NONE for a local symbol."""
     section: Numbers
-    """That of the winning definition, if it lies in an object's section."""
+    """The section of the winning definition, or NONE if that is not in an object's section."""
     value: Numbers
     type: Numbers
     visibility: Numbers
-    """The definition's own."""
+    """The definition's own visibility, and not the strictest."""
 
 
 def target_columns(
@@ -202,6 +206,7 @@ def target_columns(
         )
         for number, each in enumerate(map(_DEFINITION, names))
     ]
+    # Start from each symbol's own fields, and overwrite the global ones with those of the winner.
     own = symbols.section, symbols.section, symbols.value, symbols.type, symbols.visibility
     columns = np.array(own)
     columns[0] = NONE
@@ -213,9 +218,9 @@ def target_columns(
 def of_types(
     arch: Arch, trait: Callable[[RelocationType], int], types: Numbers
 ) -> NDArray[np.int8]:
-    """A small number that `trait` takes from each type's row. It is zero if there is no row.
+    """For each relocation type, the small number that `trait` gives for its row, or else zero.
 
-    The table is kept for each `trait`, so pass a function and not a new lambda."""
+    The results are cached for each `trait`, so pass a named function and not a new lambda."""
     return _trait_table(arch, trait).take(types, mode="clip")
 
 
@@ -231,12 +236,12 @@ def numbers(values: Iterable[int]) -> Numbers:
 
 
 def owners(starts: Numbers) -> Numbers:
-    """For the items of consecutive groups that start at these positions: which group each is in."""
+    """Given where groups start, returns each item's group: [0, 2, 3] gives [0, 0, 1]."""
     return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
 
 
 def spans(starts: Numbers, stops: Numbers) -> Numbers:
-    """The numbers of all these ranges, one range after another."""
+    """Concatenates ranges: the starts [1, 7] and the stops [3, 8] give [1, 2, 7]."""
     counts = stops - starts
     shifts: Numbers = (stops - counts.cumsum()).repeat(counts)
     return shifts + np.arange(len(shifts))

@@ -1,4 +1,4 @@
-"""The ways in which a link must, or may, be refused."""
+"""The errors for which a link must or may be refused, and what the model does not understand."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from linkmodel.formats.errors import FormatError, InvalidFormat, UnsupportedFormat
 
-if TYPE_CHECKING:  # It brings NumPy, which a command line can be refused without.
+if TYPE_CHECKING:  # This imports NumPy, which an error in the command line does not need.
     from linkmodel.formats.elf.file import Section
 
 
@@ -32,9 +32,9 @@ class LinkError:
 
     kind: ErrorKind
     rule: str
-    """Its id in the rule catalogue."""
+    """The id, in the rule catalogue, of the rule that the link breaks."""
     message: str
-    """Names every file involved."""
+    """It names every file involved."""
     symbol: str | None = None
     section: "Section | None" = field(default=None, compare=False)
     """The section with the relocation at fault, if a relocation is the cause."""
@@ -74,29 +74,30 @@ class LinkFailed(Exception):
 
 
 class Unsupported(Exception):
-    """The link may well be sound, but it uses what the model does not understand, named here."""
+    """The link may be sound, but it uses something that the model does not implement."""
 
     def __str__(self) -> str:
         return "; ".join(self.args)
 
 
 class InvalidInput(Unsupported):
-    """A violation that keeps the link from being planned: see `InvalidFormat`."""
+    """An input breaks its format's rules, so that the link cannot be planned: see
+    `InvalidFormat`."""
 
 
 class UnknownKind(Enum):
     OPTION = auto()
     SYMBOL = auto()
-    """Sound linkers differ on what some symbols stand for."""
+    """Sound linkers resolve some symbols differently."""
     SCRIPT = auto()
-    """The plan has no layout from the scripts."""
+    """The scripts could not be carried out, so the plan lacks their layout."""
     INPUT = auto()
     """An object has a feature that is in no table of `check/features.py`."""
 
 
 @contextmanager
 def refusing_bad_files() -> Iterator[None]:
-    """A damaged file fails the link. One that the model cannot read makes it unsupported."""
+    """Turns a parser's errors into `LinkFailed` for a damaged file, and otherwise `Unsupported`."""
     try:
         yield
     except InvalidFormat as error:
@@ -108,30 +109,31 @@ def refusing_bad_files() -> Iterator[None]:
 
 
 class Unknown(NamedTuple):
-    """Something that the model does not understand, and has planned the link without."""
+    """Something that the model does not understand. The link has been planned without it."""
 
     kind: UnknownKind
     message: str
     subjects: tuple[str, ...] = ()
     """The option as it was typed, or the names of the symbols."""
     is_confined: bool = True
-    """It affects only these symbols, or only the layout. If not, it may affect anything."""
+    """Whether it affects only these symbols, or only the layout. If not, it may affect anything."""
     sections: "tuple[Section, ...]" = ()
     """The sections that a linker which understands it may change or leave out."""
     is_plan_sound: bool = False
-    """The plan has one of the sound readings, so an output that carries it out is right."""
+    """Whether the plan follows one of the sound readings, so that a matching output is right."""
 
     @property
     def affects_link(self) -> bool:
-        """False for what means something only to other tools, and is copied by any linker."""
+        """False for data that only other tools interpret, and that any linker just copies."""
         is_inert = self.is_confined and not (self.subjects or self.sections)
         return not (is_inert and self.kind is UnknownKind.INPUT)
 
 
 def ambiguous(message: str, *names: str, is_confined: bool = True) -> Unknown:
+    """Returns the unknown for symbols that sound linkers resolve differently."""
     return Unknown(UnknownKind.SYMBOL, message, names, is_confined)
 
 
 def open_effect(message: str) -> Unknown:
-    """An option that is modelled elsewhere, but that in this link may change anything."""
+    """Returns the unknown for a known option whose effect on this link cannot be predicted."""
     return Unknown(UnknownKind.OPTION, message, is_confined=False)

@@ -1,7 +1,7 @@
-"""The plan: everything that a link means, and no address.
+"""The plan: everything that a link means, with no addresses.
 
-Any right linker's output carries out the plan, whatever layout it chooses. The audit holds an
-output against it, and the model's own linker gives it addresses.
+The output of any correct linker carries out the plan, whatever layout that linker chooses. The
+audit checks an output against the plan, and the model's own linker gives the plan addresses.
 """
 
 from collections.abc import Mapping, Sequence
@@ -26,14 +26,14 @@ from linkmodel.link.variance.dialect import Dialect
 
 
 class Member(NamedTuple):
-    """An archive member that was taken, and why."""
+    """An archive member that was extracted, and why."""
 
     file: ElfFile
     archive: str
     symbol: str | None
-    """The name that it was taken for. None under `--whole-archive`."""
+    """The name for which it was extracted. None under `--whole-archive`."""
     wanted_by: str
-    """The file, or the option, that asked."""
+    """The file or the option that needed that name."""
 
 
 class VersionDefinition(NamedTuple):
@@ -42,11 +42,11 @@ class VersionDefinition(NamedTuple):
 
 
 class SplitStackFunction(NamedTuple):
-    """One that refers to ordinary code: see `check/split_stacks.py`."""
+    """A `-fsplit-stack` function that refers to ordinary code: see `check/split_stacks.py`."""
 
     name: str
     span: range
-    """In its section."""
+    """Its offsets in its section."""
     test: tuple[int, int] | None
     """Where the instruction that tests the stack starts and ends, if it has a known one."""
 
@@ -62,20 +62,20 @@ class Plan:
     found: tuple[Found, ...]
     """The files that the command line and its scripts name."""
     objects: tuple[ElfFile, ...]
-    """In link order, with the members that were taken."""
+    """The objects and the extracted members, in link order."""
     inputs: InputColumns
     """Their sections, symbols and relocations, for work in bulk."""
     members: tuple[Member, ...]
     archives: Mapping[str, Mapping[str, bytes]]
-    """Every archive's members by full name, taken or not."""
+    """Every archive's members by full name, whether or not they were extracted."""
     libraries: tuple[Library, ...]
     needed: tuple[Library, ...]
-    """Those that DT_NEEDED must list, in order."""
+    """The libraries that DT_NEEDED must list, in order."""
 
     symbols: Mapping[str, ResolvedSymbol]
-    """Global names. One with a version that is not the default goes by `name@VERSION`."""
+    """The global symbols by name. The key is `name@VERSION` if the version is not the default."""
     targets: Mapping[ElfFile, Sequence[ResolvedSymbol]]
-    """For each object, by symbol index: what its relocations denote, after `--wrap`."""
+    """For each object, by symbol index: what a relocation against that symbol refers to."""
     target_columns: TargetColumns
     """The same for all objects at once."""
     versions: tuple[VersionDefinition, ...]
@@ -87,27 +87,27 @@ class Plan:
 
     A linker may keep more. Of `.eh_frame`, only the FDEs of live code are live."""
     discarded: frozenset[Section]
-    """The sections of COMDAT groups that lost."""
+    """The sections of the duplicate COMDAT groups."""
     optional: tuple[Library, ...] = ()
     """Other libraries that DT_NEEDED may list."""
     veneer_objects: frozenset[str] = frozenset()
-    """The names of the objects that stand for secure gateway veneers. They may lie in any order."""
+    """The names of the objects that hold secure gateway veneers. They may lie in any order."""
     script: ScriptPlan = field(default_factory=ScriptPlan)
-    """What the linker scripts decide. Without one, nothing."""
+    """What the linker scripts decide. It is empty if there are none."""
     copied: frozenset[ResolvedSymbol] = frozenset()
-    """Libraries' variables that the program's code reaches directly, so that it needs a copy."""
+    """The libraries' variables that need a copy relocation."""
     canonical: frozenset[ResolvedSymbol] = frozenset()
-    """Libraries' functions whose address the program's code fixes, at a PLT entry of its own."""
+    """The libraries' functions that need a canonical PLT entry."""
     text_relocations: bool = False
-    """The loader has to patch a read-only section."""
+    """Whether the loader has to patch a read-only section."""
     split_stacks: Mapping[Section, Sequence[SplitStackFunction]] = field(default_factory=dict)
 
     errors: tuple[LinkError, ...] = ()
     """If there is any, the link must fail."""
     permitted_errors: tuple[LinkError, ...] = ()
-    """Grounds on which a sound linker may refuse. One that does not must get the meaning right."""
+    """Reasons for which a linker may refuse. If it does not, its output must still be right."""
     unknowns: tuple[Unknown, ...] = ()
-    """If there is any, the plan holds only as far as it does not depend on them."""
+    """What the model does not understand. The plan holds only where it does not depend on these."""
 
     @cached_property
     def ambiguous(self) -> frozenset[str]:
@@ -123,7 +123,7 @@ class Plan:
 
     @cached_property
     def is_live(self) -> Flags:
-        """By the numbers of `inputs`."""
+        """For each section, by its number in `inputs`, whether it is in `live`."""
         return self.inputs.among(self.live)
 
     @cached_property
@@ -133,7 +133,7 @@ class Plan:
 
     @cached_property
     def entries(self) -> EntryColumns:
-        """Those of the live mergeable sections that are loaded. `entry_columns` gives others."""
+        """The strings and constants of the live, loaded, mergeable sections."""
         return entry_columns(self.inputs, self.is_live & self.inputs.is_loaded)
 
     @cached_property
@@ -145,12 +145,12 @@ class Plan:
 
     @property
     def is_dynamic(self) -> bool:
-        """The output has a dynamic section."""
+        """Whether the output has a dynamic section."""
         return self.command.is_position_independent or bool(self.needed)
 
     @property
     def is_bare_metal(self) -> bool:
-        """It chooses its own addresses and has no libc to start it, as a kernel does."""
+        """Whether it chooses its own addresses and has no libc to start it, like a kernel."""
         command = self.command
         is_laid_out = self.script.source.is_complete or command.is_flat or not command.is_paged
         return is_laid_out and not (self.is_dynamic or "__libc_start_main" in self.symbols)
@@ -160,5 +160,5 @@ class Plan:
         return tuple(target for target in self.symbols.values() if target.exported)
 
     def library(self, name: str) -> Library:
-        """The library that a SHARED definition's `file` names."""
+        """Returns the library of this name, as a SHARED definition's `file` gives it."""
         return next(library for library in self.libraries if library.name == name)

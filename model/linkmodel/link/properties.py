@@ -1,4 +1,8 @@
-"""The GNU properties of a link: those of its objects, merged (rule structure.properties)."""
+"""Merges the objects' GNU properties into those of the output (rule structure.properties).
+
+A property says that code supports a feature, such as IBT, or needs one, such as an ISA level. The
+output supports a feature only if every object does, and needs whatever any object needs.
+"""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -25,7 +29,8 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.columns import InputColumns
 from linkmodel.link.options.command import Command
 
-# What a `-z` keyword with a value claims whatever the objects say, and what it denies.
+# The features that each `-z` option turns on, whatever the objects say, and those that it turns
+# off.
 _INDIRECT = "INDIRECT_EXTERN_ACCESS"
 _CLAIMED = {
     "gcs=always": ("GCS",),
@@ -50,13 +55,13 @@ _SUBSECTIONS = ("aeabi_feature_and_bits", "aeabi_pauthabi")
 
 class Properties(NamedTuple):
     merged: Mapping[int, int]
-    """By type: all that the output may claim, with what the options ask. No value is zero."""
+    """By property type, the most that the output may claim, after the options. No value is zero."""
     asked: Mapping[int, int]
     """The bits that options set, whatever the objects say."""
     unknown: tuple[str, ...] = ()
     """The objects' properties that cannot be merged. They are left out."""
     conflicts: tuple[int, ...] = ()
-    """The types of those on which the objects must agree, and do not."""
+    """The types of the properties on which the objects must agree, and do not."""
 
 
 def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Properties:
@@ -93,7 +98,7 @@ def _is_conflict(arch: Arch, kind: int, values: list[int]) -> bool:
 
 
 def _property_sections(arch: Arch, inputs: InputColumns) -> dict[bytes, list[str]]:
-    """The names of the objects, by their notes. One compiler gives them all the same few."""
+    """Groups the objects' names by their property notes, as most objects have identical ones."""
     numbers = (inputs.sections.type == SHT.NOTE.value).nonzero()[0]
     by_object: dict[int, tuple[str, bytes]] = {}
     objects = inputs.sections.file[numbers].tolist()
@@ -112,7 +117,7 @@ def _property_sections(arch: Arch, inputs: InputColumns) -> dict[bytes, list[str
 
 
 def _notes_of(file: ElfFile) -> bytes:
-    """An AArch64 object may have build attributes in place of its note."""
+    """Returns an object's property notes. On AArch64, build attributes may take their place."""
     data = b"".join(s.data for s in file.sections if s.name == PROPERTY_SECTION)
     if data or file.header.machine != EM.AARCH64:
         return data
@@ -147,6 +152,7 @@ def _merge(rule: Merge | None, values: list[int], is_in_every_object: bool) -> i
 
 
 def _asked(command: Command, arch: Arch) -> dict[int, int]:
+    """Returns the bits that options set, by property type."""
     names = [*command.forced_features, *_chosen(command, _CLAIMED)]
     if "LAM_U48" in names:  # Code that allows for the longer tags allows for the shorter ones.
         names.append("LAM_U57")
@@ -162,7 +168,7 @@ def _chosen(command: Command, table: Mapping[str, tuple[str, ...]]) -> list[str]
 
 
 def _bits(arch: Arch, names: list[str]) -> dict[int, int]:
-    """By property. An option for another CPU's feature asks nothing."""
+    """Converts feature names to bits, by property type. Another CPU's features are ignored."""
     bits = {_NEEDED: int(_INDIRECT in names)}
     if features := FEATURES.get(arch.machine):
         bits[features.type] = reduce(or_, map(features.bit, names), 0)

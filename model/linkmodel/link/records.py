@@ -1,7 +1,7 @@
 """The parts of sections that a linker keeps or drops one by one, as columns for a whole link.
 
-These are the records of `.eh_frame` and the entries of mergeable sections. Sections and sites go by
-their numbers in `InputColumns`.
+These are the records of `.eh_frame` and the entries of mergeable sections. Sections and sites are
+identified by their numbers in `InputColumns`.
 """
 
 from itertools import chain
@@ -21,24 +21,24 @@ class FrameColumns(NamedTuple):
     section: Numbers
     offset: Numbers
     size: Numbers
-    """With the length field."""
+    """It includes the length field."""
     cie: Numbers
     """For an FDE, the number of its CIE's record. NONE for a CIE."""
     function: Numbers
-    """For an FDE, the site that says which code it describes, if it has one. Otherwise NONE."""
+    """For an FDE, the relocation of its function's address, if it has one. Otherwise NONE."""
     code: Numbers
-    """The section of that site's symbol in the FDE's own object, whoever won the name. Or NONE."""
+    """The section of that relocation's symbol in its own object, before resolution. Or NONE."""
     sites: Numbers
-    """Those that lie in a record, in order of record and offset."""
+    """The relocations that lie in a record, in order of record and offset."""
     first_site: Numbers
-    """With one more at the end, so that record n has `sites` from [n] up to [n + 1]."""
+    """Record n has `sites` from [n] up to [n + 1], so there is one more entry at the end."""
 
     def sites_of(self, records: Numbers) -> Numbers:
         return self.sites[spans(self.first_site[records], self.first_site[records + 1])]
 
 
 def frame_columns(inputs: InputColumns, among: Flags) -> FrameColumns:
-    """Of the `.eh_frame` sections among these. Raises FormatError if one is damaged."""
+    """Splits the `.eh_frame` sections among these. Raises FormatError if one is damaged."""
     hosts = (inputs.is_eh_frame & among).nonzero()[0]
     bounds = list(map(frame_bounds, inputs.listed(hosts)))
     section = hosts.repeat(list(map(len, bounds)))
@@ -47,6 +47,7 @@ def frame_columns(inputs: InputColumns, among: Flags) -> FrameColumns:
     start = position(section, offset)
     cie = np.where(cie_offset == offset, NONE, start.searchsorted(position(section, cie_offset)))
 
+    # Sort the relocations by position, so that each record's are one run.
     sites = inputs.sites_of(hosts)
     place = position(inputs.sites.section[sites], inputs.sites.offset[sites])
     order = place.argsort(kind="stable")  # The terms of a sum share an offset, and stay in order.
@@ -54,6 +55,7 @@ def frame_columns(inputs: InputColumns, among: Flags) -> FrameColumns:
     first, stop = place.searchsorted(start), place.searchsorted(start + size)
     first_site = np.concatenate(([0], (stop - first).cumsum()))
 
+    # An FDE's first relocation gives its function, if it is at the field for that address.
     function, code = np.full((2, len(start)), NONE)
     fdes = ((cie != NONE) & (first < stop)).nonzero()[0]
     fdes = fdes[place[first[fdes]] == start[fdes] + PC_BEGIN_OFFSET]
@@ -98,7 +100,7 @@ class EntryColumns(NamedTuple):
 
 
 def entry_columns(inputs: InputColumns, among: Flags) -> EntryColumns:
-    """Of the mergeable sections among these. Raises FormatError if a string has no end."""
+    """Splits the mergeable sections among these. Raises FormatError if a string is unterminated."""
     hosts = (inputs.is_mergeable & among).nonzero()[0]
     sections = inputs.listed(hosts)
     end = np.frombuffer(b"".join(map(entry_ends, sections)), bool).nonzero()[0] + 1

@@ -24,7 +24,7 @@ SYMBOL_RULES = ("script.assignment", "script.provide")
 
 
 def anchor_of(name: str) -> str:
-    """A script's `_end` is what the script says, and not the linker's own mark of that name."""
+    """The anchor of a script's symbol. A script's `_end` is not the linker's own `_end`."""
     return f"the script's {name}"
 
 
@@ -35,12 +35,12 @@ class Match(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """What one input rule takes."""
+    """The input sections and COMMON symbols that one input rule matches."""
 
     members: tuple[Member, ...] = ()
-    """Those that are live, in order."""
+    """The live ones, in order."""
     candidates: tuple[Member, ...] = ()
-    """With those that `--gc-sections` may drop."""
+    """The same, together with those that `--gc-sections` may drop."""
     in_order: tuple[Member, ...] = ()
     """The candidates that every linker must keep in this order."""
     tables: tuple[str, ...] = ()
@@ -53,15 +53,15 @@ class Contents(NamedTuple):
 
 class ScriptSymbols(NamedTuple):
     in_force: frozenset[Assignment] = frozenset()
-    """Every assignment to a symbol, but for each PROVIDE that nothing calls for."""
+    """Every assignment to a symbol, except a PROVIDE of a name that is not needed."""
     final: Mapping[str, Assignment] = {}
-    """The last for each name, whose value the program sees."""
+    """The last assignment to each name, which gives the value that the program sees."""
     before: Mapping[str, ResolvedSymbol] = {}
     """The names that expressions use, as the objects and the linker define them."""
     roots: tuple[ResolvedSymbol, ...] = ()
-    """Those of them whose values the layout needs."""
+    """Those of `before` whose values the layout needs."""
     numbers: frozenset[str] = frozenset()
-    """The names whose values not every linker takes for places in the module."""
+    """The names that some linkers treat as plain numbers, and not as addresses in the module."""
 
 
 @frozen_by_type
@@ -70,39 +70,39 @@ class ScriptPlan:
 
     source: Script = field(default_factory=Script)
     is_present: bool = False
-    """The link has a script that does more than list inputs."""
+    """Whether the link has a script that does more than list inputs."""
     lays_out: bool = False
-    """It has to be walked: it describes sections, or needs addresses for something."""
+    """Whether the script must be run for the layout: it describes sections, or needs addresses."""
     replaces_default: bool = False
-    """It came with `-T`, so GNU ld has put its built-in script aside."""
+    """Whether it was given with `-T`, so that GNU ld does not use its built-in script."""
     symbols: ScriptSymbols = field(default_factory=ScriptSymbols)
     contents: Mapping[InputRule, Contents] = field(default_factory=dict)
     homes: Mapping[Member, OutputRule] = field(default_factory=dict)
-    """Of what is live."""
+    """The output section of each live input that the script places."""
     spills: Mapping[Member, tuple[OutputRule, ...]] = field(default_factory=dict)
     """The output sections among which the linker chooses, for an input that may spill."""
     orphans: tuple[Member, ...] = ()
-    """What no rule takes, live or not."""
+    """The inputs that no rule matches, live or not."""
     joiners: Mapping[OutputRule, tuple[Member, ...]] = field(default_factory=dict)
-    """The orphans that a linker may add at the end of each."""
+    """For each output section, the orphans that a linker may add at its end."""
     tables: Mapping[str, Match] = field(default_factory=dict)
     """Where the linker's own sections go, if it makes them."""
     orphan_tables: tuple[str, ...] = ()
     lost_tables: tuple[str, ...] = ()
-    """Those that the link may need, and that the script leaves out of memory."""
+    """The linker's own sections that the link may need, and that the script does not load."""
     discarded: frozenset[Section] = frozenset()
     unmapped: frozenset[Member] = frozenset()
-    """What has an address, but is not loaded there."""
+    """The inputs that have an address but are not loaded there, as under NOLOAD."""
     unmapped_outputs: frozenset[str] = frozenset()
-    """The names of the output sections that hold it."""
+    """The names of the output sections that hold those."""
     segments: Mapping[OutputRule, tuple[str, ...]] = field(default_factory=dict)
-    """Under `PHDRS`. A section is missing if neither it nor an earlier one names any."""
+    """Under `PHDRS`, each section's segments. Absent until the first section that names any."""
     other_aligns: Mapping[Member, int] = field(default_factory=dict)
-    """What some linkers align a file of `-b binary` to, or COMMON or an orphan under `SUBALIGN`."""
+    """Another alignment that some linkers use: for `-b binary`, or under `SUBALIGN`."""
     own_aligns: Mapping[Member, int] = field(default_factory=dict)
-    """What each input asked for, where `SUBALIGN` has replaced that."""
+    """Each input's original alignment, where `SUBALIGN` has replaced it."""
     choices: Mapping[str, str] = field(default_factory=dict)
-    """The dialect choices that have mattered so far, each with a place."""
+    """The dialect choices that have mattered so far, each with its place in the script."""
 
     @property
     def leaves_room_for_headers(self) -> bool:
@@ -112,12 +112,15 @@ class ScriptPlan:
         return [member for rule in output.input_rules for member in self.contents[rule].members]
 
     def places(self, name: str) -> bool:
-        """It is for the script to say what the output section of this name holds."""
+        """Whether the script decides what the output section of this name holds."""
         is_described = self.source.is_complete or any(o.name == name for o in self.source.outputs)
         return self.lays_out and is_described
 
     def joining_tables(self, output: OutputRule) -> list[str]:
-        """lld adds copies of variables only once it has read the script."""
+        """The linker's own sections that may be added at the end of this output section.
+
+        They include the room for copy relocations, which lld adds only after it has read the
+        script."""
         late = [
             n for n in (".bss", ".bss.rel.ro") if n in self.tables and self.tables[n][0] is output
         ]

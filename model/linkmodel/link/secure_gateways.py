@@ -21,8 +21,8 @@ from linkmodel.link.errors import ErrorKind, LinkError
 from linkmodel.link.inputs.objects import read_object
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.comdat import discard_duplicate_groups
 from linkmodel.link.resolve.extraction.collect import Collected
-from linkmodel.link.resolve.liveness import discard_duplicate_groups
 from linkmodel.link.resolve.precedence import resolve
 from linkmodel.link.symbols import Definition, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
@@ -33,7 +33,7 @@ _BRANCH_OFFSET = 4
 
 
 class SecureGateways:
-    """The planner calls its methods in the order in which they stand."""
+    """The planner calls the public methods in the order in which they are defined."""
 
     def __init__(self, command: Command, files: Collected, dialect: Dialect) -> None:
         self._command, self._dialect, self._objects = command, dialect, files.objects
@@ -47,14 +47,14 @@ class SecureGateways:
         is_final = command.output is not Output.RELOCATABLE
         if marked and command.secure_gateways and not is_final:
             raise UnsupportedFormat("--cmse-implib together with -r")
-        if marked and is_final and (command.secure_gateways or self._are_made_unasked()):
+        if marked and is_final and (command.secure_gateways or self._is_always_on()):
             if any(file.is_ir for file in files.objects):
                 raise UnsupportedFormat("secure entry functions in a link with LTO")
             self._check_architecture(marked[0])
             for name in marked:
                 self._add_entry(name, symbols)
 
-    def _are_made_unasked(self) -> bool:
+    def _is_always_on(self) -> bool:
         return self._dialect("secure-gateways") == "always"
 
     def _check_architecture(self, name: str) -> None:
@@ -100,7 +100,7 @@ class SecureGateways:
             symbols[name] = symbols[name].but(definition=moved)
 
     def shortcuts(self) -> dict[str, str]:
-        """The names whose uses within the secure program skip the veneer, each with its target."""
+        """Maps `f` to `__acle_se_f`, if references from secure code bypass the veneer."""
         used = {
             file.symbols[site.symbol].name
             for file in self._objects

@@ -16,7 +16,7 @@ class Function(NamedTuple):
     site: int
     """The relocation of its record, by its number in the plan's `inputs`."""
     code: Section | None
-    """In the record's own object, whichever definition won the name."""
+    """The function's section in the record's own object, before symbol resolution."""
     offset: int
     is_in_first_table: bool
     """`-r` may have put several tables end to end, and GNU ld reads only the first."""
@@ -25,12 +25,12 @@ class Function(NamedTuple):
 class InputSFrames(NamedTuple):
     form: Form
     flags: int
-    """Those that all the tables have."""
+    """The flags that all the tables have in common."""
     functions: list[Function]
 
 
 def read_input_sframes(plan: Plan, sections: Sequence[Section]) -> InputSFrames:
-    """Raises FormatError if these sections, of which there are some, cannot be joined."""
+    """Reads one or more `.sframe` sections. Raises FormatError if they cannot be joined."""
     inputs, forms, flags, functions = plan.inputs, set(), -1, []
     for section in sections:
         number = inputs.number_of[section]

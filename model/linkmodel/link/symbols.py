@@ -1,4 +1,4 @@
-"""What a name can stand for, and what the link decided about it."""
+"""Definitions and resolved symbols: the input and the result of symbol resolution."""
 
 from dataclasses import field, fields
 from enum import Enum
@@ -10,6 +10,8 @@ from linkmodel.formats.frozen import frozen_by_type
 
 
 class Kind(Enum):
+    """Where a symbol is defined."""
+
     SECTION = "in a section"
     COMMON = "COMMON"
     ABSOLUTE = "absolute"
@@ -18,17 +20,17 @@ class Kind(Enum):
     UNDEFINED = "undefined"
 
 
-# Naming a member of an enum takes as long as a call, and these are asked for the most.
+# Looking up an enum's member is as slow as a call, and these are used the most.
 _CONSTANT, _ELSEWHERE = (Kind.ABSOLUTE, Kind.UNDEFINED), (Kind.SHARED, Kind.UNDEFINED)
 
 
 @frozen_by_type
 class Definition:
-    """What one file, or the linker, says that a name stands for."""
+    """One definition of a symbol, by a file or by the linker."""
 
     kind: Kind
     file: str
-    """`main.o`, `libx.a(member.o)` or `libx.so`. Empty for what no file defines."""
+    """`main.o`, `libx.a(member.o)` or `libx.so`. Empty if no file defines the symbol."""
     bind: int = STB.GLOBAL
     type: int = STT.NOTYPE
     section: Section | None = None
@@ -36,13 +38,13 @@ class Definition:
     """The offset in `section`, the absolute value, or the link-time address in a library."""
     size: int = 0
     align: int = 1
-    """For COMMON."""
+    """The alignment of a COMMON symbol."""
     version: str | None = None
     """The version that it has in its library, or that `.symver` gave it."""
     hidden_version: bool = False
     visibility: int = STV.DEFAULT
     anchor: str | None = None
-    """For LINKER: the linker-made name that `value` is counted from."""
+    """For LINKER: the linker-defined symbol, such as `_end`, to which `value` is relative."""
     has_base_version: bool = False
     """`.symver` named it `name@` or `name@@`: it has no version, whatever a script says."""
 
@@ -64,29 +66,29 @@ class Definition:
 
 @frozen_by_type
 class ResolvedSymbol:
-    """What a relocation's symbol denotes. All references to one global name share one."""
+    """A symbol after resolution. All the references to one global name share one of these."""
 
     name: str
-    """Without a version. A section symbol has its section's name."""
+    """The name without a version. A section symbol has its section's name."""
     definition: Definition
-    """The winner. For COMMON it has the largest size and the strictest alignment of them all."""
+    """The one that won. For COMMON it has the largest size and the strictest alignment of all."""
     rule: str
     """Why it won: an id in the rule catalogue."""
     losers: tuple[Definition, ...] = ()
     referrers: tuple[str, ...] = field(default=(), repr=False)
     """The objects and libraries that use the name without defining it."""
     weak_reference: bool = False
-    """No object refers to it strongly, so it is imported weakly or may be zero."""
+    """Every reference from an object is weak, so it is imported weakly or may be zero."""
     visibility: int = STV.DEFAULT
-    """The strictest among the objects' references and definitions."""
+    """The strictest visibility among the objects' references and definitions."""
     is_local: bool = False
     """It must not be exported: local, hidden, or made local by a version script."""
     exported: bool = False
     """The dynamic symbol table must define it."""
     preemptible: bool = False
-    """The loader decides: references must go through a dynamic relocation against the name.
+    """The loader chooses the definition, so references need a dynamic relocation with the name.
 
-    In a program, an undefined weak name is not preemptible, though a linker is free to leave it
+    In a program, an undefined weak symbol is not preemptible, though a linker is free to leave it
     to the loader."""
     version: str | None = None
     """The version that it is exported or imported with."""
@@ -94,7 +96,7 @@ class ResolvedSymbol:
     """Exported as `name@VERSION`, not as the default `name@@VERSION`."""
 
     def but(self, **changes: object) -> "ResolvedSymbol":
-        """As `dataclasses.replace`, which is too slow to call for every name of a large link."""
+        """Returns a copy with these changes. `dataclasses.replace` is too slow for a large link."""
         changed = ResolvedSymbol(*_FIELDS(self))
         for name, value in changes.items():
             setattr(changed, name, value)
@@ -102,7 +104,7 @@ class ResolvedSymbol:
 
     @property
     def is_constant(self) -> bool:
-        """Its value is known now, and does not move with the module: absolute, or zero."""
+        """Whether its value is known now and does not move with the module: absolute, or zero."""
         return self.definition.kind in _CONSTANT and not self.preemptible
 
     @property

@@ -2,12 +2,12 @@
 
 An entry is two words. The first gives a function's address. The second says how to unwind it: by a
 few instructions in the word itself, by a longer description in `.ARM.extab`, or not at all. An
-entry holds until the next one's address, and the unwinder bisects the table.
+entry applies up to the next entry's address, and the unwinder does a binary search of the table.
 
-Each section of code has its own part of the index, which lives and dies with it. The linker sorts
-the parts into one table (rule unwind.index). It may drop an entry that repeats the one before. It
-adds one that forbids unwinding wherever code has none, which would else count as the previous
-function's.
+Each section of code has its own part of the index, which is kept or dropped with it. The linker
+sorts the parts into one table (rule unwind.index). It may drop an entry that repeats the one
+before. For code that has no entry it adds one that forbids unwinding, because that code would
+otherwise count as part of the previous function.
 """
 
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ IS_INLINE = 1 << 31
 
 
 class Description(NamedTuple):
-    """One that is too long for its entry."""
+    """The place of unwind instructions that are too long for their entry."""
 
     section: Section
     offset: int
@@ -33,7 +33,7 @@ class Description(NamedTuple):
 
 class Entry(NamedTuple):
     offset: int
-    """Of the function, in its section."""
+    """The function's offset in its section."""
     how: int | Description
 
 
@@ -50,7 +50,7 @@ def index_parts(arch: Arch, sections: Mapping[Section, ElfFile]) -> dict[Section
 
 
 def index_entries(plan: Plan) -> dict[Section, list[Entry]]:
-    """For each live section of code that has any, in order of offset."""
+    """Returns the entries for each live section of code that has any, in order of offset."""
     found: dict[Section, list[Entry]] = {}
     for part, code in index_parts(plan.arch, plan.live).items():
         found.setdefault(code, []).extend(_read(plan, part, code))
@@ -60,7 +60,7 @@ def index_entries(plan: Plan) -> dict[Section, list[Entry]]:
 def _read(plan: Plan, part: Section, code: Section) -> list[Entry]:
     assert plan.arch.unwind_index
     file, rows = plan.live[part], plan.arch.relocations
-    # The others only name a personality routine, so that it is linked.
+    # An R_ARM_NONE relocation only names a personality routine, so that it is linked in.
     sites = [r for r in part.relocations if rows[r.type].operand is not Operand.NONE]
     places = {}
     for site in sites:
@@ -80,5 +80,5 @@ def _read(plan: Plan, part: Section, code: Section) -> list[Entry]:
 
 
 def is_self_contained(how: int) -> bool:
-    """Such a second word means the same in any entry, so equal neighbours can be merged."""
+    """Whether a second word means the same in any entry, so that equal neighbours can be merged."""
     return how == CANNOT_UNWIND or bool(how & IS_INLINE)

@@ -91,17 +91,17 @@ search:
 comdat:
   group-dropped-in-part:
     fault: Only the first section of a duplicate COMDAT group is dropped.
-    file: link/resolve/liveness.py
+    file: link/resolve/comdat.py
     old: .append(group.sections)
     new: .append(group.sections[:1])
   plain-groups-deduplicated:
     fault: A group without the GRP_COMDAT flag is dropped as a duplicate too.
-    file: link/resolve/liveness.py
+    file: link/resolve/comdat.py
     old: ' if group.is_comdat)'
     new: )
   group-known-by-section-name:
     fault: COMDAT groups are matched by the name of their section, not by their signature.
-    file: link/resolve/liveness.py
+    file: link/resolve/comdat.py
     old: copies.setdefault(group.signature, [])
     new: copies.setdefault(group.sections[0].name, [])
 visibility:
@@ -171,12 +171,12 @@ exports:
 versions:
   pattern-beats-exact-name:
     fault: In a version script a wildcard has precedence over an exact name.
-    file: link/resolve/exports.py
+    file: link/resolve/versions.py
     old: rule = self.exact.get(target.name) or
     new: rule = next((r for r in self.patterns if r[0].text != "*" and r[0].matches(target.name)), None) or self.exact.get(target.name) or
   base-version-made-local:
     fault: A version script applies to a name that .symver has defined as name@@.
-    file: link/resolve/exports.py
+    file: link/resolve/versions.py
     old: " or target.definition.has_base_version:"
     new: ":"
   relr-version-not-demanded:
@@ -201,7 +201,7 @@ versions:
     new: return next(n for (_, name), n in numbers.items() if name == symbol.version)
   cxx-patterns-ignored:
     fault: The extern "C++" names of a version script match nothing.
-    file: link/resolve/exports.py
+    file: link/resolve/versions.py
     old: if p.is_glob or p.is_cxx)
     new: if p.is_glob and not p.is_cxx)
 libraries:

@@ -5,7 +5,7 @@ that no linker is blamed for another reading.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 
@@ -14,14 +14,16 @@ from linkmodel.formats.elf.abi import SHN, STB, STT, STV
 from linkmodel.link.check.undefined import is_missing
 from linkmodel.link.errors import Unknown, ambiguous
 from linkmodel.link.inputs.archive import InputArchive
-from linkmodel.link.inputs.library import Library
+from linkmodel.link.inputs.library import Library, Mention
 from linkmodel.link.inputs.objects import global_symbols
-from linkmodel.link.options.command import Output
+from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.defsym import parse_defsym
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.exports import excluded_files
 from linkmodel.link.resolve.uses import Uses
 from linkmodel.link.symbols import Kind, ResolvedSymbol
+
+_RESERVED = ("_end", "_edata", "__bss_start")
 
 
 def ambiguous_names(plan: Plan, uses: Uses) -> Iterator[Unknown]:
@@ -264,3 +266,45 @@ def ambiguous_uses(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     lacks_bss = command.output is Output.SHARED and not any(s.name == ".bss" for s in plan.live)
     if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses.examples):
         yield ambiguous("__bss_start in a library that has no .bss", "__bss_start")
+
+
+def optional_libraries(
+    command: Command,
+    mentions: Sequence[Mention],
+    symbols: Mapping[str, ResolvedSymbol],
+    needed: Collection[Library],
+) -> tuple[Library, ...]:
+    """Returns the `--as-needed` libraries that a linker may either list or drop
+    (library.as-needed).
+
+    Such a library defines a name that an option asks for, that --wrap diverts, or that a later file
+    defines too."""
+    asked = {*command.wrap, *command.undefined, *command.require_defined}
+    wanted = {want.name for mention in mentions for want in mention.library.undefined}
+
+    def is_diverted(key: str, mention: Mention) -> bool:
+        if key in asked or key not in symbols:
+            return key in asked or (key in wanted and any(key in x.exports for x in needed))
+        target = symbols[key]
+        is_late = target.definition.is_in_output and target.definition.file not in mention.follows
+        was_common = any(loser.kind is Kind.COMMON for loser in target.losers)
+        return is_late and (bool(target.referrers) or was_common or key in wanted)
+
+    dropped = (mention for mention in mentions if mention.library not in needed)
+    found = (m.library for m in dropped if any(is_diverted(key, m) for key in m.library.exports))
+    return tuple(dict.fromkeys(found))
+
+
+def redefined_linker_symbols(
+    command: Command, symbols: Mapping[str, ResolvedSymbol]
+) -> Iterator[Unknown]:
+    """If an object defines `_end` or its like, linkers variously keep it, replace it or refuse."""
+    if command.output is Output.RELOCATABLE:
+        return
+    # Any program given to --just-symbols defines them. They matter only if used or exported.
+    may_be_idle = command.is_program and not command.export_dynamic
+    for target in filter(None, map(symbols.get, _RESERVED)):
+        is_idle = may_be_idle and command.has("R", "just-symbols") and not target.referrers
+        if target.definition.is_in_output and not (is_idle and target.is_constant):
+            file, name = target.definition.file, target.name
+            yield ambiguous(f"{file}'s own definition of {name}", name)

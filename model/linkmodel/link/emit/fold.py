@@ -41,8 +41,7 @@ def find_folds(plan: Plan) -> dict[Section, Section]:
 def _label_equals(
     plan: Plan, candidates: list[Section], frames: Mapping[Section, list[Hashable]]
 ) -> dict[Section, Section]:
-    """Sorts the candidates into classes of equal sections. Each gets one of its class as a
-    label."""
+    """Sorts the candidates into classes of equal sections, each labelled by one member."""
     callers: dict[Section | None, list[Section]] = defaultdict(list)
     for section in candidates:
         targets = plan.targets[plan.live[section]]

@@ -1,4 +1,4 @@
-"""An archive as an input to a link. Its members are extracted only when a name needs them."""
+"""An archive as an input to a link. `link/resolve/extraction/` decides which members join it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,17 +12,17 @@ from linkmodel.formats.part import FilePart
 from linkmodel.link.inputs.objects import defined_key, global_symbols, is_bitcode, read_object_again
 
 _TYPE_END = 18
-"""Of e_type, in an ELF header of either class."""
+"""The offset of the end of e_type, in an ELF header of either class."""
 
 
 class LazyMember:
-    """A member. It is read only when its own symbols are asked for."""
+    """An archive member, which is parsed only when it is first needed."""
 
     def __init__(self, name: str, archive: str, part: FilePart) -> None:
         self.name, self.archive, self.part = name, archive, part
 
     def again(self) -> "LazyMember":
-        """The same member, with sections of its own."""
+        """Returns a copy with sections of its own, so that the member can be linked twice."""
         return LazyMember(self.name, self.archive, self.part)
 
     @cached_property
@@ -31,7 +31,9 @@ class LazyMember:
 
     @cached_property
     def definitions(self) -> dict[str, Symbol]:
-        return {key: s for s in global_symbols(self.file) if s.shndx for key in answers_to(s.name)}
+        return {
+            key: s for s in global_symbols(self.file) if s.shndx for key in keys_defined_by(s.name)
+        }
 
 
 def _is_object(start: bytes) -> bool:
@@ -39,7 +41,8 @@ def _is_object(start: bytes) -> bool:
     return is_bitcode(start) or (start.startswith(ELF_MAGIC) and not is_library)
 
 
-def answers_to(name: str) -> tuple[str, ...]:
+def keys_defined_by(name: str) -> tuple[str, ...]:
+    """The names that a definition satisfies. `f@@V` satisfies both `f` and `f@V`."""
     return (defined_key(name), name.replace("@@", "@")) if "@@" in name else (name,)
 
 
@@ -68,6 +71,7 @@ class InputArchive:
 
     @cached_property
     def members(self) -> tuple[LazyMember, ...]:
+        """Each is named `lib.a(x.o)`. A second member of the same name is `lib.a(x.o#2)`."""
         seen: Counter[str] = Counter()
         members = []
         for member in self.archive.members:
@@ -89,12 +93,13 @@ class InputArchive:
         if index is None:
             return tuple((key, member) for member in self.objects for key in member.definitions)
         members = self.members
-        return tuple([(key, members[at]) for name, at in index for key in answers_to(name)])
+        return tuple([(key, members[at]) for name, at in index for key in keys_defined_by(name)])
 
     def read_again(self, keys: list[str]) -> Iterator[tuple[str, LazyMember]]:
-        """The index over and over, but only the entries for these names, to which the caller adds.
+        """Yields the index entries for `keys`, in the order that repeated passes would give.
 
-        If each member needs the one before it, whole passes would take quadratic time."""
+        The caller adds to `keys` as it extracts members. Whole passes would take quadratic time if
+        each member needed the one before it."""
         queue: list[tuple[int, int]] = []  # Each is the number of a pass, and a position.
         queued: set[int] = set()
         turn, position = 0, -1

@@ -1,4 +1,4 @@
-"""`-b binary`: any file as an object, with its bytes in `.data` and three names for them."""
+"""`-b binary`: wraps any file as an object, with its bytes in `.data` and three symbols."""
 
 import re
 
@@ -8,7 +8,7 @@ from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.small_object import small_object
 
 _DATA = 1
-"""The number of its section."""
+"""The index of `.data` in that object."""
 
 
 def wrap_blob(arch: Arch, flags: int, path: str, data: bytes) -> bytes:

@@ -1,7 +1,7 @@
-"""Libraries that an object asks for itself, as clang writes for `#pragma comment(lib, "m")`.
+"""Libraries that an object asks for, as clang records for `#pragma comment(lib, "m")`.
 
-A section of the object lists their names. A linker that obeys it adds each after the inputs of the
-command line. One that does not know the section takes no notice (rule link.dependent-libraries).
+A section of the object lists their names. A linker that supports this adds each library after the
+inputs of the command line. Other linkers ignore the section (rule link.dependent-libraries).
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from linkmodel.link.variance.dialect import Dialect
 
 
 def add_dependent_libraries(inputs: Inputs, objects: Sequence[ElfFile], dialect: Dialect) -> bool:
-    """Whether there was a new one. Its members may then ask for more."""
+    """Returns whether a library was added. If so, its members may ask for more."""
     command = inputs.command
     if not command.dependent_libraries or command.output is Output.RELOCATABLE:
         return False
@@ -27,7 +27,7 @@ def add_dependent_libraries(inputs: Inputs, objects: Sequence[ElfFile], dialect:
     names = [name for file in objects for name in _names_in(file) if name not in inputs.dependent]
     for name in dict.fromkeys(names):
         inputs.dependent.add(name)
-        if not any(map(inputs.try_to_add, _readings(name, command.inputs[-1]))):
+        if not any(map(inputs.try_to_add, _spellings(name, command.inputs[-1]))):
             raise LinkFailed(not_found(f"cannot find the dependent library {name}"))
     return bool(names)
 
@@ -40,8 +40,8 @@ def _names_in(file: ElfFile) -> Iterator[str]:
         yield from names
 
 
-def _readings(name: str, last: Input) -> Iterator[Input]:
-    """As `-lname`, as a file in the folders of `-L`, and as a path."""
+def _spellings(name: str, last: Input) -> Iterator[Input]:
+    """Yields the inputs to try: `-lname`, a file in the `-L` folders, and a path."""
     last = replace(last, is_script=False, is_lazy=False, group=0)
     if not name.startswith(":"):
         yield replace(last, name=name, is_library=True)

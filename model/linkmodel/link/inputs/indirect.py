@@ -1,7 +1,8 @@
-"""`--copy-dt-needed-entries`: the libraries that a library needs may serve an object's names.
+"""`--copy-dt-needed-entries`: an object may use symbols from the libraries that a library needs.
 
-Without the option such a name is undefined, though the loader would find it. With it, GNU ld reads
-those libraries after all other inputs, and lists each one that defines a name that is still open.
+Without the option such a symbol is undefined, though the loader would find it. With it, GNU ld
+reads those libraries after all other inputs, and lists each one that defines a symbol that is still
+undefined.
 """
 
 import os
@@ -18,7 +19,7 @@ from linkmodel.link.options.command import Input
 
 
 def add_indirect_libraries(inputs: Inputs, objects: Sequence[ElfFile]) -> bool:
-    """Whether one was added."""
+    """Returns whether a library was added to the inputs."""
     libraries = [(file, given) for file, given in inputs.found if isinstance(file, Library)]
     symbols = [symbol for file in objects for symbol in global_symbols(file)]
     strong = (symbol for symbol in symbols if not symbol.shndx and symbol.bind != STB.WEAK)
@@ -30,7 +31,9 @@ def add_indirect_libraries(inputs: Inputs, objects: Sequence[ElfFile]) -> bool:
     queue = [(library, given.as_needed) for library, given in libraries if given.brings_needed]
     used = {referenced_key(symbol.name, ()) for symbol in symbols if not symbol.shndx}
     for user, as_needed in queue:
-        for name in user.image.needed if wanted else ():
+        if not wanted:
+            break
+        for name in user.image.needed:
             if name in seen:
                 continue
             seen.add(name)
@@ -49,7 +52,8 @@ def add_indirect_libraries(inputs: Inputs, objects: Sequence[ElfFile]) -> bool:
 
 
 def _candidates(inputs: Inputs, user: Library, name: str) -> Iterator[Library]:
-    """The environment and the loader's configuration may add folders, which are not known here."""
+    """Searches for a library that `user` needs. GNU ld also tries folders from the environment and
+    the loader's configuration, which the model does not know."""
     command, arch = inputs.command, arch_for(user.image.header)
     own = user.image.tag_string(DT.RUNPATH) or user.image.tag_string(DT.RPATH) or ""
     paths = ":".join((*command.rpath_link, *command.rpath, own))

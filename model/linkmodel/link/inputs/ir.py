@@ -39,9 +39,9 @@ class IrObject(ElfFile):
     carrier: ElfFile | None = None
     """For gcc's IR: the file as it is stored."""
     omissible: frozenset[str] = frozenset()
-    """The names that it defines and need not export."""
+    """The names that it defines and that need not be exported."""
     has_constructors: bool = False
-    """Only LLVM says so."""
+    """Only LLVM's IR records this."""
 
 
 def from_bitcode(name: str, data: bytes) -> IrObject:
@@ -56,7 +56,7 @@ def from_bitcode(name: str, data: bytes) -> IrObject:
 
 
 def from_gcc_sections(file: ElfFile) -> ElfFile:
-    """The file itself if it has none."""
+    """Returns the IR object in gcc's LTO sections, or the file itself if it has none."""
     tables = [section for section in file.sections if section.name.startswith(GCC_SYMBOL_TABLE)]
     if not tables or (arch := arch_for(file.header)) is None:
         return file
@@ -67,7 +67,7 @@ def from_gcc_sections(file: ElfFile) -> ElfFile:
 
 
 def from_bitcode_section(file: ElfFile) -> ElfFile:
-    """The file itself if it has none."""
+    """Returns the IR object in a fat object's bitcode, or the file itself if it has none."""
     holders = (s for s in file.sections if s.name in _BITCODE_SECTIONS and s.size > 1)
     section = next(holders, None)
     return from_bitcode(file.name, section.data) if section else file
@@ -90,13 +90,13 @@ def _distinct(symbols: Iterable[IrSymbol]) -> list[IrSymbol]:
     order = [IrKind.DEFINED, IrKind.COMMON, IrKind.WEAK, IrKind.UNDEFINED, IrKind.WEAK_UNDEFINED]
     best: dict[str, IrSymbol] = {}
     for symbol in symbols:
-        rivals = best.get(symbol.name, symbol), symbol
-        best[symbol.name] = min(rivals, key=lambda each: order.index(each.kind))
+        both = best.get(symbol.name, symbol), symbol
+        best[symbol.name] = min(both, key=lambda each: order.index(each.kind))
     return list(best.values())
 
 
 def _write_object(arch: Arch, symbols: Sequence[IrSymbol]) -> bytes:
-    """Each definition lies at the start of an empty section: its group's, or the common one."""
+    """Each definition lies at the start of an empty section: its group's, or else a shared one."""
     elf, strings = arch.elf, StringTable()
     signatures = dict.fromkeys(symbol.comdat for symbol in symbols if symbol.comdat)
     homes = {signature: _TEXT + 2 * n for n, signature in enumerate(["", *signatures])}

@@ -1,6 +1,6 @@
-"""`--just-symbols`: a file gives its names at the addresses that they have, and none of its bytes.
+"""`--just-symbols`: takes a file's symbols, at the addresses that they have, and none of its bytes.
 
-So code can be linked against a program that is in memory already, such as one in ROM.
+With it, code can be linked against a program that is already in memory, such as one in ROM.
 """
 
 from linkmodel.arch.read import read_elf

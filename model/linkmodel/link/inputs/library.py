@@ -1,4 +1,7 @@
-"""A shared library as an input to a link: the names that it exports and those that it needs."""
+"""A shared library as an input to a link: the symbols that it exports and those that it needs.
+
+None of its bytes are copied. The linker only notes which names the loader will find there.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,14 +20,14 @@ class Library:
     """A shared library, under the name by which the link found it."""
 
     name: str
-    """As messages give it."""
+    """The path by which messages refer to it."""
     needed_name: str
     """What DT_NEEDED would say: its SONAME, or else the name by which it was found."""
     image: Image = field(repr=False)
 
     @cached_property
     def exports(self) -> dict[str, DynamicSymbol]:
-        """A default version answers to `name` and `name@VERSION`; any other to the second only."""
+        """Each is listed as `name@VERSION`, and as plain `name` unless its version is hidden."""
         exports: dict[str, DynamicSymbol] = {}
         for symbol in self.image.symbols:
             if not symbol.is_defined or symbol.bind == _LOCAL or symbol.versym == VER_NDX_LOCAL:
@@ -41,7 +44,7 @@ class Library:
 
     @cached_property
     def mentioned(self) -> frozenset[str]:
-        """The names for which the library would use a program's definition, if it saw one."""
+        """The names for which the library would use a definition that the program exports."""
         replaceable = {k for k, symbol in self.exports.items() if symbol.visibility == _DEFAULT}
         needed = {symbol.name for symbol in self.undefined if not symbol.version}
         return frozenset(replaceable | needed)
@@ -63,7 +66,7 @@ class Library:
         )
 
     def is_initialised(self, address: int) -> bool:
-        """As against lying in `.bss`."""
+        """Whether the file stores the bytes at this address, so that they are not in `.bss`."""
         load = self.image.load_at(address)
         return load is not None and address < load.vaddr + load.filesz
 
@@ -81,14 +84,15 @@ class Library:
 
 
 class Mention(NamedTuple):
-    """One place on the command line at which a library stands."""
+    """One occurrence of a library on the command line."""
 
     library: Library
     as_needed: bool
-    is_idle: bool
-    """It is `--as-needed`, and satisfied no reference that was made before it."""
+    is_unused: bool
+    """It is under `--as-needed`, and has satisfied no reference that came before it."""
     follows: tuple[str, ...]
     """The objects and members that had joined the link by then."""
 
     def takes_part(self, dialect: Dialect) -> bool:
-        return not self.is_idle or dialect("as-needed-before-use") == "kept"
+        """Whether the library's definitions are available to the link."""
+        return not self.is_unused or dialect("as-needed-before-use") == "kept"

@@ -17,7 +17,7 @@ _IR_SECTIONS = {"gcc": "\0.gnu.lto_.symtab", "llvm": "\0.llvm.lto\0"}
 
 
 def is_bitcode(data: bytes) -> bool:
-    """It may have a wrapper."""
+    """Whether the data is LLVM bitcode, with or without a wrapper."""
     return data.startswith((BITCODE_MAGIC, b"\xde\xc0\x17\x0b"))
 
 
@@ -26,6 +26,7 @@ def has_ir(file: ElfFile, compiler: str) -> bool:
 
 
 def read_object_again(name: str, part: FilePart) -> ElfFile:
+    """Parses an object without the cache, so that it has sections of its own."""
     file = None if is_bitcode(part.read(0, 4)) else read_elf(name, part)
     if file is None or (has_ir(file, "gcc") and "__gnu_lto_slim" in map(_NAME, file.symbols)):
         from linkmodel.link.inputs.ir import from_bitcode, from_gcc_sections
@@ -33,7 +34,7 @@ def read_object_again(name: str, part: FilePart) -> ElfFile:
         return from_gcc_sections(file) if file else from_bitcode(name, part.read())
     if file.header.type != ET.REL:
         raise FormatError(f"{name} is not a relocatable object")
-    if not file.sections:  # Some linkers take it for an empty one.
+    if not file.sections:  # Some linkers treat it as empty.
         raise UnsupportedFormat(f"{name}, an object with no section headers")
     return file
 
@@ -51,14 +52,14 @@ def global_symbols(file: ElfFile) -> Iterator[Symbol]:
 
 
 def versioned_symbols(file: ElfFile) -> list[tuple[int, Symbol]]:
-    """Those whose names have a version, each with its index."""
+    """Returns the symbols whose names have a version, each with its index."""
     if not file.may_have_versions:
         return []
     return [(index, symbol) for index, symbol in enumerate(file.symbols) if "@" in symbol.name]
 
 
 def defined_key(name: str) -> str:
-    """The name under which a definition competes. `f@@V` is the default `f`; `f@V` is apart."""
+    """The name under which a definition is resolved. `f@@V` defines `f`, and `f@V` only itself."""
     return name.partition("@@")[0]
 
 

@@ -1,6 +1,9 @@
 """Finding and reading the inputs: each name becomes an object, an archive or a shared library.
 
-A script is replaced by the inputs that it lists. Whatever else it says is gathered in `script`.
+For `-lm` the linker tries each `-L` folder in turn, and in each looks for `libm.so` and then
+`libm.a`. A file's first bytes say what it is, whatever its name. A file of no known format is a
+linker script, as glibc's `libc.so` is. A script is replaced by the inputs that it lists, and
+whatever else it says is gathered in `Inputs.script`.
 """
 
 import os
@@ -37,17 +40,21 @@ _MOST_NESTED_SCRIPTS = 32
 
 
 class Found(NamedTuple):
+    """An input file, with the options that were in force at its place on the command line."""
+
     file: ElfFile | InputArchive | Library
     options: Input
 
 
 class Inputs:
+    """Opens all the inputs of a command, and lists them in `found`."""
+
     def __init__(self, command: Command, dialect: Dialect | None = None) -> None:
         self.command, self._dialect = command, dialect or pinned()
         self.permitted_errors: list[LinkError] = []
         self.script = Script()
         self.paths: dict[str, str] = {}
-        """By each file's name, its path as the command and the search spell it."""
+        """For each file's normalised name, its path as the command or the search gave it."""
         self.blobs: set[str] = set()
         self.named_by_rules: list[str] = []
         self._arch = arch_named(command.emulation)
@@ -55,7 +62,7 @@ class Inputs:
         self._objects: set[ElfFile] = set()
         self._archives: dict[str, InputArchive] = {}
         self._searched: dict[str, bytes | None] = {}
-        """A driver names some libraries several times."""
+        """A cache of the paths that were tried, as a compiler driver repeats some libraries."""
         self.found = [found for given in command.all_inputs for found in self._open(given, ())]
         if first := self.script.settings.get("STARTUP"):  # Rule script.inputs.
             self.found[:0] = self._open(Input(first), ("",))
@@ -63,7 +70,7 @@ class Inputs:
         """The libraries that objects have asked for, and that have been added."""
 
     def try_to_add(self, given: Input) -> bool:
-        """False if there is no such file."""
+        """Adds an input after the others. Returns False if there is no such file."""
         try:
             self._find(given, ())
         except LinkFailed:
@@ -72,13 +79,14 @@ class Inputs:
         return True
 
     def library_at(self, path: str, found_as: str) -> Library | None:
-        """It is only read, and does not become an input."""
+        """Reads the shared library at this path, if there is one, without making it an input."""
         data = self.command.find(path)
         if not data or not data.startswith(ELF_MAGIC) or self._is_foreign(path, data):
             return None
         return _read_library(os.path.normpath(path), found_as, FilePart.of(data))
 
     def _open(self, given: Input, scripts: tuple[str, ...]) -> Iterator[Found]:
+        """`scripts` has the paths of the scripts through which this input was named, if any."""
         path, data = self._find(given, scripts)
         name = os.path.normpath(path)
         self.paths[name] = path
@@ -120,7 +128,8 @@ class Inputs:
         settings, named = self.script.settings, self.script.named_files
         stated = {**settings}
         lists = read_script(name, data, self.script, partial(self._included, scripts))
-        if not given.is_script and "OUTPUT_FORMAT" not in stated:  # As in libc.so, to no effect.
+        # libc.so has one, which has no effect.
+        if not given.is_script and "OUTPUT_FORMAT" not in stated:
             settings.pop("OUTPUT_FORMAT", None)
         for listed in lists:
             group = given.group or (next(self._script_groups) if listed.is_group else 0)
@@ -142,7 +151,7 @@ class Inputs:
         return self._find(Input(name, is_script=True), scripts)
 
     def _named_by_rules(self, known: set[str], scripts: tuple[str, ...]) -> Iterator[Found]:
-        """To GNU ld, a file that a rule names with no wildcard is an input."""
+        """GNU ld opens a file as an input if a script's rule names it without wildcards."""
         known |= {*self.paths.values(), *(given.name for given in self.command.inputs)}
         for name in sorted(self.script.named_files - known):
             self.named_by_rules.append(name)
@@ -150,7 +159,7 @@ class Inputs:
                 yield from self._open(Input(name), scripts)
 
     def _blob(self, name: str, path: str, data: bytes) -> ElfFile:
-        """It is for the CPU of the other objects."""
+        """Wraps a `-b binary` file as an object for the same CPU as the other objects."""
         from linkmodel.link.inputs.blob import wrap_blob
 
         others = (
@@ -165,6 +174,7 @@ class Inputs:
         return read_object_again(name, FilePart.of(wrapped))
 
     def _find(self, given: Input, scripts: tuple[str, ...]) -> tuple[str, bytes]:
+        """Returns the path and the contents of an input. Raises LinkFailed if there is none."""
         if not (given.is_script or given.is_library or scripts):
             return given.name, self.command.file(given.name)
         root = (self.command.sysroot or "").rstrip("/")
@@ -186,7 +196,8 @@ class Inputs:
         else:
             is_static = given.static or self.command.output is Output.RELOCATABLE
             names = [f"lib{given.name}.{end}" for end in (["a"] if is_static else ["so", "a"])]
-        missing = not_found(f"cannot find {'-l' * given.is_library}{given.name}")
+        spelling = f"-l{given.name}" if given.is_library else given.name
+        missing = not_found(f"cannot find {spelling}")
         for folder in chain(folders, built_in, self._later_folders()):
             for path in (os.path.join(folder, name) for name in names):
                 if path not in self._searched:
@@ -198,6 +209,7 @@ class Inputs:
                     foreign = bad_input(f"{path} is for another CPU")
                     self.permitted_errors.append(foreign.permitted())
                     continue
+                # Only GNU ld would have looked in this folder.
                 if folder not in folders:
                     self.permitted_errors.append(missing.permitted())
                 return path, data
@@ -208,13 +220,13 @@ class Inputs:
         return inner.startswith(os.path.join(outer, ""))
 
     def _later_folders(self) -> Iterator[str]:
-        """GNU ld reads the scripts of `-T` before it looks for any library."""
+        """The SEARCH_DIR folders of all `-T` scripts, which GNU ld reads before any search."""
         for given in (given for given in self.command.all_inputs if given.is_script):
             text = decode_name(self.command.find(given.name) or b"")
             yield from re.findall(r'SEARCH_DIR\s*\(\s*"?([^")]*)', text)
 
     def _is_foreign(self, path: str, data: bytes) -> bool:
-        """An archive goes by its first member."""
+        """Whether the file is for another CPU. For an archive, its first member decides."""
         if is_archive(data):
             nested = self._archive(os.path.normpath(path), path, data)
             data = next((member.part.read(0, LARGEST_HEADER) for member in nested.members), b"")
@@ -226,7 +238,7 @@ class Inputs:
             return False  # Reading it will tell what is wrong, if it is needed.
 
     def _archive(self, name: str, path: str, data: bytes) -> InputArchive:
-        """An archive that is named twice still gives each member once."""
+        """An archive that is named twice is read once, so that no member is extracted twice."""
 
         def read_thin_member(member: str) -> bytes:
             return self.command.file(os.path.join(os.path.dirname(path), member))
@@ -272,7 +284,7 @@ def is_script(data: bytes) -> bool:
     return not (data.startswith(ELF_MAGIC) or is_archive(data) or is_bitcode(data))
 
 
-@lru_cache(maxsize=64)  # With the members that earlier links have read.
+@lru_cache(maxsize=64)  # The cache also keeps the members that earlier links have parsed.
 def _read_archive(name: str, file: FilePart) -> InputArchive:
     return InputArchive(read_archive(name, file.whole))
 
@@ -296,12 +308,12 @@ def _read_library(name: str, found_as: str, file: FilePart) -> Library:
 
 
 def _library_of(image: Image, found_as: str) -> Library:
-    _ = image.symbols, image.needed
+    _ = image.symbols, image.needed  # Read them now, so that damage is reported here.
     return Library(image.name, image.tag_string(DT.SONAME) or found_as, image)
 
 
 def arch_of(inputs: Inputs, objects: Sequence[ElfFile], libraries: Sequence[Library]) -> Arch:
-    """That of `-m`, or else of the first input. With neither, any will do."""
+    """Returns the CPU of `-m`, or else that of the first input. All the inputs must match it."""
     command = inputs.command
     headers = [(file.name, file.header) for file in objects]
     headers += [(library.name, library.image.header) for library in libraries]
@@ -321,7 +333,7 @@ def arch_of(inputs: Inputs, objects: Sequence[ElfFile], libraries: Sequence[Libr
 
 
 def _arch_of_members(inputs: Sequence[Found]) -> Arch:
-    """For a link of archives from which nothing is extracted."""
+    """Chooses a CPU for a link of archives from which nothing is extracted."""
     archives = (file for file, _ in inputs if isinstance(file, InputArchive))
     for member in (member for archive in archives for member in archive.objects):
         with suppress(FormatError):

@@ -1,4 +1,4 @@
-"""Which files take part in the final link, in what order, and who wins a tie between them."""
+"""Which files take part in the final link of LTO, in what order, and which wins a tie."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -17,9 +17,9 @@ from linkmodel.link.lto.first_link import FirstLink, with_members
 from linkmodel.link.lto.reports import Told
 from linkmodel.link.options.command import Command, Input
 from linkmodel.link.plan import Member
+from linkmodel.link.resolve.comdat import discard_duplicate_groups
 from linkmodel.link.resolve.exports import excluded_files
 from linkmodel.link.resolve.extraction.collect import Collected, collect
-from linkmodel.link.resolve.liveness import discard_duplicate_groups
 from linkmodel.link.variance.dialect import Dialect
 
 
@@ -37,7 +37,7 @@ class FinalFiles:
         self.before_ir = objects[: objects.index(first.ir_files[0])]
         """The objects that had joined the link before the first IR file."""
         self.up_to_object = self.before_ir
-        """The same, less the members at its end if the first IR file is a member too."""
+        """The same, without the members at its end if the first IR file is a member too."""
         self.start = self._input_of(first.ir_files[0])
         """The input from which archives and libraries are searched again."""
         if first.ir_files[0] in self.members:
@@ -71,7 +71,7 @@ class FinalFiles:
     def _search_again(
         self, command: Command, joined: Sequence[ElfFile], dialect: Dialect
     ) -> Collected:
-        """Its members are those that the generated objects bring in."""
+        """Repeats archive extraction. The result's members are those that generated code needs."""
         gone = {file.name for file in (*joined, *self.first.ir_files)}
         too_late: list[PermittedError] = []
         while True:
@@ -93,11 +93,11 @@ class FinalFiles:
     def _inputs(
         self, joined: Sequence[ElfFile], gone: Collection[str], dialect: Dialect
     ) -> list[Found]:
-        """The inputs in the order in which they now meet references.
+        """Returns the inputs in the order in which they now satisfy references.
 
-        A linker with lazy symbols has seen every archive and library before the new references.
-        Any other has every object and every library that it kept, and then searches the rest again
-        from the first IR file on."""
+        A linker with lazy symbols has seen every archive and library before the new references. Any
+        other linker starts from its objects and the libraries that it kept, and then searches the
+        rest again from the first IR file on."""
         found, objects = self.first.found, (*joined, *self.generated)
         left = {
             file: with_members(file, {m: m for m in file.members if m.name not in gone})
@@ -120,7 +120,7 @@ class FinalFiles:
         kept = [each.library for each in self.first.files.mentions if each.takes_part(dialect)]
         passed, later = offers(found[: self.start], kept), offers(found[self.start :], kept)
         if self._is_contested(kept, later) and dialect("lto-archive-vs-library") == "member":
-            # Each library that was kept stays kept, but is met only at its own place.
+            # Each library that was kept stays, but defines names only from its own position on.
             rest = offers(found[self.start :])
             later = [Found(file, Input("") if file in kept else options) for file, options in rest]
             kept = [each for each in kept if self.position[each.name][0] < self.start]
@@ -136,7 +136,7 @@ class FinalFiles:
     def _in_order(
         self, regular: Sequence[ElfFile], late: Sequence[Member], dialect: Dialect
     ) -> tuple[ElfFile, ...]:
-        """The order shows in that of constructors, and of the pieces of a section."""
+        """Returns the objects in link order, which also orders constructors and sections."""
         objects, new = list(regular), list(self.generated)
         joins = dialect("lto-member-order") if late else None
         if joins == "after":
@@ -159,7 +159,8 @@ class FinalFiles:
     def _lost_groups(
         self, early: Sequence[ElfFile], late: Sequence[ElfFile], dialect: Dialect
     ) -> frozenset[Section]:
-        """A group that lost to IR's copy stays lost, though the compiler may dissolve its own."""
+        """Returns the discarded COMDAT sections. An object's group that lost to a copy in IR stays
+        discarded, even if the generated code no longer has that group."""
         first, won = self.first, set()
         for file in first.ir_files:
             signatures = {group.sections[0]: group.signature for group in file.groups}
@@ -176,8 +177,10 @@ class FinalFiles:
         return discard_duplicate_groups([*survivors, *self.generated, *late], dialect).union(*lost)
 
     def _visibilities(self, objects: Sequence[ElfFile]) -> ElfFile:
-        """What the IR files said of a name's visibility outlasts them, as does `--exclude-libs`.
-        An object of weak references says it again."""
+        """Returns an object of weak references that restates the visibilities from the first link.
+
+        The visibility that an IR file or `--exclude-libs` gave a name still applies after
+        compilation."""
         plan, ir = self.first.plan, {file.name for file in self.first.ir_files}
         excluded = ir & excluded_files(plan.command, plan.members)
         defined = {defined_key(s.name) for f in objects for s in global_symbols(f) if s.shndx}

@@ -1,6 +1,6 @@
 """The second part of an LTO link, in which generated objects take the place of the IR files.
 
-It is planned as any other link is. Linkers differ in how much of the first part outlasts it.
+It is planned like any other link. Linkers differ in how much they remember from the first part.
 """
 
 import os
@@ -25,7 +25,7 @@ from linkmodel.link.lto.reports import Told
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
 from linkmodel.link.planner import make_plan
-from linkmodel.link.resolve.liveness import LTO_OBJECT
+from linkmodel.link.resolve.comdat import LTO_OBJECT
 from linkmodel.link.script.matching import matches_glob
 from linkmodel.link.symbols import Kind
 
@@ -60,7 +60,7 @@ def plan_final_link(command: Command, first: FirstLink, generated: Sequence[ElfF
 
 
 def _without_ir_members(plan: Plan, first: FirstLink) -> dict[str, Mapping[str, bytes]]:
-    """The members that were compiled are not among the plan's, but they were not left out."""
+    """Removes the compiled IR members from the archives, as they must not count as left out."""
     ir, archives = {file.name for file in first.ir_files}, dict(plan.archives)
     for name, members in plan.archives.items():
         if not ir.isdisjoint(members):
@@ -69,26 +69,27 @@ def _without_ir_members(plan: Plan, first: FirstLink) -> dict[str, Mapping[str, 
 
 
 def _in_given_order(needed: Sequence[Library], first: FirstLink) -> tuple[Library, ...]:
-    """DT_NEEDED goes by the command line, even for a library that only generated code has kept."""
+    """DT_NEEDED follows the command line, even for a library that only generated code needs."""
     given = [mention.library for mention in first.files.mentions if mention.library in needed]
     return tuple(sorted(needed, key=given.index))
 
 
 def _found_earlier(first: Plan) -> list[LinkError]:
-    """A linker may see these before the compiler has removed their cause."""
+    """The errors that a linker may report before the compiler has removed their cause."""
     errors = (*first.errors, *first.permitted_errors)
     return [error for error in errors if error.kind in (ErrorKind.DUPLICATE, ErrorKind.VERSION)]
 
 
 def _was_met_earlier(first: Plan, error: LinkError) -> bool:
-    """A linker may look for a name that a version script or a library has before the compiler
-    removes it."""
+    """Whether the error's symbol was still defined before compilation. A linker may check a version
+    script's or a library's names at that point."""
     target = first.symbols.get(error.symbol or "")
     is_looked_for = error.rule in ("version.script", "library.undefined-in-library")
     return is_looked_for and target is not None and target.definition.is_in_output
 
 
 def _file_patterns(first: FirstLink) -> Iterator[Unknown]:
+    """A script's file pattern may match a generated object, whose name is the linker's choice."""
     rules = (rule for output in first.plan.script.source.outputs for rule in output.input_rules)
     patterns = {p for r in rules for each in r.patterns for p in (r.file, *each.excluded_files)}
     names = list(_GENERATED_NAMES)
@@ -101,7 +102,7 @@ def _file_patterns(first: FirstLink) -> Iterator[Unknown]:
 
 
 def _met_only_late(first: Plan, final: Plan) -> Iterator[LinkError]:
-    """A reference that came after its archive is met only if the linker searches again for it."""
+    """A reference that came after its archive is satisfied only if the linker searches again."""
     for member in final.members:
         target = first.symbols.get(member.symbol or "")
         if target and target.definition.kind is Kind.UNDEFINED and not target.weak_reference:
@@ -110,6 +111,7 @@ def _met_only_late(first: Plan, final: Plan) -> Iterator[LinkError]:
 
 
 def _weakened_imports(first: Plan, final: Plan) -> Iterator[Unknown]:
+    """An import may be weak or strong if the compiler has removed its only strong reference."""
     for key, target in final.symbols.items():
         earlier = first.symbols.get(key) if not target.definition.is_in_output else None
         if target.weak_reference and earlier and earlier.referrers and not earlier.weak_reference:

@@ -28,15 +28,15 @@ _LIBRARY_CALL = re.compile(
 
 
 class FirstLink:
-    """Without a `compilation`, fat objects count as ordinary ones."""
+    """The link before compilation. Without a `compilation`, fat objects count as ordinary."""
 
     found: Sequence[Found]
-    """The inputs as they were read, so with the code of fat objects."""
+    """The inputs as they were read, in which fat objects still have their code."""
     files: Collected
     reported: list[ElfFile]
     """The IR files that the linker reported on, whether or not they belong in the link."""
     told: dict[str, dict[str, Told]]
-    """By their names, and those of their symbols. A linker may report on a file twice."""
+    """What the compiler was told, by file and symbol. Two reports on one file are merged."""
 
     library_calls: list[str]
     """The names for which the linker has extracted a member in case generated code calls them."""
@@ -64,7 +64,7 @@ class FirstLink:
 
     @property
     def duplicates(self) -> tuple[LinkError, ...]:
-        """The only errors that are certain now. A use of an undefined name may yet be removed."""
+        """The only errors that are certain now. The compiler may yet remove a reference."""
         return tuple(error for error in self.plan.errors if error.kind is ErrorKind.DUPLICATE)
 
     def _gather(self, command: Command, found: Sequence[Found], dialect: Dialect) -> Collected:
@@ -90,8 +90,10 @@ class FirstLink:
         return self.files
 
     def _foreseen_calls(self) -> list[str]:
-        """An IR member cannot be extracted once the compiler has run. So a linker with lazy
-        symbols may extract one beforehand for any function that generated code might call."""
+        """Returns the library functions whose members the linker extracted in advance.
+
+        An IR member cannot be extracted once the compiler has run. So a linker with lazy symbols
+        may extract one beforehand for any function that generated code might call."""
         if not (self.compilation and self.compilation.compiler == "llvm"):
             return []
         calls = [
@@ -147,7 +149,8 @@ def with_members(archive: InputArchive, members: Mapping[LazyMember, LazyMember]
 
 
 def _with_ir_in_index(archive: InputArchive, dialect: Dialect) -> InputArchive:
-    """`ar` lists the names in IR only if it has the plugin, but some linkers need no index."""
+    """Adds IR symbols to the index, for a linker that needs no index. `ar` lists them only if it
+    has the LTO plugin."""
     listed = {member for key, member in archive.index if not key.startswith("__gnu_lto_")}
     unlisted = (member for member in archive.objects if member not in listed)
     if any(map(_defines_in_ir, unlisted)) and dialect("archive-index") == "optional":

@@ -1,4 +1,4 @@
-"""What a linker told the compiler, and which of the link's files it was speaking of."""
+"""What a linker told the compiler about each IR file, and which input each report is for."""
 
 import os
 from collections import defaultdict
@@ -16,7 +16,7 @@ _MEMBER_HEADER_SIZE = 60
 
 
 class Told(Flag):
-    """Of one symbol of one IR file."""
+    """The resolution that the linker reported for one symbol of one IR file."""
 
     NOTHING = 0
     PREVAILS = auto()
@@ -24,18 +24,18 @@ class Told(Flag):
     """Something other than IR needs it in this link."""
     EXPORTED = auto()
     REDEFINED = auto()
-    """The linker may lead references to it elsewhere. Only LLVM can be told so."""
+    """The linker may redirect references to it, as for `--wrap`. Only LLVM has this flag."""
     IN_OUTPUT = auto()
     """Whichever definition prevails, it is not a shared library's."""
 
 
 class Report(NamedTuple):
-    """Of one IR file, under the name that the linker has for it."""
+    """The resolutions for one IR file, under the name that the linker used for it."""
 
     path: str
-    """Its own, or its archive's."""
+    """The path of the file, or of its archive."""
     offset: int
-    """In the archive, of its contents or of its header. Zero for a file of its own."""
+    """The offset of the member's contents or header in the archive. Zero if it is no member."""
     member: str
     """Its name in the archive, if the linker gave that."""
     symbols: Mapping[str, Told]
@@ -46,7 +46,7 @@ class Compilation(NamedTuple):
     """`gcc` or `llvm`."""
     reports: tuple[Report, ...]
     objects: tuple[bytes, ...] | None
-    """In the order in which the linker got them. None if the compiler failed."""
+    """The generated objects, in the order that the linker got them. None if compiling failed."""
 
 
 Source = ElfFile | LazyMember
@@ -55,7 +55,10 @@ Source = ElfFile | LazyMember
 def match_reports(
     command: Command, inputs: Sequence[Found], reports: Sequence[Report]
 ) -> list[tuple[Source, Report]]:
-    """A linker may spell a folder in another way, so a whole path only decides among namesakes."""
+    """Pairs each report with its input file.
+
+    A linker may spell a folder differently, so files are matched by their base names. The whole
+    path only decides among files of the same name."""
 
     def whole(path: str) -> str:
         return os.path.normpath(command.directory / path)

@@ -1,6 +1,6 @@
-"""What a linker must tell the compiler (rules lto.prevailing and lto.visible).
+"""Checks the resolutions that a linker gave the compiler (rules lto.prevailing and lto.visible).
 
-To call a symbol visible when it is not costs only an optimisation, so it is no fault.
+Reporting a symbol as visible when it is not only costs an optimisation, so it is not a fault.
 """
 
 from collections import defaultdict
@@ -105,8 +105,8 @@ def _check_prevailing(
             message = f"the compiler was told that {name} in {claim.file} prevails"
             why = f"but the {winner.strength} one in {winner.file} does"
             yield Misreport(_PREVAILING, name, f"{message}, {why}")
-    rivals = (loser for loser in target.losers if loser.file not in ir)
-    if winner.file in ir and not (claims or any(_are_interchangeable(winner, r) for r in rivals)):
+    others = (loser for loser in target.losers if loser.file not in ir)
+    if winner.file in ir and not (claims or any(_are_interchangeable(winner, r) for r in others)):
         message = f"{name} in {winner.file} prevails, but the compiler was told that it does not"
         yield Misreport(_PREVAILING, name, message)
 
@@ -116,8 +116,10 @@ def _is_common(definition: Definition) -> bool:
 
 
 def _are_interchangeable(own: Definition, other: Definition) -> bool:
-    """Copies of a COMDAT group are alike. COMMON variables are merged in the final link, and IR
-    need not give the size that decides between one and a library's."""
+    """Whether it makes no difference which of two definitions prevails.
+
+    Copies of a COMDAT group are alike. COMMON variables are merged in the final link, and IR need
+    not give the size that decides between one and a library's variable."""
     if _is_common(own):
         return other.kind in (Kind.COMMON, Kind.SHARED)
     return all(each.section and each.section.flags & SHF.GROUP for each in (own, other))
@@ -158,7 +160,7 @@ class _Needs:
             self.named |= {command.init: "DT_INIT calls it", command.fini: "DT_FINI calls it"}
 
     def check(self, target: ResolvedSymbol, entries: Sequence[_Entry]) -> Iterator[Misreport]:
-        """A definition that the compiler has kept all the same has done no harm."""
+        """Reports a needed definition that the compiler removed. One that it kept is harmless."""
         claims = [entry for entry in entries if Told.PREVAILS in entry.told]
         if not claims or target.rule in _ASSIGNED or target.definition.file not in self.ir:
             return

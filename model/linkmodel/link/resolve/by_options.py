@@ -1,4 +1,4 @@
-"""What some options do to names, apart from the rules of resolution."""
+"""Two options that change the symbols of a link: `--undefined-glob` and `--no-gnu-unique`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -14,8 +14,8 @@ from linkmodel.link.symbols import ResolvedSymbol
 
 
 def with_undefined_globs(command: Command, inputs: Iterable[Found]) -> Command:
-    """`--undefined-glob` is `-u` for each name that matches. It comes into force after the last
-    input, so it takes no member for a name that an object or a library defines."""
+    """`--undefined-glob` acts as `-u` for each name that matches. It takes effect after the last
+    input, so it extracts no member for a name that an object or a library defines."""
     lazy: dict[str, None] = {}
     present: dict[str, None] = {}
     shared: set[str] = set()
@@ -34,7 +34,7 @@ def with_undefined_globs(command: Command, inputs: Iterable[Found]) -> Command:
 
 
 def without_unique_binding(symbols: Mapping[str, ResolvedSymbol]) -> dict[str, ResolvedSymbol]:
-    """`--no-gnu-unique`."""
+    """`--no-gnu-unique` makes STB_GNU_UNIQUE symbols ordinary global ones."""
     return {
         key: target.but(definition=replace(target.definition, bind=STB.GLOBAL))
         if target.definition.bind == STB.GNU_UNIQUE

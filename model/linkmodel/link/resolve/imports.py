@@ -1,10 +1,14 @@
-"""What the shared libraries contribute: definitions for the names that no object has."""
+"""What the shared libraries contribute: definitions for the names that no object defines.
+
+The first library on the command line that exports a name defines it. The output records the name,
+and lists the library in DT_NEEDED so that the loader will load it. Under `--as-needed`, a library
+is listed only if it defines something that the link uses.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 
 from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.link.inputs.library import Library, Mention
-from linkmodel.link.options.command import Command
 from linkmodel.link.symbols import Definition, Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
@@ -12,7 +16,7 @@ from linkmodel.link.variance.dialect import Dialect
 def bind_to_libraries(
     symbols: Mapping[str, ResolvedSymbol], mentions: Sequence[Mention], dialect: Dialect
 ) -> dict[str, ResolvedSymbol]:
-    """Those of the names that a library offers, with its definition if that is what they get."""
+    """Returns those of the symbols that a library exports, each after resolution against that."""
     offers: dict[str, list[Mention]] = {}
     for mention in mentions:
         for key in symbols.keys() & mention.library.exports.keys():
@@ -29,6 +33,7 @@ def _bind(
     if not offers:
         return target
     own = target.definition
+    # A hidden or protected symbol must be defined in this module.
     if target.visibility != STV.DEFAULT:
         rule = "visibility.hidden-is-defined-here" if own.kind is Kind.UNDEFINED else target.rule
         return target.but(rule=rule, losers=(*target.losers, *offers))
@@ -52,14 +57,16 @@ def _bind(
 def _replaces_common(
     common: ResolvedSymbol, offer: Definition, mentions: Sequence[Mention], dialect: Dialect
 ) -> bool:
-    """A smaller variable never does: the program would write past its end."""
+    """Whether a library's variable replaces a COMMON symbol.
+
+    A smaller variable never does, because the program would write past its end."""
     if offer.type != STT.OBJECT or offer.size < common.definition.size:
         return False
     mention = next(mention for mention in mentions if mention.library.name == offer.file)
-    # To GNU ld a weak variable counts as initialised if it comes first, and never otherwise.
+    # GNU ld treats a weak variable as initialised only if its library comes before the objects.
     is_first = all(d.file not in mention.follows for d in (common.definition, *common.losers))
-    is_firm = is_first if offer.bind == STB.WEAK else mention.library.is_initialised(offer.value)
-    choice = "common-vs-library" if is_firm else "common-vs-library-bss"
+    has_value = is_first if offer.bind == STB.WEAK else mention.library.is_initialised(offer.value)
+    choice = "common-vs-library" if has_value else "common-vs-library-bss"
     return dialect(choice) == "library"
 
 
@@ -69,7 +76,9 @@ def needed_libraries(
     live_names: Collection[str] | None,
     dialect: Dialect,
 ) -> tuple[Library, ...]:
-    """library.needed, library.as-needed. `live_names` are those that survive --gc-sections."""
+    """Returns the libraries for DT_NEEDED (rules library.needed and library.as-needed).
+
+    `live_names` has the names that survive --gc-sections, or is None without that option."""
     used = {m.library.name for m in mentions if not m.as_needed}
     shared = Kind.SHARED
     for key, target in symbols.items():
@@ -90,31 +99,6 @@ def needed_libraries(
     return tuple(needed.values())
 
 
-def optional_libraries(
-    command: Command,
-    mentions: Sequence[Mention],
-    symbols: Mapping[str, ResolvedSymbol],
-    needed: Collection[Library],
-) -> tuple[Library, ...]:
-    """library.as-needed: a reference may or may not keep the library that it seemed to be meant
-    for, if --wrap diverts it or a later file defines the name. So may an option that asks for
-    the name."""
-    asked = {*command.wrap, *command.undefined, *command.require_defined}
-    wanted = {want.name for mention in mentions for want in mention.library.undefined}
-
-    def is_diverted(key: str, mention: Mention) -> bool:
-        if key in asked or key not in symbols:
-            return key in asked or (key in wanted and any(key in x.exports for x in needed))
-        target = symbols[key]
-        is_late = target.definition.is_in_output and target.definition.file not in mention.follows
-        was_common = any(loser.kind is Kind.COMMON for loser in target.losers)
-        return is_late and (bool(target.referrers) or was_common or key in wanted)
-
-    dropped = (mention for mention in mentions if mention.library not in needed)
-    found = (m.library for m in dropped if any(is_diverted(key, m) for key in m.library.exports))
-    return tuple(dict.fromkeys(found))
-
-
 def _serves_a_library(
     mention: Mention,
     mentions: Sequence[Mention],
@@ -122,7 +106,7 @@ def _serves_a_library(
     symbols: Mapping[str, ResolvedSymbol],
     dialect: Dialect,
 ) -> bool:
-    """Does a needed library use this one, which nothing else would bring in?"""
+    """Whether a needed library uses a symbol of this one, and does not list it in DT_NEEDED."""
     users = [m.library for m in mentions if m.library.name in used]
     if any(mention.library.needed_name in user.image.needed for user in users):
         return False

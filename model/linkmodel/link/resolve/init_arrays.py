@@ -1,8 +1,8 @@
-"""The order of constructors and destructors: by priority, then as the files came.
+"""The order of constructors and destructors: by priority, and then in the order of the files.
 
-`.init_array.00200` has the priority 200, and a section without a number goes last. `.ctors` and
-`.dtors` are the older form. They ran backwards, so their numbers count down from 65535, and the
-entries of each such section are stored in reverse.
+Start-up code calls each pointer in `.init_array`. `.init_array.00200` has the priority 200, and a
+section without a number goes last. `.ctors` and `.dtors` are the older form. They ran backwards, so
+their numbers count down from 65535, and the entries of each such section are stored in reverse.
 """
 
 import os
@@ -11,19 +11,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from linkmodel.formats.elf.abi import SHT
+from linkmodel.formats.elf.abi import ARRAY_TYPES
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.plan import Plan
 
 ArrayName = Literal["preinit", "init", "fini"]
 
 _OLDER_NAMES = {"init": ".ctors", "fini": ".dtors"}
-_ARRAY_TYPES = (SHT.PREINIT_ARRAY, SHT.INIT_ARRAY, SHT.FINI_ARRAY)
 _NO_PRIORITY = 65536
 
 
 def init_sections(plan: Plan, array: ArrayName) -> list[Section]:
-    """layout.init-order, layout.ctors"""
+    """Returns an array's input sections, in order (rules layout.init-order and layout.ctors)."""
     name = f".{array}_array"
     if plan.script.places(name):  # Then the array is the output section of that name.
         described = (output for output in plan.script.source.outputs if output.name == name)
@@ -46,7 +45,7 @@ def _ignores_older(plan: Plan) -> bool:
     """Whether `.ctors` and `.dtors` stay sections of their own, outside the arrays."""
     if plan.dialect("ctors") == "ignored":
         return True
-    has_array = any(s.type in _ARRAY_TYPES for file in plan.objects for s in file.sections)
+    has_array = any(s.type in ARRAY_TYPES for file in plan.objects for s in file.sections)
     return not has_array and plan.dialect("ctors-alone") == "ignored"
 
 
@@ -64,6 +63,7 @@ def spelt_differently(sections: Sequence[Section]) -> set[Section]:
 
 
 def is_reversed(section: Section) -> bool:
+    """Whether it is a `.ctors` or `.dtors` section, whose entries run backwards."""
     return any(_is_named(section, name) for name in _OLDER_NAMES.values())
 
 
@@ -72,7 +72,8 @@ def _is_named(section: Section, name: str) -> bool:
 
 
 def _is_older(section: Section, array: ArrayName) -> bool:
-    """Old start files bracket `.ctors` with markers of their own, which are not functions."""
+    """Whether it is the older form of this array. Those of crtbegin.o and crtend.o do not count, as
+    they hold end markers and not functions."""
     is_start_file = re.fullmatch(r"crt(begin|end).?\.o", os.path.basename(section.file))
     return array in _OLDER_NAMES and _is_named(section, _OLDER_NAMES[array]) and not is_start_file
 

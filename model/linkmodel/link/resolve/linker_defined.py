@@ -1,14 +1,19 @@
-"""Names that no input defines: the linker's own, and those of `--defsym`."""
+"""The symbols that no input defines: the linker's own, and those of `--defsym`.
+
+Some addresses are known only to the linker, such as `_end`, the end of the program's data, and
+`__start_x`, the start of section `x`. It defines such a symbol if an input uses it and no object
+defines it.
+"""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 
 from linkmodel.arch import ARCHES
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import STB, STV
-from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unknown, ambiguous
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.options.defsym import parse_defsym
@@ -28,7 +33,6 @@ _BY_ONLY_SOME = frozenset(
         *(name for arch in ARCHES.values() for name in arch.gnu_names),
     )
 )
-_RESERVED = ("_end", "_edata", "__bss_start")
 _BOUND = re.compile(r"__(?:start|stop)_([A-Za-z_0-9]+)")
 
 
@@ -40,7 +44,7 @@ def ifunc_bounds(arch: Arch) -> tuple[str, str]:
 
 
 def bounded_section(name: str) -> str | None:
-    """`x`, for `__start_x` and `__stop_x`. Only a name that C can spell gets bounds."""
+    """Returns `x` for `__start_x` or `__stop_x`. Only a name that C can spell has such symbols."""
     bound = _BOUND.fullmatch(name)
     return bound[1] if bound else None
 
@@ -48,14 +52,15 @@ def bounded_section(name: str) -> str | None:
 def is_made_by_linker(
     name: str, command: Command, arch: Arch, section_names: Collection[str], is_dynamic: bool
 ) -> bool:
-    """resolution.linker-made"""
+    """Whether the linker defines this name if no object does (rule resolution.linker-made)."""
     if command.output is Output.RELOCATABLE:
         return False
     return (
         name in _ALWAYS
         or (name == "_DYNAMIC" and is_dynamic)
         or (name == arch.global_pointer and command.is_program)
-        # A static PIE applies these with the rest, and must not find them here too.
+        # A static PIE applies its IRELATIVE relocations with the others, and must not apply them
+        # twice.
         or (name in ifunc_bounds(arch) and command.output is Output.PROGRAM)
         or bounded_section(name) in section_names
         or bool(arch.unwind_index and name in arch.unwind_index.bounds)
@@ -63,36 +68,26 @@ def is_made_by_linker(
 
 
 def needs_dso_handle(target: ResolvedSymbol, command: Command) -> bool:
-    """It names the module to `__cxa_atexit`, so any address in the module will do. The start files
-    define it. Without them lld and mold do, and other linkers refuse a hidden reference to it."""
+    """Whether this is a reference to `__dso_handle` that the linker must satisfy.
+
+    That symbol identifies the module to `__cxa_atexit`, so any address in the module will do. The
+    start files define it. Without them lld and mold do, and other linkers refuse a hidden reference
+    to it."""
     is_needed = target.visibility != STV.DEFAULT and not target.weak_reference
     return target.name == "__dso_handle" and is_needed and command.output is not Output.RELOCATABLE
 
 
 def is_from_built_in_script(name: str) -> bool:
-    """GNU ld makes the others whatever its script is."""
+    """Whether GNU ld gets this symbol from its built-in script, and so lacks it under `-T`."""
     is_own = name in ("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_TLS_MODULE_BASE_", "__ehdr_start")
     return not (is_own or bounded_section(name))
 
 
 def is_made_by_only_some(name: str, command: Command) -> bool:
-    """A link that needs such a name may be refused."""
+    """Whether only some linkers define this symbol, so that a link that needs it may be refused."""
     if command.output is Output.SHARED and name in ("__executable_start", *_ARRAY_BOUNDS):
         return True
     return name in _BY_ONLY_SOME
-
-
-def taken_names(command: Command, symbols: Mapping[str, ResolvedSymbol]) -> Iterator[Unknown]:
-    """If an object defines one of these, some linkers keep it, some replace it and some refuse."""
-    if command.output is Output.RELOCATABLE:
-        return
-    # Any program that --just-symbols names has them. They matter only if they are used or exported.
-    may_be_idle = command.is_program and not command.export_dynamic
-    for target in filter(None, map(symbols.get, _RESERVED)):
-        is_idle = may_be_idle and command.has("R", "just-symbols") and not target.referrers
-        if target.definition.is_in_output and not (is_idle and target.is_constant):
-            file, name = target.definition.file, target.name
-            yield ambiguous(f"{file}'s own definition of {name}", name)
 
 
 def made_by_linker(target: ResolvedSymbol) -> ResolvedSymbol:
@@ -103,7 +98,7 @@ def made_by_linker(target: ResolvedSymbol) -> ResolvedSymbol:
 def with_defsym_references(
     command: Command, symbols: Mapping[str, ResolvedSymbol]
 ) -> dict[str, ResolvedSymbol]:
-    """The linker makes its names only on demand, and `--defsym` may be all that uses one."""
+    """Adds the names that only `--defsym` uses, so that the linker defines them if it can."""
     named = filter(None, (parse_defsym(text).symbol for text in command.defsym))
     undefined = Definition(Kind.UNDEFINED, "")
     return {**symbols, **{n: ResolvedSymbol(n, undefined, "") for n in named if n not in symbols}}
@@ -112,7 +107,7 @@ def with_defsym_references(
 def assign(
     command: Command, symbols: dict[str, ResolvedSymbol], libraries: Collection[Library]
 ) -> dict[str, ResolvedSymbol]:
-    """resolution.defsym: an assignment replaces whatever else defines its name."""
+    """Carries out `--defsym`, which replaces any other definition (rule resolution.defsym)."""
     symbols = dict(symbols)
     assignments = [parse_defsym(text) for text in command.defsym]
     for at, (name, symbol, number) in enumerate(assignments):
@@ -124,7 +119,8 @@ def assign(
             base = Definition(Kind.SHARED, "")
         is_early = any(later.name == symbol for later in assignments[at:])
         if is_early or base.kind in (Kind.COMMON, Kind.SHARED):
-            base = Definition(Kind.LINKER, "", anchor=command.defsym[at])  # See check/ambiguous.
+            # Linkers differ on the value of such a symbol: see check/ambiguous.py.
+            base = Definition(Kind.LINKER, "", anchor=command.defsym[at])
         if base.kind is Kind.UNDEFINED:
             message = f"undefined symbol {symbol}, used by --defsym {name}"
             raise LinkFailed(LinkError(ErrorKind.UNDEFINED, "resolution.defsym", message, symbol))

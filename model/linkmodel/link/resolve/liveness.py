@@ -1,9 +1,35 @@
-"""Which sections the output must hold: no duplicate group, and under `--gc-sections` no garbage."""
+"""Garbage collection, `--gc-sections`: dropping the sections that the program cannot reach.
+
+An object or an archive member joins the link whole, so a program often carries functions that it
+never calls. The linker cannot cut one out of a section, because the assembler has already fixed the
+distances within that. But `-ffunction-sections` and `-fdata-sections` give each function and
+variable a section of its own, and a whole section can be left out.
+
+Every use of one section by another has a relocation. So the sections form a graph, whose edges are
+the relocations, each leading to the section that defines its symbol:
+
+    .text._start -> .text.main -> .text.used -> .data.count
+    .text.unused -> .text.helper -> .text.unused
+
+The rule is that a section is *live* if it can be reached from a *root* (rule gc.keeps-reachable).
+Here the second line is dropped, although its functions refer to each other. The roots are whatever
+is used without a relocation:
+
+- the entry point, the exported symbols, and names that options such as `-u` ask for;
+- constructors and destructors, which start-up code finds by their position;
+- notes, sections marked SHF_GNU_RETAIN, and those under a script's KEEP.
+
+Unwind tables and debug information refer to every function, so their relocations are not followed.
+Otherwise nothing could be dropped. The edge runs the other way: a live function keeps what its
+unwind record needs.
+
+`contents` lists the sections that could go into the output. `collect_garbage` marks the live ones,
+with a work list. Try `linkspec explain gc/unused-sections-go`.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from itertools import filterfalse
 
 import numpy as np
 
@@ -19,64 +45,27 @@ from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
-# These speak to the linker, and are not copied.
+# Sections that the linker reads or rebuilds itself, and does not copy.
 _TABLE_TYPES = (
     frozenset((SHT.NULL, SHT.SYMTAB, SHT.STRTAB, SHT.GROUP, SHT.SYMTAB_SHNDX, SHT.LLVM_ADDRSIG))
     | RELOCATION_TYPES
 )
 _MERGED = {arch.attributes for arch in ARCHES.values()}
-_MESSAGES = re.compile(
+_FOR_THE_LINKER = re.compile(
     r"\.note\.(GNU-stack|GNU-(no-)?split-stack|gnu\.property|gnu\.build-id)"
     r"|\.gnu\.warning.*|\.gnu_debuglink|\.gnu\.glibc-stub\..*|\.ARM\.attributes"
 )
 _DEBUG = (".debug", ".zdebug", ".stab")
 _EXCLUDE, _LINK_ORDER = SHF.EXCLUDE.value, SHF.LINK_ORDER.value
 
-# These are used without being referred to.
+# Start-up code uses these without referring to them.
 _ROOT_NAMES = re.compile(r"\.(init|fini)|\.(ctors|dtors|(preinit|init|fini)_array)(\..*)?")
-
-LTO_OBJECT = "<LTO object"
-"""How the name of an object starts if the compiler generated it during the link."""
-
-
-def discard_duplicate_groups(objects: Sequence[ElfFile], dialect: Dialect) -> frozenset[Section]:
-    """An inline function or a template is compiled into every object that uses it.
-
-    Each copy is a COMDAT group: sections with a signature. The link keeps one group for each
-    signature (rule comdat.one-group-kept)."""
-    copies: dict[str, list[tuple[Section, ...]]] = {}
-    for file in objects:
-        for group in (group for group in file.groups if group.is_comdat):
-            copies.setdefault(group.signature, []).append(group.sections)
-        # Before groups, a section's name was its signature.
-        if older := [s for s in file.sections if s.name.startswith(".gnu.linkonce.")]:
-            grouped = {section for group in file.groups for section in group.sections}
-            for section in filterfalse(grouped.__contains__, older):
-                copies.setdefault(_linkonce_signature(section, objects), []).append((section,))
-    discarded: set[Section] = set()
-    generated = {g.sections for f in objects if f.name.startswith(LTO_OBJECT) for g in f.groups}
-    for groups in (groups for groups in copies.values() if len(groups) > 1):
-        kept = groups[0] if dialect("comdat") == "first" else groups[-1]
-        rival = next((group for group in groups if group in generated), None)
-        if rival and kept not in generated and dialect("lto-comdat") == "generated":
-            kept = rival
-        discarded.update(*(group for group in groups if group is not kept))
-    return frozenset(discarded)
-
-
-def _linkonce_signature(section: Section, objects: Sequence[ElfFile]) -> str:
-    """`.gnu.linkonce.t.f` is also a copy of a group `f` that holds only code, as a newer compiler
-    would have written it."""
-    name = section.name.removeprefix(".gnu.linkonce.t.")
-    groups = (group for file in objects for group in file.groups if group.signature == name)
-    loaded = ([s.is_code for s in group.sections if s.is_loaded] for group in groups)
-    return name if [True] in loaded else section.name
 
 
 def contents(
     command: Command, objects: Sequence[ElfFile], discarded: frozenset[Section]
 ) -> dict[Section, ElfFile]:
-    """The sections that are candidates for the output."""
+    """Returns the sections that may go into the output, each with its object."""
     left_out = {*_MERGED, *command.dropped_names}
     return {
         section: file
@@ -85,7 +74,7 @@ def contents(
         if section.type not in _TABLE_TYPES
         and section not in discarded
         and section.name not in left_out
-        and not _MESSAGES.fullmatch(section.name)
+        and not _FOR_THE_LINKER.fullmatch(section.name)
         and not (section.flags & _EXCLUDE and command.output is not Output.RELOCATABLE)
         and not (command.strip != "none" and section.name.startswith(_DEBUG))
     }
@@ -100,8 +89,11 @@ def collect_garbage(
     dialect: Dialect,
     lost_roots: Container[Section] = (),
 ) -> tuple[dict[Section, ElfFile], set[ResolvedSymbol]]:
-    """gc.keeps-reachable: the live sections, and the targets outside any section that they and
-    the roots refer to. `lost_roots` are roots only to a built-in script that is not in use."""
+    """Returns the live sections, and the symbols reached on the way (rule gc.keeps-reachable).
+
+    Of the symbols, only the roots and those that lie in no section are listed. `lost_roots` are
+    sections that would be roots under the built-in script, but are not under the script in use."""
+    # An SHF_LINK_ORDER section is live if the section that it describes is.
     followers = defaultdict(list)
     for section, file in sections.items():
         if section.flags & _LINK_ORDER and section.link < len(file.sections):
@@ -111,7 +103,6 @@ def collect_garbage(
         if not section.name.startswith("."):  # No other can have a __start_ symbol.
             by_name[section.name].append(section)
     references = _References(inputs, targets, inputs.among(sections))
-
     groups = [group.sections for file in inputs.objects for group in file.groups]
 
     reached: set[ResolvedSymbol] = set()
@@ -124,25 +115,24 @@ def collect_garbage(
             reached.add(item)
             if item.definition.section:
                 work.append(item.definition.section)
-            elif (name := bounded_section(item.definition.anchor or "")) and _bounds_keep(
-                command, name, dialect
-            ):
-                work += by_name[name]
+            elif name := bounded_section(item.definition.anchor or ""):
+                work += by_name[name] if _bounds_keep(command, name, dialect) else ()
         elif isinstance(item, Section) and item in sections and item not in live:
             live.add(item)
             if item.is_loaded and not is_eh_frame(item):
-                work += references.first_made_by(item)
+                work += references.new_from(item)
                 work += followers.get(item, ())  # gc.link-order
         if not work:
             work += _rest_of_groups(groups, sections, live, reached, dialect)
-        if not work and (idle := references.idle_personalities()):  # gc.personality
-            work += idle if dialect("personality-gc") == "kept" else ()
-    live.update(_companions(sections, live))
+        if not work and (unused := references.unused_personalities()):  # gc.personality
+            work += unused if dialect("personality-gc") == "kept" else ()
+    live.update(_unwind_and_debug_sections(sections, live))
     return {section: file for section, file in sections.items() if section in live}, reached
 
 
 class _References:
-    """What each section keeps: its targets' sections, and the global names that lie in none."""
+    """The edges of the graph. Each relocation leads to its target's section, or to the global
+    symbol itself if that lies in no section."""
 
     def __init__(self, inputs: InputColumns, targets: TargetColumns, among: Flags) -> None:
         self._number_of = inputs.number_of
@@ -152,6 +142,7 @@ class _References:
         frames = frame_columns(inputs, among)
         functions, unwinding = _unwind_references(frames)
         user = np.concatenate((inputs.sites.section[sites], functions))
+        # Sort the edges by the section that they come from, so that each section's are one run.
         order = user.argsort(kind="stable")
         symbol = inputs.sites.symbol[np.concatenate((sites, unwinding))[order]]
         name = np.where(targets.name == NONE, NONE, targets.name + len(among))
@@ -161,13 +152,13 @@ class _References:
         self._personalities = kept_by_symbol[inputs.sites.symbol[of_cies]].tolist()
         self._starts = user[order].searchsorted(np.arange(len(among) + 1)).tolist()
 
-    def first_made_by(self, section: Section) -> Iterable[Section | ResolvedSymbol]:
-        """Those that no earlier call has given."""
+    def new_from(self, section: Section) -> Iterable[Section | ResolvedSymbol]:
+        """Returns what the section refers to, except for what an earlier call has returned."""
         number = self._number_of[section]
         return self._new(self._kept[self._starts[number] : self._starts[number + 1]])
 
-    def idle_personalities(self) -> list[Section | ResolvedSymbol]:
-        """What the CIEs refer to, likewise. Only code that is dropped has a use for it."""
+    def unused_personalities(self) -> list[Section | ResolvedSymbol]:
+        """Returns the personality routines that only dropped code uses, each only once."""
         return list(self._new(self._personalities))
 
     def _new(self, numbers: list[int]) -> Iterable[Section | ResolvedSymbol]:
@@ -183,7 +174,9 @@ def _rest_of_groups(
     reached: set[ResolvedSymbol],
     dialect: Dialect,
 ) -> list[Section]:
-    """gc.groups: a live member keeps the others. Nothing else refers to a profiler's records."""
+    """Returns the sections that are kept because another member of their group is live.
+
+    That keeps such sections as a profiler's records, to which nothing refers (rule gc.groups)."""
     members = (section for group in groups if not live.isdisjoint(group) for section in group)
     rest = [s for s in members if s not in live and s.is_loaded and s in sections]
     if not rest or dialect("group-gc") == "whole":
@@ -194,7 +187,7 @@ def _rest_of_groups(
 
 
 def is_constructor(section: Section) -> bool:
-    """Start-up code runs it, or the functions that it lists, without referring to it."""
+    """Whether start-up code runs it, or the functions that it lists, without referring to it."""
     return section.is_loaded and bool(
         section.type in ARRAY_TYPES or _ROOT_NAMES.fullmatch(section.name)
     )
@@ -210,16 +203,19 @@ def _is_root(section: Section) -> bool:
 
 
 def _bounds_keep(command: Command, name: str, dialect: Dialect) -> bool:
-    """gc.start-stop. Static glibc depends on its own sets being kept, so every linker does."""
+    """Whether a reference to `__start_x` or `__stop_x` keeps section x (rule gc.start-stop).
+
+    Static glibc depends on that for its own sections, so every linker keeps those."""
     if command.start_stop_gc is not None:
         return not command.start_stop_gc
     return name.startswith("__libc_") or dialect("start-stop-gc") == "kept"
 
 
 def _unwind_references(frames: FrameColumns) -> tuple[Numbers, Numbers]:
-    """An FDE does not keep its function. The function keeps its FDE's tables and personality.
+    """Returns the edges from functions to their exception tables and personality routines.
 
-    These are the functions' sections, and beside each a site whose target it keeps."""
+    These are all the relocations of a function's FDE and its CIE, except the one for the function
+    itself. The result has each edge's function section, and its relocation."""
     fdes = (frames.code != NONE).nonzero()[0]
     records = np.concatenate((fdes, frames.cie[fdes]))
     counts = frames.first_site[records + 1] - frames.first_site[records]
@@ -228,8 +224,10 @@ def _unwind_references(frames: FrameColumns) -> tuple[Numbers, Numbers]:
     return frames.code[owner[is_other]], sites[is_other]
 
 
-def _companions(sections: Mapping[Section, ElfFile], live: set[Section]) -> Iterator[Section]:
-    """Unwind and debug data describe a file's code, and stay for as long as some of that does."""
+def _unwind_and_debug_sections(
+    sections: Mapping[Section, ElfFile], live: set[Section]
+) -> Iterator[Section]:
+    """An object's unwind and debug sections stay for as long as any of its code or data does."""
     for file in {sections[s] for s in live if s.is_loaded and s.type != SHT.NOTE and s.size}:
         dead_groups = (
             group.sections

@@ -1,4 +1,4 @@
-"""Precedence among the definitions of one name in objects. The order of the files breaks ties."""
+"""The ranks of definitions, by which `precedence.py` chooses one. The higher rank wins."""
 
 from enum import IntEnum
 

@@ -1,4 +1,8 @@
-"""From a relocation to the symbol that it denotes."""
+"""Connects each relocation to the resolved symbol that it refers to.
+
+A relocation names its symbol by an index into its own object's symbol table. For a local symbol
+that entry is the definition. For a global one, the definition is whichever won the name.
+"""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import overload
@@ -55,7 +59,7 @@ def link_symbol_tables(
 
 
 class Targets(Sequence[ResolvedSymbol]):
-    """What one object's symbols denote. A local one is described when it is first asked for."""
+    """What one object's symbols resolve to, by index. Local ones are made on first use."""
 
     def __init__(self, file: ElfFile, names: Sequence[ResolvedSymbol], positions: Numbers) -> None:
         self._file, self._names, self._positions = file, names, positions
@@ -98,11 +102,14 @@ def targets_by_object(inputs: InputColumns, columns: TargetColumns) -> dict[ElfF
 def check_sites(
     arch: Arch, inputs: InputColumns, among: Container[Section], is_final: bool = True
 ) -> dict[Section, LinkError]:
-    """Returns the damaged ones among these sections. Only a doubtful one is gone through."""
+    """Returns an error for each of these sections in which a relocation lies out of bounds.
+
+    A bulk test finds the relocations that may be out of bounds, of an unknown type or with a
+    forbidden addend. Only their sections are then checked one relocation at a time."""
     sections, sites = inputs.sections, inputs.sites
     needed = of_types(arch, _room_needed, sites.type)
     stored = np.where(sections.type == SHT.NOBITS.value, 0, sections.size)
-    stored[sections.flags & SHF.COMPRESSED.value != 0] = 2**62  # Its plain size is not known yet.
+    stored[sections.flags & SHF.COMPRESSED.value != 0] = 2**62  # Its real size is not known yet.
     room = (stored + 1)[sites.section]
     room -= sites.offset
     is_doubtful = (needed == 0) | (needed > room) | (sites.offset < 0)
@@ -112,14 +119,14 @@ def check_sites(
     for section in dict.fromkeys(inputs.listed(sites.section[is_doubtful])):
         if section in among and not _has_room_for_sites(arch, section):
             message = f"{section}: a relocation lies outside the section"
-            if not is_final:  # Under -r a linker may copy it without a look at its field.
+            if not is_final:  # Under -r a linker may copy the relocation without checking it.
                 raise UnsupportedFormat(message)
             damaged[section] = bad_input(message)
     return damaged
 
 
 def _room_needed(row: RelocationType) -> int:
-    """One more than its size, as zero stands for a type that has no row."""
+    """The field's size plus one, since zero stands for an unknown type."""
     return row.size + 1
 
 

@@ -24,7 +24,7 @@ def family_of(name: str) -> str | None:
 
 
 def listed_ranks(plan: Plan) -> dict[Section, int]:
-    """`--symbol-ordering-file`: a section comes as early as the first of its names is listed."""
+    """`--symbol-ordering-file`: a section's rank is that of the first listed symbol in it."""
     paths = plan.command.requested("symbol-ordering-file")
     if not paths:
         return {}
@@ -48,7 +48,7 @@ def shuffles_of(plan: Plan, section: Section) -> tuple[str, ...]:
 
 
 def movable_constructors(plan: Plan) -> Callable[[Section], bool]:
-    """Whether an option may take a section of an init array out of its turn."""
+    """Returns a test of whether an option may reorder a section of an init array."""
     listed, is_by_alignment = listed_ranks(plan), plan.command.sort_section == "alignment"
     return lambda section: (
         section in listed

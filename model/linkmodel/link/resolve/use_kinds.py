@@ -30,16 +30,16 @@ _PERMISSIONS = SHF.WRITE | SHF.ALLOC | SHF.EXECINSTR
 _CODE, _TLS = SHF.EXECINSTR.value, SHF.TLS.value
 _TYPE_BITS = 24
 _TARGET_TRAITS = 1 << 12
-"""A target that has no section goes by a number of its own, from here on."""
+"""Keys below this encode a target's traits. Above it, each target with no section has its own."""
 
 
 class Extremes(NamedTuple):
-    """Of some uses. None of them goes beyond these."""
+    """Bounds that hold for all the uses of one kind."""
 
     offset: int
-    """The magnitude of the target's value plus the addend."""
+    """The greatest magnitude of the target's value plus the addend."""
     addend: int
-    """Its magnitude."""
+    """The greatest magnitude of the addend."""
     section_size: int
     least_distance: int
     """From the site to the target plus the addend, if the two lie in one section."""
@@ -60,13 +60,14 @@ def sort_into_kinds(plan: Plan) -> tuple[Numbers, list[Extremes], list[Numbers]]
 
 
 def _sorted_by(keys: Numbers, sites: Numbers) -> tuple[Numbers, list[int]]:
-    """Also where each run of one key starts."""
+    """Returns the sites sorted by key, and the position at which each key's run starts."""
     order = keys.argsort(kind="stable")
     keys = keys[order]
     return sites[order], [0, *((keys[1:] != keys[:-1]).nonzero()[0] + 1).tolist()]
 
 
 def _is_use(plan: Plan) -> Flags:
+    """For each site, whether it is live, and either is loaded or names an undefined symbol."""
     inputs, sites, targets = plan.inputs, plan.inputs.sites, plan.target_columns
     is_use: Flags = (plan.is_live & inputs.is_loaded)[sites.section]
     undefined = Kind.UNDEFINED
@@ -92,7 +93,7 @@ def _starts_sequence(row: RelocationType) -> bool:
 
 
 def _keys(plan: Plan, sites: Numbers) -> Numbers:
-    """A number for each site, which is the same for those of one kind."""
+    """For each site, packs all that this module's docstring lists into the bits of one number."""
     inputs, targets = plan.inputs, plan.target_columns
     symbol, section = inputs.sites.symbol[sites], inputs.sites.section[sites]
     of_section = (inputs.sections.flags & _PERMISSIONS) * 2 + inputs.is_eh_frame
@@ -118,7 +119,7 @@ def _low_bits(row: RelocationType) -> int:
 
 
 def _target_keys(plan: Plan) -> Numbers:
-    """By symbol."""
+    """For each symbol, the part of the key that depends on its target."""
     inputs, targets = plan.inputs, plan.target_columns
     flags = inputs.sections.flags
     of_section = (flags & _TLS) + (flags & _CODE) * 0x200

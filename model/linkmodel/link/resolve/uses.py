@@ -1,7 +1,8 @@
-"""A use: one way in which one section refers to one target. The checks of a plan work on these.
+"""The relocations of a link in the form that the plan's checks use.
 
-A large link has hundreds of thousands of uses, but few kinds of them. So a check looks at one
-example of each kind, and goes through the others only if it finds fault with that.
+A *use* is one way in which one section refers to one symbol. A large link has hundreds of thousands
+of uses, but few kinds of them. So a check looks at one example of each kind, and goes through the
+others only if that example fails.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -41,11 +42,11 @@ class Use(NamedTuple):
     addend: int
     offset: int
     is_weak: bool = False
-    """Its own object refers to the name weakly, whatever others do."""
+    """Its own object refers to the name weakly, whatever other objects do."""
 
     @property
     def is_at_run_time(self) -> bool:
-        """Debug and unwind data may point at what was dropped, and no harm is done."""
+        """False in debug and unwind data, which may harmlessly refer to what was dropped."""
         return self.section.is_loaded and not is_eh_frame(self.section)
 
     @property
@@ -53,7 +54,8 @@ class Use(NamedTuple):
         return bool(self.section.flags & SHF.WRITE)
 
     def error(self, kind: ErrorKind, why: str, certain: bool = True, rule: str = "") -> LinkError:
-        """It is certain only if no output could be right. Otherwise it is permitted."""
+        """Returns an error at this use. `certain` means that no output could be right, and
+        otherwise the error is only permitted."""
         definition = self.target.definition
         where = f" in {definition.file}" if definition.file not in ("", self.section.file) else ""
         message = f"{self.section}: {self.row.name} against {self.target.name}{where} {why}"
@@ -75,14 +77,14 @@ class Alike(NamedTuple):
 
 
 class Uses:
-    """Some kinds of use. Iterating gives every distinct use of those kinds, in link order."""
+    """Some kinds of use. Iterating yields every distinct use of those kinds, in link order."""
 
     def __init__(self, plan: Plan, kinds: Sequence[Alike]) -> None:
         self.plan, self.kinds = plan, kinds
         self.examples = [kind.example for kind in kinds]
 
     def where(self, holds: Callable[[Use], object]) -> "Uses":
-        """`holds` sees only examples, so it must go by what the uses of a kind have in common."""
+        """`holds` sees only the examples, so it must depend only on what a kind has in common."""
         return Uses(self.plan, [kind for kind in self.kinds if holds(kind.example)])
 
     @property
@@ -94,14 +96,14 @@ class Uses:
 
 
 def distinct_uses(plan: Plan) -> Uses:
-    """Those of the live sections. Of a section that is not loaded, only undefined names count."""
+    """Returns the uses in live sections. In unloaded ones, only those of undefined names count."""
     firsts, extremes, sites = sort_into_kinds(plan)
     examples = (use for use, _ in _uses_at(plan, firsts))
     return Uses(plan, list(map(Alike, examples, extremes, sites)))
 
 
 def distinct_at(plan: Plan, sites: Numbers) -> Iterator[Use]:
-    """A large section repeats its uses thousands of times, with addends that change nothing."""
+    """Yields the uses at these sites, without repeats that differ only in an unimportant addend."""
     seen = set()
     for use, identity in _uses_at(plan, sites):
         is_constant = use.target.definition.kind in _CONSTANT
@@ -113,7 +115,7 @@ def distinct_at(plan: Plan, sites: Numbers) -> Iterator[Use]:
 
 
 def _uses_at(plan: Plan, sites: Numbers) -> Iterator[tuple[Use, tuple[int, int, int]]]:
-    """Each with the numbers of its section, its type and its symbol."""
+    """Yields the use at each site, with the numbers of its section, its type and its symbol."""
     inputs, rows = plan.inputs, plan.arch.relocations
     first_symbol = dict(zip(inputs.objects, inputs.first_symbol.tolist(), strict=False))
     columns = (column[sites].tolist() for column in inputs.sites)
@@ -126,7 +128,7 @@ def _uses_at(plan: Plan, sites: Numbers) -> Iterator[tuple[Use, tuple[int, int, 
 
 
 def _is_particular(row: RelocationType) -> bool:
-    """Whether the field can hold its value may depend on the very place and addend."""
+    """Whether the exact place and addend may decide if the value fits this type's field."""
     if row.immediate and row.immediate.align > 1 and row.base is Base.ZERO:
         return True
     return row.range is not Range.WRAPS and 1 << row.width <= LARGE_ADDEND

@@ -24,9 +24,10 @@ from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Inputs
 from linkmodel.link.options.command import Command, Output
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.comdat import discard_duplicate_groups
 from linkmodel.link.resolve.extraction.collect import Collected
 from linkmodel.link.resolve.linker_defined import is_from_built_in_script
-from linkmodel.link.resolve.liveness import contents, discard_duplicate_groups, is_constructor
+from linkmodel.link.resolve.liveness import contents, is_constructor
 from linkmodel.link.resolve.section_order import listed_ranks
 from linkmodel.link.resolve.uses import Uses
 from linkmodel.link.script import prepare

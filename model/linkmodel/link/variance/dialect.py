@@ -1,21 +1,22 @@
-"""The choices on which sound linkers differ, and programs can tell.
+"""The choices on which sound linkers differ in ways that a program can observe.
 
-Each has a closed list of sound answers, GNU ld's first. The model asks for an answer only where
-it could matter, so a harness can probe a linker lazily.
+Each has a closed list of sound answers, with GNU ld's first. The model asks for an answer only
+where it could matter, so the harness probes a linker only for the choices that a link depends
+on.
 """
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 Dialect = Callable[[str], str]
-"""From the name of a choice to its answer."""
+"""A function from the name of a choice to its answer."""
 
 
 class Choice(NamedTuple):
     question: str
     answers: tuple[str, ...]
     arch: str | None = None
-    """The one CPU for which it arises."""
+    """The CPU, if the choice arises for only one."""
 
 
 CHOICES: dict[str, Choice] = {
@@ -30,18 +31,18 @@ CHOICES: dict[str, Choice] = {
         "In which order do archive members join the link?", ("taken", "command-line")
     ),
     "archive-vs-later-object": Choice(
-        "Is a member taken for a name that a later object defines?", ("member", "object")
+        "Is a member extracted for a name that a later object defines?", ("member", "object")
     ),
     "archive-vs-later-library": Choice(
         "An archive, then a shared library, offer a name that only a later object uses. Who wins?",
         ("library", "member"),
     ),
     "member-vs-earlier-member": Choice(
-        "A member that was taken defines a name. Is an earlier member taken for that name too?",
+        "An extracted member defines a name. Is an earlier member extracted for that name too?",
         ("taken", "earlier"),
     ),
     "weak-vs-archive": Choice(
-        "One object uses a name and another defines it weakly. Is a strong member taken?",
+        "One object uses a name and another defines it weakly. Is a strong member extracted?",
         ("weak", "member"),
     ),
     "weak-offer": Choice(
@@ -49,7 +50,7 @@ CHOICES: dict[str, Choice] = {
         ("first", "strong"),
     ),
     "common-vs-archive": Choice(
-        "Is a member taken because it initialises a COMMON name?", ("member", "common")
+        "Is a member extracted because it initialises a COMMON name?", ("member", "common")
     ),
     "common-vs-library": Choice(
         "A name is COMMON in an object and initialised in a shared library. Who wins?",
@@ -79,7 +80,7 @@ CHOICES: dict[str, Choice] = {
         ("kept", "dropped"),
     ),
     "library-undefined": Choice(
-        "May a program link to a library with a reference that nothing meets?",
+        "May a program link to a library with a reference that nothing defines?",
         ("refused", "accepted"),
     ),
     "library-needs-hidden": Choice(
@@ -89,7 +90,7 @@ CHOICES: dict[str, Choice] = {
         "May a version script name a symbol that nothing defines?", ("accepted", "refused")
     ),
     "text-relocations": Choice(
-        "May the loader be asked to patch code, with no option that says so?",
+        "Are text relocations accepted if no option allows or forbids them?",
         ("accepted", "refused"),
     ),
     "start-stop-gc": Choice(
@@ -105,13 +106,13 @@ CHOICES: dict[str, Choice] = {
         ("dropped", "kept"),
     ),
     "symbolic-untyped": Choice(
-        "Does -Bsymbolic-functions bind a name that has no type?", ("bound", "preemptible")
+        "Does -Bsymbolic-functions bind a name that has no type locally?", ("bound", "preemptible")
     ),
     "symbolic-ifunc": Choice(
-        "Does -Bsymbolic-functions bind calls to an IFUNC?", ("preemptible", "bound")
+        "Does -Bsymbolic-functions bind calls to an IFUNC locally?", ("preemptible", "bound")
     ),
     "built-in-list": Choice(
-        "Do --dynamic-list-data and its kin bind the names of a library that they leave out?",
+        "Do --dynamic-list-data and similar options bind the names that they leave out locally?",
         ("bound", "preemptible"),
     ),
     "wrap-own-references": Choice(
@@ -119,15 +120,15 @@ CHOICES: dict[str, Choice] = {
         ("direct", "wrapped"),
     ),
     "wrap-takes-original": Choice(
-        "Does a reference that --wrap diverts still take the member that defines the name?",
+        "Does a reference that --wrap diverts still extract the member that defines the name?",
         ("left", "taken"),
     ),
     "wrap-takes-wrapper": Choice(
-        "Does --wrap take the member with the wrapper of a name that nothing refers to?",
+        "Does --wrap extract the member with the wrapper of a name that nothing refers to?",
         ("left", "taken"),
     ),
     "defsym-vs-archive": Choice(
-        "Does a reference to a name that --defsym assigns still take the member that defines it?",
+        "Does a reference to a name that --defsym assigns still extract a member that defines it?",
         ("left", "taken"),
     ),
     "ctors": Choice("Do the entries of .ctors and .dtors run?", ("run", "ignored")),
@@ -144,10 +145,10 @@ CHOICES: dict[str, Choice] = {
         ("loader", "zero"),
     ),
     "stack-unmarked": Choice(
-        "What is the stack if an object has no .note.GNU-stack?", ("executable", "protected")
+        "Is the stack executable if an object has no .note.GNU-stack?", ("executable", "protected")
     ),
     "stack-request": Choice(
-        "What comes of an object's request for an executable stack?",
+        "What happens if an object asks for an executable stack?",
         ("granted", "ignored", "refused"),
     ),
     "retain-symbols": Choice(

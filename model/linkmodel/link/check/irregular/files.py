@@ -32,7 +32,7 @@ from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import is_bitcode
 from linkmodel.link.plan import Plan
-from linkmodel.link.resolve.exports import read_nodes
+from linkmodel.link.resolve.versions import read_nodes
 
 _EI_VERSION = 6
 _LARGEST_ALIGNMENT = 1 << 31

@@ -40,8 +40,7 @@ def declare_segments(
 
 
 def _members(link: Link, wholes: dict[OutputRule, OutputSection]) -> dict[str, list[OutputSection]]:
-    """Returns each segment's sections by its name. An orphan is loaded with the section before
-    it."""
+    """Returns each segment's sections. An orphan is loaded with the section before it."""
     script = link.plan.script
     loads = [rule.name for rule in script.source.segments if rule.type == PT.LOAD]
     members: dict[str, list[OutputSection]] = {rule.name: [] for rule in script.source.segments}
@@ -57,8 +56,7 @@ def _members(link: Link, wholes: dict[OutputRule, OutputSection]) -> dict[str, l
 def _load(
     link: Link, rule: SegmentRule, sections: list[OutputSection], free: int, headers_size: int
 ) -> Segment:
-    """Makes a PT_LOAD, and gives its sections their file offsets. `free` is the first unused
-    one."""
+    """Makes a PT_LOAD, and gives its sections their file offsets, from `free` on."""
     if not sections:
         return Segment(PT.LOAD, PF.R, 0, 0, 0, 0, 0, link.page_size)
     first, align = sections[0], max(link.page_size, *(section.align for section in sections))

@@ -91,8 +91,7 @@ def _fill(
     start: int,
     relro: list[OutputSection],
 ) -> Segment:
-    """Gives these sections their addresses from `start` on, and returns the segment with its
-    sizes."""
+    """Gives these sections addresses from `start` on, and returns the segment with its sizes."""
     first_tls = next((section for section in sections if section.flags & SHF.TLS), None)
     free = file_end = tls_free = start
     for section in sections:

@@ -1,6 +1,4 @@
-"""A linker script under `-r`, where it joins sections and defines symbols but gives no
-addresses.
-"""
+"""A linker script under `-r`, which joins sections and defines symbols but gives no addresses."""
 
 from linkmodel.formats.elf.abi import SFRAME, SHF, SHT
 from linkmodel.formats.elf.eh_frame import is_eh_frame

@@ -44,8 +44,7 @@ class Arrangement:
     )
     """The orphans that go at the end of the output section of the same name."""
     runs: dict[OutputRule, int] = field(default_factory=dict)
-    """In the built-in script, each section that starts a segment, with a bound on that one's
-    size."""
+    """In the built-in script, each segment's first section, with a bound on the segment's size."""
 
     def parts_of(self, output: OutputRule) -> list[OutputSection]:
         ruled = [part for rule in output.input_rules for part in self.parts[rule]]

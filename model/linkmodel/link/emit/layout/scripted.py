@@ -138,8 +138,7 @@ class LinkLayout(LayoutProvider):
         return Shape(align, room_of((part.type, part.flags) for part in filled), flags)
 
     def start(self, output: OutputRule, implied: Number) -> Number:
-        """In the built-in script, a segment skips the pages of sections that were given
-        addresses."""
+        """In the built-in script, a segment skips the pages of sections with fixed addresses."""
         self._output, start = output, low(implied)
         if output.address is None and output in self.arrangement.runs:
             room = self.arrangement.runs[output]

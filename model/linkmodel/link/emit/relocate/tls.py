@@ -68,8 +68,7 @@ _PROGRAM_MODULE = 1
 
 
 def tls_offset(link: Link, target: ResolvedSymbol, origin: str, addend: int = 0) -> Value:
-    """The variable's offset from `origin`, which is the thread pointer or the start of the
-    block."""
+    """The variable's offset from `origin`: the thread pointer, or the start of the block."""
     if target.definition.kind is Kind.UNDEFINED:
         return constant(addend)  # It is an undefined weak symbol, which code must not use.
     return Distance(link.address_of(target).plus(addend), link.linker_symbol(origin))

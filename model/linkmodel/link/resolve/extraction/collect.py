@@ -34,13 +34,15 @@ from linkmodel.link.variance.dialect import Dialect
 
 
 class Collected(NamedTuple):
+    """The files that take part in a link."""
+
     objects: tuple[ElfFile, ...]
     members: tuple[Member, ...]
     mentions: tuple[Mention, ...]
     errors: tuple[LinkError | Unknown, ...]
     by_precedence: tuple[ElfFile, ...] = ()
     discarded: frozenset[Section] = frozenset()
-    """After LTO, ties between definitions and between groups do not go by the objects' order."""
+    """This and `by_precedence` are set only after LTO, where link order does not break ties."""
 
 
 def collect(
@@ -50,7 +52,7 @@ def collect(
     strategy = _ByDialect(table)
     strategy.run()
     if command.wrap:
-        strategy.on_references(table.want_idle_wrappers())
+        strategy.on_references(_want_unused_wrappers(table))
     objects = table.objects
     if not takes_ir and (ir := next((file for file in objects if file.is_ir), None)):
         raise UnsupportedFormat(f"{ir.name} is an LTO object")
@@ -61,9 +63,28 @@ def collect(
     return Collected(tuple(objects), members, tuple(table.mentions), tuple(table.errors))
 
 
+def _want_unused_wrappers(table: SymbolTable) -> list[str]:
+    """lld extracts the member with `__wrap_f` if any input has `f`, even if nothing uses `f`."""
+    keys = []
+    for name in table.command.wrap:
+        key = f"__wrap_{name}"
+        if key not in table.members or key in table.wanted or key in table.defined:
+            continue
+        if name in table.defined:
+            is_present = table.defined[name][0].bind != STB.WEAK
+        else:
+            is_present = name in table.members or any(name in x.exports for x in table.libraries)
+        if is_present and table.dialect("wrap-takes-wrapper") == "taken":
+            table.wanted[key] = "--wrap"
+            keys.append(key)
+    return keys
+
+
 class _ByDialect(WholeCommandLine):
+    """Follows whichever of the three strategies the dialect selects for each disagreement."""
+
     _may_look_back = True
-    """Until the dialect has been asked, and has said that an archive is forgotten."""
+    """True until the dialect has said that an archive serves only earlier references."""
 
     def on_references(self, keys: list[str]) -> None:
         if self._may_look_back:

@@ -28,6 +28,7 @@ class LeftToRight:
             for found in inputs:
                 self._visit(found)
             size = -1
+            # Search a group again for as long as that extracts more members.
             while group and size != len(table.objects):  # archive.group
                 size = len(table.objects)
                 for file, _ in inputs:
@@ -70,11 +71,12 @@ class LeftToRight:
     # The other strategies replace the methods below.
 
     def preferred_to(self, key: str, member: LazyMember) -> Iterator[Definer]:
-        """archive.first-wins: any definition that is in the link already keeps a member out."""
+        """Yields the files whose definitions keep this member out: any that are in the link already
+        (rule archive.first-wins)."""
         return self.table.definers(key)
 
     def read_index(self, archive: InputArchive) -> Iterable[tuple[str, LazyMember]]:
         return archive.index
 
     def on_references(self, keys: list[str]) -> None:
-        """A new reference waits for the next archive."""
+        """Called with each file's new references. Here they just wait for the next archive."""

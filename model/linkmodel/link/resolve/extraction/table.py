@@ -1,11 +1,14 @@
-"""The symbol table as it grows during extraction, and the rules that all strategies share."""
+"""The symbol table as it grows during extraction, and the rules that all strategies share.
+
+`add` enters an object's symbols, and `calls_for` is the rule for extracting a member.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.link.errors import LinkError, Unknown
-from linkmodel.link.inputs.archive import InputArchive, LazyMember, answers_to
+from linkmodel.link.inputs.archive import InputArchive, LazyMember, keys_defined_by
 from linkmodel.link.inputs.library import Library, Mention
 from linkmodel.link.inputs.objects import global_symbols, referenced_key
 from linkmodel.link.inputs.search import Found
@@ -33,7 +36,7 @@ class SymbolTable:
         self.wanted_by_objects: set[str] = set()
         self.wanted_by_ir: set[str] = set()
         self.weak_references: set[str] = set()
-        self.hidden: set[str] = set()  # Names that no shared library may serve.
+        self.hidden: set[str] = set()  # Names that no shared library may define.
 
         self.position: dict[str, int] = {}  # Of each file and member on the command line.
         self.members: dict[str, list[LazyMember]] = {}  # The members that define each name.
@@ -54,12 +57,12 @@ class SymbolTable:
             self.wanted[command.entry_name] = "the entry point"
 
     def add(self, file: ElfFile, definer: Definer) -> list[str]:
-        """Enters an object's symbols, and returns the names that may now call for a member."""
+        """Enters an object's symbols, and returns the names that may now extract a member."""
         self.objects.append(file)
         references, wanted = [], self.wanted_by_ir if file.is_ir else self.wanted_by_objects
         for symbol in global_symbols(file):
             if symbol.shndx:
-                for key in answers_to(symbol.name):
+                for key in keys_defined_by(symbol.name):
                     best = self.defined.get(key)
                     if best is None or symbol_rank(symbol) > symbol_rank(best[0]):
                         self.defined[key] = symbol, definer
@@ -77,28 +80,13 @@ class SymbolTable:
         return references
 
     def _referenced_keys(self, name: str) -> list[str]:
+        """The names that an undefined symbol asks for, after `--wrap`."""
         if not self.command.wrap and "@" not in name:
             return [name]
         keys = [referenced_key(name, self.command.wrap)]
         is_wrapped = name in self.command.wrap and name in self.members
         if is_wrapped and self.dialect("wrap-takes-original") == "taken":
             keys.append(name)
-        return keys
-
-    def want_idle_wrappers(self) -> list[str]:
-        """lld takes the member with a wrapper if any input has the wrapped name, used or not."""
-        keys = []
-        for name in self.command.wrap:
-            key = f"__wrap_{name}"
-            if key not in self.members or key in self.wanted or key in self.defined:
-                continue
-            if name in self.defined:
-                is_present = self.defined[name][0].bind != _WEAK
-            else:
-                is_present = name in self.members or any(name in x.exports for x in self.libraries)
-            if is_present and self.dialect("wrap-takes-wrapper") == "taken":
-                self.wanted[key] = "--wrap"
-                keys.append(key)
         return keys
 
     def extract(self, member: LazyMember, key: str | None) -> list[str]:
@@ -123,7 +111,9 @@ class SymbolTable:
                     yield mention.library
 
     def calls_for(self, key: str, member: LazyMember) -> bool:
-        """archive.needed-member: only a strong reference or a COMMON symbol extracts a member."""
+        """Whether the link needs this member's definition of the name (rule archive.needed-member).
+
+        Only a strong reference or a COMMON symbol can extract a member."""
         if member in self.extracted:
             return False
         is_common = key in self.defined and self.defined[key][0].is_common
@@ -134,7 +124,9 @@ class SymbolTable:
         return not is_common or self._replaces_common(key, member)
 
     def _replaces_common(self, key: str, member: LazyMember) -> bool:
-        """archive.common: only a strong variable does, and an earlier library may do so first."""
+        """Whether the member is extracted to initialise a COMMON symbol (rule archive.common).
+
+        It must define a strong variable, and an earlier library may replace the symbol first."""
         symbol = member.definitions.get(key)
         if symbol is None or symbol_rank(symbol) is not Rank.STRONG or symbol.type == STT.FUNC:
             return False

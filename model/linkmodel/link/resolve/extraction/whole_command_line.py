@@ -13,7 +13,7 @@ from enum import IntEnum
 
 from linkmodel.formats.elf.abi import SHN, STB
 from linkmodel.formats.elf.file import ElfFile
-from linkmodel.link.inputs.archive import InputArchive, LazyMember, answers_to
+from linkmodel.link.inputs.archive import InputArchive, LazyMember, keys_defined_by
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.resolve.extraction.lazy_symbols import LazySymbols
@@ -45,7 +45,7 @@ class WholeCommandLine(LazySymbols):
         for symbol in global_symbols(file):
             if symbol.shndx != SHN.UNDEF:
                 tier = Tier.COMMON_IN_OBJECT if symbol.is_common else Tier.IN_OBJECT
-                for key in answers_to(symbol.name):
+                for key in keys_defined_by(symbol.name):
                     self._in_objects.setdefault(key, {})[file] = tier
 
     def preferred_to(self, key: str, member: LazyMember) -> Iterator[Definer]:
