@@ -50,7 +50,7 @@ def _outputs(name: str, help: str) -> "Callable[[FC], FC]":
     "--max-unchecked",
     type=click.IntRange(0),
     metavar="N",
-    help="Allow N unchecked relocations. Exit with 1 if more, or anything else, is unchecked.",
+    help="Allow N unchecked relocations. Exit with 1 for more, or for a link with none checked.",
 )
 @_outputs("--include", "Audit only the links of this output, which may contain * and ?.")
 @_outputs("--exclude", "Leave out the links of this output.")
