@@ -507,6 +507,8 @@ function export(name,  n) {
   return (n = dynamic_symbol(name)) && S[n, "section"] != "UND" ? definition(n) : broken("none")
 }
 
+function share_address(one, other) { return yes(is_address(export(one)) && export(one) == export(other)) }
+
 function is_program() { return TYPE == "EXEC" || "INTERP" in SEGMENT || tag("FLAGS_1") ~ /PIE/ }
 
 # What the loader binds a dynamic symbol to: this module's definition, unless it can be preempted.

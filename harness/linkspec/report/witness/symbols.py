@@ -120,19 +120,18 @@ def _copies(scope: Scope, target: ResolvedSymbol) -> Claims:
         for query in ("undefined", "defined"):
             test = other_than(Query(query, DYNAMIC, name, "type"), "IFUNC")
             yield f"no {query} symbol for the PLT entry of {name} should be an IFUNC", test
-    if target not in plan.copied:
-        return
-    copy, aliases = Query("show", Query("export", name)), plan.library(own.file).aliases(own)
-    size = Query("at_least", Query("defined", DYNAMIC, name, "size"), own.size)
-    yield f"the copy of {name} should have {own.size} bytes", one_of(size, "enough")
+    if is_copied := target in plan.copied:
+        size = Query("at_least", Query("defined", DYNAMIC, name, "size"), own.size)
+        yield f"the copy of {name} should have {own.size} bytes", one_of(size, "enough")
+    aliases = plan.library(own.file).aliases(own)
     for other in dict.fromkeys(plan.library(own.file).exports.values()):
         spelled = versioned(other.name, other.version, is_hidden=True)
         if spelled != name and scope.names(other.name):
-            place = Query("show", Query("export", spelled))
-            if other in aliases:
-                yield f"{spelled} should be exported at the copy of {name}", one_of(place, copy)
-            else:
-                yield f"{spelled} should not be at the copy of {name}", other_than(place, copy)
+            is_there = Query("share_address", spelled, name)
+            if other not in aliases:  # This also holds for a copy that was not needed.
+                yield f"{spelled} should not be at the copy of {name}", one_of(is_there, "no")
+            elif is_copied:
+                yield f"{spelled} should be exported at the copy of {name}", one_of(is_there, "yes")
 
 
 def _listed(scope: Scope, target: ResolvedSymbol) -> Claims:
