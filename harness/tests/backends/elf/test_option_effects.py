@@ -67,6 +67,7 @@ SOURCES = {
     + numbered("kept", 11)
     + '.section .debug_x; .quad gone; .ascii "after it"',
     "bulky.s": ".section .debug_abbrev; here: .fill 4096,1,1\n.section .debug_x; .long here",
+    "texts.s": '.section .debug_str,"MS",@progbits,1; .fill 4096,1,65; .byte 0',
     "small.s": function("main", f"cmp %fs:0x70, %rsp; {GROW}") + SPLIT,
     "large.s": function("main", f"lea -0x200(%rsp), %r11; cmp %fs:0x70, %r11; {GROW}") + SPLIT,
     "own1.s": '.section .own,"a"; .long 0x51515153\n.section .other,"a"; .long 0x51515154',
@@ -202,6 +203,8 @@ EFFECTS = [
         OPTION,
     ),
     (f"{BFD} {GOLD}", f"{APP} bulky.o", "--compress-debug-sections=zlib-gnu", OPTION),
+    (f"{BFD} {LLD}", f"{APP} texts.o", "--compress-debug-sections=zlib", OPTION),
+    (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -Ttext=0x501230", "-z max-page-size=0x10000", OPTION),
     (BFD, "-r bulky.o", "--compress-debug-sections=zlib-gnu", OPTION),
     (LLD, f"{APP} bulky.o", "--compress-sections=.debug_a*=zstd", OPTION),
     (f"{BFD} {LLD} {MOLD} {MODEL}", "-shared data.o", "-z pack-relative-relocs", OPTION),
@@ -323,6 +326,7 @@ WRONG_LINKS = [
     (LLD, LAZY, "start.o main.o rival.o", None),
     (BFD, "-shared data.o", "-shared data.o -z pack-relative-relocs", "structure.dynamic-tags"),
     (BFD, "start.o main.o -R rom", APP, None),
+    (BFD, f"-pie {APP} -soname a", f"-pie {APP} -soname b", "library.soname"),
     (BFD, f"{SLOT} -z dynamic-undefined-weak", f"{SLOT} -z nodynamic-undefined-weak", None),
     (BFD, "-shared slot.o -z nodynamic-undefined-weak", "-shared slot.o", None),
     (BFD, LIB, f"{LIB} -f liba.so", "structure.dynamic-tags"),
@@ -454,6 +458,31 @@ def test_a_warning_can_be_made_an_error(shop, what, file):
     assert judge(f"{link} --warn-{what} --error-{what}", link) == (Verdict.FAIL, {OPTION})
     assert judge(f"{link} --error-{what}", link) == (Verdict.PARTIAL, set())
     assert judge(f"{link} --no-warn-{what} --error-{what}") == PASS
+
+
+def without_section_headers(patch):
+    patch.header(shoff=0, shnum=0, shstrndx=0)
+    return patch
+
+
+def test_a_given_address_is_confirmed_without_section_headers_or_is_unchecked(shop):
+    link = f"{APP} -Ttext=0x500000"
+    assert judged(shop, BFD, link, change=without_section_headers) == PASS
+    assert judged(shop, BFD, link, APP, without_section_headers) == (Verdict.PARTIAL, set())
+
+
+@pytest.mark.parametrize(
+    ("link", "option", "change"),
+    [
+        (APP, "--section-align=.text=0x4000", without_section_headers),
+        (APP, "--separate-debug-file", without_section_headers),
+        ("-r main.o one.o", "-z unique-symbol", None),
+        ("-r common.o", "-d", None),
+    ],
+)
+def test_an_option_that_was_ignored_does_not_pass_unseen(shop, link, option, change):
+    assert judged(shop, BFD, link, change=change) == PASS
+    assert judged(shop, BFD, f"{link} {option}", link, change) == (Verdict.PARTIAL, set())
 
 
 def test_a_note_that_is_not_json_may_be_left_out(shop):

@@ -6,10 +6,11 @@ import pytest
 
 from auditing import audit as audit_command
 from bench import script as script_file
-from linkmodel.formats.elf.abi import DT, PT
+from linkmodel.formats.elf.abi import DT, PF, PT
 from linkmodel.formats.elf.elf_class import ELF64
 from linkmodel.link.emit.phases import link_output
 from linkspec.backends.elf.audit.output import audit_output
+from linkspec.results import Code
 from patching import Patch
 from reasons import notes_of
 from scripted import FIRMWARE, HOSTED, HOSTED_MAIN, build_firmware
@@ -210,3 +211,30 @@ def test_a_segment_may_not_run_far_past_the_room_that_a_script_asks_for(shop, li
     patch.segment(heap, memsz=1 << 40)
     (finding,) = audit_output(shop.plan(arguments), bytes(patch.data)).findings
     assert "bytes of zeros" in finding.message
+
+    patch.header(shoff=0, shnum=0, shstrndx=0)
+    reasons = audit_output(shop.plan(arguments), bytes(patch.data)).reasons
+    assert (Code.UNCHECKED_TABLE, "p_memsz") in [(each.code, each.subject) for each in reasons]
+
+
+@pytest.mark.parametrize("linker", SOUND)
+def test_a_segment_without_flags_still_needs_those_of_its_sections(shop, linker):
+    script = """PHDRS { code PT_LOAD FLAGS(5); data PT_LOAD; } SECTIONS {
+        .text 0x400000 : { *(.text) } :code .data 0x800000 : { *(.data) } :data }"""
+    shop.compile({"parts.s": ".globl _start; _start: ret; .data; .quad 0x5151"})
+    shop.write({"app.ld": script})
+    arguments = "-T app.ld parts.o -o app"
+    assert link(shop, linker, arguments).findings == []
+
+    patch = Patch((shop / "app").read_bytes())
+    patch.segment(shop.image("app").load_at(0x800000), flags=PF.R)
+    (finding,) = audit_output(shop.plan(arguments), bytes(patch.data)).findings
+    assert (finding.rule, "too few for .data" in finding.message) == ("script.segments", True)
+
+
+def test_the_padding_of_a_flat_image_is_counted_as_free(shop):
+    script = "SECTIONS { .text 0x1000 : { *(.text) } .data 0x1100 : { *(.data) } }"
+    shop.compile({"parts.s": ".globl _start; _start: ret; .data; .quad 0x5151"})
+    shop.write({"app.ld": script})
+    account = link(shop, "ld", "--oformat binary -T app.ld parts.o -o app").account
+    assert (account.checked, sum(account.free.values()), account.unchecked) == (9, 0xFF, 0)

@@ -63,6 +63,8 @@ ELSEWHERE = {
     "z:retpolineplt",  # With the PLT.
 }
 _ORDER_UNDER_R = ("symbol-ordering-file", "shuffle-sections")
+_NEED_SECTION_HEADERS = ("section-align", "separate-debug-file")
+"""The other options of OF_SECTIONS are about tables that an output without sections lacks."""
 
 
 def check_effects(recovery: Recovery) -> Faults:
@@ -77,6 +79,8 @@ def check_effects(recovery: Recovery) -> Faults:
             yield request.unchecked("there is no check of it")
         elif (output := Hints(image).file) and output.sections:
             yield from OF_SECTIONS[request.name](request, plan, output)
+        elif request.name in _NEED_SECTION_HEADERS:
+            yield request.unchecked("there are no section headers")
 
 
 def check_partial_effects(plan: Plan, output: ElfFile) -> Faults:

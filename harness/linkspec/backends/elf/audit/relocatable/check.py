@@ -33,6 +33,7 @@ from linkspec.backends.elf.audit.relocatable.symbols import check_groups, check_
 from linkspec.backends.elf.audit.relocatable.unwind_index import own_end_marks
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import OUTPUT, check_flags, check_header
+from linkspec.backends.elf.audit.segments.options import unchecked_options
 from linkspec.backends.elf.audit.tables.sections import check_links
 from linkspec.backends.elf.audit.tables.unloaded import is_copied_whole
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
@@ -67,6 +68,7 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     finder.hosts.follow(plan.script)
     if plan.command.requested("relocatable-merge-sections"):
         finder.hosts.send({(s.name, family_of(s.name) or s.name) for s in plan.live})
+    yield from unchecked_options(plan)
     yield from _check_tables(plan, output)
     yield from check_stack_note(plan, output)
     yield from check_partial_properties(plan, output)

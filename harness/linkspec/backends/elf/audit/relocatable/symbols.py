@@ -13,6 +13,7 @@ from linkspec.backends.elf.audit.offsets.search import Search
 from linkspec.backends.elf.audit.offsets.sites import Reading
 from linkspec.backends.elf.audit.relocatable.relocations import RULE, PartialReader, Pointers
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 
 def check_symbols(reader: PartialReader, search: Search) -> Faults:
@@ -21,6 +22,10 @@ def check_symbols(reader: PartialReader, search: Search) -> Faults:
     by_name = {symbol.name: symbol for symbol in shared}
     defaults = {name.partition("@@")[0]: s for name, s in by_name.items() if "@@" in name}
     yield from _check_new_definitions(plan, shared)
+    if plan.command.define_common and any(symbol.is_common for symbol in shared):
+        # This is not a finding, because newer versions of lld ignore the option on purpose.
+        message = "COMMON symbols were not allocated, although -d asks for that"
+        yield Reason(Code.UNCHECKED_OPTION, message, "-d")
     in_sections = []
     for target in dict.fromkeys(plan.symbols.values()):
         definition = target.definition

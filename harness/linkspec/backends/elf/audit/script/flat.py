@@ -23,6 +23,7 @@ from linkmodel.link.script.sketch import Sketch
 from linkmodel.link.script.walk import walk
 from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.ownership import Freedom
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.script.views import Auditor, unblame
 from linkspec.results import Code, Finding, Reason
@@ -61,8 +62,10 @@ def audit_flat(plan: Plan, data: bytes, audit: Auditor) -> Audit:
     result = audit(replace(plan, command=command, script=script, entry=None), wrapped, read_image)
     if account := result.account:
         ranges = tuple(replace(each, offset=each.offset - shift) for each in account.ranges)
-        checked = len(data) - account.unchecked
-        result.account = replace(account, checked=checked, free={}, ranges=ranges)
+        # The headers that were wrapped around the image are no part of the output.
+        free = {why: n for why, n in account.free.items() if why != Freedom.UNREAD_FIELD}
+        checked = len(data) - account.unchecked - sum(free.values())
+        result.account = replace(account, checked=checked, free=free, ranges=ranges)
     if result.findings and not is_sure:
         unblame(result, "the addresses in a flat image are the linker's choice, and were guessed")
     return result

@@ -6,9 +6,11 @@ from linkmodel.formats.elf.abi import PF, PT, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import Segment, align_down
 from linkmodel.formats.script.syntax import SegmentRule
+from linkmodel.link.plan import Plan
 from linkmodel.link.script.layout_provider import Outcome
 from linkmodel.link.script.ranges import admits, spelled
 from linkspec.backends.elf.audit.script.observed import ObservedImage
+from linkspec.backends.elf.audit.segments.pages import needed_flags
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
@@ -46,6 +48,12 @@ def check_declared(observed: ObservedImage, outcome: Outcome) -> Faults:
         )
 
 
+def has_stated_flags(plan: Plan) -> bool:
+    """Whether `PHDRS` gives any segment its `FLAGS`. The segments' permissions are then checked
+    here, against the script, and not by the rest of the audit."""
+    return any(rule.flags is not None for rule in plan.script.source.segments)
+
+
 def _sections_of(observed: ObservedImage, rule: SegmentRule) -> list[Section]:
     """To GNU ld, no section is in PT_INTERP unasked, and one of NOLOAD is in no segment unasked."""
     found: list[Section] = []
@@ -77,6 +85,9 @@ def _problems(
     problems = [f"does not hold {each.name}" for each in sections if not _covers(found, each)]
     if flags is not None and not admits(flags, found.flags):
         problems.append(f"has p_flags {found.flags:#x}, not {spelled(flags)}")
+    if flags is None and rule.type == PT.LOAD and has_stated_flags(observed.plan):
+        needy = (each for each in sections if needed_flags(each) & ~found.flags)
+        problems += (f"has p_flags {found.flags:#x}, too few for {each.name}" for each in needy)
     if load_address is not None and not admits(load_address, found.paddr):
         problems.append(f"has p_paddr {found.paddr:#x}, not {spelled(load_address)}")
     if sections and rule.has_file_header and found.offset:

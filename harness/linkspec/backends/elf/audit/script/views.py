@@ -18,6 +18,7 @@ from linkmodel.formats.elf.records import Segment
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Audit
+from linkspec.backends.elf.audit.script.segments import has_stated_flags
 from linkspec.backends.elf.audit.segments.header import OUTPUT, ImageReader
 from linkspec.results import Code
 
@@ -99,7 +100,7 @@ def _view(
     image = read(name, data)
     segments, added = list(image.segments), list[Segment]()
     if plan.script.source.segments and headers:  # They are checked against the script instead.
-        has_flags = any(rule.flags is not None for rule in plan.script.source.segments)
+        has_flags = has_stated_flags(plan)
         for number, segment in enumerate(segments):
             flags = _EVERYTHING if has_flags else segment.flags
             segments[number] = segment._replace(flags=flags) if segment.type == PT.LOAD else _UNUSED

@@ -29,8 +29,8 @@ def check_options(command: Command, image: Image) -> Faults:
     if command.stack_size and (stack is None or stack.memsz != command.stack_size):
         message = f"PT_GNU_STACK does not have the size of -z stack-size={command.stack_size:#x}"
         yield Fault("structure.stack", "size", message)
-    if not command.section_starts:
-        yield from _check_addresses(command, image)
+    yield from _check_image_base(command, image)
+    yield from _check_max_page_size(command, image)
 
 
 def _check_binding(command: Command, image: Image) -> Faults:
@@ -49,7 +49,9 @@ def _check_binding(command: Command, image: Image) -> Faults:
 
 def _check_names(command: Command, image: Image) -> Faults:
     rule, soname = "library.soname", image.tag_string(DT.SONAME)
-    if command.output is Output.SHARED and (soname or None) != (command.soname or None):
+    # Not every linker gives a program the tag. If one does, the loader matches libraries to it.
+    is_compared = command.output is Output.SHARED or (soname and command.soname)
+    if is_compared and (soname or None) != (command.soname or None):
         message = f"DT_SONAME is {soname or 'absent'}, and should be {command.soname or 'absent'}"
         yield Fault(rule, "soname", message)
     wanted = _folders(":".join(command.rpath))
@@ -86,21 +88,27 @@ def _check_flags(command: Command, image: Image) -> Faults:
                 yield Fault(_RULE, "closed", message)
 
 
-def _check_addresses(command: Command, image: Image) -> Faults:
+def _check_image_base(command: Command, image: Image) -> Faults:
     has_own_base = command.is_position_independent or command.requested("section-order")
+    has_own_base = has_own_base or command.section_starts
     if command.image_base is not None and image.loads and not has_own_base:
         first = image.loads[0]
         lowest = align_down(command.image_base, max(first.align, 1))
         if not lowest <= first.vaddr <= command.image_base + first.offset + first.align:
             message = f"the first segment is at {first.vaddr:#x}, not at {command.image_base:#x}"
             yield Fault(_RULE, "base", message)
-    if not (page := command.max_page_size):
+
+
+def _check_max_page_size(command: Command, image: Image) -> Faults:
+    if not ((page := command.max_page_size) and command.is_paged):
         return
     option = f"-z max-page-size={page:#x}"
     is_base_unaligned = (command.image_base or 0) % page  # Then one of the options must give way.
     for load in image.loads[1 if is_base_unaligned else 0 :]:
         if load.align < page or (load.filesz and (load.vaddr - load.offset) % page):
             yield Fault(_RULE, "page", f"{describe(load)} is not aligned for {option}")
+    if command.section_starts:
+        return  # The given addresses may put two segments on one page.
     for low, high in pairwise(image.loads):
         if (low.end - 1) // page == high.vaddr // page and low.flags != high.flags:
             message = f"{describe(low)} and {describe(high)} share a page of {option}"

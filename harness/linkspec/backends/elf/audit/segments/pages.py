@@ -53,7 +53,7 @@ def check_shared_pages(linked: Linked) -> Faults:
             where += f" if pages have {size:#x} bytes"
         if image.read(start, low.end - start) != _mapped_before(image, high, start, low.end):
             yield Fault("layout.contents", "page", f"{where}, and changes its bytes")
-        needs = [(span, _needs(s)) for s, span in _placed(layout, [(start, low.end)])]
+        needs = [(span, needed_flags(s)) for s, span in _placed(layout, [(start, low.end)])]
         needs += [(span, PF.W) for span in _variables(layout) if span.meets(start, low.end)]
         for span, flags in needs:
             if lost := flags & low.flags & ~high.flags:
@@ -69,7 +69,7 @@ def _mapped_before(image: Image, load: Segment, start: int, end: int) -> bytes:
     return image.data[offset : offset + size].ljust(size, b"\0") if load.filesz else bytes(size)
 
 
-def _needs(section: Section) -> int:
+def needed_flags(section: Section) -> int:
     writes = PF.W if section.flags & SHF.WRITE else 0
     return writes | (PF.X if section.flags & SHF.EXECINSTR else 0)
 
@@ -247,7 +247,7 @@ def _used_later(linked: Linked, start: int, end: int) -> Iterator[_Span]:
         return
     for section, span in _placed(layout, [(start, end)]):
         may_be_protected = ".rel.ro" in section.name or section.name.startswith(_MAY_BE_PROTECTED)
-        if _needs(section) and not (may_be_protected or _is_relro(section)):
+        if needed_flags(section) and not (may_be_protected or _is_relro(section)):
             yield span
     yield from _variables(layout)
     for target, address in layout.symbols.items():

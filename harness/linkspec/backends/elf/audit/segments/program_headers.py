@@ -10,7 +10,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.image import Image
@@ -19,8 +18,10 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
+from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _RULE = "structure.segments"
 _STACK_NOTE = ".note.GNU-stack"
@@ -57,7 +58,7 @@ def page_sizes(link: Plan | Expected, image: Image) -> list[int]:
     return sorted({page_size(link), max(largest, page_size(link))})
 
 
-def _takes_room(section: Section) -> bool:
+def takes_room(section: Section) -> bool:
     """Of `.tbss` only the threads' copies exist."""
     is_tbss = section.flags & SHF.TLS and section.type == SHT.NOBITS
     return section.is_loaded and section.size > 0 and not is_tbss
@@ -79,7 +80,7 @@ def covered_headers(link: Expected, image: Image) -> Segment | None:
 
 def check_loads(link: Expected, image: Image) -> Faults:
     """Faults that leave it open what memory holds."""
-    if not image.loads and link.plan and any(map(_takes_room, link.plan.live)):
+    if not image.loads and link.plan and any(map(takes_room, link.plan.live)):
         yield Fault(_RULE, "none", "the output has no loadable segment")
     declared = image.segments[: image.header.phnum]  # A script's audit may have added others.
     for load in image.loads:
@@ -219,9 +220,13 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
         return
     if plan.command.section_starts or plan.script.source.outputs:
         # These may ask for any amount of room, but it then lies in or between the sections.
-        if end := _end_of_sections(image):
+        sections = (section for section in Hints(image).sections if section.is_loaded)
+        if end := max((section.address + section.size for section in sections), default=0):
             beyond = (load for load in large if load.end > end + _SPARE_ZEROS + 2 * page)
             yield from (_too_many_zeros(load, f"the sections end at {end:#x}") for load in beyond)
+        else:
+            message = f"p_memsz of {describe(large[0])} is unchecked: there are no section headers"
+            yield Reason(Code.UNCHECKED_TABLE, message, "p_memsz")
         return
     loaded = plan.inputs.listed(plan.inputs.is_loaded.nonzero()[0])
     needed = sum(section.size + section.align for section in loaded)
@@ -233,15 +238,6 @@ def _check_zeros(plan: Plan, image: Image) -> Faults:
     for load in large:
         if load.memsz - load.filesz > needed + _SPARE_ZEROS + 2 * page:
             yield _too_many_zeros(load, f"all the inputs together need {needed}")
-
-
-def _end_of_sections(image: Image) -> int:
-    """The highest address in a loaded section. 0 if the section headers cannot tell."""
-    try:
-        sections = read_elf(image.name, image.data).sections
-    except FormatError:
-        return 0
-    return max((each.address + each.size for each in sections if each.is_loaded), default=0)
 
 
 def _too_many_zeros(load: Segment, why: str) -> Fault:

@@ -42,6 +42,8 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
     except FormatError as error:
         output = None
         seen.findings.append(Finding("table.sections", str(error)))
+    if plan.command.section_starts:
+        seen.add(summarise(sections.check_section_starts(linked, output)))
     if output is None:
         if plan.command.emit_relocations:
             message = "the effect of --emit-relocs was not checked: there are no section headers"

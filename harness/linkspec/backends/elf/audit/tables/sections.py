@@ -12,9 +12,13 @@ from linkmodel.formats.elf.records import HALF, WORD, align_up
 from linkmodel.formats.elf.tables import symbol_table
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
+from linkmodel.link.resolve.section_order import family_of
 from linkspec.backends.elf.audit.hints import section_view
 from linkspec.backends.elf.audit.ownership import Freedom, checked, free
+from linkspec.backends.elf.audit.segments.program_headers import takes_room
+from linkspec.backends.elf.audit.symbol_attributes import Linked
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _RULE = "table.sections"
 _TAGS: dict[int, DT] = {
@@ -57,11 +61,9 @@ def read_section_view(image: Image) -> ElfFile | None:
 
 def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
     yield from check_links(output)
-    in_memory = [s for s in output.sections if s.is_loaded and s.size and not _is_tbss(s)]
-    in_memory = [s for s in in_memory if s.name not in plan.script.unmapped_outputs]
+    in_memory = _in_memory(plan, output)
     for section in in_memory:
         yield from _check_loaded(image, section)
-    yield from _check_starts(plan, image, in_memory)
     for low, high in pairwise(sorted(in_memory, key=lambda section: section.address)):
         if low.address + low.size > high.address:
             yield Fault(_RULE, "overlap", f"the headers of {low.name} and {high.name} overlap")
@@ -127,14 +129,31 @@ def _own(image: Image, output: ElfFile, in_memory: list[Section]) -> Faults:
             yield checked(start + address_at, 2 * word, in_file=True)
 
 
-def _check_starts(plan: Plan, image: Image, sections: list[Section]) -> Faults:
+def check_section_starts(linked: Linked, output: ElfFile | None) -> Faults:
+    """Check the addresses that `--section-start`, `-Ttext` and their like give to sections."""
+    plan, image = linked.plan, linked.image
+    sections = _in_memory(plan, output) if output else []
     for name, start in dict(plan.command.section_starts).items():
         named = [section for section in sections if section.name == name]
-        if named and not any(start <= s.address <= align_up(start, s.align) for s in named):
+        if not named:
+            yield from _check_start_by_inputs(linked, name, start)
+        elif not any(start <= s.address <= align_up(start, s.align) for s in named):
             loads = filter(None, (image.load_at(section.address) for section in named))
             message = f"{name} is at {named[0].address:#x}, though {start:#x} was asked for"
             fault = Fault("structure.options", "start", message)
             yield fault.exempt("address-applies-to-segment", any(s.vaddr == start for s in loads))
+
+
+def _check_start_by_inputs(linked: Linked, name: str, start: int) -> Faults:
+    """With no section header of that name, look for one of its input sections at the address."""
+    plan, layout = linked.plan, linked.layout
+    if plan.script.lays_out or plan.command.is_flat:
+        return  # The check of the script, or of the flat image, compares the addresses.
+    loaded = (section for section in plan.live if takes_room(section))
+    inputs = [section for section in loaded if (family_of(section.name) or section.name) == name]
+    if inputs and all(layout.address(s) != align_up(start, s.align) for s in inputs):
+        message = f"the address given for {name} was not checked: no section header has that name"
+        yield Reason(Code.UNCHECKED_OPTION, message, name)
 
 
 def check_links(output: ElfFile) -> Faults:
@@ -157,8 +176,9 @@ def check_links(output: ElfFile) -> Faults:
                 yield Fault("table.symbols", "locals", message)
 
 
-def _is_tbss(section: Section) -> bool:
-    return section.type == SHT.NOBITS and bool(section.flags & SHF.TLS)
+def _in_memory(plan: Plan, output: ElfFile) -> list[Section]:
+    unmapped = plan.script.unmapped_outputs
+    return [s for s in output.sections if takes_room(s) and s.name not in unmapped]
 
 
 def _check_loaded(image: Image, section: Section) -> Faults:

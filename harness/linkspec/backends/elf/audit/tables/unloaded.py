@@ -36,7 +36,8 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
     copied = list(filter(is_copied_whole, unloaded))
     if plan.command.requested("debug-names"):  # Then they are merged into one index.
         copied = [section for section in copied if section.name != ".debug_names"]
-    if not (copied or plan.command.emit_relocations):
+    may_compress = plan.command.compress_debug or plan.command.requested("compress-sections")
+    if not (copied or may_compress or plan.command.emit_relocations):
         return
     finder = Finder(plan.arch, plan.inputs, output, image.data)
     finder.hosts.follow(plan.script)
