@@ -1,4 +1,4 @@
-"""All that the judge knows of a file format, as one record, and what it gathers about a case."""
+"""The interface between the judge and a file format, and the record of one case's results."""
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -31,15 +31,15 @@ CONTROL_SPEC = {
         "control-part.c": "int control(void) { return 40; }\n",
     },
 }
-"""What the control specs of all formats share."""
+"""The part of a control link's spec that is the same in every format."""
 
 
 @dataclass(eq=False)
 class Examination(Generic[Plan, Audit]):
-    """What the spec, the model and the toolchain say of one linker's links, under one dialect."""
+    """Everything that is gathered about one case, for one linker under one dialect."""
 
     spec: Spec[Any]
-    """As it reads under the dialect."""
+    """The spec, with the parts that depend on the dialect filled in."""
     build: Build
     links: Mapping[str, Link]
     native: bool = True
@@ -48,13 +48,15 @@ class Examination(Generic[Plan, Audit]):
     audits: dict[str, Audit] = field(default_factory=dict)
     trace: Trace | None = None
     contradictions: list[Finding] = field(default_factory=list)
-    """The model, or a compiled object, contradicts the spec."""
+    """Where the model or a compiled object contradicts the spec. These are not the linker's
+    fault."""
     seen: Observations = field(default_factory=Observations)
-    """Of the linker's work."""
+    """The findings and reasons about the linker's outputs."""
     reached: set[str] = field(default_factory=set)
-    """The linked files, and `run`, whose stated facts were looked at."""
+    """The names of the linked files whose stated facts were checked, and `run` if the run's
+    were."""
     refused: str | None = None
-    """The output that the linker refused, as it had to or was free to."""
+    """The name of the output that the linker refused, if a refusal was required or permitted."""
 
     @property
     def backend(self) -> "Backend[Plan, Audit]":
@@ -68,7 +70,9 @@ class Examination(Generic[Plan, Audit]):
 
 @dataclass(frozen=True)
 class Backend(Generic[Plan, Audit]):
-    """`Any` stands for the format's own record of the facts about one file."""
+    """What the judge needs in order to run specs in one file format.
+
+    In the signatures, `Any` stands for the format's own record of the facts about one file."""
 
     title: str
     magic: bytes
@@ -76,34 +80,36 @@ class Backend(Generic[Plan, Audit]):
     prepare: Callable[[Spec[Any], Path, Compiler], Build]
     archive_command: Callable[[Step], Sequence[str]]
     controls: Callable[[Sequence[str], Spec[Any] | None, Path], Sequence[Spec[Any]]]
-    """Small sound links that are like a spec's link with these arguments, the closest first."""
+    """Makes the specs of control links for a link with these arguments, the most similar first."""
     plan: Callable[[Step, Build, Dialect], Plan]
-    """It may raise LinkFailed or Unsupported."""
+    """Plans one step of a build. It may raise LinkFailed or Unsupported."""
     check_plan: Callable[[str, Any, Plan, Collection[str]], list[Finding]]
-    """The stated facts that a plan without errors contradicts, which is the spec's fault."""
+    """Finds the stated facts that a plan without errors contradicts. These are faults of the
+    spec."""
     reader: type[Reader]
     unconfirmed: Callable[[Any, Plan, Audit, Collection[str]], Mapping[str, str]]
-    """Facts such as `resolves.x` that the audit could not see in the output, each with why."""
+    """Maps each fact that the audit could not confirm, such as `resolves.x`, to the reason."""
     spellings: Callable[[str], Sequence[str]]
     """The ways in which a linker's error may name a symbol."""
     run: Callable[[Examination[Plan, Audit]], tuple[Observations, Trace]]
     model_errors: Callable[[Plan], Sequence[LinkError]] | None = None
     """The permitted errors that stop the model's own linker. None if it cannot write the format."""
     input_exemptions: tuple[str, ...] = ()
-    """The exemptions for code that a linker only copies. A run that they spoil is not its fault."""
+    """The exemptions for input code that a linker only copies. If such code makes a run fail, the
+    linker is not blamed."""
     write_archive: Callable[[Step, Path], None] | None = None
-    """Takes the place of running `archive_command`."""
+    """If given, this writes an archive and `archive_command` is not run."""
     linkers: tuple[str, ...] = ()
-    """Those to look for if the user names none, the best first."""
+    """The linkers to look for if the user names none, in order of preference."""
     package: str = ""
-    """Debian's, with the first of them."""
+    """The Debian package that provides the first of those linkers."""
     compilers: tuple[Callable[[str, str], Compiler], ...] = ()
-    """Each takes `--cc` and the CPU, or raises MissingTool. The first with which the linker makes
-    the control link is used."""
+    """The compilers to try. Each function takes `--cc` and the CPU, and may raise MissingTool. The
+    first compiler with which the linker can make the control link is used."""
     dump: Callable[[Collection[str]], Sequence[str]] = lambda keys: ()
-    """For `repro`: a command that prints a linked file's tables, given the keys stated of it."""
+    """For `repro`: the command that prints the tables of a linked file, given its facts' keys."""
     runs_on_linux: bool = False
-    """Whether the script of `repro` can start its programs."""
+    """Whether the script that `repro` writes can run programs of this format."""
 
     def predict(
         self, step: Step, build: Build, dialect: Dialect
@@ -116,7 +122,7 @@ class Backend(Generic[Plan, Audit]):
     def check_file(
         self, name: str, facts: Any, folder: Path, *, is_probe: bool = False
     ) -> Observations:
-        """The facts that are read off a file of the build folder."""
+        """Check the stated facts that can be read directly from a file in the build folder."""
         return check_facts(self.reader(name, folder, is_probe), facts)
 
     def link(self, build: Build, linker: Linker) -> dict[str, Link]:
@@ -130,7 +136,8 @@ def backend_of(format_name: str) -> Backend[Any, Any]:
 
 
 def request_of(step: Step, build: Build) -> Request:
-    """The link saw nothing that a later step makes, though it may be in the folder by now."""
+    """Describe a step's link. Files that this or a later step makes are hidden from the model,
+    because the linker did not see them, although they may be in the folder by now."""
     steps = build.steps[build.steps.index(step) :]
     names = (name for each in steps for name in (each.output, *each.by_products))
     later = {os.path.normpath(os.path.join(build.folder, name)) for name in names}
@@ -143,7 +150,9 @@ def request_of(step: Step, build: Build) -> Request:
 
 
 def check_magic(magic: bytes, rule: str, _: Request, output: bytes | None) -> Observations:
-    """All that can be said of a Mach-O or PE output that has no plan."""
+    """Check that an output exists and starts with the format's magic number.
+
+    For a Mach-O or PE link that has no plan, nothing more can be checked."""
     if output is None:
         return Observations([NO_OUTPUT])
     if not output.startswith(magic):

@@ -1,1 +1,1 @@
-"""ELF: its audit, and the facts that a spec states about its files."""
+"""The ELF backend: the audit of ELF outputs, their control links, and LTO."""

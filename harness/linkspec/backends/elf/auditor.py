@@ -1,4 +1,4 @@
-"""ELF, as the judge of a single link sees it."""
+"""The `Auditor` for ELF, and the choice of the CPU that a captured link is for."""
 
 import os
 import re
@@ -35,7 +35,7 @@ from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.temporaries import DRIVERS_OBJECT
 
 _OTHER_FAMILIES = "ppc|mip|sparc|s390|loongarch|hexagon|m68k|msp430|avr|amdgpu|alpha|hppa|ia64"
-"""What the names of the emulations for CPUs that the model lacks have in them."""
+"""Matches the names of the `-m` emulations for CPUs that the model does not support."""
 
 AUDITOR: Auditor[Plan, Audit] = Auditor(
     audit_despite_unknowns,
@@ -51,9 +51,10 @@ AUDITOR: Auditor[Plan, Audit] = Auditor(
 
 
 def arch_of_link(command: Command) -> Arch:
-    """That of `-m`, or else of the first file that is for any CPU, as it is to a linker.
+    """Choose the CPU as a linker does: from `-m`, or else from the first ELF input.
 
-    Another CPU's inputs, or another format's, must not be taken for damaged ones."""
+    Inputs for an unsupported CPU or format raise Unsupported, so that they are not reported as
+    damaged."""
     if command.emulation:
         if arch := arch_named(command.emulation):
             return arch
@@ -70,7 +71,9 @@ def arch_of_link(command: Command) -> Arch:
 
 
 def emulation_for_data(command: Command, output: Callable[[], bytes | None]) -> str | None:
-    """If all the inputs are plain data, the CPU is the linker's own, which its output shows."""
+    """Return the emulation for a link whose inputs are all raw data (`-b binary`).
+
+    Such a link is for the linker's default CPU, which only its output shows."""
     files = [given for given in command.inputs if not given.is_script]
     if command.emulation or not files or not all(given.is_binary for given in files):
         return None
@@ -81,7 +84,7 @@ def emulation_for_data(command: Command, output: Callable[[], bytes | None]) -> 
 
 
 def _named_files(command: Command) -> Iterator[tuple[str, bytes]]:
-    """The ELF files that the command line names."""
+    """Yield the name and contents of each ELF file that the command line names by its path."""
     for given in command.inputs:
         data = None if given.is_library else command.find(given.name)
         if data and data.startswith(ELF_MAGIC):
@@ -89,7 +92,10 @@ def _named_files(command: Command) -> Iterator[tuple[str, bytes]]:
 
 
 def _headers(command: Command) -> Iterator[Header]:
-    """The files that are named come first, as they can be read though a library is missing."""
+    """Yield the ELF header of each input.
+
+    Files that are named by path come first, because they can be read even if a library is
+    missing."""
     yield from (read_header(name, data) for name, data in _named_files(command))
     for file, _ in Inputs(command).found:
         if isinstance(file, InputArchive):
@@ -100,7 +106,7 @@ def _headers(command: Command) -> Iterator[Header]:
 
 
 def temporary_names(plan: Plan) -> dict[str, str]:
-    """A driver's temporary object has a random name, so it goes by its source's."""
+    """Map the random name of each of a compiler driver's temporary objects to its source's name."""
     members = {member.file for member in plan.members}
     return {
         file.name: f"<{os.path.basename(symbol.name)}>"

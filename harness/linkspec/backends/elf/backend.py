@@ -1,4 +1,4 @@
-"""ELF, as the judge sees it."""
+"""The `Backend` for ELF: how a spec's ELF links are planned, checked and run."""
 
 from collections.abc import Collection, Sequence
 
@@ -44,7 +44,9 @@ def _plan(step: Step, build: Build, dialect: Dialect) -> Plan:
 
 
 def _model_errors(plan: Plan) -> Sequence[LinkError]:
-    """A plan has no addresses, so it takes the model's own layout to show some overflows."""
+    """Return the permitted errors that the model's own linker runs into.
+
+    A plan has no addresses, so an overflow or a failed assertion shows only in a real layout."""
     if any(error.kind in _MAY_BE_DEMANDED for error in plan.permitted_errors):
         from linkmodel.link.emit.phases import link_output
 
@@ -64,7 +66,7 @@ def _run(found: ElfExamination) -> RunResult:
     assert found.spec.run
     plans = {name: plan for name, plan in found.plans.items() if not plan.unknowns}
     folder, program = found.build.folder, found.build.steps[-1].output
-    # A probe or a control link consults no part of the model, not even its loader.
+    # Probes and control links have no predictions, and must not use the model's loader either.
     against_model = bool(found.predictions)
     subject = Subject(folder, program, plans, locate, found.native, against_model=against_model)
     return check_run(found.spec.run, subject)

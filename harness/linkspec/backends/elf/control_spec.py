@@ -1,4 +1,4 @@
-"""Small sound specs that are like a link of a given spec, for use as controls."""
+"""Makes the specs of control links: small, sound links that resemble one link of a given spec."""
 
 import os
 import shlex
@@ -15,7 +15,8 @@ _KIND_OPTIONS = frozenset({"shared", "Bshareable", "pie", "static", "r", "reloca
 
 
 def control_specs(like: Sequence[str], spec: Spec | None, folder: Path) -> list[Spec]:
-    """One with all of the link's options, and one with only those that set the kind of output."""
+    """Return a spec with all of the link's options, and one with only those that choose the kind of
+    output, such as `-shared`."""
     assert spec
     command = own_command(tuple(like), folder)
     options = [each for each in command.options if not each[0].startswith(("-l", "--library="))]
@@ -26,7 +27,7 @@ def control_specs(like: Sequence[str], spec: Spec | None, folder: Path) -> list[
 
 
 def _library_suffix(spec: Spec, command: Command) -> str | None:
-    """`.so` or `.a`, if the link reads such a library that the spec makes."""
+    """Return `.so` or `.a` if the link reads a library of that kind which the spec builds."""
     made = set(map(os.path.basename, spec.steps))
     is_static = any(given.static for given in command.inputs)
     for kind in (".so", ".a"):

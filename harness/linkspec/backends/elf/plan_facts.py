@@ -1,4 +1,4 @@
-"""Holding a spec against the plan of an ELF link, and asking what the audit saw."""
+"""Compares a spec's facts with the plan of an ELF link, and with what the audit could confirm."""
 
 import difflib
 import os
@@ -32,7 +32,7 @@ def check_plan_facts(
 def unconfirmed(
     facts: FileFacts, plan: Plan, audit: Audit, own_files: Collection[str]
 ) -> dict[str, str]:
-    """The facts about resolution that the audit could not see in the output, each with why."""
+    """Map each fact about resolution that the audit could not confirm to the reason."""
     answers = {
         f"resolves.{symbol}": audit.confirms_resolution(resolved_name(plan, symbol))
         for symbol in facts.resolves
@@ -46,7 +46,7 @@ def unconfirmed(
 
 
 def resolved_name(plan: Plan, name: str) -> str:
-    """The name that a reference to `name` is taken to mean."""
+    """Return the name that a reference to `name` resolves to under `--wrap`."""
     if name in plan.command.wrap:
         return f"__wrap_{name}"
     real = name.removeprefix("__real_")
@@ -54,7 +54,7 @@ def resolved_name(plan: Plan, name: str) -> str:
 
 
 def _targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
-    """The global of that name, or else the locals."""
+    """Return the global symbol of this name, or else all the local ones."""
     if name in plan.symbols:
         return [plan.symbols[name]]
     everything = (target for targets in plan.targets.values() for target in targets)
@@ -73,14 +73,17 @@ def _resolves(facts: FileFacts, plan: Plan, own_files: Collection[str]) -> Contr
 
 
 def _suggestion(plan: Plan, name: str) -> str:
-    """A C++ name goes by its mangled form."""
+    """Suggest a similar name. A C++ name is matched demangled, but a spec must use the mangled
+    one."""
     spellings = {demangle(known): known for known in plan.symbols}
     close = difflib.get_close_matches(name, spellings, n=1)
     return f"; did you mean `{spellings[close[0]]}`?" if close else ""
 
 
 def _origins(plan: Plan, target: ResolvedSymbol, own_files: Collection[str]) -> set[str]:
-    """A file of the system goes by its base name, and a library by its SONAME too."""
+    """Return the names by which a spec may refer to the file that defines this symbol.
+
+    A system file may be given by its base name, and a shared library also by its SONAME."""
     origin = plain(target.origin)
     names = {origin}
     if origin.partition("(")[0] not in own_files:
@@ -115,7 +118,8 @@ def _exports(facts: FileFacts, plan: Plan) -> Contradictions:
 
 
 def _symbols(facts: FileFacts, plan: Plan) -> Contradictions:
-    """An output need not keep a name's binding and visibility, so only the plan can deny them."""
+    """Check the stated bindings and visibilities. A linker may change them in its output, so they
+    are compared with the plan."""
     for name, stated in facts.symbols.items():
         target = plan.symbols.get(name)
         if not isinstance(stated, SymbolFacts) or target is None:

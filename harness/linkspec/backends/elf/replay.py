@@ -1,7 +1,7 @@
-"""A copy of a link with one change, for use as a control link.
+"""Copies a link with one change, to make a control link.
 
-The copy is planned again from the files that were written. So whatever is concluded from it rests
-on exactly what the linker was given, and a change that does not work only loses the control.
+The copy is planned again from the files that were written, so its plan describes exactly what the
+linker is given. If a change does not work, there is no control link, and no wrong verdict either.
 """
 
 import os
@@ -25,7 +25,7 @@ from linkspec.backends.auditor import Change, LinkCopy, Request
 _REACH = 1 << 31
 _LARGEST_OUTPUT = 1 << 28
 _MOST_ROUNDS = 3
-# The options that take away a permitted error, by its rule.
+# For each rule, the options that remove the cause of a permitted error under it.
 _WAIVERS = {
     "structure.entry": ("-e", "0"),
     "library.undefined-in-library": ("--allow-shlib-undefined",),
@@ -36,14 +36,17 @@ _WAIVERS = {
 
 
 def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> LinkCopy | None:
-    """None if the change does not apply, or leaves something that excuses the linker."""
+    """Write the changed link into `folder`.
+
+    Returns None if the change does not apply, or if the linker would still have an excuse to
+    fail."""
     # In an output this large, the linker's own tables may be out of reach, whatever is removed.
     is_huge = sum(section.size for section in plan.live if section.is_loaded) >= _REACH
     dropped, added = set(plan.command.unknown), []
     if plan.command.chroot:
-        return None  # The copy's own paths would be looked for there too.
+        return None  # The linker would look for the copied files under that root.
     if change is Change.WITHOUT_UNKNOWNS and not dropped:
-        return None  # Only an option can be taken away.
+        return None  # Of the unknowns, only options can be removed.
     if change is Change.WITHOUT_RELAXATION:
         only_overflows = all(e.kind is ErrorKind.OVERFLOW for e in plan.permitted_errors)
         if not (is_huge and only_overflows and plan.command.relax):
@@ -58,7 +61,8 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
             return None
         dropped |= {"--fatal-warnings", "-fatal-warnings"}
     with suppress(LinkFailed, Unsupported, OSError):
-        # A plugin needs the driver's environment. A link that needs the plugin has no control.
+        # A plugin needs the compiler driver's environment, so it is left out. A link that depends
+        # on the plugin therefore has no control link.
         dropped |= {each.typed for each in plan.command.given if each.name.startswith("plugin")}
         open_files = partial(_open_files, dialect=plan.dialect)
         copy = write_copy(without_options(request, dropped), folder, open_files)
@@ -80,7 +84,8 @@ def copy_link(request: Request, plan: Plan, change: Change, folder: Path) -> Lin
 
 
 def _may_fail_by_layout(plan: Plan) -> bool:
-    """And if the linker goes on, the output is small enough to be written and read."""
+    """Whether the linker's layout could be the cause of an error, and an output written despite the
+    error would be small enough to audit."""
     command, loaded = plan.command, (section for section in plan.live if section.is_loaded)
     kinds = {error.kind for error in plan.permitted_errors}
     if kinds.isdisjoint((ErrorKind.OVERFLOW, ErrorKind.ASSERTION)) and not plan.script.lays_out:
@@ -93,7 +98,8 @@ def _may_fail_by_layout(plan: Plan) -> bool:
 
 
 def _standing_excuses(plan: Plan, control: Plan) -> list[LinkError]:
-    """The control's permitted errors, but for those that the linker is known to have no use for."""
+    """Return the control link's permitted errors, except those for rare script constructs that this
+    linker is already known to support."""
     if not control.script.source.extensions:
         return list(control.permitted_errors)
     from linkmodel.link.script.refusals import rare_constructs
@@ -104,13 +110,13 @@ def _standing_excuses(plan: Plan, control: Plan) -> list[LinkError]:
 
 
 def without_options(request: Request, dropped: Collection[str]) -> Request:
-    """`dropped` has each option as it was typed, with its value."""
+    """Remove options from a request. `dropped` holds each as it was typed, with its value."""
     kept = (each for each in _arguments(request) if " ".join(each) not in dropped)
     return request._replace(arguments=[word for each in kept for word in each])
 
 
 def _arguments(request: Request) -> Iterator[tuple[str, ...]]:
-    """Each input, and each option with its value, in order and with response files expanded."""
+    """Yield each input, and each option with its value, in order. Response files are expanded."""
     command = parse_command(*request)
     words, options = expand_response_files(request.arguments, command), iter(command.options)
     for word in words:
@@ -127,7 +133,8 @@ def _open_files(command: Command, dialect: Dialect) -> None:
 
 
 def write_copy(request: Request, root: Path, open_files: Callable[[Command], None]) -> Request:
-    """Each file that `open_files` reads goes under `root`, at its own absolute path."""
+    """Copy each file that `open_files` reads to the same absolute path under `root`, and return the
+    request for a link of the copies."""
     files: dict[Path, bytes] = {}
 
     def read(path: Path) -> bytes | None:
@@ -149,7 +156,7 @@ def write_copy(request: Request, root: Path, open_files: Callable[[Command], Non
 
     words: list[str] = []
     for argument in _arguments(request):
-        # On its own, an argument shows which of the link's files it names.
+        # Parse the argument alone, to learn which files it names.
         asked = parse_command(["-o", "", "--push-state", *argument], Path())
         if asked.map_path or asked.side_outputs:
             continue  # A control link must not write over the user's files.
@@ -166,7 +173,7 @@ def write_copy(request: Request, root: Path, open_files: Callable[[Command], Non
 
 
 def _waivers(plan: Plan, errors: Sequence[LinkError]) -> Iterator[str]:
-    """The options that take away the errors that no relocation causes."""
+    """Yield the options that remove those of the errors which no relocation causes."""
     for rule in dict.fromkeys(error.rule for error in errors if error.section is None):
         if rule == "link.input-exists":  # Only GNU ld has search paths of its own.
             yield from (f"-L{folder}" for folder in built_in_folders(plan.arch))
@@ -176,7 +183,7 @@ def _waivers(plan: Plan, errors: Sequence[LinkError]) -> Iterator[str]:
 def _drop_faulty_relocations(plan: Plan, errors: Sequence[LinkError], root: Path) -> None:
     at_fault: dict[Section, set[str | None]] = {}
     for error in errors:
-        # GNU ld finds a TLS mismatch in the symbol tables, so it would outlast its relocations.
+        # GNU ld finds a TLS mismatch in the symbol tables, so removing relocations does not help.
         if error.section and error.kind is not ErrorKind.TLS_MISMATCH:
             at_fault.setdefault(error.section, set()).add(error.symbol)
     for file in {plan.live[section] for section in at_fault}:
@@ -191,7 +198,8 @@ def _drop_faulty_relocations(plan: Plan, errors: Sequence[LinkError], root: Path
 def _drop_relocations(
     plan: Plan, file: ElfFile, data: bytes, at_fault: Mapping[Section, Collection[str | None]]
 ) -> bytes:
-    """The object, of the same size, without the relocations against the symbols at fault."""
+    """Return the object without its relocations against the symbols at fault. Its size is kept, so
+    that it can be replaced inside an archive."""
     elf, changed = class_of(file.header), bytearray(data)
     for table in (section for section in file.sections if section.type in (SHT.REL, SHT.RELA)):
         section = file.sections[table.info]

@@ -1,4 +1,4 @@
-"""A link of one trivial object, on which a linker's options can be tried."""
+"""A link of one trivial object, which shows whether a linker accepts an option at all."""
 
 import re
 from pathlib import Path
@@ -14,7 +14,7 @@ Option = tuple[str, ...]
 _ENTRY, _OBJECT, _SCRIPT = "_start", "control.o", "control.script"
 _LAYOUT, _NAMES = "control.ld", "control.names"
 
-# Where an option's value is about the inputs, the control's own stands in. By field of Command.
+# By field of `Command`: what replaces the value of an option that refers to the real inputs.
 _STAND_INS = {
     **dict.fromkeys(("entry", "init", "fini", "undefined", "require_defined"), _ENTRY),
     **dict.fromkeys(("version_scripts", "dynamic_lists", "export_lists"), _SCRIPT),
@@ -40,7 +40,7 @@ _LEFT_OUT = (
 
 
 def write_trivial_link(arch: Arch, folder: Path) -> list[str]:
-    """Returns its arguments."""
+    """Write the link's input files into the folder, and return its arguments."""
     (folder / _OBJECT).write_bytes(_trivial_object(arch))
     (folder / _SCRIPT).write_text(f"{{ {_ENTRY}; }};\n")
     (folder / _NAMES).write_text(f"{_ENTRY}\n")
@@ -50,7 +50,7 @@ def write_trivial_link(arch: Arch, folder: Path) -> list[str]:
 
 
 def for_trivial_link(typed: Option) -> Option | None:
-    """The option, with a value that suits this link. None if it is only about the inputs."""
+    """Adapt an option to the trivial link. Returns None for one that only concerns the inputs."""
     name = typed[0].lstrip("-").partition("=")[0]
     if name in _LEFT_OUT:
         return None
@@ -67,20 +67,20 @@ def for_trivial_link(typed: Option) -> Option | None:
         return "-shared", *typed
     if asked.lists_of_names:
         return (*typed[:-1], typed[-1].removesuffix(asked.lists_of_names[0]) + _NAMES)
-    if asked.protections:  # The trivial object has no protection, which must not be reported.
+    if asked.protections:  # The trivial object has no IBT or BTI mark, so turn the report off.
         return (*typed[:-1], re.sub("-report(=error|=warning)?$", "-report=none", typed[-1]))
     for field, stand_in in _STAND_INS.items():
         if (given := getattr(asked, field)) != getattr(plain, field):
             if not (value := given if isinstance(given, str) else given[0]):
                 break
-            if field == "defsym":  # The form of the expression is part of what it must know.
+            if field == "defsym":  # Keep the expression's form, which the linker may not support.
                 stand_in = "control=" + _NAME.sub(_ENTRY, value.partition("=")[2])
             return (*typed[:-1], typed[-1].removesuffix(value) + stand_in)
     return typed
 
 
 def _trivial_object(arch: Arch) -> bytes:
-    """`_start` in a few bytes that are never run. Written here, as there may be no compiler."""
+    """Build an object that defines `_start` and is never run. There may be no compiler to use."""
     text = ".text", SHT.PROGBITS, SHF.ALLOC | SHF.EXECINSTR, arch.word_size, bytes(8)
     entry = Symbol(_ENTRY, 0, 0, STB.GLOBAL, STT.FUNC, STV.DEFAULT, 1)
     return small_object(arch.elf, arch.machine, 0, [text], [entry])

@@ -1,4 +1,9 @@
-"""What can be judged of a link that the model does not wholly understand."""
+"""Judges a link that the model does not fully understand.
+
+An *unknown* is an option, input, symbol or script command that the plan leaves out. A finding that
+an unknown could explain is shown, but the linker is not blamed for it. If there is no plan at all,
+only the output's headers, notes and hash tables are checked.
+"""
 
 import os
 import re
@@ -36,7 +41,8 @@ _CODES = {
     UnknownKind.SCRIPT: Code.UNCHECKED_SCRIPT,
     UnknownKind.INPUT: Code.UNCHECKED_INPUT,
 }
-# The rules, and areas of rules, that hold under any script, and the exceptions in those areas.
+# The rules, and the areas of rules, that hold under any script. `_DEPEND_ON_LAYOUT` lists the
+# exceptions within those areas.
 _WHATEVER_THE_LAYOUT = {
     *("resolution", "archive", "comdat", "visibility", "import", "version"),
     *("link.sound-link-succeeds", "library.needed", "library.as-needed", "export.defined"),
@@ -45,7 +51,7 @@ _WHATEVER_THE_LAYOUT = {
 _DEPEND_ON_LAYOUT = {
     *("resolution.linker-made", "resolution.common-alignment", "resolution.common-largest"),
 }
-# The rules that no error which --noinhibit-exec lets pass can break.
+# Under --noinhibit-exec a linker writes an output despite its errors. No error excuses these rules.
 _NEVER_AN_ERROR = (
     "structure.header",
     "structure.stack",
@@ -53,12 +59,13 @@ _NEVER_AN_ERROR = (
     "library.",
     "export.",
 )
-# What a linker does for one symbol may show in these, where the finding does not name the symbol.
+# An ambiguous symbol may cause findings under these rules that do not name the symbol.
 _DEPEND_ON_ANY_SYMBOL = {"relocation.dynamic-is-valid", "relocation.text-is-marked"}
 
 
 def unknowns(plan: Plan) -> list[Reason]:
-    """What any linker copies is checked as other bytes are, so it is only named."""
+    """Give a reason for each unknown. One that every linker merely copies gets only a note, because
+    its bytes are checked like any others."""
     codes = (_CODES[each.kind] if each.affects_link else Code.NOTE for each in plan.unknowns)
     return [
         Reason(code, f"beyond the model: {each.message}", _subject(each))
@@ -67,8 +74,10 @@ def unknowns(plan: Plan) -> list[Reason]:
 
 
 def settled(plan: Plan) -> Plan | None:
-    """An error about an ambiguous name was left out of the plan. A missing definition shows in the
-    audit all the same, but a duplicate one does not."""
+    """Return the plan without its unknowns, or None if it may have misread one of them.
+
+    The plan omits errors about ambiguous symbols. The audit would still notice a missing
+    definition, but not a duplicate one, so a plan that may hide a duplicate is rejected."""
     if plan.errors or not all(each.is_plan_sound for each in plan.unknowns):
         return None
     losers = (each for t in plan.symbols.values() if plan.is_ambiguous(t) for each in t.losers)
@@ -82,7 +91,9 @@ def _subject(unknown: Unknown) -> str:
 
 
 def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
-    """A finding is blamed only if it also shows when the doubtful sections are left out."""
+    """Audit an output, and keep only the findings that the plan's unknowns cannot explain.
+
+    If some sections are doubtful, a finding counts only if an audit without them has it too."""
     audit = (_audit_either_way if plan.command.may_skip_jumps else audit_output)(plan, output)
     if plan.command.ignores_errors:  # The linker may have reported the fault, and gone on.
         blamed = [f for f in audit.findings if f.rule.startswith(_NEVER_AN_ERROR)]
@@ -99,8 +110,11 @@ def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
 
 
 def _audit_either_way(plan: Plan, output: bytes) -> Audit:
-    """Calls that may skip jumps help less in finding the layout, and most linkers skip none. So
-    both readings are tried, and the linker's name in the output only decides which comes first."""
+    """Audit a link in which a call to a jump may be redirected to the jump's target.
+
+    Allowing for that makes the layout harder to recover, and most linkers never do it. So the
+    output is audited with and without the allowance, and the better result is kept. The linker's
+    name in the output only decides which is tried first."""
     direct = replace(plan, command=replace(plan.command, branch_to_branch=False))
     audits: dict[Plan, Audit] = {}
     for each in (plan, direct) if b"Linker: LLD" in output else (direct, plan):
@@ -108,7 +122,7 @@ def _audit_either_way(plan: Plan, output: bytes) -> Audit:
         if not (audit.findings or audit.unchecked):
             return audit
     if any(finding.rule != _RECORDS for finding in audits[direct].findings):
-        # Some jumps were skipped, and the record of such a call names its last target.
+        # Some calls were redirected. The emitted relocation of such a call names its new target.
         _blame_only(audits[plan], [f for f in audits[plan].findings if f.rule != _RECORDS])
     return min(audits.values(), key=lambda audit: (len(audit.findings), audit.unchecked.total()))
 
@@ -122,7 +136,8 @@ def _blame_only(audit: Audit, blamed: list[Finding]) -> None:
 
 
 def excuses_for_refusal(plan: Plan) -> Iterator[str]:
-    """Those that the plan cannot have, as they do not come from the inputs."""
+    """Yield the grounds for a refusal that do not come from the inputs, and so are not in the
+    plan."""
     command = plan.command
     if command.fatal_warnings:
         yield "under --fatal-warnings a linker may warn of anything"
@@ -139,7 +154,9 @@ def excuses_for_refusal(plan: Plan) -> Iterator[str]:
 
 
 def is_fatal(plan: Plan, finding: Finding) -> bool:
-    """An overflow is the linker's own doing if it was free to use a thunk or the GOT."""
+    """Whether the linker had to report this finding as an error.
+
+    An overflow does not count if the linker could have avoided it with a thunk or a GOT entry."""
     if finding.rule != "relocation.overflow":
         return finding.kind == "refuse"
     rows = [row for row in plan.arch.relocations.values() if row.name == finding.kind]
@@ -148,7 +165,9 @@ def is_fatal(plan: Plan, finding: Finding) -> bool:
 
 
 def could_explain(plan: Plan, finding: Finding) -> bool:
-    """The audit has left out the ambiguous symbols' own sites and table entries already."""
+    """Whether one of the plan's unknowns could be the cause of a finding.
+
+    The audit has already skipped the relocations and table entries of ambiguous symbols."""
     if not any(each.affects_link for each in plan.unknowns):
         return False
     is_confined = all(each.is_confined for each in plan.unknowns)
@@ -162,6 +181,7 @@ def could_explain(plan: Plan, finding: Finding) -> bool:
 
 
 def audit_without_plan(request: Request, output: bytes | None) -> Observations:
+    """Run the checks that need only the command line: of the headers, notes and hash tables."""
     try:
         command = parse_command(*request)
         files = _input_files(command)
@@ -209,7 +229,9 @@ def _expected(command: Command, files: list[bytes]) -> expected.Expected:
 
 
 def _input_files(command: Command) -> list[bytes]:
-    """With those that scripts name. Each input is opened alone, so that none hides the others."""
+    """Read all the inputs, including those that scripts name.
+
+    Each is opened separately, so that an error in one does not hide the others."""
     files = []
 
     def read(path: Path) -> bytes | None:

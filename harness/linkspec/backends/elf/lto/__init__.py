@@ -1,1 +1,4 @@
-"""Links with LTO, which `linkmodel.link.lto` explains. Other links import only `detect`."""
+"""Captures and plans links that use LTO, which `linkmodel.link.lto` explains.
+
+A link without LTO imports only `detect` and `capture`.
+"""

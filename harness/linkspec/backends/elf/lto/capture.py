@@ -1,4 +1,4 @@
-"""Where the compiler's part in one link can be found."""
+"""Where to find what the compiler was told and what it generated during one LTO link."""
 
 import os
 from dataclasses import dataclass
@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 @dataclass
 class LtoCapture:
     prefix: str = ""
-    """How the paths start of the files that the link itself was made to leave."""
+    """The common start of the paths of the files that were saved during the link."""
     linker: Linker | None = None
-    """To repeat the link with. None if it is not to be called."""
+    """The linker to repeat the link with. None if it must not be called."""
     was_refused: bool = False
     has_control: bool = False
     """A control link has shown that the linker and the compiler work together."""
     repeat: "Repeat | None" = None
-    """Once the link has been repeated."""
+    """The result of repeating the link, once that has been done."""
 
     @property
     def watches_gcc(self) -> bool:

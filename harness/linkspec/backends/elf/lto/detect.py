@@ -1,4 +1,4 @@
-"""Planning a link that may turn out to use LTO."""
+"""Plans a link, and turns to the LTO planner only if the link proves to use LTO."""
 
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ from linkspec.backends.elf.lto.capture import LtoCapture
 
 
 def plan_link(request: Request, dialect: Dialect, capture: LtoCapture) -> Plan:
-    """Raises what `make_plan` does, or `Decided`."""
+    """Raises `Decided`, or whatever `make_plan` raises."""
     if not capture.gcc_has_run:
         with suppress(Unsupported):  # If LTO is not the cause, it is raised again.
             plan = make_plan(parse_command(*request), dialect)
@@ -25,7 +25,9 @@ def plan_link(request: Request, dialect: Dialect, capture: LtoCapture) -> Plan:
 
 
 def _may_overlook_ir(plan: Plan, capture: LtoCapture) -> bool:
-    """An ordinary plan takes the code of a fat object, and trusts an archive's index."""
+    """Whether an ordinary plan may have missed IR that the linker would compile.
+
+    Such a plan uses the machine code of a fat object, and trusts the index of an archive."""
     members = (data for archive in plan.archives.values() for data in archive.values())
     if plan.errors and any(map(is_bitcode, members)):
         return True

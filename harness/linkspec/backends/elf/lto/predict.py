@@ -1,4 +1,4 @@
-"""What a link with LTO should come to, given what the compiler was told and what it generated."""
+"""Plans an LTO link from what the linker told the compiler, and what the compiler generated."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ def plan_with_lto(request: Request, dialect: Dialect, capture: LtoCapture) -> Pl
     compilation, obstacle = _compilation(request, command, capture)
     first = FirstLink(command, dialect, compilation)
     if compilation and compilation.reports:
-        return _plan_around(command, first, compilation)
+        return _plan_with_compiler(command, first, compilation)
     if compilation:
         raise Unsupported("code that the compiler generates for an accelerator")
     return _plan_without_compiler(request, first, capture, obstacle)
@@ -43,7 +43,10 @@ def plan_with_lto(request: Request, dialect: Dialect, capture: LtoCapture) -> Pl
 def _compilation(
     request: Request, command: Command, capture: LtoCapture
 ) -> tuple[Compilation | None, str]:
-    """The compilation, or None. Then the words say why it may have been missed, if it may."""
+    """Return the record of the compiler's work, or None if there is none.
+
+    With None comes the reason that a compilation may have been missed, or "" if none can have
+    been."""
     if compilation := capture.prefix and read_gcc(capture.prefix):
         return compilation, ""
     if capture.has_control:
@@ -56,7 +59,7 @@ def _compilation(
     return capture.repeat.compilation, capture.repeat.obstacle or unwatched
 
 
-def _plan_around(command: Command, first: FirstLink, compilation: Compilation) -> Plan:
+def _plan_with_compiler(command: Command, first: FirstLink, compilation: Compilation) -> Plan:
     if first.duplicates:
         return replace(first.plan, errors=first.duplicates)
     for file in first.ir_files:
@@ -86,6 +89,7 @@ def _findings(faults: Sequence[Misreport]) -> list[Finding]:
 def _plan_without_compiler(
     request: Request, first: FirstLink, capture: LtoCapture, obstacle: str
 ) -> Plan:
+    """Plan a link of which no compilation was recorded."""
     command, objects = parse_command(*request), first.files.objects
     fat = [file for file in objects if any(has_ir(file, each) for each in command.fat_lto)]
     ir = [*first.ir_files, *fat]
@@ -107,7 +111,7 @@ def _plan_without_compiler(
 
 
 def _collect_as_stored(command: Command, inputs: Sequence[Found], dialect: Dialect) -> Collected:
-    """To a linker that runs no compiler, gcc's slim objects are ELF files like any other."""
+    """Collect the inputs as a linker without a plugin does: gcc's slim objects are ordinary ELF."""
 
     def as_stored(file: ElfFile) -> ElfFile:
         return file.carrier if isinstance(file, IrObject) and file.carrier else file

@@ -1,8 +1,9 @@
-"""LLVM's part in a link, found by making the link again from a copy of its inputs.
+"""Captures LLVM's part in an LTO link, by repeating the link on a copy of its inputs.
 
-LLVM runs inside the linker. The options that have it keep its objects and resolutions write beside
-the inputs, miss what comes from a ThinLTO cache, or add an object to the link. So the build's own
-link is left as it is. LLVM generates the same code from the same inputs.
+LLVM runs inside the linker. The options that make it save its objects and resolutions have side
+effects: they write files beside the inputs, miss what comes from a ThinLTO cache, or add an object
+to the link. So the build's own link is left unchanged. LLVM generates the same code from the same
+inputs, so the repeat shows what the real link used.
 """
 
 import os
@@ -34,26 +35,30 @@ from linkspec.toolchain.lto.gcc_wrapper import RESOLUTIONS, WRAPPER
 from linkspec.toolchain.lto.records import llvm_options, llvm_resolutions, read_llvm
 from linkspec.toolchain.process import Finished
 
-# These have the compiler write files, or run gcc. `side_outputs` covers lld's own spellings.
+# Options that make the compiler write files, or that run gcc. `write_copy` removes lld's own
+# spellings of them, which are in `side_outputs`.
 _LEFT_OUT = re.compile(
     r"-+(plugin-opt[= ])?(save-temps|thinlto-emit-|(obj-path|cache-dir|stats-file|time-trace"
     rf"|opt-remarks-filename|-fresolution)=|.*/{WRAPPER}$)"
 )
-# These reach outside the copy, and the objects could differ without them.
+# Options that act outside the copy, but cannot be removed because they may change the objects.
 _CANNOT_BE_REPEATED = re.compile(r"-+(plugin-opt[= ]dwo_dir=/|thinlto-distributor)")
-_SECONDS = 600  # It compiles the whole program. By default an audit may take 900 in all.
+_SECONDS = 600  # The link compiles the whole program. An audit's default limit is 900.
 _ONLY_RESOLUTIONS = "--save-temps=resolution"  # Since lld 15.
 
 
 class Repeat(NamedTuple):
+    """What was learnt from repeating a link."""
+
     compilation: Compilation | None = None
     obstacle: str = ""
-    """Why it is not known whether the compiler was run."""
+    """Why the repeat could not show whether the compiler ran. Empty if it could."""
     code_sizes: tuple[int, ...] = ()
-    """Of the second output."""
+    """The sizes of the code in the repeat's output. See `_code_sizes`."""
 
     def doubt(self, read_output: Callable[[], bytes | None]) -> Unknown | None:
-        """If the code has another size, the build's link may have had other objects."""
+        """Return an unknown if the real output's code has other sizes than the repeat's, because
+        the real link may then have used other objects."""
         with suppress(Unsupported):
             if self.code_sizes and _code_sizes(read_output()) not in ((), self.code_sizes):
                 why = "what LLVM generated, as a repeat of the link has code of another size"
@@ -72,19 +77,23 @@ def repeat_link(request: Request, linker: Linker) -> Repeat:
 
 
 def refuses_as_duplicate(request: Request, linker: Linker) -> bool:
-    """A control link, for a refusal before the compiler has run. If the compiler is reached just
-    when duplicates are allowed, the cause is not that the plugin cannot read an object."""
+    """Whether a duplicate symbol is why the linker stopped before it ran the compiler.
+
+    That is so if it reaches the compiler only when duplicates are allowed. Otherwise the cause may
+    be that the plugin cannot read an object."""
     with suppress(LinkFailed, Unsupported, OSError), _copied(request, linker) as copy:
         return not copy.reaches_compiler() and copy.reaches_compiler("--allow-multiple-definition")
     return False
 
 
 class _Copy(NamedTuple):
+    """A copy of the link in a temporary folder."""
+
     request: Request
     linker: Linker
     root: Path
     has_own_objects: bool
-    """The build's link had `obj-path`, and so the object that this option adds."""
+    """The real link had `obj-path` too, and so had the empty object that this option can add."""
 
     @property
     def prefix(self) -> str:
@@ -144,7 +153,7 @@ def _repeat(copy: _Copy) -> Repeat:
     compilation = read_llvm(copy.prefix, copy.output)
     if compilation is None:
         return Repeat(obstacle="a repeat of its link has failed" if finished.status != 0 else "")
-    # The compiler is not at fault if it can do its part without the rest of the link.
+    # If the link also fails when it stops after code generation, the compiler is what failed.
     if finished.status != 0 and copy.link("--plugin-opt=emit-asm").status != 0:
         return Repeat(compilation._replace(objects=None))
     if not copy.has_own_objects:
@@ -165,7 +174,7 @@ def _may_run_llvm(command: Command) -> bool:
 
 
 def _open_inputs(command: Command) -> None:
-    """With any file that an option's value names, such as a profile."""
+    """Open the inputs, and any other file that an option names, such as a profile."""
     with refusing_bad_files():
         Inputs(command)
     for given in command.given:
@@ -175,7 +184,7 @@ def _open_inputs(command: Command) -> None:
 
 
 def _files_with_bitcode(command: Command) -> list[Path]:
-    """As bitcode files, archives and fat objects have."""
+    """Return the inputs that contain bitcode: bitcode files, archives and fat objects."""
     paths = []
 
     def read(path: Path) -> bytes | None:
@@ -190,7 +199,7 @@ def _files_with_bitcode(command: Command) -> list[Path]:
 
 
 def _without_added_object(compilation: Compilation) -> Compilation:
-    """With `obj-path`, a link that has only ThinLTO gets an empty object for full LTO too."""
+    """Remove the empty object for full LTO that `obj-path` adds to a link with only ThinLTO."""
     if not compilation.objects or len(compilation.objects) == 1:
         return compilation
     (file,) = read_generated(compilation.objects[:1])
@@ -201,7 +210,8 @@ def _without_added_object(compilation: Compilation) -> Compilation:
 
 
 def _code_sizes(output: bytes | None) -> tuple[int, ...]:
-    """Of the executable segments, and of the functions if it names them. Empty if it is damaged."""
+    """Return the total size of the executable segments, and then the size of each function in
+    `.symtab`. The result is empty if the output is missing or damaged."""
     try:
         segments, file = read_image("", output or b"").segments, read_elf("", output or b"")
     except FormatError:

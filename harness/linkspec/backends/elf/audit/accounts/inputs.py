@@ -1,6 +1,7 @@
-"""The bytes that come from the inputs: sections, merged entries and unwind records.
+"""Marks the bytes that come from the inputs as checked: sections, merged entries, unwind records.
 
-A piece has a place only where its bytes fit, and each of its sites has been judged there.
+No more comparing is needed here. A piece was given its address only because its bytes match there,
+and each of its relocations has been checked at that address.
 """
 
 import numpy as np
@@ -31,7 +32,7 @@ def own_inputs(routes: Routes) -> Faults:
         if piece.role is Role.COPY:
             yield free(Freedom.COPIED, start, end - start)
         elif piece.unit is None and piece.role in _WHOLE:
-            if piece.is_thread_local and tls:  # What follows the template is not `.tbss`.
+            if piece.is_thread_local and tls:  # `.tbss` has no bytes in the file.
                 end = min(end, tls.vaddr + tls.filesz)
             if start < end:
                 spans.append((start, end))
@@ -45,7 +46,7 @@ def own_inputs(routes: Routes) -> Faults:
 
 
 def _own_unwind_records(recovery: Recovery, spans: list[Span]) -> Faults:
-    """Adds the solver's to the spans, each with the zeros that pad it."""
+    """Add the span of each FDE that the solver placed, and of its CIE, including their padding."""
     solver, frames, read = recovery.solver, recovery.frames, recovery.memory.read
     records, is_cie = set(), {}
     for fde, cie in recovery.inventory.unwindings:
@@ -59,13 +60,16 @@ def _own_unwind_records(recovery: Recovery, spans: list[Span]) -> Faults:
         if is_cie[cie, place]:
             records.add(place)
         else:
-            yield unchecked("an FDE that leads to no CIE like its own", address, PC_BEGIN_OFFSET)
+            yield unchecked(
+                "an FDE whose CIE differs from the input's CIE", address, PC_BEGIN_OFFSET
+            )
     for address in records:
         length = int.from_bytes(read(address, WORD.size), "little")
         spans.append((address, address + WORD.size + length))
 
 
 def _own_fixed_units(recovery: Recovery, confirmed: Confirmed) -> Owned:
+    """Mark the units that the bulk check confirmed. An unwind record includes its padding."""
     units = np.flatnonzero(confirmed.is_fixed)
     address, size = confirmed.address[units], confirmed.size[units]
     records = slice(

@@ -1,8 +1,8 @@
-"""In an output that claims IBT or BTI, the linker's code keeps that promise.
+"""Checks that the linker's own code has landing pads, if the output claims IBT or BTI.
 
-The compiler marks the functions that an indirect branch may reach. The linker must mark the PLT
-entries that stand for functions, the code that lazy slots first point to, and the targets of the
-indirect branches in its own thunks.
+The compiler puts a landing pad in each function that an indirect branch may reach. The linker must
+put one in each PLT entry whose address is taken, at the code that a lazy slot first points to, and
+at the target of each indirect branch in its own thunks.
 """
 
 from collections.abc import Container
@@ -38,7 +38,8 @@ def check_landing_pads(routes: Routes, lazy: Container[int]) -> Faults:
                 details = ("it stands for the function, or is called through a register",)
                 yield Fault(_RULE, f"{feature} entry", f"{entry} {lacks}", details)
             elif first and first.operations == ():
-                # Only direct calls come here, so it may do without. But then it needs no no-op.
+                # Only direct calls reach this entry, so it needs no landing pad. But a no-op in the
+                # pad's place is unexplained, and may be a damaged pad.
                 message = f"{entry} has a no-op in place of the landing pad that {feature} asks for"
                 yield Reason(Code.UNCHECKED_TABLE, message, ".plt")
         unbound = memory.number(slot) or 0

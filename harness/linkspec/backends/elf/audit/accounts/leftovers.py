@@ -1,7 +1,8 @@
-"""Explains the runs of bytes that no check owns, and that no site or table leads to.
+"""Explains the runs of bytes that no check has accounted for.
 
-Nothing executes or reads such a run. It is still free only if all of it is something that linkers
-are known to leave behind. Otherwise it is unchecked, as the audit may have missed a way to it.
+No relocation or table leads to such a run, so nothing should execute or read it. Even so, it counts
+as free only if all of it is something that linkers are known to leave behind, such as an unused PLT
+entry. Any other run stays unchecked, because the audit may have missed a reference to it.
 """
 
 import re
@@ -33,12 +34,13 @@ from linkspec.results import UNCHECKED_RELOCATION, Owned
 _ZEROS = re.compile(rb"\0*")
 _LONGEST_STUB = 10
 _ORDINARY = re.compile(r"\.(?:text|s?rodata|s?data)(?:\..*)?")
-_NEVER_GO_ON = ("ret", "ud2", "hlt")
+_NEVER_FALL_THROUGH = ("ret", "ud2", "hlt")
 _NEED_ALL_SITES = (Freedom.UNUSED_CODE, Freedom.UNUSED_SLOT, Freedom.SPARE_RELOCATION)
 
-Reader = Callable[[int, int, int], int | None]
-"""Given where the last item ended, the first byte after that which is not padding, and the end of
-the run: the end of an item that holds that byte, if there is one of this reader's kind."""
+Recogniser = Callable[[int, int, int], int | None]
+"""Recognises one kind of leftover item. Its arguments are the end of the previous item, the first
+byte after that which is not padding, and the end of the run. It returns the end of the item that
+contains that byte, or None if there is no item of its kind."""
 
 
 class Leftovers:
@@ -51,7 +53,7 @@ class Leftovers:
         self._unowned: tuple[list[int], list[int]] = [], []
 
     def explain(self, starts: Numbers, ends: Numbers, is_zeros: Flags) -> Iterator[Owned]:
-        """The runs are given by their offsets in the file. None crosses the end of a segment."""
+        """Classify runs that are given by their file offsets. No run crosses a segment's end."""
         data, is_fill = self.memory.data, cache(self._is_fill)
         if self.spare:
             self._unowned = starts.tolist(), ends.tolist()
@@ -78,7 +80,7 @@ class Leftovers:
                 yield free(freedom, runs, sizes, in_file=True)
 
     def _is_fill(self, run: bytes, is_loaded: bool) -> bool:
-        """gold starts a long fill with a jump over it."""
+        """Whether the run is only no-ops and traps. gold starts a long fill with a jump over it."""
         if self._is_fill_from(run, 0):
             return True
         first = self.cpu.decode(run[: self.cpu.longest]) if is_loaded else None
@@ -91,7 +93,7 @@ class Leftovers:
         return match is not None and match.end() == len(run)
 
     def _is_unfollowed_records(self, run: bytes) -> bool:
-        """It reads as no more unwind records than were left unchecked for their pointers."""
+        """Whether the run could be the unwind records whose pointers the audit could not follow."""
         at = len(run) - len(run.lstrip(b"\0"))
         for _ in range(self._unfollowed_records):
             at += WORD.size + int.from_bytes(run[at : at + WORD.size], "little")
@@ -106,20 +108,24 @@ class Leftovers:
         return len({record for unwinding in unfollowed for record in unwinding})
 
     def _freedom(self, load: Segment, offset: int, stop: int) -> Freedom | None:
+        """Return the reason that the run at these file offsets is free, or None if there is
+        none."""
         start, end = (edge - load.offset + load.vaddr for edge in (offset, stop))
         if self.memory.load_at(start) != load:
             return None
-        readers: dict[Freedom, Reader] = {Freedom.SPARE_RELOCATION: self._spare_relocation}
+        recognisers: dict[Freedom, Recogniser] = {Freedom.SPARE_RELOCATION: self._spare_relocation}
         if load.flags & PF.W:
-            readers[Freedom.UNUSED_SLOT] = self._unused_slot
+            recognisers[Freedom.UNUSED_SLOT] = self._unused_slot
         if load.flags & PF.X:
-            readers[Freedom.UNUSED_CODE] = self._unused_code
-        readers[Freedom.UNUSED_ENTRY] = self._entries.read
-        freedom = self._read_run(load, start, end, readers)
+            recognisers[Freedom.UNUSED_CODE] = self._unused_code
+        recognisers[Freedom.UNUSED_ENTRY] = self._entries.read
+        freedom = self._read_run(load, start, end, recognisers)
         if freedom is None or (freedom is Freedom.UNUSED_CODE and self._is_run_into(start)):
-            readers = {Freedom.UNUSED_SECTION: self._sections.read, **readers}
-            readers[Freedom.UNUSED_UNWIND_RECORD] = partial(unused_cie_end, self.routes.recovery)
-            freedom = self._read_run(load, start, end, readers)
+            recognisers = {Freedom.UNUSED_SECTION: self._sections.read, **recognisers}
+            recognisers[Freedom.UNUSED_UNWIND_RECORD] = partial(
+                unused_cie_end, self.routes.recovery
+            )
+            freedom = self._read_run(load, start, end, recognisers)
         if freedom is Freedom.UNUSED_CODE and self._is_run_into(start):
             return None
         if freedom is None and self._is_alignment_gap(start, end):
@@ -127,9 +133,10 @@ class Leftovers:
         return freedom
 
     def _read_run(
-        self, load: Segment, start: int, end: int, readers: dict[Freedom, Reader]
+        self, load: Segment, start: int, end: int, recognisers: dict[Freedom, Recogniser]
     ) -> Freedom | None:
-        """If the run is all items and padding, the kind of its first item."""
+        """If the run consists of recognised items and padding, return the kind of its first
+        item."""
         paddings, first = (self._fill, _ZEROS) if load.flags & PF.X else (_ZEROS,), None
         data, shift = self.memory.data, load.offset - load.vaddr
         while start < end:
@@ -138,7 +145,7 @@ class Leftovers:
             firsts = dict.fromkeys(match.end() - shift for match in skipped if match)
             if end in firsts:
                 break
-            for byte, (freedom, read) in product(firsts, readers.items()):
+            for byte, (freedom, read) in product(firsts, recognisers.items()):
                 if (after := read(start, byte, end)) is not None and after > byte:
                     first, start = first or freedom, after
                     break
@@ -147,14 +154,17 @@ class Leftovers:
         return first
 
     def _spare_relocation(self, start: int, byte: int, end: int) -> int | None:
+        if not self.spare:
+            return None
         size = self.memory.image.relocation_format.record.size
-        for address in range(byte, max(start - 1, byte - size), -1) if self.spare else ():
+        for address in range(byte, max(start - 1, byte - size), -1):
             spare = self.spare.get(address)
             if spare and all(self._is_unused(*target) for target in spare.targets):
                 return address + spare.size
         return None
 
     def _is_unused(self, start: int, end: int) -> bool:
+        """Whether these addresses are mapped, and hold nothing that a check has accounted for."""
         load = self.memory.load_at(start)
         if load is None or end > load.end or self.solver.occupancy.within(start, end - start):
             return False
@@ -166,7 +176,7 @@ class Leftovers:
         return run >= 0 and offset + end - start <= ends[run]
 
     def _unused_slot(self, start: int, byte: int, end: int) -> int | None:
-        """A word that a GOT could hold: an address, or a number that stands for a TLS variable."""
+        """Recognise a word that a GOT could hold: an address, a TLS offset or a module number."""
         memory, size = self.memory, self.memory.word_size
         slot = byte - byte % size
         value = memory.number(slot) if start <= slot <= end - size else None
@@ -190,13 +200,15 @@ class Leftovers:
         return {each.value & self.memory.mask for each in definitions if each.kind is Kind.ABSOLUTE}
 
     def _unused_code(self, start: int, byte: int, end: int) -> int | None:
-        """In either state, on a CPU that has two."""
+        """Recognise a PLT entry or a thunk. On Arm it may be either Arm or Thumb code."""
         after = self._stub_end(byte - byte % self.cpu.code_align, end)
         return after or (self._stub_end(byte | 1, end) if self.memory.arch.state_bit else None)
 
     def _stub_end(self, start: int, end: int) -> int | None:
-        """A few instructions of the kinds that a stub has, up to a jump. A veneer for an erratum
-        starts with an instruction of any kind, and a thunk may end in its destination."""
+        """Return the end of a stub: a few instructions of the kinds that stubs use, up to a jump.
+
+        A veneer for an erratum may start with any instruction, and a thunk may be followed by a
+        literal word that holds its destination."""
         cpu, address, literals = self.cpu, self.memory.plain(start), set()
         state = start - address
         for count in range(_LONGEST_STUB):
@@ -228,7 +240,8 @@ class Leftovers:
         return None
 
     def _is_alignment_gap(self, start: int, end: int) -> bool:
-        """It lies between two ordinary sections, only aligns the second, and is not run into."""
+        """Whether the run only aligns an ordinary section that follows another, and no code falls
+        through into it."""
         solver = self.solver
         neighbours = [solver.occupancy.within(address, 1) for address in (start - 1, end)]
         if solver.plan.script.lays_out or not all(neighbours):
@@ -247,13 +260,14 @@ class Leftovers:
         match last and last.operations:
             case [Jump(link=None)]:
                 return False
-        return last is None or last.name not in _NEVER_GO_ON
+        return last is None or last.name not in _NEVER_FALL_THROUGH
 
     def _is_run_into(self, address: int) -> bool:
-        """The input code before it ends in no branch, call or trap, so control surely goes on.
+        """Whether the input code before this address certainly falls through to it, because it does
+        not end in a branch, a call or a trap.
 
-        No linker puts anything in particular after the last part of `.init` or `.fini`, or after
-        the last of the inputs' code."""
+        The ends of `.init`, of `.fini` and of the last input code do not count, because no linker
+        puts anything in particular after them."""
         _, starts, ends = self.routes.recovery.certain_sections
         starts = starts[starts != ends]
         load = self.memory.load_at(address)
@@ -269,7 +283,7 @@ class Leftovers:
         return False
 
     def _backwards(self, section: Section) -> Iterator[Instruction]:
-        """Its instructions from the last one, as far as they can be decoded."""
+        """Yield a section's instructions in reverse order, as far as they can be decoded."""
         spans, end = [], 0
         while end < section.size:
             start, end = self.cpu.instruction_span(section, 0, end)

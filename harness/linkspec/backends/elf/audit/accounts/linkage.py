@@ -1,7 +1,7 @@
-"""The GOT, the PLT and the thunks, as far as something leads to them.
+"""Checks the GOT slots, PLT entries and thunks that are in use, and marks their bytes.
 
-Each site has been followed through its slot or stub. What remains to be checked is the code that
-only the loader sends control to, and the words that the loader reads.
+Each relocation has already been followed through its slot or PLT entry. What is left to check is
+the code that only lazy binding runs, and the words that only the loader reads.
 """
 
 from linkmodel.formats.elf.abi import DT, PT
@@ -18,7 +18,7 @@ from linkspec.results import Code, Reason
 
 
 def lazy_slots(memory: LoadedImage) -> dict[int, int]:
-    """Each with the index of its relocation."""
+    """Map the address of each lazily bound GOT slot to the index of its relocation."""
     image, jump_slot = memory.image, memory.arch.dynamic.jump_slot
     if not image.plt_relocations or image.binds_now:
         return {}
@@ -39,10 +39,8 @@ def check_linkage(routes: Routes) -> Faults:
     yield from _check_lazy_paths(routes, lazy, spans)
     yield from _check_reserved_words(routes, bool(lazy))
     yield from check_landing_pads(routes, lazy)
-    for address, (name, _) in routes.users.items() if memory.has_retpolines else ():
-        if not routes.stubs[address].is_retpoline:
-            message = f"the PLT entry of {name} is no retpoline, despite -z retpolineplt"
-            yield Fault("structure.options", "z:retpolineplt", message)
+    if memory.has_retpolines:
+        yield from _check_retpolines(routes)
     yield from _check_start_up_code(routes)
     if memory.arch.state_bit:
         from linkspec.backends.elf.audit.accounts.mapping_symbols import check_own_mapping_symbols
@@ -59,7 +57,7 @@ def check_linkage(routes: Routes) -> Faults:
 
 
 def _check_lazy_paths(routes: Routes, lazy: dict[int, int], spans: set[Span]) -> Faults:
-    """Adds the code on each path to the spans."""
+    """Follow each PLT entry's first call to the loader, and add the code on the way to `spans`."""
     tracer = routes.solver.tracer
     for address, (name, site) in routes.users.items():
         stub = routes.stubs[address]
@@ -76,7 +74,15 @@ def _check_lazy_paths(routes: Routes, lazy: dict[int, int], spans: set[Span]) ->
             yield Reason(Code.UNCHECKED_TABLE, f"lazy binding was not checked: {reason}", ".plt")
 
 
+def _check_retpolines(routes: Routes) -> Faults:
+    for address, (name, _) in routes.users.items():
+        if not routes.stubs[address].is_retpoline:
+            message = f"the PLT entry of {name} is no retpoline, despite -z retpolineplt"
+            yield Fault("structure.options", "z:retpolineplt", message)
+
+
 def _check_reserved_words(routes: Routes, is_lazy: bool) -> Faults:
+    """Check the words at DT_PLTGOT: the dynamic section's address and the loader's own slots."""
     memory, image = routes.memory, routes.memory.image
     dynamic, table = image.segment(PT.DYNAMIC), image.tags.get(DT.PLTGOT)
     if dynamic is None or table is None:
@@ -107,7 +113,8 @@ def _check_reserved_words(routes: Routes, is_lazy: bool) -> Faults:
 
 
 def _check_start_up_code(routes: Routes) -> Faults:
-    """glibc relocates a static PIE in `__libc_start_main`, so `_start` cannot use the GOT."""
+    """Check that a static PIE reads no relocated GOT slot before it calls `__libc_start_main`,
+    which is where glibc applies the relocations."""
     plan, solver, memory = routes.recovery.plan, routes.solver, routes.memory
     if not (memory.here and plan.entry and GLIBC_RELOCATOR in plan.symbols):
         return
@@ -129,7 +136,7 @@ def _check_start_up_code(routes: Routes) -> Faults:
 
 
 def _check_descriptor_trampoline(routes: Routes) -> Faults:
-    """A loader that binds TLS descriptors lazily sends their first call here."""
+    """Check the code at DT_TLSDESC_PLT, which a lazily bound TLS descriptor calls first."""
     tags = routes.memory.image.tags
     address, slot, table = (tags.get(tag, 0) for tag in (DT.TLSDESC_PLT, DT.TLSDESC_GOT, DT.PLTGOT))
     end = routes.solver.tracer.stubs.descriptor_trampoline(address, slot, table)

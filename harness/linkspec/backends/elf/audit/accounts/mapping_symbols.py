@@ -1,7 +1,7 @@
-"""The mapping symbols of the linker's own code, on a CPU with two instruction sets.
+"""Checks the Arm mapping symbols that cover the linker's own code.
 
-`$a`, `$t` and `$d` say that Arm code, Thumb code or data follows. A debugger goes by them to show
-a veneer or a PLT entry, and to choose the kind of breakpoint that it writes there.
+`$a`, `$t` and `$d` say that Arm code, Thumb code or data follows. A debugger relies on them to
+disassemble a veneer or a PLT entry, and to choose the kind of breakpoint to write there.
 """
 
 from bisect import bisect_right
@@ -14,7 +14,7 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 
 
 def check_own_mapping_symbols(routes: Routes) -> Faults:
-    """A symbol table may leave all of a section's out."""
+    """An output section without any mapping symbols is skipped, as they may have been stripped."""
     file, wanted = routes.recovery.hints.file, dict(_own_code(routes))
     if not (file and wanted):
         return
@@ -38,7 +38,7 @@ def check_own_mapping_symbols(routes: Routes) -> Faults:
 
 
 def _own_code(routes: Routes) -> Iterator[tuple[int, str]]:
-    """The start of each veneer and PLT entry, and its words of data, with their letters."""
+    """Yield the address and the right mapping letter of each veneer, PLT entry and literal word."""
     thunks = {address: routes.solver.tracer.stubs.thunk(address) for address in routes.thunks}
     for address, code in (*routes.stubs.items(), *thunks.items()):
         if code:

@@ -1,7 +1,7 @@
-"""The GOT slots, PLT entries and thunks that control or a load can come to.
+"""Finds the GOT slots, PLT entries and thunks that the output really uses.
 
-A route starts at a site or at a dynamic symbol. If every site has been followed, then nothing
-uses whatever else the linker has made.
+A *route* leads from a relocation, or from a dynamic symbol, through such entries to its target. If
+every relocation could be followed, then any other entry that the linker made is unused.
 """
 
 from collections.abc import Container
@@ -25,7 +25,7 @@ _FUNC = STT.FUNC.value
 
 
 def columns(spans: list[Span]) -> tuple[Numbers, Numbers]:
-    """Their starts and their sizes."""
+    """Turn spans into an array of their starts and an array of their sizes."""
     edges = wrapped(chain.from_iterable(spans))
     return edges[::2], edges[1::2] - edges[::2]
 
@@ -34,19 +34,22 @@ class Routes:
     def __init__(self, recovery: Recovery, wrong: Container[Reference], is_complete: bool) -> None:
         self.recovery, self.solver, self.memory = recovery, recovery.solver, recovery.memory
         self.is_complete = is_complete
-        """No relocation is unchecked."""
+        """Whether every relocation was checked, so that no route is missing."""
         self.slots: dict[int, int] = {}
-        """Each with its size. A TLS descriptor is one slot of two words."""
+        """The size of each GOT slot, by its address. A TLS descriptor is one slot of two words."""
         self.stubs: dict[int, Stub] = {}
+        """The PLT entries, by address."""
         self.users: dict[int, tuple[str, Reference | None]] = {}
-        """For each stub that is rightly used, its function's name and one of its sites."""
+        """For each PLT entry that is used correctly: its function's name, and one site that uses
+        it, or None if a dynamic symbol does."""
         self.taken: set[int] = set()
-        """The stubs that an indirect branch may come to."""
+        """The PLT entries whose address is taken, so that an indirect branch may reach them."""
         self.thunks: dict[int, Reference] = {}
+        """One site that uses each thunk, by the thunk's address."""
         self.fields: set[int] = set()
-        """The places of the solver's sites, where a dynamic relocation may fill them."""
+        """The addresses of the solver's sites that a dynamic relocation may fill in."""
         self.other_copies: list[Span] = []
-        """Of merged entries, where a site uses another copy than the one that was placed."""
+        """Duplicates of merged entries, where a site uses another copy than the one placed."""
         self.unchecked: list[Reference] = []
 
         solver, self._may_patch_code = self.solver, self.memory.image.has_text_relocations
@@ -92,7 +95,8 @@ class Routes:
         return True
 
     def _follow_symbols(self) -> None:
-        """A PLT entry may stand for an import, or for an IFUNC that is exported as a function."""
+        """Add the canonical PLT entries, of imports and of IFUNCs that are exported as
+        functions."""
         symbols = self.memory.image.symbols
         if not symbols:
             return
@@ -106,13 +110,13 @@ class Routes:
 
     @cached_property
     def ifuncs(self) -> Numbers:
-        """The numbers of the inputs' symbols that denote an IFUNC which an object defines."""
+        """The numbers of the input symbols that resolve to an IFUNC defined in an object."""
         targets = self.recovery.plan.target_columns
         return np.flatnonzero((targets.type == STT.GNU_IFUNC.value) & (targets.section != NONE))
 
     @cached_property
     def resolvers(self) -> set[int]:
-        """The addresses of those IFUNCs' resolvers, where they are placed."""
+        """The addresses of the resolvers of those IFUNCs, as far as they were placed."""
         plan, targets = self.recovery.plan, self.recovery.plan.target_columns
         sections = plan.inputs.listed(targets.section[self.ifuncs])
         return {

@@ -1,4 +1,8 @@
-"""Recognises what a linker has kept of the inputs, though nothing in the output refers to it."""
+"""Recognises input data that the linker kept, although nothing in the output refers to it.
+
+`unused_cie_end` and the two `read` methods are recognisers for `leftovers`, which describes their
+arguments.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,7 +27,7 @@ _MOST_TRIALS = 200_000
 
 
 def unused_cie_end(recovery: Recovery, start: int, byte: int, end: int) -> int | None:
-    """For a copy of an input's CIE that has no relocation. Only its length may differ."""
+    """Recognise a copy of an input CIE that has no relocations. Only its length may differ."""
     inputs, read, place = recovery.plan.inputs, recovery.memory.read, align_down(byte, WORD.size)
     length = int.from_bytes(read(place, WORD.size), "little")
     if place < start or place + WORD.size + length > end:
@@ -41,7 +45,7 @@ def unused_cie_end(recovery: Recovery, start: int, byte: int, end: int) -> int |
 
 
 class UnusedEntries:
-    """Merged strings and constants. A string's tail may be another string, which is in use."""
+    """Recognises merged strings and constants. The tail of an unused string may be one in use."""
 
     def __init__(self, recovery: Recovery) -> None:
         self._recovery, self._memory = recovery, recovery.memory
@@ -54,8 +58,8 @@ class UnusedEntries:
 
     @cached_property
     def _by_head(self) -> dict[bytes, dict[tuple[int, int], set[bytes]]]:
-        """By their first byte that is not zero, then by how many zeros come before it and by their
-        length. The longest come first."""
+        """The entries, keyed by their first non-zero byte, and then by the number of leading zeros
+        and the length. The longest come first."""
         found: dict[bytes, dict[tuple[int, int], set[bytes]]] = defaultdict(dict)
         for entry in sorted(self._unplaced(), key=len, reverse=True):
             text = entry.lstrip(b"\0")
@@ -78,8 +82,9 @@ class UnusedEntries:
 
 
 class UnusedSections:
-    """Those that were collected or lost their COMDAT group, folded code's exception tables, and
-    live sections that nothing leads to, if the place guessed for them was not the true one."""
+    """Recognises whole input sections. These are sections that could have been garbage-collected,
+    duplicates from COMDAT groups, the exception tables of folded code, and live sections that
+    nothing refers to and whose place was guessed wrongly."""
 
     def __init__(self, recovery: Recovery) -> None:
         self._recovery, self._solver, self._plan = recovery, recovery.solver, recovery.plan
@@ -93,14 +98,15 @@ class UnusedSections:
                 return None
             if place + section.size > end and not section.may_shrink:
                 continue
-            # With no fixed bytes, it would fit anything.
+            # A section with no fixed bytes would match anything.
             piece = self._piece(section) if section.data.strip(b"\0") else None
             if piece and piece.pattern.weight and solver.fits(piece, place):
                 ends.append(place + solver.size_at(piece, place))
         return max((after for after in ends if after <= end), default=None)
 
     def _candidates(self, start: int, byte: int) -> Iterator[tuple[Section, int]]:
-        """The sections whose first bytes are at the first or last aligned place in this span."""
+        """Yield each section whose first bytes match at the first or the last aligned address
+        between `start` and `byte`, with that address."""
         inputs, (sections, heads, masks) = self._plan.inputs, self._heads
         aligns = inputs.sections.align[sections]
         for align in distinct(aligns).tolist():
@@ -111,7 +117,8 @@ class UnusedSections:
                     yield from ((section, place) for section in inputs.listed(sections[is_alike]))
 
     def _cut(self, section: Section) -> Piece | None:
-        """The plan has not checked the relocations of what is not live."""
+        """Make a piece of the section, or return None if it has an invalid relocation. The plan has
+        validated only the relocations of live sections."""
         rows = self._plan.arch.relocations
         for relocation in section.relocations:
             row = rows.get(relocation.type)
@@ -121,7 +128,8 @@ class UnusedSections:
 
     @cached_property
     def _heads(self) -> tuple[Numbers, Numbers, Numbers]:
-        """The sections' numbers, their first bytes, and masks of those that must be unchanged."""
+        """The candidates' numbers, their first four bytes, and masks of the bytes among those that
+        no relocation or relaxation can change."""
         inputs, solver = self._plan.inputs, self._solver
         is_unused = inputs.is_loaded & ~self._plan.is_live & ~inputs.is_eh_frame
         listed = {piece for run in self._recovery.runs for piece in run.pieces}

@@ -1,6 +1,8 @@
-"""Whether the loaded bytes establish a stated fact, or merely do not contradict it.
+"""Decides whether the loaded bytes prove a spec's fact about resolution or archive members.
 
-Each function returns None if they establish it, and otherwise the reason why they do not.
+An output may be consistent with a fact without proving it, as when two definitions have the same
+bytes. Each `confirm` function returns None if the fact is proved, and otherwise the reason that it
+is not. A *loser* is a definition that lost symbol resolution.
 """
 
 from linkmodel.formats.elf.abi import ARRAY_TYPES
@@ -24,6 +26,7 @@ _TOO_COSTLY = "the output has too many places to try"
 
 
 def confirm_resolution(losers: LosingDefinitions, name: str) -> str | None:
+    """Confirm that the references to a name reach the planned definition and no other."""
     solver, target = losers.solver, losers.plan.symbols.get(name)
     if target is None:
         return _confirm_local(losers, name)
@@ -53,7 +56,7 @@ def confirm_resolution(losers: LosingDefinitions, name: str) -> str | None:
 
 
 def _confirm_local(losers: LosingDefinitions, name: str) -> str | None:
-    """A local symbol has no losers, and its references may name its section instead."""
+    """A local symbol has no losers, but references to it may use its section's symbol instead."""
     solver, inventory = losers.solver, losers.recovery.inventory
     goals = {inventory.goal(target)[0] for target in local_targets(losers.plan, name)}
     if not goals:
@@ -71,7 +74,9 @@ def _confirm_local(losers: LosingDefinitions, name: str) -> str | None:
 
 
 def _could_hold(solver: PlacementSolver, piece: Piece, address: int) -> bool:
-    """Whatever only this piece led to would move with it."""
+    """Whether the piece's relocations would be right if it were at this address.
+
+    A section that only this piece refers to is allowed to move as well."""
     solver.complete(piece)
     for site, trace in zip(piece.references, solver.trace(piece, address), strict=True):
         if isinstance(trace.trouble, Broken):
@@ -86,7 +91,8 @@ def _could_hold(solver: PlacementSolver, piece: Piece, address: int) -> bool:
 
 
 def _is_pinned(solver: PlacementSolver, target: ResolvedSymbol, piece: Piece) -> bool:
-    """References to its other symbols, which are defined only once, show where the piece is."""
+    """Whether the piece's address is proved by references to its other symbols, ones that have only
+    one definition."""
     return piece not in solver.guessed and any(
         isinstance(voter, Reference)
         and voter.piece is not piece
@@ -98,7 +104,7 @@ def _is_pinned(solver: PlacementSolver, target: ResolvedSymbol, piece: Piece) ->
 
 
 def _could_be(losers: LosingDefinitions, target: ResolvedSymbol, loser: LosingDefinition) -> bool:
-    """Would the output be just as it is, had the linker chosen the loser?"""
+    """Whether the output could be exactly the same if the linker had chosen the loser."""
     solver, piece = losers.solver, loser.piece
     goal, distance = losers.recovery.inventory.goal(target)
     assert goal
@@ -120,7 +126,8 @@ def _could_be(losers: LosingDefinitions, target: ResolvedSymbol, loser: LosingDe
 
 
 def _could_be_elsewhere(losers: LosingDefinitions, goal: Piece, start: int, loser: Piece) -> bool:
-    """With the loser in its place, the winner is dropped, or has a place of its own."""
+    """Supposing that the loser is at `start`, whether the winner could have been dropped or could
+    lie somewhere else."""
     solver, plan = losers.solver, losers.plan
     place, end = solver.places[goal], start + solver.size_at(loser, start)
     before, after = max(start - place, 0), max(end - place, 0)
@@ -152,6 +159,7 @@ def _could_be_elsewhere(losers: LosingDefinitions, goal: Piece, start: int, lose
 
 
 def confirm_member(losers: LosingDefinitions, name: str, taken: bool) -> str | None:
+    """Confirm that an archive member, such as `libx.a(member.o)`, was or was not extracted."""
     member = next((m.file for m in losers.plan.members if m.file.name == name), None)
     if taken != (member is not None):
         return f"the plan says that {name} is {'taken' if member else 'not taken'}"
@@ -175,7 +183,7 @@ def _confirm_taken(losers: LosingDefinitions, file: ElfFile) -> str | None:
         is_alone = not (is_folded or solver.clashes(piece, place))
         if is_alone and not any(p.size == piece.size and solver.fits(p, place) for p in lookalikes):
             return None
-    return f"no loaded byte can only have come from {file.name}"
+    return f"no loaded bytes prove that {file.name} was extracted"
 
 
 def _confirm_left_out(losers: LosingDefinitions, name: str) -> str | None:
@@ -184,7 +192,7 @@ def _confirm_left_out(losers: LosingDefinitions, name: str) -> str | None:
         return f"no archive of the link has the member {name}"
     file = losers.read_member(archive, name)
     if file is None:
-        return None  # It is no object, so no linker has taken it.
+        return None  # It is not an object, so no linker can have extracted it.
     for symbol in (s for s in file.symbols if file.section_of(s) and s.bind):
         target = losers.plan.symbols.get(symbol.name)
         if target and target.definition.file in losers.taken and _is_alike(losers, target, name):

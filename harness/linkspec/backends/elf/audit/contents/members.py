@@ -1,4 +1,4 @@
-"""Whether an archive member is in the output, as far as its bytes can show."""
+"""Finds archive members whose bytes are in the output, although they should not be extracted."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -23,18 +23,18 @@ _ALLOC, _ALLOC_OR_GROUP = SHF.ALLOC.value, SHF.ALLOC | SHF.GROUP
 
 
 def own_sections(file: ElfFile) -> list[Section]:
-    """Those that would be in the output whole, and for this file's sake alone."""
+    """Return the sections that would be copied whole, and only if this file is in the link."""
     return [
         section
         for section in file.sections
         if section.flags & _ALLOC_OR_GROUP == _ALLOC and section.size and section.type != SHT.NOTE
-        if not section.name.startswith(".gcc_except_table")  # Too much alike to tell anything.
+        if not section.name.startswith(".gcc_except_table")  # These are too alike to identify.
         if not (is_mergeable(section) or is_eh_frame(section))
     ]
 
 
 def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
-    """Where a section that is not live could lie without touching anything that is."""
+    """Return the addresses at which a piece that is not live matches, clear of all live ones."""
     solver, finder = losers.solver, losers.recovery.finder
     found = (
         address
@@ -45,7 +45,10 @@ def free_places(losers: LosingDefinitions, piece: Piece) -> list[int]:
 
 
 def check_left_out(losers: LosingDefinitions) -> Faults:
-    """A large archive is passed over. If it gave too much, those bytes have no owner."""
+    """Look for each member that should not have been extracted.
+
+    Large archives and costly searches are skipped. A member that is missed for that reason still
+    leaves unchecked bytes."""
     losers.recovery.finder.refresh()
     for file in losers.left_out:
         with suppress(TooCostly):
@@ -57,11 +60,13 @@ def check_left_out(losers: LosingDefinitions) -> Faults:
 
 
 def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
-    """Every section must be there, unless the linker was asked to drop some."""
+    """Describe the evidence that a member is in the output, or return None.
+
+    All of its sections must be found, unless garbage collection or ICF may have dropped some."""
     command, sections = losers.plan.command, own_sections(file)
     places = cache(lambda section: free_places(losers, losers.piece(section)))
     needed = sections if not command.gc_sections and command.icf == "none" else []
-    # One with few fixed bytes is slow to look for and fits in most outputs, so it comes last.
+    # A section with few fixed bytes is slow to search for and usually matches, so it is tried last.
     largest_first = sorted(needed, key=lambda section: -section.size)
     telling = (s for s in largest_first if losers.piece(s).pattern.weight >= TELLING_BYTES)
     if not all(map(places, telling)):
@@ -73,14 +78,16 @@ def _proof_of_presence(losers: LosingDefinitions, file: ElfFile) -> str | None:
 def _sign_of_presence(
     losers: LosingDefinitions, file: ElfFile, places: Callable[[Section], list[int]]
 ) -> str | None:
+    """Describe one section of the member that its bytes, or a symbol, clearly identify."""
     solver, defined = losers.solver, defaultdict(list)
     for symbol in global_symbols(file):
         defined[symbol.section_number].append(symbol)
     for section in own_sections(file):
         piece = losers.piece(section)
-        for address in places(section) if piece.pattern.weight >= TELLING_BYTES else ():
-            if not solver.clashes(piece, address) and not _is_explained(losers, piece):
-                return f"its {section.name} is at {address:#x}"
+        if piece.pattern.weight >= TELLING_BYTES:
+            for address in places(section):
+                if not solver.clashes(piece, address) and not _is_explained(losers, piece):
+                    return f"its {section.name} is at {address:#x}"
         for symbol in defined[section.number]:
             target = losers.plan.symbols.get(symbol.name)
             if target and target.definition.file:
@@ -96,6 +103,6 @@ def _sign_of_presence(
 
 
 def _is_explained(losers: LosingDefinitions, piece: Piece) -> bool:
-    """The same bytes may belong to a section that is not placed, or that a linker may keep."""
+    """Whether the same bytes occur in a section that was not placed, or that a linker may keep."""
     _, text = piece.pattern.needles()[0]
     return any(text in section.data for section in losers.recovery.uncertain_sections())

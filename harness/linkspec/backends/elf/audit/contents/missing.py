@@ -1,4 +1,4 @@
-"""Why a live piece has no place: it is damaged, cut short or gone, or else only not found."""
+"""Diagnoses a live piece that was not found: it may be changed, cut short or missing."""
 
 from contextlib import suppress
 from itertools import islice
@@ -19,7 +19,9 @@ _MOST_BYTES_CUT = 1 << 16
 
 
 def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
-    """None if nothing is proved, or if the sites that refer to the piece are what is wrong."""
+    """Return the fault that explains why a piece was not found.
+
+    Returns None if no fault can be proved, or if the references to the piece are what is wrong."""
     recovery, solver = losers.recovery, losers.solver
     votes = _sure_votes(solver, piece)
     for address, voter in votes:
@@ -27,12 +29,12 @@ def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
         if site and losers.at(site.target, _reached(solver, site, address)):
             return None
     if piece.section and (piece.section.type == SHT.NOTE or piece.section.name == SFRAME):
-        return None  # A linker that knows the format may write it anew.
+        return None  # A linker that knows the format may rewrite it.
     if piece.is_blank:
-        return _blank(recovery, piece, votes)
+        return _diagnose_zeros(recovery, piece, votes)
     if piece not in recovery.absent:
         return None
-    lines = _said(solver, *votes[0]) if votes else ()
+    lines = _describe_vote(solver, *votes[0]) if votes else ()
     command = recovery.plan.command
     if command.icf != "none" and votes:
         sharing = solver.occupancy.within(votes[0][0], 1)
@@ -58,7 +60,7 @@ def why_lost(losers: LosingDefinitions, piece: Piece) -> Fault | None:
 
 
 def _reached(solver: PlacementSolver, site: Reference, voted: int) -> int:
-    """The address that a site gives its symbol."""
+    """Return the address at which a site puts its symbol."""
     if site.goal is None or site.goal.relaxable is None:
         return voted + site.distance
     claim = solver.traces[site.piece][site.piece.references.index(site)].claim
@@ -66,6 +68,8 @@ def _reached(solver: PlacementSolver, site: Reference, voted: int) -> int:
 
 
 def _sure_votes(solver: PlacementSolver, piece: Piece) -> list[tuple[int, Reference | str]]:
+    """Return the best-supported addresses for a piece, each with a site or a header field that
+    implies it. Sites in sections whose own place is a guess do not count."""
     return [
         (address, voter)
         for address in solver.best_voted(piece)
@@ -74,14 +78,16 @@ def _sure_votes(solver: PlacementSolver, piece: Piece) -> list[tuple[int, Refere
     ]
 
 
-def _said(solver: PlacementSolver, address: int, voter: Reference | str) -> tuple[str, ...]:
+def _describe_vote(
+    solver: PlacementSolver, address: int, voter: Reference | str
+) -> tuple[str, ...]:
     who = voter if isinstance(voter, str) else describe.site(solver, voter)
     there = solver.occupancy.within(address, 1)
     return f"{who}  puts it at {address:#x}", *(f"{piece} is loaded there" for piece in there[:1])
 
 
 def _cut_short(solver: PlacementSolver, piece: Piece, voted: list[int]) -> Fault | None:
-    """The piece is in the file, where a segment would load it if its p_filesz were larger."""
+    """Report a piece that is in the file, and would be loaded if a p_filesz were larger."""
     image, pattern = solver.memory.image, piece.pattern
     for load in sorted(image.loads, key=lambda load: -load.offset):
         end = load.offset + load.filesz
@@ -94,7 +100,7 @@ def _cut_short(solver: PlacementSolver, piece: Piece, voted: list[int]) -> Fault
         for offset in offsets:
             stored = image.data[offset : offset + piece.size]
             is_cut = load.offset <= offset < end + _MOST_BYTES_CUT and end < offset + piece.size
-            is_known = pattern.weight or offset <= end  # One with no fixed bytes is only voted for.
+            is_known = pattern.weight or offset <= end  # Without fixed bytes, it must be near.
             if is_cut and is_known and len(stored) == piece.size and pattern.matches(stored):
                 message = f"{piece} ({piece.size} bytes) is in the file at {offset:#x}, but "
                 message += f"{describe_load(load)} has p_filesz {load.filesz:#x} and ends too soon"
@@ -105,7 +111,7 @@ def _cut_short(solver: PlacementSolver, piece: Piece, voted: list[int]) -> Fault
 
 
 def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
-    """The piece is there, but some of its bytes are not as they were."""
+    """Report a piece that is in the output with some of its bytes changed."""
     solver, finder, pattern = recovery.solver, recovery.finder, piece.pattern
     gaps, most = list(finder.gaps(piece)), _MOST_HITS * (_MOST_HITS if piece.relaxable else 1)
     found = [
@@ -124,7 +130,8 @@ def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
         return None
     count, address, differences, stored = min(near)
     offset = len(differences) - len(differences.lstrip(b"\0"))
-    # After a wrong deletion nothing is in its place, so there the bytes before it must tell.
+    # If relaxation deleted the wrong bytes, everything after them is shifted. Then only the bytes
+    # before the first difference can identify the piece.
     is_out_of_step = piece.relaxable and offset - pattern.data.count(0, 0, offset) >= TELLING_BYTES
     if not count or (count > max(pattern.weight // 2, 1) and not is_out_of_step):
         return None
@@ -142,16 +149,17 @@ def _damage(recovery: Recovery, piece: Piece, voted: list[int]) -> Fault | None:
 
 
 def _stored(solver: PlacementSolver, piece: Piece, address: int) -> bytes | None:
-    """What the output holds for each byte of the piece, if that lies at this address."""
+    """Return the output's byte for each byte of the piece, supposing that it is at this address."""
     if piece.relaxable is None:
         return solver.memory.stored(address, piece.size, piece.is_thread_local)
     code = solver.memory.read(address, piece.size)
     return piece.relaxable.unfold(code, address)[0] if code else None
 
 
-def _blank(
+def _diagnose_zeros(
     recovery: Recovery, piece: Piece, votes: list[tuple[int, Reference | str]]
 ) -> Fault | None:
+    """Diagnose a piece that is all zeros, such as `.bss` or a COMMON symbol."""
     solver, memory, finder = recovery.solver, recovery.memory, recovery.finder
     rule = "structure.tls" if piece.is_thread_local else "layout.bss"
     if not votes:
@@ -164,7 +172,7 @@ def _blank(
                 return Fault(common_rule(recovery, piece) or rule, "room", message, details)
         return None
     address, voter = votes[0]
-    lines = _said(solver, address, voter)
+    lines = _describe_vote(solver, address, voter)
     segments = finder.segments(piece) if piece.is_thread_local else memory.image.segments
     reach = 2 * max(memory.arch.page_size, piece.align)
     if solver.occupancy.within(address, 1, piece.is_thread_local):
@@ -185,7 +193,7 @@ def _blank(
 
 
 def _wrong_field(load: Segment, address: int, size: int) -> tuple[str, ...]:
-    """Which field of the segment keeps these bytes from being zeros."""
+    """Say which field of the segment keeps these bytes from being loaded as zeros."""
     start, name = address - load.vaddr, describe_load(load)
     if start + size > load.memsz:
         return (f"{name} has p_memsz {load.memsz:#x}, and would need {start + size:#x}",)
@@ -195,7 +203,8 @@ def _wrong_field(load: Segment, address: int, size: int) -> tuple[str, ...]:
 
 
 def common_rule(recovery: Recovery, piece: Piece) -> str | None:
-    """For a COMMON variable with too little room: which smaller definition was believed."""
+    """For a COMMON symbol with too little room, return the rule that a linker breaks by using the
+    size of one of its smaller definitions. None if there is no such definition."""
     if piece.role is not Role.COMMON:
         return None
     for target in recovery.plan.symbols.values():

@@ -1,4 +1,4 @@
-"""Checks the places themselves: alignment, permissions, padding, overlap and folding."""
+"""Checks where the pieces were placed: alignment, permissions, padding, overlap and folding."""
 
 from linkmodel.arch.shrinking import Slack
 from linkmodel.formats.elf.abi import PF, STB
@@ -51,7 +51,8 @@ def check_places(losers: LosingDefinitions) -> Faults:
 
 
 def _reached_by(solver: PlacementSolver, piece: Piece) -> tuple[str, ...]:
-    """Merged entries have bytes, but equal ones may lie elsewhere."""
+    """Name a site that refers to the piece. Its bytes alone may not identify it, because equal
+    merged entries may lie elsewhere."""
     site = next((voter for voter in solver.voters(piece) if isinstance(voter, Reference)), None)
     if piece.pattern.weight and site:
         return (f"reached by {describe.site(solver, site)}",)
@@ -77,7 +78,8 @@ def _check_overlaps(losers: LosingDefinitions) -> Faults:
 
 
 def _wrong_winner(losers: LosingDefinitions, piece: Piece, other: Piece) -> Fault | None:
-    """The references that placed one piece really lead to a loser in the other."""
+    """Report an overlap that really means that references to a symbol of `piece` reach a losing
+    definition in `other`."""
     solver = losers.solver
     for site in solver.voters(piece):
         if not isinstance(site, Reference) or site.target.definition.bind == STB.LOCAL:
@@ -113,7 +115,8 @@ def _overlap(losers: LosingDefinitions, piece: Piece, other: Piece) -> Fault:
 
 
 def _check_padding(solver: PlacementSolver, piece: Piece, slack: Slack) -> Faults:
-    """A linker cuts it to size. What is left must reach its alignment, and do nothing."""
+    """Check alignment padding that the linker shortens, as for R_RISCV_ALIGN. What is left must end
+    at the right alignment, and must be no-ops."""
     start, end, _, align = slack
     first, after = solver.address(piece, start), solver.address(piece, end)
     if after % align:
@@ -131,10 +134,10 @@ def _check_padding(solver: PlacementSolver, piece: Piece, slack: Slack) -> Fault
 
 
 def _check_commons(recovery: Recovery) -> Faults:
-    """A COMMON variable with too little room or alignment, where no byte happens to show it.
+    """Find COMMON symbols with too little room or alignment, where the bytes do not show it.
 
-    The output's tables are believed only if they put the variable where the references do, or, for
-    one that nothing refers to, in zeroed memory that nothing else takes."""
+    This relies on the output's symbol table. An entry is trusted only if the references agree with
+    its address or, if there are no references, it lies in zeroed memory that nothing else uses."""
     solver, hints = recovery.solver, recovery.hints
     for target in recovery.plan.symbols.values():
         is_common = target.definition.kind is Kind.COMMON and not recovery.plan.is_ambiguous(target)

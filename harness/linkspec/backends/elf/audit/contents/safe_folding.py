@@ -67,7 +67,7 @@ def _taken(solver: PlacementSolver) -> Iterator[_Significant]:
 
 
 def _listed_sections(plan: Plan, file: ElfFile) -> set[Section | None] | None:
-    """The sections of the symbols in the object's `.llvm_addrsig`, or None if it has none.
+    """Return the sections of the symbols in the object's `.llvm_addrsig`, or None if it has none.
 
     A tool that renumbers the symbols clears the table's `sh_link`, and linkers then ignore it."""
     table = next((s for s in file.sections if s.type == SHT.LLVM_ADDRSIG and s.link), None)

@@ -1,1 +1,4 @@
-"""Whether the output has what options have asked of it, beyond what the link means."""
+"""Checks the effects of options that ask for something extra, such as `--gdb-index`.
+
+The model's table of options calls these *requests*. `check` maps each one to its check.
+"""

@@ -1,4 +1,4 @@
-"""Requests about the addresses of output sections and segments."""
+"""Checks the options that set the addresses of output sections, segments and symbols."""
 
 import re
 from collections import Counter, defaultdict
@@ -28,8 +28,10 @@ class _Part(NamedTuple):
 
 
 def check_section_order(request: Request, plan: Plan, image: Image) -> Faults:
-    """The list is read from the left. `=N` sets the address, `%N` aligns it, and `!NAME` defines
-    a symbol there. Any other word places a section, or the rest of one of four kinds."""
+    """Check mold's `--section-order`, whose words are read from left to right.
+
+    `=N` sets the address, `%N` aligns it, and `!NAME` defines a symbol there. Any other word places
+    the section of that name, or all the remaining sections of one of the four `_GROUPS`."""
     hints, words = Hints(image), request.value.split()
     if not hints.sections or any(w.upper() in _GROUPS and not w.isupper() for w in words):
         yield request.unchecked("it is not known which sections it means")
@@ -75,7 +77,9 @@ def _group(section: Section) -> str:
 
 
 def check_physical_base(request: Request, plan: Plan, image: Image) -> Faults:
-    """Each later segment is stored right after the last, or runs from where it is stored."""
+    """Check mold's `--physical-image-base`, which sets the first segment's p_paddr.
+
+    Each later segment is stored right after the previous one, or else at its own p_vaddr."""
     if image.loads and image.loads[0].paddr != int(request.value, 0):
         yield request.ignored(f"the first segment is stored at {image.loads[0].paddr:#x}")
     for low, high in pairwise(image.loads):
@@ -85,30 +89,38 @@ def check_physical_base(request: Request, plan: Plan, image: Image) -> Faults:
 
 
 def check_all_bounds(request: Request, plan: Plan, output: ElfFile) -> Faults:
-    """`.text` gets `__start_text` and `__stop_text`. No input uses them, so only tools see them."""
+    """Check mold's `--start-stop`, by which `.text` gets `__start_text` and `__stop_text`.
+
+    Symbols that an input uses are checked elsewhere. The others show only in `.symtab`."""
     values = {symbol.name: symbol.value for symbol in output.symbols if symbol.shndx}
+    if not values:
+        return
     stems = {
         section: re.sub("[^A-Za-z0-9]", "_", section.name.removeprefix("."))
         for section in output.sections
         if section.is_loaded and section.size and not section.flags & SHF.TLS
     }
     counts = Counter(stems.values())
-    for section, stem in stems.items() if values else ():
+    for section, stem in stems.items():
+        if counts[stem] > 1:
+            continue
         bounds = {"start": section.address, "stop": section.address + section.size}
-        for side, address in bounds.items() if counts[stem] == 1 else ():
+        for side, address in bounds.items():
             name = f"__{side}_{stem}"
             if name not in plan.symbols and values.get(name) != address:
                 yield request.ignored(f"{name} is not the {side} of {section.name}")
 
 
 def check_kept_gateways(request: Request, recovery: Recovery) -> Faults:
-    """Non-secure code that was linked against the import library has these addresses built in."""
+    """Check that each secure gateway keeps the address that it has in `--in-implib`.
+
+    Non-secure code that was linked against that import library has those addresses built in."""
     from linkmodel.link.secure_gateways import SECTION, imported_gateways
 
     plan, addresses = recovery.plan, addresses_of(recovery)
-    for old in (
-        imported_gateways(plan.command, request.value) if plan.command.secure_gateways else ()
-    ):
+    if not plan.command.secure_gateways:
+        return
+    for old in imported_gateways(plan.command, request.value):
         target = plan.symbols.get(old.name)
         section = target.definition.section if target else None
         if target is None or section is None or section.name != SECTION:

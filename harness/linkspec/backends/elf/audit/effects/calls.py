@@ -1,4 +1,8 @@
-"""Calls that a linker rightly sends elsewhere, and requests about the code that it rewrites."""
+"""Checks calls that a linker may redirect, and options that make it rewrite code.
+
+A call is *diverted* if it does not go to its symbol. `--branch-to-branch` lets a call skip a jump,
+and a split-stack function may call `__morestack_non_split` in place of `__morestack`.
+"""
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.properties import is_x86
@@ -22,7 +26,7 @@ _NOP, _ADDR32 = 0x90, 0x67
 
 
 def settle_diversions(solver: PlacementSolver) -> None:
-    """Judges the calls that were left open while the layout was recovered."""
+    """Check the calls that may be diverted, now that the layout is known."""
     for piece, traces in solver.traces.items():
         for at, (site, trace) in enumerate(zip(piece.references, traces, strict=True)):
             if trace.may_be_diverted:
@@ -30,6 +34,7 @@ def settle_diversions(solver: PlacementSolver) -> None:
 
 
 def _trouble(solver: PlacementSolver, site: Reference, trace: Trace) -> Broken | Unreadable | None:
+    """Return what is wrong with a call, or why it cannot be checked. None if it is right."""
     assert trace.reading
     offset, value = target_offset(site), trace.reading.value
     reached = {value.number + offset, *trace.reading.thunks}
@@ -37,7 +42,7 @@ def _trouble(solver: PlacementSolver, site: Reference, trace: Trace) -> Broken |
         names = [MORE_STACK, MORE_STACK_NON_SPLIT]
         function = split_function(solver.plan, site)
         if function and function.test:  # Otherwise linkers differ on which it calls.
-            old, new = _tests(solver, site.piece, function.test)
+            old, new = _stack_test(solver, site.piece, function.test)
             names = [MORE_STACK if new == old else MORE_STACK_NON_SPLIT]
         right = [_address_of(solver, name) for name in names]
         why = "does not go with its function's test of the stack"
@@ -54,7 +59,7 @@ def _trouble(solver: PlacementSolver, site: Reference, trace: Trace) -> Broken |
 
 
 def _jumps_from(solver: PlacementSolver, address: int) -> list[int | None]:
-    """Where control goes from here, for as long as it only jumps. Each jump is checked itself."""
+    """Return the addresses along a chain of jumps. Each jump is checked as a site of its own."""
     memory = solver.memory
     path: list[int | None] = [address]
     for _ in range(_MOST_JUMPS):
@@ -71,7 +76,9 @@ def _jumps_from(solver: PlacementSolver, address: int) -> list[int | None]:
 
 
 def _ends_undefined(solver: PlacementSolver, call: Reference) -> bool:
-    """Whether the jumps lead on to a name that is zero. Such a branch goes to what follows it."""
+    """Whether the chain of jumps ends at an undefined weak symbol.
+
+    A linker turns a branch to such a symbol into a branch to the next instruction."""
     plan, target, offset = solver.plan, call.target, target_offset(call)
     for _ in range(_MOST_JUMPS):
         section, start = target.definition.section, target.definition.value + offset
@@ -92,8 +99,8 @@ def _address_of(solver: PlacementSolver, name: str) -> int | None:
     return solver.address(goal, distance) if goal and goal in solver.places else None
 
 
-def _tests(solver: PlacementSolver, piece: Piece, span: Span) -> tuple[bytes, bytes]:
-    """A function's test of the stack, as the input and the output have it."""
+def _stack_test(solver: PlacementSolver, piece: Piece, span: Span) -> tuple[bytes, bytes]:
+    """Return a split-stack function's test of the stack limit, in the input and in the output."""
     assert piece.section
     start, end = span
     new = solver.memory.read(solver.address(piece, start), end - start)
@@ -101,21 +108,23 @@ def _tests(solver: PlacementSolver, piece: Piece, span: Span) -> tuple[bytes, by
 
 
 def check_split_stacks(recovery: Recovery) -> Faults:
-    """The bytes of each test were left open when its section was placed."""
+    """Check the rewritten stack tests, whose bytes were ignored when their sections were placed."""
     solver = recovery.solver
     for section, functions in recovery.plan.split_stacks.items():
         piece = recovery.inventory.whole(section)
         for name, _, test in functions:
             if not (piece and test and piece in solver.places):
                 continue
-            old, new = _tests(solver, piece, test)
+            old, new = _stack_test(solver, piece, test)
             if new != old and not _asks_for_more(solver, old, new):
                 message = f"the test of the stack in {name} of {section} was changed"
                 yield Fault("layout.contents", "split-stack", f"{message}, but not as it may be")
 
 
 def _asks_for_more(solver: PlacementSolver, old: bytes, new: bytes) -> bool:
-    """A `cmp` becomes `stc`, so that the test always fails. A `lea` reaches further down."""
+    """Whether a stack test was rightly rewritten to ask for more stack.
+
+    A `cmp` becomes `stc`, so that the test always fails. A `lea` gets a lower displacement."""
     if _LEA not in old[:2]:
         return new[0] == _STC and solver.memory.cpu.is_padding(new[1:])
     before, after = (int.from_bytes(code[-4:], "little", signed=True) for code in (old, new))
@@ -125,13 +134,19 @@ def _asks_for_more(solver: PlacementSolver, old: bytes, new: bytes) -> bool:
 
 
 def check_call_padding(request: Request, recovery: Recovery) -> Faults:
-    """A direct call is one byte shorter than the call through the GOT that it replaces."""
+    """Check `-z call-nop`, which chooses the byte that pads a relaxed call through the GOT.
+
+    The direct call is one byte shorter than the indirect call that it replaces."""
     plan, memory = recovery.plan, recovery.memory
+    if not is_x86(plan.arch.machine):
+        return
     side, _, byte = request.value.partition("-")
     padding = _ADDR32 if byte in ("addr", "0x67", "103") else _NOP
-    for section, address in addresses_of(recovery).items() if is_x86(plan.arch.machine) else ():
-        targets = plan.targets[plan.live[section]] if section in plan.live else ()
-        for offset, kind, symbol, _ in section.relocations if section.is_code and targets else ():
+    for section, address in addresses_of(recovery).items():
+        if not (section.is_code and section in plan.live):
+            continue
+        targets = plan.targets[plan.live[section]]
+        for offset, kind, symbol, _ in section.relocations:
             old, new = section.data[offset - 2 : offset], memory.read(address + offset - 2, 6)
             is_call = old[:1] == bytes([_INDIRECT]) and old[1] >> 3 & 7 == 2
             if not is_call or plan.arch.relocations[kind].operand is not Operand.GOT_SLOT:
@@ -143,7 +158,9 @@ def check_call_padding(request: Request, recovery: Recovery) -> Faults:
 
 
 def check_removed_pads(request: Request, recovery: Recovery) -> Faults:
-    """Their bytes were left open when their sections were placed."""
+    """Check `-z rewrite-endbr`, which turns each needless `endbr64` into a no-op.
+
+    Those bytes were ignored when their sections were placed."""
     solver, memory, addresses = recovery.solver, recovery.memory, addresses_of(recovery)
     for section, spans in removable_pads(recovery.plan).items():
         piece = recovery.inventory.sections.get(section)
@@ -159,7 +176,7 @@ def check_removed_pads(request: Request, recovery: Recovery) -> Faults:
 
 
 def check_no_global_pointer(request: Request, recovery: Recovery) -> Faults:
-    """The program may keep something else in that register, such as a shadow stack."""
+    """Check `--no-relax-gp`. The program may use that register for something else."""
     rows, solver, cpu = recovery.plan.arch.relocations, recovery.solver, recovery.memory.cpu
     if (pointer := cpu.global_pointer) is None:
         return

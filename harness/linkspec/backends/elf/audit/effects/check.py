@@ -1,6 +1,7 @@
-"""The check of each request in the table of options, by what it needs to see of the output.
+"""Maps each option that makes a request to its check.
 
-A request that has no check here, or whose check cannot be made, leaves the link `partial`.
+The tables are grouped by what a check needs: the loaded image, the section headers, or the
+recovered layout. If a request has no check, or its check cannot be made, the verdict is `partial`.
 """
 
 from collections.abc import Callable
@@ -62,6 +63,7 @@ ELSEWHERE = {
     "split-stack-adjust-size",  # With the functions that it changes.
     "z:retpolineplt",  # With the PLT.
 }
+"""The requests that other parts of the audit check."""
 _ORDER_UNDER_R = ("symbol-ordering-file", "shuffle-sections")
 _NEED_SECTION_HEADERS = ("section-align", "separate-debug-file")
 """The other options of OF_SECTIONS are about tables that an output without sections lacks."""
@@ -84,7 +86,7 @@ def check_effects(recovery: Recovery) -> Faults:
 
 
 def check_partial_effects(plan: Plan, output: ElfFile) -> Faults:
-    """An object has no segments, and its code is not final."""
+    """Check the requests under `-r`, where those about segments or final code have no effect."""
     for request in _requests(plan):
         if check := OF_SECTIONS.get(request.name):
             yield from check(request, plan, output)

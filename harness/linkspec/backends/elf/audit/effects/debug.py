@@ -1,4 +1,4 @@
-"""Requests about what only tools read: section headers, the symbol table and debug sections."""
+"""Checks the options that affect only what tools read: section headers, symbols and debug data."""
 
 import os
 from collections.abc import Iterator
@@ -32,7 +32,9 @@ def _contents(plan: Plan, output: ElfFile, name: str) -> bytes:
 
 
 def _units(data: bytes) -> dict[int, bytes]:
-    """The start of each unit of a DWARF section, after its length. Empty if it is cut short."""
+    """Map the offset of each unit of a DWARF section to the first bytes after its length field.
+
+    The bytes are empty if the unit is truncated."""
     units, at = {}, 0
     while at + 4 < len(data):
         length, start = int.from_bytes(data[at : at + 4], "little"), at + 4
@@ -47,12 +49,14 @@ def _units(data: bytes) -> dict[int, bytes]:
 
 
 def _is_sound(unit: bytes) -> bool:
-    """It has a known version, and something after its header."""
+    """Whether a unit has a known DWARF version, and some data after its header."""
     return len(unit) > 7 and 2 <= unit[0] <= 5 and unit[1] == 0
 
 
 def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
-    """gdb sees only the units that the index lists. Its names and addresses are not checked."""
+    """Check that `.gdb_index` lists every compilation unit, since gdb sees no others.
+
+    Its tables of names and addresses are not checked."""
     units = _units(_contents(plan, output, ".debug_info"))
     if not all(map(_is_sound, units.values())):
         yield request.unchecked(".debug_info has a damaged unit")
@@ -82,7 +86,9 @@ def check_debug_names(request: Request, plan: Plan, output: ElfFile) -> Faults:
 
 
 def check_debug_link(request: Request, plan: Plan, output: ElfFile) -> Faults:
-    """The other file is written after the linker has ended, so neither it nor its CRC is seen."""
+    """Check that `.gnu_debuglink` names the separate debug file, which takes the debug sections.
+
+    That file may be written after the linker has exited, so neither it nor its CRC is checked."""
     name = encode_name(os.path.basename(request.value or f"{plan.command.output_path}.dbg"))
     padded = name.ljust(align_up(len(name) + 1, 4), b"\0")
     if _contents(plan, output, ".gnu_debuglink")[:-4] != padded:
@@ -92,8 +98,9 @@ def check_debug_link(request: Request, plan: Plan, output: ElfFile) -> Faults:
             yield request.ignored(f"the output still has {section.name}")
 
 
-def _needless(output: ElfFile) -> Iterator[Symbol]:
-    """The definitions in `.symtab` that no relocation or group needs, but for mapping symbols."""
+def _removable_symbols(output: ElfFile) -> Iterator[Symbol]:
+    """Yield the definitions in `.symtab` that no relocation or group needs, except mapping
+    symbols."""
     used = {r.symbol for section in output.sections for r in section.relocations}
     signatures = {group.signature for group in output.groups}
     for index, symbol in enumerate(output.symbols):
@@ -110,19 +117,20 @@ def check_no_locals(request: Request, plan: Plan, output: ElfFile) -> Faults:
     if plan.command.emit_relocations or plan.command.output is Output.RELOCATABLE:
         return  # Some linkers then keep them all, as relocations may need them.
     own = _local_names(plan) - {target.name for target in plan.symbols.values()}
-    for symbol in _needless(output):
+    for symbol in _removable_symbols(output):
         if symbol.name in own:
             yield request.ignored(f".symtab has the local symbol {symbol.name}")
 
 
 def check_retained(request: Request, plan: Plan, output: ElfFile) -> Faults:
-    """Linkers differ on whether the option is about local symbols too."""
+    """Check `--retain-symbols-file` for global symbols. Linkers differ on whether it covers
+    locals."""
     listed = {name for path in request.values for name in plan.command.names_listed_in(path)}
     if plan.command.emit_relocations or plan.command.output is Output.RELOCATABLE:
-        yield request.unchecked("relocations need names too")
+        yield request.unchecked("the output's relocations may need other symbols")
         return
     namesakes = _local_names(plan)
-    for symbol in _needless(output):
+    for symbol in _removable_symbols(output):
         target = plan.symbols.get(symbol.name)
         is_global = target and target.definition.section and (symbol.bind or not target.is_local)
         if is_global and symbol.name not in listed and symbol.name not in namesakes:
@@ -137,9 +145,10 @@ def check_retained(request: Request, plan: Plan, output: ElfFile) -> Faults:
 def read_dead_sites(
     plan: Plan, layout: Layout, hosts: Hosts, sites: Sites, stored: Numbers, reading: Reading
 ) -> None:
-    """`-z dead-reloc-in-nonalloc`: a reference to a dropped section holds the given value.
+    """Check `-z dead-reloc-in-nonalloc`: a reference to a dropped section holds the given value.
 
-    A linker may keep a section that it could drop, so what looks like an address is left open."""
+    A linker may keep a section that it could drop, so a value that may be an address is not
+    blamed."""
     values = plan.command.requested("z:dead-reloc-in-nonalloc")
     homes = plan.target_columns.section[sites.symbol]
     is_dead = (homes != NONE) & ~plan.is_live[homes] & plan.inputs.is_loaded[homes]
@@ -147,10 +156,8 @@ def read_dead_sites(
     lowest, highest = int(starts.min(initial=2**63)), int(ends.max(initial=0))
     is_right, is_wrong = np.zeros((2, len(homes)), bool)
     for site in (is_dead & reading.is_open & (sites.host != NONE)).nonzero()[0].tolist():
-        name, row = (
-            hosts.file.sections[sites.host[site]].name,
-            plan.arch.relocations[sites.type[site]],
-        )
+        name = hosts.file.sections[sites.host[site]].name
+        row = plan.arch.relocations[sites.type[site]]
         rules = (value.rpartition("=") for value in reversed(values))
         wanted = next((int(n, 0) for pattern, _, n in rules if fnmatchcase(name, pattern)), None)
         if wanted is not None and row.operand is Operand.SYMBOL and row.base is Base.ZERO:

@@ -1,7 +1,7 @@
-"""Requests to work around an erratum of an Arm CPU: no harmful sequence may be left in the code.
+"""Checks the options that work around errata of Arm CPUs: no affected sequence may be left.
 
-Data may lie among the code and look like such a sequence. An object's mapping symbols tell: `$x`
-starts A64 code, `$t` Thumb code, `$a` Arm code and `$d` data.
+Data among the code may look like such a sequence. An object's mapping symbols tell the two apart:
+`$x` starts A64 code, `$t` Thumb code, `$a` Arm code and `$d` data.
 """
 
 from collections.abc import Iterable
@@ -53,7 +53,7 @@ def check_657417(request: Request, recovery: Recovery) -> Faults:
 
 
 def _judge(request: Request, recovery: Recovery, sequences: list[tuple[int, int]]) -> Faults:
-    """Each sequence is given by its address and its length."""
+    """Report each sequence that the linker should have fixed, given its address and its length."""
     addresses = addresses_of(recovery) if sequences else {}
     for address, length in sequences:
         around = (s for s, start in addresses.items() if 0 <= address - start < s.size)
@@ -67,11 +67,11 @@ def _judge(request: Request, recovery: Recovery, sequences: list[tuple[int, int]
         if section and is_mendable and offset + length <= section.size:
             yield request.ignored(f"{section}+{offset:#x} is a sequence that the CPU gets wrong")
         else:  # Linkers look only within the marked code of one section.
-            yield request.unchecked(f"the bytes at {address:#x} may be such a sequence")
+            yield request.unchecked(f"the bytes at {address:#x} may be an affected sequence")
 
 
 def _kinds(plan: Plan, section: Section, offset: int, length: int) -> Iterable[str]:
-    """The letters of the mapping symbols that cover these bytes, or nothing if none does.
+    """Yield the letters of the mapping symbols that cover these bytes, or "" if none does.
 
     Bytes that start in the middle of a Thumb instruction count as data."""
     file = next(file for file in plan.objects if file.name == section.file)

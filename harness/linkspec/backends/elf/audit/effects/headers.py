@@ -1,4 +1,4 @@
-"""Requests that can be checked from the headers and the tables that a loader reads."""
+"""Checks the options whose effects show in the headers, or in the tables that a loader reads."""
 
 import re
 
@@ -18,7 +18,7 @@ _AUTHENTICATED_JUMP = rb"\x9f\x21\x03\xd5\x20\x02\x1f\xd6|\x30\x0a\x1f\xd7"
 
 
 def check_bounds_visibility(request: Request, plan: Plan, image: Image) -> Faults:
-    """A reference may make a name less visible than the option does."""
+    """Check `-z start-stop-visibility`. A reference may still give a stricter visibility."""
     wanted, is_library = STV[request.value.upper()], plan.command.output is Output.SHARED
     listed = (s for s in image.symbols if s.is_defined and s.bind != STB.LOCAL)
     exports = {s.name: s.visibility for s in listed if s.visibility not in INVISIBLE}
@@ -63,7 +63,9 @@ def check_spare_headers(request: Request, plan: Plan, image: Image) -> Faults:
 
 
 def check_spare_tags(request: Request, plan: Plan, image: Image) -> Faults:
-    """GNU ld counts the entry that ends the section among them, and takes one for DT_RELACOUNT."""
+    """Check `--spare-dynamic-tags`.
+
+    GNU ld counts the final DT_NULL as a spare entry, and uses one for DT_RELACOUNT."""
     if dynamic := image.segment(PT.DYNAMIC):
         spare = dynamic.filesz // image.elf.dyn.size - len(image.dynamic)
         if spare + 1 < int(request.value, 0):
@@ -80,7 +82,7 @@ def check_execute_only(request: Request, plan: Plan, image: Image) -> Faults:
 
 
 def check_authenticating_plt(request: Request, plan: Plan, image: Image) -> Faults:
-    """Each entry is followed to its slot elsewhere. Here they are only counted."""
+    """Check `-z pac-plt` by counting the authenticated jumps. The entries are decoded elsewhere."""
     if plan.arch.machine != EM.AARCH64 or DT.JMPREL not in image.tags:
         return
     slots = int((image.plt_relocations.table["type"] == plan.arch.dynamic.jump_slot).sum())
@@ -90,7 +92,7 @@ def check_authenticating_plt(request: Request, plan: Plan, image: Image) -> Faul
 
 
 def check_stored_addends(request: Request, plan: Plan, image: Image) -> Faults:
-    """With them a program runs at its link-time address even if nothing relocates it."""
+    """Check `--apply-dynamic-relocs`, which lets a program run unrelocated at its link address."""
     size = plan.arch.word_size
     for place, kind, _, addend in image.relocations:
         if kind == plan.arch.dynamic.relative and image.load_at(place):
@@ -112,7 +114,10 @@ def check_refused_segments(request: Request, plan: Plan, image: Image) -> Faults
 
 
 def _not_refused(request: Request, plan: Plan, message: str) -> Faults:
-    """The option acts only on a warning that is given, and the default depends on the build."""
+    """Report an output that an `--error-*` option should have prevented.
+
+    Such an option acts only if the matching warning is on, and that default depends on how the
+    linker was configured."""
     warning = request.name.replace("error", "warn")
     choices = [each.name for each in plan.command.given if each.name.endswith(warning)]
     if not choices:

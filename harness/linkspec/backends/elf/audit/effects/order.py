@@ -1,4 +1,4 @@
-"""Requests about the output sections that input sections join, and their order within those."""
+"""Checks the options that choose an input section's output section, or its order within that."""
 
 import math
 from collections import defaultdict
@@ -27,7 +27,7 @@ _NEVER_IN_ORDER_BY_CHANCE = 14
 
 
 def addresses_of(recovery: Recovery) -> dict[Section, int]:
-    """Of the sections whose places are certain and that are not empty, lowest first."""
+    """Map the non-empty sections whose places are certain to their addresses, lowest first."""
     numbers, starts, _ = recovery.certain_sections
     sections = recovery.plan.inputs.listed(numbers)
     placed = zip(sections, starts.view(np.uint64).tolist(), strict=True)
@@ -35,7 +35,7 @@ def addresses_of(recovery: Recovery) -> dict[Section, int]:
 
 
 def _by_host(recovery: Recovery, addresses: dict[Section, int]) -> dict[Section, list[Section]]:
-    """For each output section whose order is open, its input sections as they lie."""
+    """Map each output section that options may reorder to its input sections, in address order."""
     found = {}
     for host in Hints(recovery.memory.image).sections:
         has_own_order = host.type in ARRAY_TYPES or host.name.startswith(_HAVE_THEIR_OWN_ORDER)
@@ -48,7 +48,9 @@ def _by_host(recovery: Recovery, addresses: dict[Section, int]) -> dict[Section,
 def _by_rule(
     recovery: Recovery, addresses: dict[Section, int]
 ) -> Iterator[tuple[Section, list[Section]]]:
-    """Under a script, a section moves only among those that the same input rule takes."""
+    """Yield the groups within which sections may be reordered, each with its output section.
+
+    Under a script, a section moves only among those that the same input rule matches."""
     contents = recovery.plan.script.contents
     rules = {member: rule for rule, each in contents.items() for member in each.members}
     for host, sections in _by_host(recovery, addresses).items():
@@ -56,8 +58,10 @@ def _by_rule(
 
 
 def check_listed_order(request: Request, recovery: Recovery) -> Faults:
-    """Sections with equal bytes may have been placed by a guess. If the order holds with that
-    guess, the output is one that a right linker could have written."""
+    """Check `--symbol-ordering-file`.
+
+    Sections with equal bytes may have been placed by a guess. If the order holds under that guess,
+    a correct linker could have written this output. If it does not, the option is unchecked."""
     solver, ranks, certain = recovery.solver, listed_ranks(recovery.plan), addresses_of(recovery)
     pieces = {s: p for s, p in recovery.inventory.sections.items() if s.size}
     guessed = {
@@ -89,7 +93,9 @@ def _out_of_order(
 
 
 def check_shuffled(request: Request, recovery: Recovery) -> Faults:
-    """A seed of -1 reverses them. Any other allows any order, so only many sections tell."""
+    """Check `--shuffle-sections`. A seed of -1 reverses the sections.
+
+    Any other seed allows any order, so the only fault is that many sections are still in order."""
     plan, addresses = recovery.plan, addresses_of(recovery)
     listed, number_of = listed_ranks(plan), plan.inputs.number_of
     unlisted = {section: at for section, at in addresses.items() if section not in listed}
@@ -125,8 +131,10 @@ def check_unfolded(request: Request, recovery: Recovery) -> Faults:
 
 
 def check_kept_apart(request: Request, recovery: Recovery) -> Faults:
-    """What all linkers promise: a section that matches a pattern joins none of another name.
-    Without a pattern, one that has no usual output section joins no other at all."""
+    """Check what all linkers agree that `--unique` means.
+
+    A section that matches a pattern joins no section of another name. Without a pattern, each
+    orphan section gets an output section of its own."""
     hosts = _by_host(recovery, addresses_of(recovery))
     if not hosts or recovery.plan.command.icf != "none":
         yield request.unchecked("it is not known which output sections hold the inputs")
@@ -143,8 +151,12 @@ def check_kept_apart(request: Request, recovery: Recovery) -> Faults:
 
 
 def check_merged_by_family(request: Request, plan: Plan, output: ElfFile) -> Faults:
-    """Linkers differ on the other families, and on sections whose entries may be merged."""
-    for section in output.sections if plan.command.output is Output.RELOCATABLE else ():
+    """Check that `--relocatable-merge-sections` puts `.text.f` into `.text`, and likewise for data.
+
+    Linkers differ on the other families of names, and on mergeable sections."""
+    if plan.command.output is not Output.RELOCATABLE:
+        return
+    for section in output.sections:
         family = family_of(section.name)
         is_plain = family in (".text", ".rodata", ".data", ".bss") and not section.flags & SHF.MERGE
         if is_plain and section.name not in (family, ".bss.rel.ro"):

@@ -1,4 +1,4 @@
-"""One option that asks something of the output."""
+"""One option that makes a request, with the wording of its faults and reasons."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from linkspec.results import Code, Reason
 class Request(NamedTuple):
     name: str
     values: list[str]
-    """One for each time that it was given."""
+    """The option's value, for each time that it was given."""
 
     @property
     def value(self) -> str:

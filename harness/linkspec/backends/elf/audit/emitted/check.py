@@ -1,7 +1,7 @@
-"""Each relocation of a live section has its record, and each record has its relocation.
+"""Checks that each relocation of a live section has a record, and each record a relocation.
 
-Most records repeat their relocation's type at its new place, and those are matched all at once.
-Where the linker rewrote an instruction, the record may describe the old one or the new.
+Most records have their relocation's type, at its new location. Those are matched all at once. Where
+the linker rewrote an instruction, the record may describe either the old one or the new.
 """
 
 from collections import Counter, defaultdict
@@ -58,7 +58,7 @@ def check_emitted(
 
 
 def _is_marker(row: RelocationType) -> bool:
-    """It only told the linker what it might do, so a linker may keep it or not."""
+    """Whether the type is only a hint, such as R_RISCV_RELAX, which a linker may keep or drop."""
     return row.operand is Operand.NONE or not row.size
 
 
@@ -67,6 +67,8 @@ def _is_sum(row: RelocationType) -> bool:
 
 
 class _Matching:
+    """Pairs the sites with the records, and reports what is left over on either side."""
+
     def __init__(
         self, plan: Plan, finder: Finder, locations: Locations, records: Records, targets: Targets
     ) -> None:
@@ -97,7 +99,7 @@ class _Matching:
             yield Reason(Code.UNCHECKED_OPTION, message, OPTION)
 
     def _match_rest(self, rest: Numbers, taken: Numbers) -> Faults:
-        """Each of these sites is compared with every free record that is near it."""
+        """Compare each site that had no exact match with every unmatched record near it."""
         records = self.records
         sites, places = self.sites[rest], self.places[rest]
         by_location = defaultdict(list)
@@ -113,14 +115,14 @@ class _Matching:
         ]
         owners, near = numbers(n for pair in pairs for n in pair).reshape(-1, 2).T
         as_given = self.targets.compare(sites[owners], near)
-        # A field that is no longer counted from the end of its instruction has another addend.
+        # If relaxation made an x86 PC-relative field absolute, its addend loses the bias of -4.
         as_absolute = self.targets.compare(sites[owners], near, extra=4)
         candidates = defaultdict(list)
         for (number, record), *outcomes in zip(pairs, as_given, as_absolute, strict=True):
             is_adjusted = is_rewritten[number] and outcomes[1] == RIGHT
             candidates[number].append((record, RIGHT if is_adjusted else outcomes[0]))
         for number, site in enumerate(sites.tolist()):
-            if self._may_be_gone(site):  # A linker writes what it likes.
+            if self._may_be_gone(site):  # Then the record may hold anything.
                 for record, _ in candidates[number]:
                     self.is_explained[record] = self.is_unsure[record] = True
             elif self._length(site):
@@ -130,8 +132,10 @@ class _Matching:
                 self._match_deleted(site, candidates[number])
 
     def _match_deleted(self, site: int, candidates: list[tuple[int, int]]) -> None:
-        """A linker may keep its record. That can lie a little way off, as the bytes do not always
-        show which instruction of a sequence was the one to go."""
+        """Accept a record for an instruction that relaxation deleted.
+
+        The record may be a few bytes away, because the output does not always show which
+        instruction of a sequence was deleted."""
         for record, outcome in candidates:
             is_alike = self.records.type[record] == self.plan.inputs.sites.type[site]
             if is_alike and outcome == RIGHT and not self.is_explained[record]:
@@ -139,10 +143,12 @@ class _Matching:
                 return
 
     def _may_be_gone(self, site: int) -> bool:
-        """Debug information keeps nothing alive, not even one entry of a merged section."""
+        """Whether the site's target may have been dropped or folded.
+
+        A reference from debug information keeps nothing alive, not even one merged entry."""
         plan, inputs = self.plan, self.plan.inputs
         home = plan.target_columns.section[inputs.sites.symbol[site]]
-        if home == NONE:  # Nor an undefined name.
+        if home == NONE:  # An undefined symbol that only debug information uses may go too.
             is_idle = plan.command.gc_sections and not inputs.is_loaded[inputs.sites.section[site]]
             own = target_of(plan, inputs.sites.symbol[site]).definition
             return is_idle and not own.is_in_output
@@ -162,8 +168,8 @@ class _Matching:
             new = plan.arch.relocations.get(records.type.item(record))
             if self.is_explained[record] or not (is_rewritten or self._may_become(row, new)):
                 continue
-            # GNU ld has types of its own for relaxed code. And the low half of a distance no longer
-            # names the high half, once that has been deleted.
+            # GNU ld uses private types for relaxed code. Also, a RISC-V PCREL_LO12 relocation no
+            # longer names the label of its HI20 instruction once that has been deleted.
             is_recast = is_rewritten and (new is None or row.operand is Operand.PAIRED)
             if outcome != WRONG or (is_recast and record in here):
                 self.is_explained[record], self.is_unsure[record] = True, outcome != RIGHT
@@ -184,7 +190,10 @@ class _Matching:
         yield fault.exempt("emitted-unwind-relocations", when=is_eh_frame(section))
 
     def _leave(self, site: int, record: int) -> Faults:
-        """For a record whose target was not placed. A static program refers to `.eh_frame`."""
+        """Count a record whose target was not placed as unchecked.
+
+        A static program refers to `.eh_frame`, which has no single place. A record for such a
+        reference is wrong if it names no symbol at all."""
         home = target_of(self.plan, self.plan.inputs.sites.symbol[site]).definition.section
         if home and is_eh_frame(home) and not self.records.symbol[record]:
             fault = Fault(RULE, "wrong", f"{self._describe(record)} does not name {home}")
@@ -193,14 +202,16 @@ class _Matching:
             self.unchecked["their targets were not placed"] += 1
 
     def _may_become(self, old: RelocationType, new: RelocationType | None) -> bool:
-        """For an instruction that is as it was. A TLS offset changes with its base's sequence."""
+        """Whether a record may have the type `new`, if its instruction was not rewritten.
+
+        A DTP offset becomes a TP offset when the sequence that computes its base is relaxed."""
         if new is None:
             return False
         is_offset = (old.operand, new.operand) == (Operand.DTP_OFFSET, Operand.TP_OFFSET)
         return old.name == new.name or (is_offset and self.plan.command.is_program)
 
     def _length(self, site: int) -> int:
-        """How many of the field's bytes the linker has kept."""
+        """Return how many bytes of the site's field are left after relaxation."""
         inputs, sites = self.plan.inputs, self.plan.inputs.sites
         size = self.plan.arch.relocations[sites.type.item(site)].size
         if not inputs.all_sections[sites.section[site]].may_shrink:
@@ -210,6 +221,7 @@ class _Matching:
         return int(end - start)
 
     def _is_rewritten(self, site: int, place: int) -> bool:
+        """Whether the linker changed the site's instruction, other than in the relocated field."""
         sites = self.plan.inputs.sites
         section, offset = (
             self.plan.inputs.all_sections[sites.section[site]],
@@ -232,7 +244,7 @@ class _Matching:
         )
 
     def _explain_copies(self) -> None:
-        """Where several sections have become one, a linker may write the record of each."""
+        """Accept duplicate records. If sections were folded, a linker may write one for each."""
         records, explained = self.records, self.is_explained.nonzero()[0]
         keys = records.location * _MORE_THAN_ANY_TYPE + records.type
         is_sum = of_types(self.plan.arch, _is_sum, records.type) != 0
@@ -260,10 +272,11 @@ class _Matching:
         self.unchecked["they lie in no input section that was placed"] += int(others.sum())
 
     def _check_types(self) -> Faults:
-        """A linker's private type for relaxed code tells a reader nothing.
+        """Report records with a linker's private types, which mean nothing to other tools.
 
-        GNU ld 2.40 writes types that the RISC-V psABI has since withdrawn. Those lie among the
-        CPU's own numbers, and pass. So might a later number that a newer ABI has defined."""
+        GNU ld 2.40 writes types that the RISC-V psABI has since withdrawn. They lie among the CPU's
+        known numbers, and are accepted. A slightly higher number is left unchecked, because a newer
+        ABI may have defined it."""
         arch, types = self.plan.arch, self.records.type
         last = abi_types(arch, numbers(arch.relocation_names)).max()
         is_private = types > max(last, _LAST_TYPE_OF_ELF32)

@@ -1,4 +1,4 @@
-"""Where the output's records apply, and where the inputs' relocations should now apply."""
+"""Finds the locations of the output's records, and those that the inputs' sites should now have."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -27,34 +27,33 @@ from linkspec.backends.elf.audit.offsets.hosts import Hosts, Place
 from linkspec.backends.elf.audit.result import Layout
 
 _UNLOADED = 1 << 62
-"""No CPU has such an address."""
+"""This bit marks a location in an unloaded section. No CPU has such an address."""
 
 
 def origins(output: ElfFile) -> Numbers:
-    """The location of each section's start."""
+    """Return the location of the start of each output section."""
     numbered = position(np.arange(len(output.sections)), np.zeros(1, np.int64)) | _UNLOADED
     is_loaded = [section.is_loaded or not section.number for section in output.sections]
     return np.where(is_loaded, wrapped(s.address for s in output.sections), numbered)
 
 
 class Records(NamedTuple):
+    """The output's records, as columns. `host` is the index of the section that each applies to."""
+
     host: Numbers
     location: Numbers
     type: Numbers
     symbol: Numbers
     addend: Numbers
     start: Numbers
-    """Of the record itself, in the file."""
+    """The file offset of the record itself."""
     size: Numbers
 
 
 def read_records(elf: ElfClass, output: ElfFile) -> Records:
-    """Those of the tables that are not loaded. Raises FormatError."""
-    parts, starts, sections = (
-        [np.zeros((len(Records._fields), 0), np.int64)],
-        origins(output),
-        output.sections,
-    )
+    """Read the relocation tables that are not loaded. Raises FormatError if one is damaged."""
+    parts = [np.zeros((len(Records._fields), 0), np.int64)]
+    starts, sections = origins(output), output.sections
     for table in sections:
         if table.type not in RELOCATION_TYPES or table.is_loaded or not table.size:
             continue
@@ -77,7 +76,9 @@ def read_records(elf: ElfClass, output: ElfFile) -> Records:
 
 
 def _entries(elf: ElfClass, table: Section) -> tuple[Table, int]:
-    """With the size of each. Those of CREL depend on each other, and so own no bytes."""
+    """Return a table's entries and the size of one.
+
+    The size is 0 for CREL, whose entries depend on each other and so have no bytes of their own."""
     if table.type in CREL_TYPES:
         from linkmodel.formats.elf.packed import decode_crel
 
@@ -90,7 +91,7 @@ def _entries(elf: ElfClass, table: Section) -> tuple[Table, int]:
 
 
 class Locations:
-    """Those of the input sections that are in one piece, and of the unwind records."""
+    """The locations of the input sections that are copied whole, and of the unwind records."""
 
     def __init__(
         self, plan: Plan, layout: Layout, hosts: Hosts, unloaded: Mapping[Section, Place]
@@ -99,7 +100,7 @@ class Locations:
         self.origins = origins(hosts.file)
         own = numbers(map(plan.inputs.number_of.__getitem__, unloaded))
         self.is_known: Flags = np.append(layout.is_placed, False)
-        """By input section, with one more for NONE."""
+        """For each input section, whether its location is known. The extra entry is for NONE."""
         self.is_known[own] = True
         self._starts = np.zeros(len(layout.is_placed), np.int64)
         self._starts[own] = self.origins[numbers(p.section.number for p in unloaded.values())]
@@ -107,14 +108,14 @@ class Locations:
         self._frames, self._frame_starts = self._find_frames()
 
     def of(self, sections: Numbers, offsets: Numbers) -> Numbers:
-        """It means nothing for a section that is not known."""
+        """Return the locations of offsets in input sections. They are valid only if `is_known`."""
         addresses = self._layout.addresses(sections, offsets)
         return np.where(
             self._layout.is_placed[sections], addresses, self._starts[sections] + offsets
         )
 
     def sites(self) -> tuple[Numbers, Numbers]:
-        """The inputs' sites whose locations are known, and those."""
+        """Return the numbers of the sites whose locations are known, and those locations."""
         inputs, frames = self._plan.inputs, self._plan.frames
         whole = inputs.sites_of(self.is_known.nonzero()[0])
         in_frames = frames.sites_of(self._frames)
@@ -126,7 +127,7 @@ class Locations:
         )
 
     def are_inside(self, locations: Numbers) -> Flags:
-        """Whether each lies in something whose sites are all known."""
+        """Whether each location lies in a section or an unwind record whose sites are all known."""
         sections = self.is_known.nonzero()[0]
         sizes = self._plan.inputs.sections.size[sections]
         starts = np.append(self.of(sections, 0 * sections), self._frame_starts)
@@ -138,7 +139,7 @@ class Locations:
         return is_inside
 
     def host_of(self, locations: Numbers) -> Numbers:
-        """The output section whose bytes hold each, or NONE."""
+        """Return the index of the output section that holds each location, or NONE."""
         stored = self._hosts.stored.nonzero()[0]
         stored = stored[self.origins[stored].argsort()]
         hosts = stored[self.origins[stored].searchsorted(locations, "right") - 1]
@@ -146,7 +147,7 @@ class Locations:
         return np.where((offsets >= 0) & (offsets < self._hosts.stored[hosts]), hosts, NONE)
 
     def words_at(self, locations: Numbers, size: int) -> Numbers:
-        """Zero where the file has none."""
+        """Return the word at each location, or zero if the file has no bytes there."""
         hosts, stored = self.host_of(locations), self._hosts.stored
         offsets = locations - self.origins[hosts]
         is_there = (hosts != NONE) & (offsets <= stored[hosts] - size)
@@ -154,7 +155,7 @@ class Locations:
         return np.where(is_there, read_words(self._hosts.data, starts, size), 0)
 
     def _find_frames(self) -> tuple[Numbers, Numbers]:
-        """The numbers of the FDEs that were found and of their CIEs, and their addresses."""
+        """Return the numbers and the addresses of the FDEs that were found, and of their CIEs."""
         found, frames = self._layout.frames, self._plan.frames
         fdes = positions(
             position(found.section, found.offset), position(frames.section, frames.offset)

@@ -1,6 +1,6 @@
-"""Whether a record denotes what an input's relocation did.
+"""Decides whether a record has the same target as an input's relocation.
 
-It may go by the same global name, or by any symbol and addend that lead to the same place.
+The record may name the same global symbol, or any symbol and addend that lead to the same place.
 """
 
 from functools import cached_property
@@ -43,7 +43,8 @@ class Targets:
 
     @cached_property
     def _names(self) -> tuple[Numbers, Numbers]:
-        """By symbol, for the inputs and the output: a number that stands for a global name."""
+        """Number the global names, and return each input symbol's number and each output
+        symbol's."""
         targets = self._plan.target_columns
         ids = {target.name: n for n, target in enumerate(targets.names)}
         old = numbers((*(ids[target.name] for target in targets.names), NONE))[targets.name]
@@ -51,13 +52,12 @@ class Targets:
         return old, numbers(ids.get(symbol.name.partition("@")[0], NONE) for symbol in symbols)
 
     def compare(self, sites: Numbers, chosen: Numbers, extra: int = 0) -> Numbers:
-        """RIGHT, WRONG or UNKNOWN for each pair. `extra` is added to the sites' addends."""
+        """Return RIGHT, WRONG or UNKNOWN for each site and its chosen record.
+
+        `extra` is added to the sites' addends first."""
         plan, records, locations = self._plan, self._records, self._locations
-        old, new, targets = (
-            plan.inputs.sites.symbol[sites],
-            records.symbol[chosen],
-            plan.target_columns,
-        )
+        old, new = plan.inputs.sites.symbol[sites], records.symbol[chosen]
+        targets = plan.target_columns
         homes, values = targets.section[old], targets.value[old]
         addends, new_addends = plan.inputs.sites.addend[sites] + extra, records.addend[chosen]
         is_label, is_placed = targets.type[old] != _SECTION, locations.is_known[homes]
@@ -83,9 +83,8 @@ class Targets:
             )
         else:  # The addend was in the field, which the linker has overwritten.
             start = locations.of(homes, values)
-            sizes = wrapped(host.size for host in self._finder.hosts.file.sections)[
-                self._hosts[new]
-            ]
+            outputs = self._finder.hosts.file.sections
+            sizes = wrapped(host.size for host in outputs)[self._hosts[new]]
             distances = locations.of(homes, 0 * homes) - self._values[new]
             is_its_section = self._symbols.type[new] == _SECTION
             is_its_section &= (distances >= 0) & (distances <= sizes)
@@ -102,12 +101,9 @@ class Targets:
         return outcomes
 
     def _is_same_local_ifunc(self, old: Numbers, new: Numbers) -> Flags:
-        """Such a symbol may lie at its PLT entry in the output, so only its name identifies it."""
-        inputs, targets, output = (
-            self._plan.inputs,
-            self._plan.target_columns,
-            self._finder.hosts.file,
-        )
+        """Match local IFUNC symbols by name, because the output may put one at its PLT entry."""
+        inputs, targets = self._plan.inputs, self._plan.target_columns
+        output = self._finder.hosts.file
         is_same: Flags = (targets.type[old] == STT.GNU_IFUNC.value) & (targets.name[old] == NONE)
         for at in is_same.nonzero()[0].tolist():
             is_same[at] = inputs.names(old[at : at + 1]) == [output.symbols[new[at]].name]
@@ -118,7 +114,9 @@ class Targets:
         return bool(section and self._plan.is_live[number] and is_mergeable(section))
 
     def _has_entry(self, homes: Numbers, offsets: Numbers, reached: Numbers) -> Flags:
-        """A reference that points outside the entries has no settled meaning."""
+        """Whether each record reaches a copy of its merged entry.
+
+        A reference that points outside all entries has no agreed meaning, and is accepted."""
         if not len(homes):
             return np.zeros(0, bool)
         entries, hosts = Entries(self._finder, homes, offsets), self._locations.host_of(reached)
@@ -127,7 +125,7 @@ class Targets:
         return is_there | (entries.sizes <= 0)
 
     def _has_family(self, homes: Numbers, hosts: Numbers) -> Flags:
-        """Whether each output section is named as one that such an input section goes into."""
+        """Whether each output section has a name that its input section would usually go into."""
         inputs, outputs = self._plan.inputs.all_sections, self._finder.hosts.file.sections
         pairs = zip(homes.tolist(), hosts.tolist(), strict=True)
         return np.fromiter(
@@ -135,7 +133,7 @@ class Targets:
         )
 
     def _gives_field(self, chosen: Numbers, reached: Numbers) -> Flags:
-        """Whether applying each record gives what its field holds, which has been judged."""
+        """Whether applying each record gives the value in its field, which is already checked."""
         gives, places = np.zeros(len(chosen), bool), self._records.location[chosen]
         for row, own in by_type(self._plan.arch, self._records.type[chosen]):
             if (

@@ -1,1 +1,1 @@
-"""Checks of the notes: the inputs' own, the build id, and the GNU properties."""
+"""Checks the output's notes: those from the inputs, the build id, and the GNU properties."""

@@ -1,4 +1,4 @@
-"""Each note of the inputs reaches the output, and each note of the output has a reason."""
+"""Checks that each input note reaches the output, and that each output note has a reason."""
 
 import re
 from collections.abc import Iterator
@@ -38,11 +38,11 @@ class _InputNote(NamedTuple):
     section: Section
     note: Note
     fixed: bytes
-    """Its bytes, as far as the first one that a relocation changes."""
+    """The note's bytes, up to the first one that a relocation changes."""
 
 
 def check_notes(link: Expected, image: Image) -> Observations:
-    """For an image that `load_output` gave. It needs no layout, and does without a plan."""
+    """The image must come from `load_output`. No layout is needed, and the plan is optional."""
     return summarise(link.excuse(_check(link, image)))
 
 
@@ -61,12 +61,13 @@ def _check(link: Expected, image: Image) -> Faults:
     yield from check_properties(link, notes)
     if plan is None:
         return
-    # A reader's way through a segment is the linker's doing only if the inputs were in order.
+    # The linker is to blame for notes that a reader cannot reach only if the input notes were well
+    # formed, and no script placed them.
     if plan.script.source.has_sections or not all(map(_is_well_formed, sections)):
         return
     hidden = sorted(notes.explained - notes.reached.keys())
     for offset in hidden:
-        yield from _hidden(notes, offset)
+        yield from _report_hidden(notes, offset)
     others = (note for at, note in notes.reached.items() if at not in notes.explained)
     if not hidden and (note := next((n for n in others if n.kind.name or n.contents), None)):
         why = f"no input or option accounts for {_describe(note)}"
@@ -79,7 +80,7 @@ def _describe(note: Note) -> str:
 
 
 def _check_segments(notes: OutputNotes) -> Faults:
-    """Tools read notes from the file, and glibc reads them from memory."""
+    """Check that PT_NOTE is the same in the file, where tools read it, and in memory, for glibc."""
     image = notes.image
     for segment in (segment for segment in notes.segments if segment.memsz):
         name = f"PT_NOTE at {segment.vaddr:#x}"
@@ -94,14 +95,15 @@ def _check_segments(notes: OutputNotes) -> Faults:
 
 
 def _note_sections(plan: Plan) -> list[Section]:
-    """With those that are not live, which a linker may keep."""
+    """Return the inputs' note sections, including dead ones, which a linker may keep."""
     inputs = plan.inputs
     sections = inputs.listed((inputs.sections.type == SHT.NOTE.value).nonzero()[0])
     return [s for s in sections if s.is_loaded and s.size and s.name != PROPERTY_SECTION]
 
 
 def _input_notes(section: Section) -> Iterator[_InputNote]:
-    """It ends early if the section is damaged, or if a relocation changes a note's header."""
+    """Yield a section's notes. It stops at a damaged one, or one with a relocation in its
+    header."""
     data, sites = section.data, [relocation.offset for relocation in section.relocations]
     for note in read_notes(data, 0, len(data), note_alignment(section.align)):
         end = min((site for site in sites if note.start <= site < note.end), default=note.end)
@@ -120,7 +122,7 @@ def _check_inputs(plan: Plan, notes: OutputNotes, sections: list[Section]) -> Fa
     reached: dict[bytes, list[int]] = {}
     for note in notes.reached.values():
         reached.setdefault(data[note.start : note.end], []).append(note.start)
-    # Of equal notes, one in the output is enough. A live one stands for the others.
+    # The output needs only one of several equal notes. Sort so that a live one is the one kept.
     ordered = sorted(sections, key=plan.live.__contains__)
     distinct = {each.fixed: each for section in ordered for each in _input_notes(section)}
     for section, note, fixed in distinct.values():
@@ -140,7 +142,8 @@ def _check_inputs(plan: Plan, notes: OutputNotes, sections: list[Section]) -> Fa
             yield Fault(_RULE, "outside", f"{what} is in the file, but no PT_NOTE holds it")
 
 
-def _hidden(notes: OutputNotes, offset: int) -> Faults:
+def _report_hidden(notes: OutputNotes, offset: int) -> Faults:
+    """Report a note that is in a PT_NOTE segment, but that wrong padding hides from a reader."""
     data, segment = notes.image.data, notes.segment_of(offset)
     note = next(read_notes(data, offset, len(data), 4), None)
     if note and segment:
@@ -168,7 +171,7 @@ def _check_build_id(command: Command, notes: OutputNotes) -> Faults:
 
 
 def check_partial_build_id(plan: Plan, output: ElfFile) -> Faults:
-    """Under `-r` a linker may write none, and may keep an input's beside its own."""
+    """Check the build id under `-r`, where a linker may write none, or keep an input's as well."""
     notes = notes_of_object(output, _BUILD_ID_SECTION, BUILD_ID, WORD.size)
     if not notes:
         return
@@ -232,7 +235,8 @@ def _is_json(text: str) -> bool:
 
 
 def _decoded(metadata: str) -> str:
-    """`%2c` and `%[comma]` stand for a comma, at which a compiler's driver would split the text."""
+    """Decode escapes such as `%2c` and `%[comma]`. A compiler driver would split at a real
+    comma."""
     from urllib.parse import unquote
 
     names = {"comma": ",", "lbrace": "{", "quot": '"', "rbrace": "}", "space": " "}

@@ -1,4 +1,4 @@
-"""The notes of an output, as far as its program headers lead to them, or an object's sections."""
+"""Finds the notes of an output, through its program headers or, in an object, its sections."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from linkmodel.formats.elf.records import WORD, Segment
 
 
 def notes_of_object(output: ElfFile, name: str, kind: NoteKind, align: int) -> list[Note]:
-    """Those of one kind in the sections of one name, with their offsets in the file."""
+    """Return the notes of one kind in the sections of one name, with their offsets in the file."""
     return [
         note._replace(start=section.offset + note.start, end=section.offset + note.end)
         for section in output.sections
@@ -25,9 +25,9 @@ class OutputNotes:
         self.image = image
         self.segments = list(dict.fromkeys(s for s in image.segments if s.type == PT.NOTE))
         self.reached = {note.start: note for s in self.segments for note in notes_in(image, s)}
-        """By file offset: those that a reader finds. Wrong padding hides the rest of a segment."""
+        """The notes that a reader finds, by file offset. Wrong padding hides the later ones."""
         self.explained: set[int] = set()
-        """The offsets of those for which a check has found the reason."""
+        """The offsets of the notes for which a check has found a reason."""
 
     def segment_of(self, offset: int) -> Segment | None:
         return next((s for s in self.segments if 0 <= offset - s.offset < s.filesz), None)
@@ -38,14 +38,16 @@ class OutputNotes:
             start += len(needle)
 
     def of_kind(self, kind: NoteKind) -> list[Note]:
-        """The ones that a reader finds, or else any that are hidden from it."""
+        """Return the notes of this kind that a reader finds or, if there are none, the hidden
+        ones."""
         if reached := [note for note in self.reached.values() if note.kind == kind]:
             return reached
         hidden = (note for segment in self.segments for note in self.search(kind, segment))
         return list(dict.fromkeys(hidden))  # Segments may overlap.
 
     def search(self, kind: NoteKind, segment: Segment) -> Iterator[Note]:
-        """For notes of a kind whose name has four bytes, wherever they lie in the segment."""
+        """Find notes of a kind by their bytes, anywhere in the segment. Its name must have 4
+        bytes."""
         first, end = segment.offset + NOTE_HEADER.size - WORD.size, segment.offset + segment.filesz
         for at in self.occurrences(WORD.pack(kind.type) + kind.name, first, end):
             note = next(read_notes(self.image.data, at - 2 * WORD.size, end, WORD.size), None)

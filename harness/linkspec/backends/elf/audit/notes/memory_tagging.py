@@ -1,4 +1,4 @@
-"""`--android-memtag-mode`: a note, and three dynamic tags, ask the loader to check memory tags."""
+"""Checks the note and the three dynamic tags that `--android-memtag-mode` asks for."""
 
 from linkmodel.formats.elf.notes import NoteKind
 from linkmodel.formats.elf.records import WORD

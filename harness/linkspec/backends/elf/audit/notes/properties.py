@@ -1,7 +1,7 @@
-"""The output's GNU properties: it claims nothing false, and keeps what the objects need.
+"""Checks that the output's GNU properties claim nothing false, and keep what the objects need.
 
-Linux and the loaders act on them. A false claim of a protection kills the program at its first
-indirect branch, and a false ISA level stops it from starting.
+Linux and the loaders act on these properties. A false claim of IBT or BTI kills the program at its
+first indirect branch, and an ISA level that is too high stops it from starting.
 """
 
 from collections.abc import Mapping
@@ -23,6 +23,7 @@ from linkmodel.formats.elf.properties import (
     read_properties,
 )
 from linkmodel.formats.errors import FormatError
+from linkmodel.link.inputs.blob import is_blob
 from linkmodel.link.plan import Plan
 from linkmodel.link.properties import first_without
 from linkspec.backends.elf.audit.notes.found import OutputNotes, notes_of_object
@@ -73,7 +74,7 @@ def check_properties(link: Expected, notes: OutputNotes) -> Faults:
 
 
 def check_partial_properties(plan: Plan, output: ElfFile) -> Faults:
-    """A later link takes the output of `-r` for one object, which has each bit of any note."""
+    """Check the properties under `-r`. A later link combines the bits of all the output's notes."""
     if plan.properties.unknown:
         yield from _unknown(plan)
         return
@@ -91,7 +92,9 @@ def check_partial_properties(plan: Plan, output: ElfFile) -> Faults:
 
 
 def _unknown(plan: Plan) -> Faults:
-    """GNU ld merges none of an object's properties if it does not know one of them."""
+    """Leave the properties unchecked if an input has one that the model does not know.
+
+    GNU ld ignores all of an object's properties if it does not know one of them."""
     for what in plan.properties.unknown:
         yield Reason(Code.UNCHECKED_INPUT, f"beyond the model: {what}", what)
 
@@ -99,8 +102,10 @@ def _unknown(plan: Plan) -> Faults:
 def _check_segments(
     notes: OutputNotes, note: Note, claimed: Mapping[int, int], is_moved: bool
 ) -> Faults:
-    """Linux reads PT_GNU_PROPERTY from the file, and glibc reads it from memory. For x86, glibc
-    reads PT_NOTE. It passes over either one unless its p_align is the size of a word."""
+    """Check the segments through which the properties are found.
+
+    Linux reads PT_GNU_PROPERTY from the file, and glibc reads it from memory. On x86, glibc reads
+    PT_NOTE instead. It ignores either segment unless its p_align is the size of a word."""
     image = notes.image
     segment, word_size = image.segment(PT.GNU_PROPERTY), image.elf.addr.size
     size, holder = note.end - note.start, notes.segment_of(note.start)
@@ -136,7 +141,7 @@ def _describe(machine: int, kind: int, bits: int) -> str:
 
 
 def _beyond(machine: int, kind: int, value: int, other: int) -> int:
-    """What the value says and the other does not. Every x86 CPU has the baseline."""
+    """Return what `value` claims and `other` does not. The x86 baseline level never counts."""
     if kind == STACK_SIZE:
         return value if value > other else 0
     if kind == X86_ISA_1_NEEDED and is_x86(machine):
@@ -158,8 +163,6 @@ def _check_false_claims(plan: Plan, claimed: Mapping[int, int]) -> Faults:
         elif extra := _beyond(machine, kind, value, allowed):
             who = "not every object has" if rule in (Merge.AND, Merge.OR_AND) else "no object has"
             message = f"the output claims {_describe(machine, kind, extra)}, which {who}"
-            from linkmodel.link.inputs.blob import is_blob
-
             counted = [file for file in plan.objects if not is_blob(file)]
             file = first_without(plan.arch, counted, kind, extra)
             if rule is Merge.AND and not file and len(counted) < len(plan.objects):

@@ -1,4 +1,4 @@
-"""The account of the bytes of an output of `-r`. What a later link will load counts as loaded."""
+"""Accounts for the bytes of an output of `-r`. What a later link will load counts as loaded."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ from linkspec.backends.elf.audit.tally import Faults
 from linkspec.results import ByteAccount, Owned
 
 _RUN_THROUGH = (".init", ".fini")
-"""Their input sections are parts of one function, so any padding is executed."""
+"""The inputs of these sections are parts of one function, so padding between them is executed."""
 
 
 def account_for_partial(output: ElfFile, data: bytes, owned: Iterable[Owned]) -> ByteAccount:
@@ -32,13 +32,14 @@ def account_for_partial(output: ElfFile, data: bytes, owned: Iterable[Owned]) ->
 
 
 def own_padding(search: Search) -> Faults:
+    """Mark as free the gaps between input sections that are small enough to be for alignment."""
     extents = defaultdict(list)
     for section, (host, offset) in (search.likely | search.firm).items():
         if host.is_loaded and host.data and host.name not in _RUN_THROUGH:
             extents[host].append((offset, offset + section.size))
     starts, sizes = [], []
     for host, own in extents.items():
-        # Padding for an empty section may end the host.
+        # An output section may end in padding that aligns an empty input section.
         for (_, end), (start, _) in pairwise([*sorted(own), (host.size, host.size)]):
             if 0 < start - end < host.align:
                 starts.append(host.offset + end)
@@ -47,8 +48,10 @@ def own_padding(search: Search) -> Faults:
 
 
 def own_merged_entries(plan: Plan, search: Search) -> Faults:
-    """An entry that something refers to has been checked there. One that nothing refers to has no
-    meaning, but it is accounted for only if an input has it."""
+    """Mark each merged entry that occurs in an input as checked.
+
+    An entry that is referred to was checked with the reference. One that is not has no effect, but
+    is still accounted for only if an input has it."""
     inputs = plan.inputs
     wanted: dict[tuple[str, int, int], set[bytes]] = defaultdict(set)
     for section in inputs.listed(

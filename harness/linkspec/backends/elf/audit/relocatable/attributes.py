@@ -1,7 +1,7 @@
-"""What the section headers of an output of `-r` tell a later link to do with the contents.
+"""Checks the section headers of an output of `-r`, which tell a later link how to treat the data.
 
-An input section's alignment, type, flags and entry size are now those of its host. Where inputs of
-one name disagree, the host may follow any of them.
+An input section takes on the alignment, type, flags and entry size of its *host*, the output
+section that holds it. If inputs of the same name disagree, the host may follow any of them.
 """
 
 from bisect import bisect_right
@@ -55,8 +55,10 @@ def check_attributes(plan: Plan, search: Search) -> Faults:
 def _check_split_sections(
     plan: Plan, named: Mapping[str, list[Section]], kinds: Callable[[str], set[tuple[int, int]]]
 ) -> Faults:
-    """Merged sections and `.eh_frame` have no one place. Every host of their name must be loaded,
-    and give no access that no input has."""
+    """Check the flags of merged sections and `.eh_frame`, whose inputs have no single place.
+
+    Every host of their name must be loaded, and must have no permission that all the inputs
+    lack."""
     inputs = plan.inputs
     is_split = plan.is_live & inputs.is_loaded & (inputs.is_mergeable | inputs.is_eh_frame)
     for name in dict.fromkeys(section.name for section in inputs.listed(is_split.nonzero()[0])):
@@ -108,7 +110,8 @@ def _compare(
 
 
 def _check_link_order(plan: Plan, search: Search, section: Section, host: Section) -> Faults:
-    """A later link keeps, drops and orders the host with the section that its sh_link names."""
+    """Check sh_link under SHF_LINK_ORDER. A later link keeps and orders the host by that
+    section."""
     sections = plan.live[section].sections
     described = sections[section.link] if 0 < section.link < len(sections) else None
     place = search.firm.get(described) if described else None
@@ -118,7 +121,10 @@ def _check_link_order(plan: Plan, search: Search, section: Section, host: Sectio
 
 
 def _check_alignment_after_shrinking(plan: Plan, search: Search) -> Faults:
-    """A later link deletes bytes inside a host, and realigns only where padding is marked."""
+    """Check that each input stays aligned when a later link relaxes the code before it.
+
+    That link deletes bytes inside the host, and restores alignment only at padding that a
+    relocation such as R_RISCV_ALIGN marks."""
     slacks = cache(partial(_slacks, plan, search.finder.hosts.file))
     known = cache(lambda host: _known_alignments(host, slacks(host)))
     for section, (host, offset) in search.firm.items():
@@ -148,8 +154,11 @@ def _slacks(plan: Plan, output: ElfFile, section: Section) -> list[Slack]:
 def _known_alignments(
     host: Section, slacks: list[Slack]
 ) -> tuple[list[int], list[tuple[int, int]]]:
-    """Where each stretch of the host that keeps its length starts. And for each an origin and a
-    number: in any later link, an offset's address is its distance from the origin, modulo that."""
+    """Work out what alignment each part of a host keeps, however a later link relaxes it.
+
+    The first list has the start of each stretch whose length cannot change. The second has an
+    origin and a modulus for each stretch: the final address of an offset in it is always congruent
+    to the offset minus the origin."""
     origin, align = 0, host.align
     starts, known = [0], [(origin, align)]
     for slack in slacks:
@@ -166,7 +175,8 @@ def _known_alignments(
 
 
 def check_stack_note(plan: Plan, output: ElfFile) -> Faults:
-    """GNU ld takes an object with no note to need an executable stack."""
+    """Check `.note.GNU-stack`. GNU ld assumes that an object without it needs an executable
+    stack."""
     if plan.command.executable_stack is not None or plan.script.source.has_sections:
         return
     if any(map(stack.asks, plan.objects)):

@@ -1,7 +1,7 @@
-"""The output of `-r`: an object that must mean, in a later link, what its inputs would have meant.
+"""Audits an output of `-r`, which must have the same effect in a later link as its inputs would.
 
-So every live section is there with its bytes, every relocation still denotes the same thing, and
-names, groups and unwind records are all carried over.
+So every live section must be there with its bytes, and every relocation must keep its target. The
+symbols, the section groups and the unwind records must all be carried over.
 """
 
 from collections import Counter
@@ -43,6 +43,7 @@ _ARRAY_FOR = {".ctors": ".init_array", ".dtors": ".fini_array"}
 
 
 def check_partial(link: Expected, data: bytes) -> AuditResult:
+    """Audit the output of a partial link. Without a plan, only its headers are checked."""
     result, plan, output = AuditResult(), link.plan, None
     try:
         faults = list(check_header(link, read_header(OUTPUT, data)))
@@ -135,7 +136,7 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
 
 
 def _check_tables(plan: Plan, output: ElfFile) -> Faults:
-    """GNU ld and lld refuse an object whose tables misstate the size of their entries."""
+    """Check sh_entsize of the symbol and relocation tables. GNU ld and lld refuse a wrong one."""
     elf = plan.arch.elf
     records = {SHT.SYMTAB: elf.sym, SHT.REL: elf.rel.record, SHT.RELA: elf.rela.record}
     sizes: dict[int, int] = {kind: record.size for kind, record in records.items()}
@@ -146,7 +147,7 @@ def _check_tables(plan: Plan, output: ElfFile) -> Faults:
 
 
 def _is_carried_over(plan: Plan, section: Section) -> bool:
-    """In one piece. Merged entries are checked where they are referred to."""
+    """Whether a section must be copied whole. Merged entries are checked where they are used."""
     if not section.is_loaded:
         return is_copied_whole(section) and plan.command.strip == "none"
     is_combined = section.name == ".note.gnu.property"
@@ -163,7 +164,9 @@ def _check_places(search: Search) -> Faults:
 
 
 def _check_arrays(plan: Plan, search: Search) -> Faults:
-    """Their bytes are all relocated, so only their relocations say where they are."""
+    """Check the type and the order of sections such as `.init_array`.
+
+    All of their bytes are relocated, so only their relocations show where they are."""
     places = search.likely | search.firm
     last: dict[str, Section] = {}
     members = {member.file for member in plan.members}

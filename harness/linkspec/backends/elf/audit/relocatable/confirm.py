@@ -1,7 +1,8 @@
-"""Stated facts about an output of `-r`, where the symbol table decides resolution.
+"""Confirms a spec's facts about resolution and archive members, for an output of `-r`.
 
-The check of such an output has compared each definition with the symbol that stands for it. What
-is left to ask is whether a loser, or a member that was left out, would have passed as well.
+The audit has already compared each definition with its entry in the output's symbol table. What is
+left is to ask whether a losing definition, or a member that was not extracted, would have passed
+that comparison too. Each function returns None if the fact is proved, and otherwise why it is not.
 """
 
 from linkmodel.arch.read import read_elf
@@ -20,12 +21,17 @@ def confirm_resolution(plan: Plan, is_wrong: bool, name: str) -> str | None:
         return f"no input of the link mentions {name}"
     if is_wrong:
         return _WRONG
-    twins = (loser for loser in target.losers if _looks(loser) == _looks(target.definition))
+    twins = (
+        loser
+        for loser in target.losers
+        if _visible_traits(loser) == _visible_traits(target.definition)
+    )
     reasons = (f"its definition in {twin.file} would give the same bytes" for twin in twins)
     return next(reasons, None)
 
 
-def _looks(definition: Definition) -> tuple[object, ...]:
+def _visible_traits(definition: Definition) -> tuple[object, ...]:
+    """Return all that the output shows of a definition."""
     section, start = definition.section, definition.value
     own = section.data[start : start + definition.size] if section else start
     return definition.kind, definition.bind, definition.size, own

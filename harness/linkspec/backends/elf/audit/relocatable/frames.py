@@ -1,4 +1,7 @@
-"""Unwind records in the output of `-r`. A linker may reorder them, so each is found by its code."""
+"""Checks the unwind records in an output of `-r`.
+
+A linker may reorder them, so each FDE is found by the function that it describes.
+"""
 
 from typing import NamedTuple
 
@@ -21,23 +24,23 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 
 
 class _Records(NamedTuple):
-    """Those of the inputs, or of the output."""
+    """The unwind records of the inputs, or of the output."""
 
     columns: FrameColumns
     data: bytes
-    """Their sections end to end, with zeros in the relocated fields."""
+    """Their sections, concatenated, with zeros in the relocated fields."""
     start: Numbers
-    """Where each is in `data`."""
+    """The offset of each record in `data`."""
     code: Numbers
     """The section of an FDE's function, or NONE."""
     offset: Numbers
-    """Of the function, in that section."""
+    """The offset of the function in that section."""
     is_empty: Flags
-    """The FDE describes no bytes, so it may have another's address, and GNU ld drops it."""
+    """The FDE covers no bytes. It may then share its address with another, and GNU ld drops it."""
 
 
 def check_frames(reader: PartialReader, search: Search) -> Faults:
-    """Each FDE of live code, and its CIE, has its bytes and its relocations."""
+    """Check that each FDE of live code, and its CIE, keeps its bytes and its relocations."""
     plan, inputs = reader.plan, reader.plan.inputs
     has_frames = reader.columns.is_eh_frame
     if not (has_frames.any() or len(plan.frames.section)):
@@ -86,11 +89,11 @@ def check_frames(reader: PartialReader, search: Search) -> Faults:
 
 
 def _own_idle_records(reader: PartialReader, new: _Records) -> Faults:
-    """lld and gold leave the FDEs of the code that they drop, for a later link to drop."""
+    """Mark as free the FDEs of dropped code, which lld and gold leave for a later link to drop."""
     columns = new.columns
     is_in_use = (new.code != NONE) & ~new.is_empty
     is_in_use[columns.cie[is_in_use]] = True
-    # The length and the way to the CIE were read with the others.
+    # Each record's length and CIE pointer were validated when the section was split.
     starts = reader.finder.hosts.origin[columns.section] + columns.offset
     yield checked(starts, PC_BEGIN_OFFSET, in_file=True)
     bodies, sizes = starts + PC_BEGIN_OFFSET, columns.size - PC_BEGIN_OFFSET
@@ -126,7 +129,7 @@ def _records(arch: Arch, files: InputColumns, columns: FrameColumns) -> _Records
 
 
 def _have_same_bytes(old: _Records, before: Numbers, new: _Records, after: Numbers) -> Flags:
-    """But for the length, the way to the CIE, relocated fields and padding."""
+    """Compare records, ignoring the length, the CIE pointer, relocated fields and padding."""
     sides = (old, before), (new, after)
     shared = np.minimum(old.columns.size[before], new.columns.size[after])
     starts = [records.start[rows] + PC_BEGIN_OFFSET for records, rows in sides]

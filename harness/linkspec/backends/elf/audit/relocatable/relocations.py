@@ -1,7 +1,7 @@
-"""Whether a relocation in the output of `-r` denotes what the input's did.
+"""Checks that each relocation in an output of `-r` has the same target as the input's.
 
-A global must still go by its name, as a later link may replace it. A local may go by any symbol
-and addend that lead to the same place.
+A global symbol must still be referred to by name, because a later link may replace its definition.
+A local one may be replaced by any symbol and addend that lead to the same place.
 """
 
 from functools import cache, cached_property
@@ -28,21 +28,23 @@ RULE = "partial.keeps-meaning"
 
 _LOCAL, _SECTION, _IFUNC = STB.LOCAL.value, STT.SECTION.value, STT.GNU_IFUNC.value
 _UNREADABLE, _WHOLE = -1, 0
-"""How a section is split, where it is not. See `_splitting`."""
+"""The results of `_splitting` for a section that cannot be read, and for one that is not merged."""
 _MORE_THAN_ANY_TYPE = 2053
 
 
 class Pointers(NamedTuple):
-    """Symbols with addends. The sections are numbers of the inputs', or indices of the output's."""
+    """Symbols with addends. `section` numbers an input's sections, or indexes the output's."""
 
     section: Numbers
     value: Numbers
     addend: Numbers
     is_label: Flags
-    """As against a section symbol."""
+    """The symbol is not a section symbol."""
 
     def entry_and_rest(self) -> tuple[Numbers, Numbers]:
-        """A section symbol's addend picks the merged entry. A label's is added after merging."""
+        """Split each pointer into the offset that picks a merged entry, and what is added to it.
+
+        A section symbol's addend picks the entry. A label's addend is added after merging."""
         rest = self.addend * self.is_label
         return self.value + self.addend - rest, rest
 
@@ -51,7 +53,7 @@ class PartialReader:
     def __init__(self, plan: Plan, finder: Finder) -> None:
         self.plan, self.finder, self.output = plan, finder, finder.hosts.file
         self.columns = InputColumns([self.output])
-        """The output's."""
+        """The output's sections, symbols and relocations."""
         self._has_slack = cache(self._find_slack)
         new = self.columns.sites
         self._new_types = abi_types(plan.arch, new.type)
@@ -112,7 +114,8 @@ class PartialReader:
         return [kind for kind, row in rows.items() if not row.size and kind != padding]
 
     def _kept_copy(self, number: int) -> int:
-        """The live twin of an unloaded section of a dropped COMDAT group, or else 0."""
+        """For an unloaded section of a dropped COMDAT group, return the number of the equal section
+        in the group that was kept. Otherwise return 0."""
         inputs = self.plan.inputs
         section, file = inputs.all_sections[number], inputs.objects[inputs.sections.file[number]]
         signatures = {group.signature for group in file.groups if section in group.sections}
@@ -127,14 +130,14 @@ class PartialReader:
 
     @cached_property
     def _patched(self) -> Numbers:
-        """The places of the output's relocations that take a symbol's value."""
+        """The places of the output's relocations that use a symbol's value."""
         new = self.columns.sites
         has_value = (new.type != 0) & (new.symbol != 0)
         return position(new.section[has_value], new.offset[has_value])
 
     @cached_property
     def _records(self) -> Numbers | None:
-        """Where each of the output's relocations is in the file, and the size of its record."""
+        """The file offset and the size of each of the output's relocation entries."""
         elf = self.plan.arch.elf
         size_of = {SHT.REL.value: elf.rel.record.size, SHT.RELA.value: elf.rela.record.size}
         tables = sorted(
@@ -166,7 +169,8 @@ class PartialReader:
 
     @cached_property
     def _names(self) -> tuple[Numbers, Numbers]:
-        """By symbol, for the inputs and the output: a number that stands for its global name."""
+        """Number the global names, and return each input symbol's number and each output
+        symbol's."""
         targets = self.plan.target_columns
         ids = {target.name: n for n, target in enumerate(targets.names)}
         old = numbers((*(ids[target.name] for target in targets.names), NONE))[targets.name]
@@ -177,7 +181,8 @@ class PartialReader:
         return old, new
 
     def compare(self, reading: Reading, before: Pointers, after: Pointers, wrong: Describe) -> None:
-        """For the sites that are still open: whether the two lead to the same place."""
+        """For each site that is still undecided, check that both pointers lead to the same
+        place."""
         finder, sections = self.finder, self.plan.inputs.all_sections
 
         def explained(why: str) -> Describe:
@@ -234,7 +239,7 @@ class PartialReader:
         return bool(shrinking and shrinking.slacks(section.data, section.relocations, 0))
 
     def strays(self, search: Search) -> Faults:
-        """Relocations that patch a firm section where its input has none, or has fewer."""
+        """Report extra relocations in the sections whose places are certain."""
         inputs, new = self.plan.inputs, self.columns.sites
         sections, places = list(search.firm), search.firm.values()
         hosts = numbers(place.section.number for place in places)
@@ -254,21 +259,21 @@ class PartialReader:
         if np.array_equal(own, found):
             return
         earlier = np.arange(len(found)) - found.searchsorted(found)
-        for at in (earlier >= own.searchsorted(found, "right") - own.searchsorted(found)).nonzero()[
-            0
-        ]:
+        expected = own.searchsorted(found, "right") - own.searchsorted(found)
+        for at in np.flatnonzero(earlier >= expected):
             section = sections[owners[at]]
             message = f"{section}+{offsets[at]:#x} has gained a relocation"
             yield search.blame(Fault(RULE, "stray", message), section)
 
 
 def _key(sections: Numbers, offsets: Numbers, types: Numbers) -> Numbers:
-    """The product may wrap, but the factor is odd, so places that differ still do."""
+    """Combine a place and a type. The product may wrap, but an odd factor keeps places distinct."""
     return position(sections, offsets) * _MORE_THAN_ANY_TYPE + types
 
 
 def _splitting(section: Section | None) -> int:
-    """A number that is equal for sections which a link would split into entries alike."""
+    """Return a number that is equal for sections which a link splits into entries in the same
+    way."""
     if section is None:
         return _UNREADABLE
     if not is_mergeable(section):

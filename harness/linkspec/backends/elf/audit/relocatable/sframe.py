@@ -1,4 +1,4 @@
-"""`.sframe` in an output of `-r`, from a linker that joins the tables into one."""
+"""Checks `.sframe` in an output of `-r`, if the linker merged the inputs' tables into one."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,8 @@ from linkspec.results import Code, Reason
 
 
 def is_joined(finder: Finder, sections: Sequence[Section]) -> bool:
-    """As against put end to end, in which case the host starts with one of them."""
+    """Whether the tables were merged. If they were only concatenated, the output starts with
+    one."""
     hosts = finder.hosts.named[SFRAME]
     return len(hosts) == 1 and not any(finder.fits(s, Place(hosts[0], 0)) for s in sections)
 
@@ -45,9 +46,8 @@ def check_sframe(reader: PartialReader, search: Search, sections: Sequence[Secti
     for record in table.records:
         if relocation := relocations.get(record.offset):
             symbol = reader.output.symbols[relocation.symbol]
-            listed[symbol.section_number, symbol.value + relocation.addend, record.description] = (
-                record
-            )
+            offset = symbol.value + relocation.addend
+            listed[symbol.section_number, offset, record.description] = record
 
     placed, sites = [], []
     for function in inputs.functions:

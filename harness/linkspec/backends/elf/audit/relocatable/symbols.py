@@ -1,4 +1,4 @@
-"""The global names and the section groups of an output of `-r`, on which a later link decides."""
+"""Checks the global symbols and the section groups of an output of `-r`."""
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def check_symbols(reader: PartialReader, search: Search) -> Faults:
 def _check_places(
     reader: PartialReader, search: Search, pairs: list[tuple[Section, Definition, Symbol]]
 ) -> Faults:
-    """A definition also says where its section is, which makes that section firm."""
+    """Check that each symbol points to its definition. That also fixes where its section is."""
     if not pairs:
         return
     sections, definitions, symbols = zip(*pairs, strict=True)
@@ -78,7 +78,7 @@ def _moved(definition: Definition, symbol: Symbol) -> Fault:
 
 
 def _check_new_definitions(plan: Plan, symbols: list[Symbol]) -> Faults:
-    """A new definition would win over, or clash with, one in a later link."""
+    """Report definitions that no input has. They could override or clash with a later link's."""
     own = {t.name for t in plan.symbols.values() if t.definition.kind is not Kind.UNDEFINED}
     for symbol in symbols:
         name = symbol.name.partition("@")[0]

@@ -1,4 +1,4 @@
-"""Even under `-r`, GNU ld adds entries to the unwind index, where a section of code ends."""
+"""Accounts for the entries that GNU ld adds to `.ARM.exidx`, even under `-r`."""
 
 from linkmodel.arch.immediate import signed
 from linkmodel.formats.elf.file import ElfFile
@@ -10,7 +10,8 @@ from linkspec.backends.elf.audit.tally import Faults
 
 
 def own_end_marks(plan: Plan, output: ElfFile, search: Search) -> Faults:
-    """Those that follow an input's entries, and lead to the end of the code that it describes."""
+    """Mark as checked each EXIDX_CANTUNWIND entry that follows an input's entries, and points to
+    the end of the code that those describe."""
     if not (index := plan.arch.unwind_index):
         return
     places = search.likely | search.firm

@@ -1,1 +1,1 @@
-"""Checks of an output against its linker script."""
+"""Checks an output against its linker script. Start with `check`."""

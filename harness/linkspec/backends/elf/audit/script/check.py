@@ -1,4 +1,4 @@
-"""Holds an output against its linker script."""
+"""Runs the checks of an output against its linker script."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,14 +20,15 @@ from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.offsets.search import Search
 from linkspec.backends.elf.audit.script import segments
 from linkspec.backends.elf.audit.script.observed import GuidedImage, ObservedImage, ObservedObject
-from linkspec.backends.elf.audit.script.statements import Walked, listed
+from linkspec.backends.elf.audit.script.statements import ScriptWalk, listed
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Reason
 
 
 def follow_script(recovery: Recovery) -> None:
-    """Places the inputs that the script alone tells the address of."""
-    Walked(GuidedImage(recovery, ()))
+    """Help to recover the layout, by placing the inputs at the addresses that the script
+    implies."""
+    ScriptWalk(GuidedImage(recovery, ()))
 
 
 class ScriptCheck:
@@ -36,11 +37,11 @@ class ScriptCheck:
         self._losers = losers
         self._observed = ObservedImage(losers.recovery, read_image(image.name, image.data).segments)
         self._observed.unwind_index = unwind_index
-        self._walked = Walked(self._observed)
+        self._walk = ScriptWalk(self._observed)
 
     def check(self) -> Faults:
-        observed, outcome = self._observed, self._walked.outcome
-        yield from self._walked.check()
+        observed, outcome = self._observed, self._walk.outcome
+        yield from self._walk.check()
         yield from segments.check_writable_code(observed)
         yield from _check_default_entry(observed)
         yield from segments.check_declared(observed, outcome)
@@ -59,9 +60,9 @@ class ScriptCheck:
 
 
 def check_partial_script(plan: Plan, output: ElfFile, search: Search) -> Faults:
-    """For an output of `-r`."""
+    """Check an output of `-r` against its script."""
     placed = [section for section in search.firm if section in plan.script.homes]
-    for fault in Walked(ObservedObject(plan, output, search.firm)).check():
+    for fault in ScriptWalk(ObservedObject(plan, output, search.firm)).check():
         yield search.blame(fault, *placed) if isinstance(fault, Fault) else fault
     for section in plan.script.discarded:
         if section.size and (proof := _proof_in_headers(plan, output.sections, section)):
@@ -69,17 +70,19 @@ def check_partial_script(plan: Plan, output: ElfFile, search: Search) -> Faults:
 
 
 def _check_default_entry(observed: ObservedImage) -> Faults:
-    """With no symbol to go by, GNU ld starts at `.text`."""
+    """Check that a program without an entry symbol starts at `.text`, as with GNU ld."""
     plan, entry = observed.plan, observed.solver.memory.image.header.entry
-    if plan.command.entry_name == "start" and not (plan.entry or plan.command.entry):
-        for text in observed.named[".text"][:1] if not plan.command.is_flat else ():
-            if entry != text.address:
-                message = f"the entry point is {entry:#x}, and .text starts at {text.address:#x}"
-                yield Fault("script.entry", "text", message)
+    is_default = plan.command.entry_name == "start" and not (plan.entry or plan.command.entry)
+    if not is_default or plan.command.is_flat:
+        return
+    for text in observed.named[".text"][:1]:
+        if entry != text.address:
+            message = f"the entry point is {entry:#x}, and .text starts at {text.address:#x}"
+            yield Fault("script.entry", "text", message)
 
 
 def _check_scattered(observed: ObservedImage) -> Faults:
-    """Merged entries and unwind records lie within the section that they were sent to."""
+    """Check that merged entries and unwind records lie in the output section that matched them."""
     homes, solver = observed.plan.script.homes, observed.solver
     for piece, place in list(solver.places.items()):
         is_scattered = piece.role in (Role.ENTRY, Role.FRAME) and solver.is_certain(piece)
@@ -97,7 +100,8 @@ def _check_scattered(observed: ObservedImage) -> Faults:
 
 
 def _note_uncopied(observed: ObservedImage, outcome: Outcome) -> Faults:
-    """Start-up code copies and clears what lies between the script's symbols, and nothing else."""
+    """Warn of writable orphans in firmware. Start-up code copies and clears only what lies between
+    the script's symbols."""
     described = set(map(observed.header, outcome.sections))
     is_copied = any(o.load_region or o.load_address is not None for o in outcome.sections)
     orphans = (header for header in observed.sections if header not in described)
@@ -111,14 +115,17 @@ def _check_noload(observed: ObservedImage, outcome: Outcome) -> Faults:
     for output, (start, size, *_) in outcome.sections.items():
         is_known = output.kind == "noload" and isinstance(start, int) and isinstance(size, int)
         loaded = memory.stored(low(start), low(size)) if is_known and size else None
-        for member in script.members(output) if loaded else ():
+        if not loaded:
+            continue
+        for member in script.members(output):
             text = member.data.strip(b"\0") if isinstance(member, Section) else b""
-            if loaded and text and text in loaded:
+            if text and text in loaded:
                 yield Fault("script.noload", "script", f"{output.where}: {member} is loaded")
 
 
 def _check_bounds(observed: ObservedImage, outcome: Outcome) -> Faults:
-    """The dynamic section's arrays, and `__start_x` and `__stop_x`, span whole output sections."""
+    """Check that `__start_x`, `__stop_x` and DT_INIT_ARRAY and its like span whole output
+    sections."""
     plan, image = observed.plan, observed.solver.memory.image
     for output, (start, size, *_) in outcome.sections.items():
         name = output.name
@@ -140,6 +147,7 @@ def _check_bounds(observed: ObservedImage, outcome: Outcome) -> Faults:
 
 
 def _check_discarded(losers: LosingDefinitions) -> Faults:
+    """Check that the sections in `/DISCARD/` are not in the output."""
     plan, unseen = losers.plan, []
     losers.recovery.finder.refresh()
     for file in plan.objects:
@@ -149,7 +157,7 @@ def _check_discarded(losers: LosingDefinitions) -> Faults:
                 yield Fault("script.discard", "kept", f"{section} was not discarded: {proof}")
             elif losers.recovery.hints.file is None and any(symbols):
                 unseen.append(str(section))
-    why = "discarded sections whose absence only their bytes show"
+    why = "discarded sections whose absence cannot be confirmed without a symbol table"
     yield from listed(Code.UNCHECKED_SCRIPT, why, unseen)
 
 

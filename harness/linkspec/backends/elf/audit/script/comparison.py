@@ -1,8 +1,8 @@
-"""Walks a script over another linker's output, and compares at each step.
+"""Evaluates a script step by step, and compares each step with the linker's output.
 
-The sketch gives the range in which each thing may lie, and what is found there narrows the range
-for the next. After a difference the walk goes on from what the output has, so that one fault gives
-one finding.
+The model's `Sketch` gives the range of addresses at which each thing may lie. The address found in
+the output narrows the range for whatever comes next. After a mismatch, evaluation continues from
+the address that the output has, so that one fault gives only one finding.
 """
 
 from functools import cached_property
@@ -41,6 +41,8 @@ _LONGEST_QUOTE = _MOST_UNLOADED = 16
 
 
 class Comparison(Sketch):
+    """The layout provider that `walk` calls for each statement. See `LayoutProvider`."""
+
     table_room = LARGEST
 
     def __init__(self, observed: Observed) -> None:
@@ -52,11 +54,11 @@ class Comparison(Sketch):
     def begin(self) -> None:
         self.faults: dict[Fault, None] = {}
         self.inexact: list[str] = []
-        """What was checked only against a range."""
+        """Describes each value that could be checked only against a range."""
         self.unseen: list[str] = []
         """The data statements that could not be compared."""
         self.compared: list[tuple[int, int]] = []
-        """The file offset and the size of each piece of data or fill."""
+        """The file offset and the size of each data statement and fill that was compared."""
         self.fills: dict[OutputRule, set[int]] = {}
         """The bytes that each section's gaps may hold."""
         self._start: Number = 0
@@ -65,14 +67,14 @@ class Comparison(Sketch):
 
     @cached_property
     def _orphans(self) -> list[Section]:
-        """All that the linker has placed by itself, which includes what `INSERT` adds."""
+        """The output sections that the linker placed by itself, including those of `INSERT`."""
         outputs = (each for each in self.script.source.statements if isinstance(each, OutputRule))
         described = set(map(self.observed.header, outputs))
         return [header for header in self.observed.sections if header not in described]
 
     @cached_property
     def _is_counter_lost(self) -> bool:
-        """Something that the walk does not follow may move the counter anywhere."""
+        """Whether something that is not evaluated here may move the location counter anywhere."""
         starts = dict(self.plan.command.section_starts)
         inserted = (
             s
@@ -106,14 +108,17 @@ class Comparison(Sketch):
         return between(low(dot), end) if has_any else dot
 
     def _after_unloaded_orphans(self, dot: int) -> int | None:
-        """If the next section lies as if orphans that are not loaded had moved the counter."""
+        """Return the location counter after the unloaded orphans, if the next section lies as
+        though they had advanced it. Otherwise return None."""
         loaded = [header for header in self.observed.sections if header.is_loaded]
         unloaded = [o for o in self._orphans if not (o.is_loaded or o.type in _TABLES)]
 
         def is_start(at: int) -> bool:
             return any(header.address == align_up(at, header.align) for header in loaded)
 
-        for first in () if is_start(dot) else range(min(len(unloaded), _MOST_UNLOADED)):
+        if is_start(dot):
+            return None
+        for first in range(min(len(unloaded), _MOST_UNLOADED)):
             ends = accumulate(
                 unloaded[first:], lambda at, o: align_up(at, o.align) + o.size, initial=dot
             )
@@ -134,7 +139,8 @@ class Comparison(Sketch):
             return shape._replace(room=Room.NONE) if is_gone and not shape.least_size else shape
         align, flags = shape.align, shape.flags
         if output.address is None and (not isinstance(align, int) or self.observed.may_have_thunks):
-            # The linker knows what else it holds. TLS may be aligned beyond what its header says.
+            # The section may also hold the linker's own data, so its header's alignment is used. A
+            # TLS section may be aligned more strictly than its header says.
             align = any_of(header.align, self.tls_align if flags & SHF.TLS else header.align)
             align = apply("MAX", align, low(shape.align))
         if not any(isinstance(m, Section) and m.is_loaded for m in self.script.members(output)):
@@ -172,7 +178,7 @@ class Comparison(Sketch):
         is_copied = header.is_loaded or output.kind == "unallocated"
         if not (is_copied and isinstance(found, int)):  # A linker may rewrite debug data at will.
             return found
-        if self._has_code(self.script.members(output)):
+        if self._may_hold_thunks(self.script.members(output)):
             implied = widened(implied, LARGEST)
         what, rule = f"the end of {output.name}", "script.location-counter"
         return self._compare(rule, output.where, what, found, implied, ("end", output.name))
@@ -187,7 +193,8 @@ class Comparison(Sketch):
         )
 
     def _leads_segment(self, output: OutputRule) -> bool:
-        """Under `PHDRS` a segment has one load address, whatever its later sections ask for."""
+        """Whether the section's load address counts. Under `PHDRS` a segment has one load address,
+        and only its first section can set that."""
         script = self.script
         if not script.source.segments:
             return True
@@ -225,7 +232,7 @@ class Comparison(Sketch):
             loose = [member for member in members if member not in places]
             members = sorted(places, key=places.__getitem__)
         spare = sum(map(self._most_room, loose))
-        if contents.tables or self._has_code(contents.members):
+        if contents.tables or self._may_hold_thunks(contents.members):
             spare = LARGEST
         end = dot
         for member in members:
@@ -236,7 +243,7 @@ class Comparison(Sketch):
         return between(least, high(end)) if low(end) < least <= high(end) else end
 
     def _is_whole_index(self, members: tuple[Member, ...]) -> bool:
-        """These are the parts of the unwind index, and the output section takes nothing else."""
+        """Whether these are all the inputs of the unwind index, and all that the output holds."""
         index = self.plan.arch.unwind_index
         parts = {
             m
@@ -246,24 +253,29 @@ class Comparison(Sketch):
         return bool(parts) and set(members) == set(self.script.members(self._output)) == parts
 
     def _suggest_in_order(self, members: list[Member], dot: Number) -> None:
-        """Where the order is open, most linkers still take the model's."""
+        """Suggest addresses in the model's order, which most linkers use even if they need not."""
         observed = self.observed
-        for member in members if isinstance(observed, GuidedImage) else ():
+        if not isinstance(observed, GuidedImage):
+            return
+        for member in members:
             if isinstance(start := self.start_of(member, dot), int) and member.size:
                 observed.suggest(member, start, is_demanded=False)
             place = observed.place(member) if member.size else None
             size = None if place is None else observed.size(member, place)
             dot = self.lay_member(member, dot) if place is None or size is None else place + size
 
-    def _has_code(self, members: tuple[Member, ...] | list[Member]) -> bool:
-        """Among which the linker may have put thunks."""
+    def _may_hold_thunks(self, members: tuple[Member, ...] | list[Member]) -> bool:
+        """Whether the linker may have put thunks among these inputs."""
         return (
             any(isinstance(m, Section) and m.is_code for m in members)
             and self.observed.may_have_thunks
         )
 
     def _most_room(self, member: Member) -> int:
-        """The entries of a whole output section may be merged into the place of any one input."""
+        """Return the most room that an input may take.
+
+        The merged entries of a whole output section may all be put in the place of any one
+        input."""
         return self._merged_room(self._output) if is_rewritten(member) else self.most_room(member)
 
     def _merged_room(self, output: OutputRule) -> int:
@@ -316,7 +328,9 @@ class Comparison(Sketch):
     # Statements
 
     def pad(self, start: Number, end: Number, fill: bytes | None) -> None:
-        """Some linkers start the pattern afresh in each gap, and some only after an input."""
+        """Check that a gap holds the fill pattern.
+
+        Some linkers restart the pattern in each gap, and others only after an input section."""
         self._note_fill(fill)
         if not (fill and isinstance(start, int) and isinstance(end, int) and start < end):
             return
@@ -336,7 +350,7 @@ class Comparison(Sketch):
             self.fills.setdefault(self._output, set()).update(fill)
 
     def store(self, data: Data, address: Number, value: Number) -> Number:
-        """If its address is a range, the bytes tell where in the range it is."""
+        """Check a data statement. If its address is only known as a range, search for its bytes."""
         output, modulus = self._output, 256**data.size
         if output.kind == "noload" or output.type == SHT.NOBITS:
             return address
@@ -389,6 +403,8 @@ class Comparison(Sketch):
         implied: Number,
         subject: tuple[AddressKind, str] | None = None,
     ) -> Number:
+        """Report a value that is outside the implied range, and return the value to continue
+        with."""
         if found is None or (isinstance(implied, int) and implied & self._mask == found):
             return implied
         if admits(implied, negative := found + LARGEST - self._mask) and not admits(implied, found):

@@ -1,8 +1,8 @@
-"""Audits the output of `--oformat binary`, which has no headers to say where its bytes go.
+"""Audits the output of `--oformat binary`, which has no headers to give its bytes addresses.
 
-The model's own layout tells that, and the audit then reads the bytes as it would an ELF file's.
-If all is well, the guess was right. If not, the linker is blamed only where the script or an
-option has left it no choice of those addresses.
+The addresses are guessed from the model's own layout. The image is then wrapped in ELF headers, and
+audited like any ELF file. If the audit finds nothing, the guess was right. Otherwise the linker is
+blamed only if the script or an option left it no choice of those addresses.
 """
 
 from collections import Counter
@@ -25,14 +25,14 @@ from linkmodel.link.script_plan import Member
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.ownership import Freedom
 from linkspec.backends.elf.audit.result import Audit
-from linkspec.backends.elf.audit.script.views import Auditor, unblame
+from linkspec.backends.elf.audit.script.views import FileAudit, unblame
 from linkspec.results import Code, Finding, Reason
 
 _Run = list[OutputSection]
-"""Sections that are all loaded equally far from where they run."""
+"""Consecutive sections that have the same difference between load address and run address."""
 
 
-def audit_flat(plan: Plan, data: bytes, audit: Auditor) -> Audit:
+def audit_flat(plan: Plan, data: bytes, audit: FileAudit) -> Audit:
     # With no headers to load, an image base matters only where no option gives an address.
     base = None if plan.command.section_starts else plan.command.image_base
     guide = replace(plan, unknowns=(), command=replace(plan.command, image_base=base))
@@ -72,7 +72,7 @@ def audit_flat(plan: Plan, data: bytes, audit: Auditor) -> Audit:
 
 
 def _fixed_starts(plan: Plan) -> dict[str, tuple[object, object]]:
-    """By output section, its address and its load address."""
+    """Map each output section to the address and the load address that the link dictates."""
     if not plan.script.source.is_complete:
         return {name: (start, start) for name, start in plan.command.section_starts}
     extents = walk(plan, plan.script.source.statements, Sketch(plan)).sections
@@ -80,7 +80,7 @@ def _fixed_starts(plan: Plan) -> dict[str, tuple[object, object]]:
 
 
 def _as_elf(plan: Plan, data: bytes, runs: list[_Run], starts: list[int]) -> tuple[bytes, int]:
-    """With the offset at which the image starts in it."""
+    """Wrap the image in an ELF file. Returns the file, and the offset of the image in it."""
     elf, segments = plan.arch.elf, []
     shift = elf.ehdr.size + elf.phdr.size * len(runs)
     for run, start, end in zip(runs, starts, [*starts[1:], len(data)], strict=True):

@@ -1,7 +1,8 @@
-"""Where an output has the sections and symbols that a script names.
+"""Finds the sections and symbols that a script names in the output.
 
-Inputs lie where the layout was recovered. An output section is known only by its header, and a
-symbol that nothing refers to only by `.symtab`, so each is held against the inputs round it.
+The addresses of input sections come from the recovered layout. An output section is known only from
+its header, and an unused symbol only from `.symtab`. Neither is trusted, so `comparison` checks
+each against the inputs around it.
 """
 
 from collections import defaultdict
@@ -24,11 +25,11 @@ from linkspec.backends.elf.audit.offsets.hosts import Place
 
 
 class Observed:
-    """What the section headers and the symbol table show. The two subclasses add the inputs."""
+    """What the section headers and the symbol table show. Subclasses add the inputs' places."""
 
     may_have_thunks = False
     unwind_index = range(0)
-    """The addresses of its entries, if they are known."""
+    """The addresses of the Arm unwind index. The range is empty if they are not known."""
 
     def __init__(self, plan: Plan, file: ElfFile | None) -> None:
         self.plan, self.file = plan, file
@@ -46,11 +47,11 @@ class Observed:
         return None
 
     def size(self, member: Member, address: int) -> int | None:
-        """What is left of it. None if it is not there."""
+        """Return an input's size after relaxation, or None if its bytes are not at this address."""
         return member.size
 
     def holds(self, header: Section, member: Member) -> bool | None:
-        """None if it is not known where the member is."""
+        """Whether an output section contains an input. None if the input's place is not known."""
         if (place := self.place(member)) is None:
             return None
         return 0 <= place - header.address <= header.size - (self.size(member, place) or 0)
@@ -59,7 +60,7 @@ class Observed:
         return header.address
 
     def read(self, output: OutputRule, address: int, size: int) -> tuple[bytes, int] | None:
-        """The bytes there, and their offset in the file. It is negative for zeros that it lacks."""
+        """Return the bytes at an address and their file offset, which is negative for NOBITS."""
         header = self.header(output)
         if header is None or header.is_compressed:
             return None
@@ -75,10 +76,13 @@ class Observed:
         return None
 
     def suggest(self, member: Member, address: int, is_demanded: bool = True) -> None:
-        """The script implies this place for an input, or at least makes it likely."""
+        """Called with an address that the script requires for an input, or makes likely."""
 
     def _header_of(self, output: OutputRule) -> Section | None:
-        """A name may be described twice, or be that of one of the linker's own sections too."""
+        """Find the header of an output section, or return None if that is not certain.
+
+        A script may use one name twice, or use the name of a section that the linker makes
+        itself."""
         headers, outputs = self.named[output.name], self._outputs[output.name]
         members = [member for member in self.plan.script.members(output) if member.size]
         is_filled = members or any(isinstance(statement, Data) for statement in output.body)
@@ -94,8 +98,9 @@ class Observed:
     @cached_property
     def symbols(self) -> dict[str, list[Symbol]]:
         named = defaultdict(list)
-        for symbol in (each for each in self.file.symbols if each.shndx) if self.file else ():
-            named[symbol.name].append(symbol)
+        if self.file:
+            for symbol in (each for each in self.file.symbols if each.shndx):
+                named[symbol.name].append(symbol)
         return named
 
     @cached_property
@@ -118,10 +123,8 @@ class Observed:
 
     @cached_property
     def _names_in(self) -> dict[Section, list[str]]:
-        """Of the functions and variables that the symbol table would list."""
-        has_locals = (
-            any(s.bind == STB.LOCAL and s.size for s in self.file.symbols) if self.file else 0
-        )
+        """For each input section, the functions and variables in it that `.symtab` would list."""
+        has_locals = self.file and any(s.bind == STB.LOCAL and s.size for s in self.file.symbols)
         names = defaultdict(list)
         for file in self.plan.objects:
             for symbol in file.symbols:
@@ -133,7 +136,7 @@ class Observed:
 
 
 class ObservedObject(Observed):
-    """An output of `-r`, in which each section counts from zero."""
+    """An output of `-r`, in which every section starts at address zero."""
 
     def __init__(self, plan: Plan, file: ElfFile, places: Mapping[Section, Place]) -> None:
         super().__init__(plan, file)
@@ -151,7 +154,7 @@ class ObservedObject(Observed):
         return 0
 
     def values(self, assignment: Assignment) -> dict[str, int]:
-        """Only a place within a section means the same to every linker."""
+        """Linkers agree only on `symbol = .` inside an output section, so no other is returned."""
         is_inside = any(assignment in output.body for output in self.plan.script.source.outputs)
         return super().values(assignment) if is_inside and assignment.value == "." else {}
 
@@ -160,14 +163,16 @@ class ObservedImage(Observed):
     """A program or a library."""
 
     def __init__(self, recovery: Recovery, segments: tuple[Segment, ...]) -> None:
-        """`segments` are those of the file, of which the audit may see only some at a time."""
+        """`segments` are the file's real ones. Under overlays the solver sees only some of them."""
         super().__init__(recovery.plan, recovery.hints.file)
         self.solver, self.inventory, self.segments = recovery.solver, recovery.inventory, segments
 
     @cached_property
     def may_have_thunks(self) -> bool:  # type: ignore[override]
-        """Whether the linker may have put thunks among the inputs. It decides that before the
-        layout is final, so code that spans half of a branch's range is enough."""
+        """Whether the linker may have put thunks among the inputs.
+
+        A linker decides that before its layout is final, so it is assumed whenever the code spans
+        half of a branch's range."""
         plan, rows = self.plan, self.plan.arch.relocations.values()
         reaches = [1 << row.width - 1 for row in rows if row.branch_stub is BranchStub.THUNK]
         if not reaches:
@@ -189,7 +194,9 @@ class ObservedImage(Observed):
 
     @property
     def _mixes_states(self) -> bool:
-        """Then a branch may need a thunk however near its target is. A PLT may be in either."""
+        """Whether there may be both Arm and Thumb code. A PLT may be either.
+
+        A branch between the two may need a thunk, however near its target is."""
         plan, symbols = self.plan, self.plan.inputs.symbols
         if not (bit := plan.arch.state_bit):
             return False
@@ -199,7 +206,7 @@ class ObservedImage(Observed):
         return bool(has_plt) or len(states.union((functions & bit).tolist())) > 1
 
     def piece(self, member: Member) -> Piece | None:
-        """None for what is not loaded in one piece."""
+        """Return an input's piece, or None if it is not loaded whole."""
         if isinstance(member, Section):
             return self.inventory.whole(member)
         return self.inventory.commons.get(member)
@@ -211,7 +218,7 @@ class ObservedImage(Observed):
         return self.place_of(self.piece(member))
 
     def size(self, member: Member, address: int) -> int | None:
-        """Only its bytes tell, if it may shrink."""
+        """The size of a section that relaxation may shrink is worked out from its bytes."""
         piece = self.piece(member)
         if piece and piece.size and not self.solver.fits(piece, address):
             return None
@@ -231,8 +238,10 @@ class ObservedImage(Observed):
         return load.paddr + start - load.vaddr if load and is_known else None
 
     def load_address_of(self, header: Section) -> int | None:
-        """By the segment that loads its bytes. Zeros are loaded from nowhere."""
-        for load in self.segments if header.size and header.type != SHT.NOBITS else ():
+        """Return a section's load address, from the segment that holds it. NOBITS has none."""
+        if not header.size or header.type == SHT.NOBITS:
+            return None
+        for load in self.segments:
             is_inside = 0 <= header.offset - load.offset < load.filesz
             if load.type == PT.LOAD and is_inside:
                 return load.paddr + header.offset - load.offset
@@ -251,7 +260,7 @@ class ObservedImage(Observed):
 
 
 class GuidedImage(ObservedImage):
-    """Gives the solver the places that the script implies, where nothing speaks against them."""
+    """Passes the addresses that the script implies to the solver, if nothing contradicts them."""
 
     def suggest(self, member: Member, address: int, is_demanded: bool = True) -> None:
         piece, solver = self.piece(member), self.solver

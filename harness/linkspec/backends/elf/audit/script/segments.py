@@ -1,4 +1,4 @@
-"""The program headers, as far as a script dictates them, and the image that they load."""
+"""Checks the program headers as far as a script dictates them, and the image that they load."""
 
 from itertools import permutations
 
@@ -20,7 +20,7 @@ _CONSTANT = (".dynamic", ".got", ".data.rel.ro", ".init_array", ".fini_array", "
 
 
 def check_declared(observed: ObservedImage, outcome: Outcome) -> Faults:
-    """`PHDRS`. A linker may leave out one that is empty, and add one that is the CPU's own."""
+    """Check `PHDRS`. A linker may omit an empty PT_LOAD, and may add CPU-specific segments."""
     script = observed.plan.script
     if not outcome.segments:
         return
@@ -43,9 +43,8 @@ def check_declared(observed: ObservedImage, outcome: Outcome) -> Faults:
         for problem in _problems(observed, rule, found, sections, outcome):
             yield Fault(_RULE, "script", f"{rule.where}: the segment {rule.name} {problem}")
     for extra in (segment for segment in left if PT.NULL < segment.type < _FIRST_OF_CPU):
-        yield Fault(
-            _RULE, "extra", f"there is a segment of type {extra.type:#x}, which PHDRS lacks"
-        )
+        message = f"there is a segment of type {extra.type:#x}, which PHDRS lacks"
+        yield Fault(_RULE, "extra", message)
 
 
 def has_stated_flags(plan: Plan) -> bool:
@@ -55,14 +54,18 @@ def has_stated_flags(plan: Plan) -> bool:
 
 
 def _sections_of(observed: ObservedImage, rule: SegmentRule) -> list[Section]:
-    """To GNU ld, no section is in PT_INTERP unasked, and one of NOLOAD is in no segment unasked."""
+    """Return the output sections that a declared segment must hold.
+
+    A section normally inherits the segments of the previous one. But in GNU ld no section inherits
+    PT_INTERP, and a NOLOAD section inherits nothing."""
     found: list[Section] = []
     for output, names in observed.plan.script.segments.items():
         is_open = not output.segments and (rule.type == PT.INTERP or output.kind == "noload")
         header = observed.header(output) if rule.name in names and not is_open else None
         if header and header.is_loaded and header.size:
             is_back = found and header.address < found[-1].address + len(found[-1].data)
-            found += [] if is_back else [header]  # No segment can hold one that goes back.
+            if not is_back:  # A segment cannot hold a section that starts before the last ends.
+                found.append(header)
     return found
 
 
@@ -81,6 +84,7 @@ def _problems(
     sections: list[Section],
     outcome: Outcome,
 ) -> list[str]:
+    """Describe each way in which a segment differs from its declaration."""
     header, (flags, load_address) = observed.solver.memory.image.header, outcome.segments[rule.name]
     problems = [f"does not hold {each.name}" for each in sections if not _covers(found, each)]
     if flags is not None and not admits(flags, found.flags):
@@ -98,21 +102,22 @@ def _problems(
         and not 0 <= header.phoff - found.offset < found.filesz
     ):
         problems.append("does not hold the program headers")
-    for output, names in observed.plan.script.segments.items() if rule.type != PT.LOAD else ():
+    if rule.type == PT.LOAD:
+        return problems
+    for output, names in observed.plan.script.segments.items():
         other = observed.header(output)
-        is_outside = other and other.is_loaded and other.data and rule.name not in names
-        is_beside = (
-            not sections or not sections[0].address < other.address < sections[-1].address
-            if other
-            else 0
-        )
-        if other and is_outside and is_beside and _covers(found, other):
+        if not (other and other.is_loaded and other.data) or rule.name in names:
+            continue
+        is_between = sections and sections[0].address < other.address < sections[-1].address
+        if not is_between and _covers(found, other):
             problems.append(f"holds {other.name}, which is not assigned to it")
     return problems
 
 
 def check_flashed_image(observed: ObservedImage) -> Faults:
-    """A programmer writes each segment at its load address, with the gaps between its sections."""
+    """Check that no segment overwrites another's section, when each is written at its load address.
+
+    A flash programmer writes whole segments, including the gaps between their sections."""
     data = observed.solver.memory.image.data
     loads = [segment for segment in observed.segments if segment.type == PT.LOAD]
     if (
@@ -124,10 +129,8 @@ def check_flashed_image(observed: ObservedImage) -> Faults:
     for own, other in permutations(loads, 2):
         for section in (s for s in observed.sections if s.is_loaded and s.data and _covers(own, s)):
             start = own.paddr + section.offset - own.offset
-            first, last = (
-                max(start, other.paddr),
-                min(start + section.size, other.paddr + other.filesz),
-            )
+            first = max(start, other.paddr)
+            last = min(start + section.size, other.paddr + other.filesz)
             written = data[other.offset + first - other.paddr :][: max(last - first, 0)]
             if written != section.data[first - start :][: len(written)]:
                 message = f"the segment loaded at {other.paddr:#x} overwrites {section.name}"
@@ -135,7 +138,7 @@ def check_flashed_image(observed: ObservedImage) -> Faults:
 
 
 def check_data_segment(observed: ObservedImage, outcome: Outcome) -> Faults:
-    """What stands before DATA_SEGMENT_RELRO_END is protected, and what follows it is not."""
+    """Check that RELRO covers what comes before DATA_SEGMENT_RELRO_END, and not what follows it."""
     plan = observed.plan
     relro = next((segment for segment in observed.segments if segment.type == PT.GNU_RELRO), None)
     if not outcome.relro or plan.script.source.segments or not (relro or plan.command.relro):
@@ -163,7 +166,7 @@ def check_data_segment(observed: ObservedImage, outcome: Outcome) -> Faults:
 
 
 def check_writable_code(observed: ObservedImage) -> Faults:
-    """`-N`, unless the script states the segments' permissions itself."""
+    """Check that `-N` makes the code writable, unless the script declares the segments itself."""
     if observed.plan.command.magic == "writable" and not observed.plan.script.source.segments:
         for load in (each for each in observed.segments if each.type == PT.LOAD and each.memsz):
             if load.flags & PF.X and not load.flags & PF.W:

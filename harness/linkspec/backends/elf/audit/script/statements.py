@@ -1,4 +1,4 @@
-"""What holds of a script in any kind of output, with or without addresses."""
+"""The checks of a script that apply to every kind of output, including that of `-r`."""
 
 import numpy as np
 
@@ -21,8 +21,8 @@ from linkspec.results import Code, Reason
 _MOST_NAMED = 8
 
 
-class Walked:
-    """One walk of the script over an output."""
+class ScriptWalk:
+    """One evaluation of the script, compared with an output."""
 
     def __init__(self, observed: Observed) -> None:
         self.observed, self.comparison = observed, Comparison(observed)
@@ -36,11 +36,9 @@ class Walked:
 
     def check(self) -> Faults:
         observed, comparison, outcome = self.observed, self.comparison, self.outcome
-        yield from _tell_choices(observed.plan, outcome)
+        yield from _note_dialect_choices(observed.plan, outcome)
         if self._obstacle:
-            message = (
-                f"the rest of the script is unchecked, as the output leads to {self._obstacle}"
-            )
+            message = f"the rest of the script is unchecked: {self._obstacle}"
             yield Reason(Code.UNCHECKED_SCRIPT, message)
         if not observed.plan.script.lays_out:
             return
@@ -56,7 +54,7 @@ class Walked:
             if header := observed.header(output):
                 yield from _check_header(observed, output, header)
         for output, fill in comparison.fills.items():
-            # Where a gap's bounds are left to the linker, its bytes show it.
+            # If the linker may choose where a gap lies, the gap is recognised by its bytes.
             if header := observed.header(output):
                 is_fill = np.isin(np.frombuffer(header.data, np.uint8), list(fill))
                 yield checked(header.offset + is_fill.nonzero()[0], 1, in_file=True)
@@ -68,27 +66,28 @@ class Walked:
 
 
 def listed(code: Code, why: str, things: list[str]) -> Faults:
+    """Yield one reason that names the first few of these things, if there are any."""
     if things:
         rest = f" and {len(things) - _MOST_NAMED} more" if len(things) > _MOST_NAMED else ""
         yield Reason(code, f"script: {why}: {', '.join(things[:_MOST_NAMED])}{rest}", things[0])
 
 
-def _tell_choices(plan: Plan, outcome: Outcome) -> Faults:
-    """These are what breaks when a build moves from one linker to another."""
+def _note_dialect_choices(plan: Plan, outcome: Outcome) -> Faults:
+    """Note where the script depends on a dialect choice. It may break there with another linker."""
     for choice, where in {**outcome.choices, **plan.script.choices}.items():
         yield Reason(Code.NOTE, describe_choice(choice, where, plan.dialect), choice)
 
 
 def _check_header(observed: Observed, output: OutputRule, header: Section) -> Faults:
-    """Each input lies within the section that it was sent to, which is of the stated type."""
+    """Check that an output section holds its inputs, and has the type that the script gives."""
     plan, where = observed.plan, output.where
     members = [member for member in plan.script.members(output) if member.size]
-    is_whole = len(observed.named[output.name]) == 1 and plan.command.icf == "none"
-    for member in members if is_whole else ():
-        homes = filter(None, map(observed.header, plan.script.spills.get(member, [output])))
-        if all(observed.holds(each, member) is False for each in homes):
-            message = f"{where}: {member.file}:{name_of(member)} is outside {output.name}"
-            yield Fault("script.placement", "script", message)
+    if len(observed.named[output.name]) == 1 and plan.command.icf == "none":
+        for member in members:
+            homes = filter(None, map(observed.header, plan.script.spills.get(member, [output])))
+            if all(observed.holds(each, member) is False for each in homes):
+                message = f"{where}: {member.file}:{name_of(member)} is outside {output.name}"
+                yield Fault("script.placement", "script", message)
     if output.type not in (None, header.type) and not members:  # GNU ld lets the inputs decide.
         message = f"{where}: {output.name} has the type {header.type}, not {output.type}"
         yield Fault("script.section-type", "type", message)
@@ -98,11 +97,13 @@ def _check_header(observed: Observed, output: OutputRule, header: Section) -> Fa
 
 
 def _check_insertions(observed: Observed) -> Faults:
-    """The order of the section headers is that of the script, whatever the addresses are."""
+    """Check `INSERT` by the order of the section headers, which does not depend on addresses."""
     for each in (s for s in observed.plan.script.source.statements if isinstance(s, Insertion)):
         anchors = observed.named[each.anchor or "/"]
+        if len(anchors) != 1 or not anchors[0].is_loaded:
+            continue
         outputs = (statement for statement in each.statements if isinstance(statement, OutputRule))
-        for output in outputs if len(anchors) == 1 and anchors[0].is_loaded else ():
+        for output in outputs:
             header = observed.header(output)
             is_placed = header and header.is_loaded and output.address is None and not output.region
             if header and is_placed and (header.number > anchors[0].number) != each.is_after:
@@ -112,7 +113,9 @@ def _check_insertions(observed: Observed) -> Faults:
 
 
 def _check_defined(observed: Observed) -> Faults:
-    """The other symbols are looked for with those of the objects."""
+    """Check that `.symtab` has the global symbols whose values come from the script's layout.
+
+    The script's other symbols are checked together with those of the objects."""
     plan, file = observed.plan, observed.file
     if not (file and any(symbol.bind != STB.LOCAL for symbol in file.symbols)):
         return

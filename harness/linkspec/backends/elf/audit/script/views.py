@@ -1,8 +1,8 @@
-"""Audits an output whose script asks for what no loader expects.
+"""Audits an output whose script has overlays, or a `PHDRS` that omits segments.
 
-The rest of the audit takes an output for one address space that the program headers describe. So
-it is shown the output as such: with one section of each overlay at a time, and with the segments
-that `PHDRS` has left out.
+The rest of the audit assumes one address space that the program headers fully describe. So it is
+run on *views* of the output for which that is true. A view has one section of each overlay, and has
+the segments that `PHDRS` left out.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ from linkspec.backends.elf.audit.script.segments import has_stated_flags
 from linkspec.backends.elf.audit.segments.header import OUTPUT, ImageReader
 from linkspec.results import Code
 
-Auditor = Callable[[Plan, bytes, ImageReader], Audit]
+FileAudit = Callable[[Plan, bytes, ImageReader], Audit]
 
 _EVERYTHING = PF.R | PF.W | PF.X
 _UNUSED = Segment(PT.NULL, 0, 0, 0, 0, 0, 0, 0)
@@ -36,7 +36,7 @@ _FOUND_BY: dict[PT, Callable[[Section], object]] = {
 }
 
 
-def audit_views(plan: Plan, data: bytes, read: ImageReader, audit: Auditor) -> Audit:
+def audit_views(plan: Plan, data: bytes, read: ImageReader, audit: FileAudit) -> Audit:
     headers: list[Section] = []
     with suppress(FormatError):  # The audit reports that.
         headers = [each for each in read_elf(OUTPUT, data).sections if each.is_loaded and each.size]
@@ -63,6 +63,7 @@ def audit_views(plan: Plan, data: bytes, read: ImageReader, audit: Auditor) -> A
 
 
 def unblame(audit: Audit, why: str) -> None:
+    """Turn all of an audit's findings into reasons, so that they are shown but not blamed."""
     audit.note(Code.UNCHECKED_SCRIPT, why)
     for finding in audit.findings:
         audit.note(
@@ -72,7 +73,7 @@ def unblame(audit: Audit, why: str) -> None:
 
 
 def _overlays(plan: Plan, headers: list[Section]) -> list[list[Section]]:
-    """The groups of sections that the script describes, and that share addresses."""
+    """Return the groups of the script's output sections that share addresses."""
     described = {output.name for output in plan.script.source.outputs}
     own = (each for each in headers if each.name in described and not each.flags & SHF.TLS)
     groups: list[list[Section]] = []
@@ -96,7 +97,9 @@ def _view(
     name: str,
     data: bytes,
 ) -> Image:
-    """`hidden` has the end of each one's overlay."""
+    """Read the image with adjusted segments.
+
+    `hidden` maps each section that this view leaves out to the end address of its overlay."""
     image = read(name, data)
     segments, added = list(image.segments), list[Segment]()
     if plan.script.source.segments and headers:  # They are checked against the script instead.
@@ -139,7 +142,7 @@ def _loads(load: Segment, section: Section) -> bool:
 
 
 def _without(load: Segment, start: int, end: int) -> tuple[Segment, Segment]:
-    """The parts of a segment before and after these addresses."""
+    """Return the parts of a segment before and after these addresses."""
     before, skipped = start - load.vaddr, min(end - load.vaddr, load.memsz)
     after = load._replace(
         offset=load.offset + skipped,
@@ -152,7 +155,7 @@ def _without(load: Segment, start: int, end: int) -> tuple[Segment, Segment]:
 
 
 def _joined(plan: Plan, audits: list[Audit]) -> Audit:
-    """Each view has checked all but what was hidden from it."""
+    """Combine the audits of all the views, each of which skipped only its hidden sections."""
     first, *rest = audits
     for other in rest:
         first.findings += [each for each in other.findings if not each.is_among(first.findings)]

@@ -1,6 +1,6 @@
-"""What only Android's loader reads. glibc and musl pass over it in silence.
+"""Checks the dynamic tags that only Android's loader reads. glibc and musl ignore them.
 
-The entries of its packed tables of relocations come through `Image`, and are checked like others.
+`Image` unpacks Android's relocation tables, so their entries are checked like any others.
 """
 
 from linkmodel.formats.elf.abi import DT, EM
@@ -14,7 +14,7 @@ _DT_MEMTAG_MODE, _DT_MEMTAG_HEAP, _DT_MEMTAG_STACK = 0x70000009, 0x7000000B, 0x7
 
 
 def tagging_tags(command: Command, image: Image) -> dict[int, int]:
-    """The dynamic tags that `--android-memtag-mode` asks for, with their values."""
+    """Return the dynamic tags that `--android-memtag-mode` asks for, with their values."""
     if command.memory_tagging == "none" or image.header.machine != EM.AARCH64:
         return {}
     return {

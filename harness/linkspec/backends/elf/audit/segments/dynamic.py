@@ -1,4 +1,4 @@
-"""The dynamic section: that it is there, and that a loader can trust what its tags say."""
+"""Checks that the dynamic section exists where it must, and that its tags are consistent."""
 
 from collections import Counter
 
@@ -42,8 +42,8 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     """Raises FormatError if a table does not parse."""
     command, arch, plan, segment = link.command, link.arch, link.plan, image.segment(PT.DYNAMIC)
     if segment is None:
-        # A static PIE with nothing to relocate can do without.
-        # glibc's loader crashes without it, even if every library has been dropped.
+        # A static PIE with nothing to relocate needs no PT_DYNAMIC. But glibc's loader crashes on a
+        # program without one, even if --as-needed has dropped every library.
         is_dynamic = command.is_position_independent or (plan and plan.libraries)
         is_loaded_by_loader = is_dynamic and image.interpreter is not None
         if (plan and plan.needed) or command.output is Output.SHARED or is_loaded_by_loader:
@@ -54,6 +54,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     if len(image.dynamic) * image.elf.dyn.size >= segment.memsz:
         yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
     yield from _check_tags(image)
+    # Parse the tables now, so that damage is reported here and later checks can rely on them.
     _ = image.needed, image.versions, *map(image.tag_string, (DT.SONAME, DT.RPATH, DT.RUNPATH))
     for tag in _TABLES:
         if image.tags.get(tag):
@@ -67,7 +68,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     yield from check_android_tables(command, image)
     _ = image.symbols, image.relr_places, image.relocations, image.plt_relocations
     if segment.flags & PF.W or (DT.DEBUG in image.tags and image.interpreter):
-        yield from _check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
+        yield from check_writable(image, "the dynamic section", segment.vaddr, segment.memsz)
     yield from _check_relative_count(arch, image)
     yield from _check_packing(link, arch, image)
     is_lazy = arch.dynamic.jump_slot in image.plt_relocations.table["type"].tolist()
@@ -75,7 +76,7 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     if is_lazy and not image.binds_now:
         if DT.PLTGOT in image.tags:
             size = arch.reserved_words.total * arch.slot_size
-            yield from _check_writable(image, "the start of the GOT", image.tags[DT.PLTGOT], size)
+            yield from check_writable(image, "the start of the GOT", image.tags[DT.PLTGOT], size)
         else:
             yield Fault("got.reserved", "missing", "there are lazy slots, but no DT_PLTGOT")
     elif may_be_lazy and DT.JMPREL in image.tags and DT.PLTGOT not in image.tags:
@@ -117,7 +118,7 @@ def _check_formats(arch: Arch, image: Image) -> Faults:
 
 
 def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
-    """The loader calls whatever these tags hold."""
+    """Report a DT_INIT or DT_FINI that no input explains. The loader calls that address."""
     for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):
         target = plan.symbols.get(name)
         is_defined = target and target.definition.is_in_output
@@ -128,7 +129,7 @@ def _check_unasked_calls(plan: Plan, image: Image) -> Faults:
             yield Fault("layout.init-order", tag.name, message)
 
 
-def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:
+def check_writable(image: Image, what: str, address: int, size: int) -> Faults:
     load = image.load_at(address)
     if load is None or not load.flags & PF.W or address + size > load.end:
         message = f"the loader writes to {what}, which is not in writable memory"
@@ -136,8 +137,10 @@ def _check_writable(image: Image, what: str, address: int, size: int) -> Faults:
 
 
 def _check_packing(link: Expected, arch: Arch, image: Image) -> Faults:
-    """Linkers differ on whether `-z nopack-relative-relocs` and `--pack-dyn-relocs` undo each
-    other, so nothing is demanded where they disagree."""
+    """Check that relocations are packed if, and only if, an option asks for that.
+
+    Linkers differ on whether `-z nopack-relative-relocs` and `--pack-dyn-relocs` override each
+    other, so nothing is checked if the two disagree."""
     command, tags, plain = link.command, image.tags, image.relocations.table
     given = (g for g in command.given if "pack-relative" in g.name or g.name == "pack-dyn-relocs")
     asks = {"relr" in (each.value or "") or each.name == "z:pack-relative-relocs" for each in given}
@@ -159,7 +162,9 @@ def _check_packing(link: Expected, arch: Arch, image: Image) -> Faults:
 
 
 def _fewest_packable(plan: Plan, aligned: int) -> int:
-    """A linker may leave out those whose sections are read-only or promise no alignment."""
+    """Return how many of the aligned relative relocations every linker would pack.
+
+    A linker may leave out those in sections that are read-only or not aligned to a word."""
     sections = (s for s in plan.live if s.is_loaded and not is_eh_frame(s))
     doubtful = (s for s in sections if s.align < plan.arch.word_size or not s.flags & SHF.WRITE)
     rows = (plan.arch.relocations[r.type] for s in doubtful for r in s.relocations)
@@ -167,11 +172,11 @@ def _fewest_packable(plan: Plan, aligned: int) -> int:
 
 
 def _check_relative_count(arch: Arch, image: Image) -> Faults:
-    """glibc applies that many entries as RELATIVE without a look at their types."""
+    """Check DT_RELACOUNT. glibc applies that many entries as RELATIVE, whatever their types."""
     tag = arch.relocation_format.count_tag
     count = image.tags.get(tag, 0)
     kinds, wanted = image.relocations.table["type"][:count], arch.dynamic.relative
-    wide = [kind for kind, meant in arch.wide_types.items() if meant == wanted]  # It knows these.
+    wide = [kind for kind, meant in arch.wide_types.items() if meant == wanted]  # x32's RELATIVE64.
     relative = sum(int((kinds == kind).sum()) for kind in (wanted, *wide))
     if relative < count:
         message = f"DT_{tag.name} is {count}, but only {relative} of the first {count} are RELATIVE"

@@ -1,7 +1,8 @@
-"""What the checks of the headers know of a link. They run even if it could not be planned.
+"""What the checks of the headers know about a link. They run even if there is no plan.
 
-An option that the model does not know, or a script that it has not carried out, may rightly change
-what they would find. The table here says which. One that is not in it excuses nothing.
+An option that the model does not understand, or a script that it has not evaluated, may
+legitimately change the headers. The tables here say which rules each one excuses. An option or a
+script word that is not in them excuses nothing.
 """
 
 import re
@@ -17,7 +18,7 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Code, Owned, Reason
 
 ANY_OUTPUT = "any-output"
-"""There may be none, or it may be in another format."""
+"""Excuses everything: the link may write no output, or one in another format."""
 
 _LAYOUT = "structure.segments structure.header:based structure.options:base structure.options:page"
 _TABLES = "structure.dynamic structure.interpreter got.reserved layout.permissions"
@@ -59,8 +60,9 @@ class Expected(NamedTuple):
     """None for a CPU that the model does not know."""
     plan: Plan | None = None
     first_object: Header | None = None
-    """It tells the CPU, even if the model does not know that."""
+    """The header of the first input object. It names the CPU even if the model lacks that CPU."""
     excused: frozenset[str] = frozenset()
+    """The rules, and the `rule:kind` pairs, for which the linker is not blamed."""
 
     @classmethod
     def of(cls, plan: Plan) -> "Expected":
@@ -68,7 +70,8 @@ class Expected(NamedTuple):
         return cls(plan.command, plan.arch, plan, excused=excused)
 
     def excuse(self, faults: Iterable[Fault | Reason | Owned]) -> Faults:
-        """The first fault of each kind that is excused is shown, and not blamed."""
+        """Replace the excused faults by reasons, one for each kind, that show them without
+        blame."""
         shown = set()
         for fault in faults:
             if not isinstance(fault, Fault) or self.excused.isdisjoint(

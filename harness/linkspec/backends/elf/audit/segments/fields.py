@@ -1,7 +1,7 @@
 """Accounts for each field of the ELF header and of the program headers.
 
-A field is checked elsewhere in this package, or no loader reads it. A value that harms no loader,
-but that nothing in the link explains, is left unchecked.
+Each field is either checked elsewhere in this package, or free because no loader reads it. A value
+that harms no loader, but that nothing in the link explains, is reported as unchecked.
 """
 
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ _UNREAD: dict[int, tuple[str, ...]] = {
 }
 _ELF32_ORDER = ("type", "offset", "vaddr", "paddr", "filesz", "memsz", "flags", "align")
 _DEFINED_FLAGS = PF.R | PF.W | PF.X
-# GNU ld's and gold's own defaults, which a compiler's driver always overrules.
+# The built-in defaults of GNU ld and gold. A compiler driver always overrides them.
 _DEFAULT_INTERPRETERS = (
     "/lib/ld64.so.1",
     "/usr/lib/libc.so.1",
@@ -62,7 +62,7 @@ _Spans = dict[str, tuple[int, int]]
 
 @cache
 def _field_spans(elf: ElfClass) -> tuple[_Spans, _Spans]:
-    """The offset and the size of each field of the ELF header, and of a program header."""
+    """Return the offset and size of each field of the ELF header, and of a program header."""
 
     def spans(names: tuple[str, ...], sizes: list[int]) -> _Spans:
         offsets = accumulate(sizes, initial=0)
@@ -97,7 +97,7 @@ def account_for_headers(linked: Linked) -> Faults:
         if not is_scripted:
             spans = map(of_segment.__getitem__, _UNREAD.get(_kind(plan, segment), ()))
             unread += ((start + offset, size) for offset, size in spans)
-        for name, why in _oddities(plan, image, segment):
+        for name, why in _unexplained_fields(plan, image, segment):
             offset, size = of_segment[name]
             yield from unexplained(why, start + offset, size, in_file=True)
     offsets, sizes = np.array(unread).T
@@ -106,7 +106,8 @@ def account_for_headers(linked: Linked) -> Faults:
 
 
 def _check_entry(linked: Linked, field: tuple[int, int]) -> Faults:
-    """The address of an entry symbol that lies in a section is checked with the layout."""
+    """Check an entry point whose symbol is absolute or undefined. One that lies in a section is
+    checked with the layout."""
     plan, entry = linked.plan, linked.image.header.entry
     name, target = plan.command.entry, plan.entry
     kind = target.definition.kind if target else Kind.UNDEFINED
@@ -115,8 +116,8 @@ def _check_entry(linked: Linked, field: tuple[int, int]) -> Faults:
             message = f"the entry point is {entry:#x}, but {target.name} is"
             yield Fault("structure.entry", "absolute", f"{message} {target.definition.value:#x}")
     elif kind in (Kind.UNDEFINED, Kind.SHARED):
-        # With no symbol to go by, linkers take zero or the start of the code.
-        choices = {0, *linked.layout.extents[1].tolist(), *_readings(name or "")}
+        # Without an entry symbol, linkers use zero or the start of the code.
+        choices = {0, *linked.layout.extents[1].tolist(), *_as_number(name or "")}
         choices.update(load.vaddr for load in linked.image.loads if load.flags & PF.X)
         if entry not in choices:
             choices.update(
@@ -127,8 +128,8 @@ def _check_entry(linked: Linked, field: tuple[int, int]) -> Faults:
             yield from unexplained(why, *field, in_file=True)
 
 
-def _readings(number: str) -> Iterator[int]:
-    """`-e` takes a number as C writes it."""
+def _as_number(number: str) -> Iterator[int]:
+    """Yield the value of an argument of `-e`, if it is a number in C's syntax."""
     base = 8 if number.isdigit() and number.startswith("0") else 0
     try:
         yield int(number, base)
@@ -137,13 +138,14 @@ def _readings(number: str) -> Iterator[int]:
 
 
 def _kind(plan: Plan, segment: Segment) -> int:
-    """An unwind index is read as the search table is, for which it stands."""
+    """Return the segment's type, treating PT_ARM_EXIDX as PT_GNU_EH_FRAME, which has the same
+    job."""
     index = plan.arch.unwind_index
     return PT.GNU_EH_FRAME if index and segment.type == index.segment_type else segment.type
 
 
-def _oddities(plan: Plan, image: Image, segment: Segment) -> Iterator[tuple[str, str]]:
-    """The fields whose values nothing explains, each with what is odd."""
+def _unexplained_fields(plan: Plan, image: Image, segment: Segment) -> Iterator[tuple[str, str]]:
+    """Yield the name of each field whose value nothing explains, with a message about it."""
     kind = _kind(plan, segment)
     is_foreign = kind == _PT_RISCV_ATTRIBUTES and plan.arch.machine != EM.RISCV
     if kind in (PT.OPENBSD_WXNEEDED, PT.OPENBSD_NOBTCFI):
@@ -190,7 +192,7 @@ def _may_have_constant_zeros(plan: Plan) -> bool:
 
 
 def _most_tls(plan: Plan) -> int:
-    """The size of the template, if each input were padded as far as the strictest one may be."""
+    """Return an upper bound for the TLS template's size, with the most padding for each input."""
     sections, symbols = plan.inputs.sections, plan.inputs.symbols
     own = (sections.flags & SHF.TLS.value).nonzero()[0]
     tls = (symbols.type == STT.TLS.value).nonzero()[0]
@@ -201,7 +203,9 @@ def _most_tls(plan: Plan) -> int:
 
 
 def _account_for_interpreter(plan: Plan, image: Image) -> Faults:
-    """A name that was not asked for is the linker's default, or comes from an input's .interp."""
+    """Mark the interpreter's path as checked, if it was asked for or is a linker's default.
+
+    A path that comes from an input's `.interp` is accounted for with that section."""
     segment, name = image.segment(PT.INTERP), image.interpreter
     known = (plan.command.interpreter, plan.arch.interpreter, *_DEFAULT_INTERPRETERS)
     if segment and name and name in known:

@@ -1,6 +1,6 @@
-"""Whether an output is a file that the kernel or a loader can load, of the kind that was asked for.
+"""Checks that an output is a loadable ELF file of the kind that was asked for.
 
-These checks need no layout and come first: nothing more can be said of a file that does not load.
+These checks need no layout, and run first. If the file cannot be loaded, the audit stops here.
 """
 
 from collections.abc import Callable
@@ -35,7 +35,7 @@ _FILE_TYPES = {
 }
 _EI_VERSION, EI_OSABI, _EI_ABIVERSION, _EI_PAD = 6, 7, 8, 9
 _LATEST_ABI_VERSIONS = {0: 0, 3: 2}
-"""For System V and GNU, which are the OS ABIs that glibc loads, on any CPU."""
+"""The highest EI_ABIVERSION that glibc accepts on every CPU, for the System V and GNU OS ABIs."""
 
 
 ImageReader = Callable[[str, bytes], Image]
@@ -44,7 +44,10 @@ ImageReader = Callable[[str, bytes], Image]
 def load_output(
     link: Expected, data: bytes, read: ImageReader = read_image
 ) -> tuple[Image | None, Observations]:
-    """The image, whose tables are all known to parse, or None if the output cannot be loaded."""
+    """Read the output, and check its headers and dynamic section.
+
+    The image is None if the output cannot be loaded. Otherwise its dynamic tables are known to
+    parse."""
     faults: list[Fault | Reason | Owned] = []
     plan, rule = link.plan, "structure.header"
     try:
@@ -101,7 +104,7 @@ def check_header(link: Expected, header: Header) -> Faults:
         message = f"the output is not ELF{8 * arch.word_size}, as a file for {arch.name} is"
         yield Fault(rule, "class", message)
     if command.is_program:
-        return  # The kernel reads neither of the rest.
+        return  # The kernel reads neither the version nor the OS ABI.
     yield from _check_version(header, "version")
     abi, version = header.ident[EI_OSABI], header.ident[_EI_ABIVERSION]
     if abi not in _LATEST_ABI_VERSIONS:
@@ -123,7 +126,7 @@ def _check_version(header: Header, kind: str) -> Faults:
 
 
 def _check_unread_fields(link: Expected, header: Header) -> Faults:
-    """Tools read these, but the file loads whatever they hold."""
+    """Check the fields that tools read, but that do not affect loading."""
     if link.command.is_program:
         yield from _check_version(header, "unread")
     if header.ehsize != (size := class_of(header).ehdr.size):
@@ -131,8 +134,10 @@ def _check_unread_fields(link: Expected, header: Header) -> Faults:
 
 
 def check_flags(plan: Plan, header: Header) -> Faults:
-    """A loader and a later link refuse a file for another calling convention. Of a program's
-    flags only tools take notice, as they do of its section headers."""
+    """Check e_flags, which names the calling convention.
+
+    A loader refuses a library whose flags are wrong, and a linker refuses such an object. A
+    program's flags matter only to tools, so they come under the rule for section headers."""
     rule = "table.sections" if plan.command.is_program else "structure.header"
     if (right := plan.arch.output_flags) and header.flags not in right:
         message = f"e_flags is {header.flags:#x}, but the objects' attributes ask for {right[0]:#x}"

@@ -1,8 +1,8 @@
-"""An output's segments as the kernel or the loader leaves them in memory.
+"""Computes the memory that the kernel or the loader makes of an output's segments.
 
-Mapping is by whole pages, each segment replaces the pages that it shares with an earlier one, and
-some fields of the program headers are never read. The image here has well-formed headers that give
-the same memory.
+Segments are mapped in whole pages, and a later segment replaces any page that it shares with an
+earlier one. Some fields of the program headers are never read. So a file with faulty headers may
+still load correctly. `as_mapped` returns an image with well-formed headers and the same memory.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _MOST_LOADS = 256
 
 
 def as_mapped(plan: Plan, image: Image) -> Image:
-    """The image itself, if its segments cannot be mapped at all."""
+    """Return the image as it is mapped, or unchanged if its segments cannot be mapped at all."""
     page, loads = page_size(plan), image.loads
     is_congruent = not any(load.filesz and (load.vaddr - load.offset) % page for load in loads)
     # Room for a position-independent module is reserved from its first segment to its last.
@@ -54,7 +54,7 @@ def _in_whole_pages(load: Segment, page: int, is_program: bool) -> Segment:
 
 
 def _outside(load: Segment, later: Segment) -> Iterator[Segment]:
-    """The parts of a segment that a later one leaves."""
+    """Yield the parts of a segment that a later segment does not replace."""
     spans = (load.vaddr, min(load.end, later.vaddr)), (max(load.vaddr, later.end), load.end)
     for start, end in spans:
         if start < end:
@@ -65,7 +65,7 @@ def _outside(load: Segment, later: Segment) -> Iterator[Segment]:
 
 
 def _joined(loads: list[Segment]) -> list[Segment]:
-    """A section may run on from one mapping into the next, if they are alike."""
+    """Join adjacent mappings with equal permissions, since a section may span both."""
     joined = loads[:1]
     for load in loads[1:]:
         last = joined[-1]

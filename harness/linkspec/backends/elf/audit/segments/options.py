@@ -1,4 +1,7 @@
-"""What explicit options ask of the headers. Without the option, the linker may choose."""
+"""Checks what explicit options require of the headers and the dynamic section.
+
+Where an option is not given, the choice is the linker's.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -68,7 +71,7 @@ def _check_names(command: Command, image: Image) -> Faults:
 
 
 def _folders(path: str) -> list[str]:
-    """A folder that is listed again changes no search."""
+    """Split a search path, and drop the repeated folders, which do not affect a search."""
     return list(dict.fromkeys(filter(None, path.split(":"))))
 
 
@@ -90,13 +93,13 @@ def _check_flags(command: Command, image: Image) -> Faults:
 
 def _check_image_base(command: Command, image: Image) -> Faults:
     has_own_base = command.is_position_independent or command.requested("section-order")
-    has_own_base = has_own_base or command.section_starts
-    if command.image_base is not None and image.loads and not has_own_base:
-        first = image.loads[0]
-        lowest = align_down(command.image_base, max(first.align, 1))
-        if not lowest <= first.vaddr <= command.image_base + first.offset + first.align:
-            message = f"the first segment is at {first.vaddr:#x}, not at {command.image_base:#x}"
-            yield Fault(_RULE, "base", message)
+    if command.image_base is None or not image.loads or has_own_base or command.section_starts:
+        return
+    first = image.loads[0]
+    lowest = align_down(command.image_base, max(first.align, 1))
+    if not lowest <= first.vaddr <= command.image_base + first.offset + first.align:
+        message = f"the first segment is at {first.vaddr:#x}, not at {command.image_base:#x}"
+        yield Fault(_RULE, "base", message)
 
 
 def _check_max_page_size(command: Command, image: Image) -> Faults:
@@ -116,6 +119,6 @@ def _check_max_page_size(command: Command, image: Image) -> Faults:
 
 
 def unchecked_options(plan: Plan) -> Iterator[Reason]:
-    """The options that the model can plan for, but whose effect no check looks at."""
+    """Report the options that the model accepts, but whose effect has no check."""
     for typed in dict.fromkeys(plan.command.unverified):
         yield Reason(Code.UNCHECKED_OPTION, f"the effect of {typed} was not checked", typed)

@@ -1,7 +1,7 @@
-"""What is left of the segments once they are mapped, and protected, in whole pages.
+"""Checks the effects of mapping and protecting memory in whole pages.
 
-A segment replaces all of a page that it shares with an earlier one. RELRO is rounded down at both
-ends, so it may protect less than it says, or more.
+A segment replaces all of a page that it shares with an earlier one. The loader rounds both ends of
+PT_GNU_RELRO down to a page, so it may protect less than the header says, or more.
 """
 
 from collections.abc import Iterator
@@ -19,6 +19,7 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Definition, Kind
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.result import Layout
+from linkspec.backends.elf.audit.segments.dynamic import check_writable
 from linkspec.backends.elf.audit.segments.program_headers import describe, page_size, page_sizes
 from linkspec.backends.elf.audit.segments.tags import writes_reserved_words
 from linkspec.backends.elf.audit.symbol_attributes import Linked
@@ -42,6 +43,8 @@ class _Span(NamedTuple):
 
 
 def check_shared_pages(linked: Linked) -> Faults:
+    """Check that a segment does not change the bytes or permissions of the end of the previous
+    one."""
     plan, image, layout = linked.plan, linked.image, linked.layout
     for size, (low, high) in product(page_sizes(plan, image), pairwise(image.loads)):
         page = align_down(high.vaddr, size)
@@ -54,7 +57,7 @@ def check_shared_pages(linked: Linked) -> Faults:
         if image.read(start, low.end - start) != _mapped_before(image, high, start, low.end):
             yield Fault("layout.contents", "page", f"{where}, and changes its bytes")
         needs = [(span, needed_flags(s)) for s, span in _placed(layout, [(start, low.end)])]
-        needs += [(span, PF.W) for span in _variables(layout) if span.meets(start, low.end)]
+        needs += [(span, PF.W) for span in _common_variables(layout) if span.meets(start, low.end)]
         for span, flags in needs:
             if lost := flags & low.flags & ~high.flags:
                 ability = "executed" if lost & PF.X else "written"
@@ -63,19 +66,22 @@ def check_shared_pages(linked: Linked) -> Faults:
 
 
 def _mapped_before(image: Image, load: Segment, start: int, end: int) -> bytes:
-    """What mapping a segment puts in the part of its first page that lies before it."""
+    """Return the bytes that mapping a segment puts in its first page, before its p_vaddr."""
     offset = load.offset - (load.vaddr - start)
     size = end - start
     return image.data[offset : offset + size].ljust(size, b"\0") if load.filesz else bytes(size)
 
 
 def needed_flags(section: Section) -> int:
+    """Return the write and execute permissions that a section needs of its segment."""
     writes = PF.W if section.flags & SHF.WRITE else 0
     return writes | (PF.X if section.flags & SHF.EXECINSTR else 0)
 
 
 def check_reserved_words(linked: Linked) -> Faults:
-    """The loader stores two words at DT_PLTGOT even if no slot is lazy."""
+    """Check that the two words which the loader stores at DT_PLTGOT overwrite nothing in use.
+
+    It stores them even if no slot is lazy."""
     plan, image, start = linked.plan, linked.image, linked.image.tags.get(DT.PLTGOT)
     if start is None or not writes_reserved_words(plan, image):
         return
@@ -85,21 +91,23 @@ def check_reserved_words(linked: Linked) -> Faults:
     words, size = plan.arch.reserved_words, plan.arch.slot_size
     low = start + min(words.link_map, words.resolver) * size
     high = start + (max(words.link_map, words.resolver) + 1) * size
-    load, message = image.load_at(low), "the loader writes to the start of the GOT"
-    if load is None or not load.flags & PF.W or high > load.end:
-        yield Fault("structure.dynamic", "writable", f"{message}, which is not in writable memory")
+    if faults := list(check_writable(image, "the start of the GOT", low, high - low)):
+        yield from faults
         return
     table = image.relocations.table
     stored = table["offset"][table["type"] == plan.arch.dynamic.irelative].tolist()
     if image.relocation_format.has_addends and set(range(low, high, size)) <= set(stored):
         return  # The loader relocates afterwards, and so writes over both.
     if span := _first_in_use(linked, low, high):
-        yield Fault("got.reserved", "taken", f"{message}, where {span.what} lies")
+        message = f"the loader writes to the start of the GOT, where {span.what} lies"
+        yield Fault("got.reserved", "taken", message)
 
 
 def check_tls_zeros(linked: Linked) -> Faults:
-    """A thread copies p_filesz bytes from memory. If those reach into `.tbss`, whose addresses
-    belong to other sections too, zeros in the file are not enough."""
+    """Check that `.tbss` starts as zeros, even if PT_TLS's p_filesz reaches into it.
+
+    Each thread copies p_filesz bytes from memory. Other sections share the addresses of `.tbss`,
+    and they may have been written to by then, so zeros in the file are not enough."""
     tls, layout = linked.image.segment(PT.TLS), linked.layout
     if tls is None or not tls.filesz:
         return
@@ -115,12 +123,12 @@ def check_tls_zeros(linked: Linked) -> Faults:
 
 
 def _first_in_use(linked: Linked, start: int, end: int) -> _Span | None:
-    """Something at these addresses that the program or the loader uses."""
+    """Return something at these addresses that the program or the loader uses, if there is any."""
     image, layout, size = linked.image, linked.layout, linked.plan.arch.word_size
     if start >= end:
         return None
     spans = [span for _, span in _placed(layout, [(start, end)])]
-    spans += _variables(layout)
+    spans += _common_variables(layout)
     slots = (at for at in layout.slots if start - size < at < end)
     spans += (_Span(f"the GOT slot of {layout.slots[at]}", at, size) for at in slots)
     places = np.append(image.all_relocations["offset"].astype(np.int64), image.relr_places)
@@ -132,6 +140,7 @@ def _first_in_use(linked: Linked, start: int, end: int) -> _Span | None:
 
 
 def check_relro(linked: Linked) -> Faults:
+    """Check that RELRO protects all that only relocation writes to, and nothing written later."""
     for page in page_sizes(linked.plan, linked.image):
         yield from _check_relro(linked, page)
 
@@ -172,8 +181,9 @@ def _check_relro(linked: Linked, page: int) -> Faults:
 
 
 def _idle_overreach(plan: Plan, image: Image) -> int:
-    """How far RELRO may reach into the data: as far as the GOT's reserved words would, and only
-    if there is no loader or libc to apply it."""
+    """Return how many bytes of writable data RELRO may cover under an exemption.
+
+    That is the size of the GOT's reserved words, and only if no loader or libc applies RELRO."""
     is_applied = image.dynamic or "__libc_start_main" in plan.symbols
     return 0 if is_applied else plan.arch.reserved_words.total * plan.arch.slot_size
 
@@ -186,9 +196,10 @@ def _first_unmapped(image: Image, start: int, end: int, page: int) -> int | None
 
 
 def _placed(layout: Layout, ranges: list[tuple[int, int]]) -> Iterator[tuple[Section, _Span]]:
-    """The sections that have a byte in one of these ranges of addresses.
+    """Yield the placed sections that overlap one of these address ranges.
 
-    A thread uses its own copy of a thread-local section, so the template's pages are free."""
+    Thread-local sections are left out. A thread uses its own copy of them, so the permissions of
+    the template do not matter."""
     numbers, starts, ends = layout.extents
     is_met = np.zeros(len(numbers), bool)
     for start, end in ranges:
@@ -204,7 +215,7 @@ def _placed(layout: Layout, ranges: list[tuple[int, int]]) -> Iterator[tuple[Sec
             yield section, _Span(section, start, end - start)
 
 
-def _variables(layout: Layout) -> Iterator[_Span]:
+def _common_variables(layout: Layout) -> Iterator[_Span]:
     for target, address in layout.symbols.items():
         if target.definition.kind is Kind.COMMON and not target.definition.is_thread_local:
             yield _Span(target.name, address, target.definition.size)
@@ -215,7 +226,7 @@ def _is_relro(section: Section) -> bool:
 
 
 def _constant(image: Image, layout: Layout) -> Iterator[_Span]:
-    """What only relocation writes to."""
+    """Yield the sections that only relocation writes to, and the dynamic section."""
     writable = [(load.vaddr, load.end) for load in image.loads if load.flags & PF.W]
     yield from (span for section, span in _placed(layout, writable) if _is_relro(section))
     if dynamic := image.segment(PT.DYNAMIC):
@@ -223,6 +234,7 @@ def _constant(image: Image, layout: Layout) -> Iterator[_Span]:
 
 
 def _constant_slots(linked: Linked) -> Iterator[_Span]:
+    """Yield the GOT slots that nothing writes to after start-up."""
     plan, image, layout = linked.plan, linked.image, linked.layout
     types, patches = plan.arch.dynamic, linked.symbolic_relocations
     named = {r.offset for r in patches if r.type not in plan.arch.static_tls_types}
@@ -232,7 +244,8 @@ def _constant_slots(linked: Linked) -> Iterator[_Span]:
             yield _Span(f"the GOT slot of {name}", slot, plan.arch.slot_size)
     eager = (types.glob_dat, types.jump_slot) if plan.command.bind_now else (types.glob_dat,)
     for relocation in patches:
-        # Where one type fills slots and other words, only the code that reads a slot tells.
+        # If one relocation type serves both GOT slots and data, a word is known to be a slot only
+        # because code reads it as one.
         is_any_word = relocation.type == types.word and relocation.offset not in layout.slots
         if relocation.type in eager and not is_any_word:
             name = image.symbols[relocation.symbol].name if image.symbols else "?"
@@ -240,8 +253,9 @@ def _constant_slots(linked: Linked) -> Iterator[_Span]:
 
 
 def _used_later(linked: Linked, start: int, end: int) -> Iterator[_Span]:
-    """What is written or executed after the loader has protected these addresses. It may include
-    what lies outside them."""
+    """Yield what is written or executed after the loader has applied RELRO to these addresses.
+
+    Some of the results may lie outside the addresses, so the caller must test each."""
     plan, image, layout = linked.plan, linked.image, linked.layout
     if start >= end:
         return
@@ -249,7 +263,7 @@ def _used_later(linked: Linked, start: int, end: int) -> Iterator[_Span]:
         may_be_protected = ".rel.ro" in section.name or section.name.startswith(_MAY_BE_PROTECTED)
         if needed_flags(section) and not (may_be_protected or _is_relro(section)):
             yield span
-    yield from _variables(layout)
+    yield from _common_variables(layout)
     for target, address in layout.symbols.items():
         if target in plan.copied and _is_variable(plan, target.definition):
             yield _Span(f"the copy of {target.name}", address, target.definition.size)
@@ -262,6 +276,7 @@ def _used_later(linked: Linked, start: int, end: int) -> Iterator[_Span]:
 
 
 def _is_variable(plan: Plan, definition: Definition) -> bool:
+    """Whether a library's definition is writable at run time, so that its copy must be too."""
     library, address = plan.library(definition.file).image, definition.value
     load, relro = library.load_at(address), library.segment(PT.GNU_RELRO)
     if not (load and load.flags & PF.W) or (relro and relro.vaddr <= address < relro.end):

@@ -1,7 +1,7 @@
-"""No segment is writable or executable without need (rule layout.least-permissions).
+"""Checks that no segment is writable or executable without need.
 
-Constants may share a segment with code, unless `-z separate-code` is given. A script, or an option
-that gives a section its address, decides for itself what shares a segment.
+Constants may share a segment with code, unless `-z separate-code` is given. Nothing is checked if a
+script or an option places the sections, because that decides what shares a segment.
 """
 
 from functools import cached_property
@@ -19,7 +19,8 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 _RULE = "layout.least-permissions"
 _WRITE, _EXECUTE = SHF.WRITE.value, SHF.EXECINSTR.value
 _CONSTANT_FAMILIES = ("text", "rodata")
-"""Linkers keep some other read-only sections with the data, such as `.srodata` and `.ctors`."""
+"""Only these must be read-only. Linkers put others, such as `.srodata` and `.ctors`, with the
+data."""
 
 
 def check_permissions(linked: Linked) -> Faults:
@@ -54,23 +55,26 @@ def _check_executable(linked: Linked, contents: "_Contents", load: Segment) -> F
 
 
 def _family(name: str) -> str:
-    """`.text.f` joins `.text`, and the output section has the flags of all its inputs."""
+    """Return the first part of a section's name: `.text.f` goes into the output section `.text`."""
     return name.removeprefix(".").partition(".")[0]
 
 
 class _Contents:
+    """Answers questions about which input sections lie in a segment."""
+
     def __init__(self, linked: Linked) -> None:
         self._plan, self._image, self._layout = linked.plan, linked.image, linked.layout
         self._inputs = linked.plan.inputs
         self.flags = self._inputs.sections.flags
 
     def sections_in(self, load: Segment) -> Numbers:
-        """The numbers of the placed sections that have bytes there."""
+        """Return the numbers of the placed, non-empty sections that start in the segment."""
         numbers, starts, ends = self._layout.extents
         is_inside = (starts - np.uint64(load.vaddr) < np.uint64(load.memsz)) & (ends > starts)
         return numbers[is_inside]
 
     def joined_flags(self, section: Section) -> int:
+        """Return the flags of the section's output section, which has those of all its inputs."""
         return self._flags_by_family[_family(section.name)]
 
     @cached_property
@@ -82,7 +86,9 @@ class _Contents:
         return flags
 
     def may_need_both(self, load: Segment) -> bool:
-        """A section that is empty or was not placed may lie in any segment."""
+        """Whether the segment may hold a section that is both writable and executable.
+
+        A section that is empty, or was not placed, could lie in any segment."""
         may_be_inside = self._inputs.is_loaded & ~self._layout.is_placed
         may_be_inside |= self._inputs.is_loaded & (self._inputs.sections.size == 0)
         may_be_inside[self.sections_in(load)] = True
@@ -90,6 +96,7 @@ class _Contents:
         return any(not (_WRITE | _EXECUTE) & ~self.joined_flags(section) for section in sections)
 
     def first_constant(self, load: Segment) -> str | None:
+        """Name something in the segment that should be read-only, if there is any."""
         inside = self.sections_in(load)
         for section in self._inputs.listed(inside[self.flags[inside] & _WRITE == 0]):
             is_plain = _family(section.name) in _CONSTANT_FAMILIES and section.type != SHT.NOBITS
@@ -101,7 +108,10 @@ class _Contents:
         return None
 
     def has_all_code_elsewhere(self) -> bool:
-        """The PLT lies beside the code, unless that is writable or a large alignment parts them."""
+        """Whether a segment without input code can be known to hold no code at all.
+
+        All input code must have been found. The PLT then lies beside it, unless that code is
+        writable or a large alignment separates the two."""
         sections = self._inputs.sections
         is_code = self._plan.is_live & self._inputs.is_loaded & (sections.flags & _EXECUTE != 0)
         is_near = sections.align[is_code] <= self._plan.arch.page_size

@@ -1,6 +1,6 @@
-"""The program headers, as the kernel and a loader use them.
+"""Checks the program headers against what the kernel and a loader need.
 
-How many segments there are, and where, is the linker's choice.
+The number of segments and their addresses are the linker's choice.
 """
 
 import re
@@ -30,15 +30,15 @@ READ_FROM_MEMORY = (PT.PHDR, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
 _READ_AT_RUN_TIME = (PT.INTERP, PT.DYNAMIC, PT.TLS, PT.GNU_EH_FRAME)
 _SPARE_ZEROS = 1 << 20
 _SURELY_GRANTED = 1 << 28
-"""So many zeros are a waste. With more, a machine may refuse to start the program."""
+"""Up to this size, needless zeros only waste memory. Above it, the program may fail to start."""
 _PATH_MAX = 4096
 _LOADERS = re.compile(r"/ld-(linux|musl)[^/]*$")
 _LARGEST_TABLE = 1 << 16
-"""Of program headers, in bytes, that Linux reads."""
+"""The size in bytes of the largest table of program headers that Linux reads."""
 _ADDRESS_LIMITS = {4: 0xFFFFE000, 8: 1 << 47}
 """By word size: where Linux usually ends a process's address space."""
 _WIDEST_BASE = 38
-"""In bits: the smallest address space of a 64-bit Linux process."""
+"""The number of address bits that every 64-bit Linux process has."""
 
 
 def describe(load: Segment) -> str:
@@ -46,27 +46,31 @@ def describe(load: Segment) -> str:
 
 
 def page_size(link: Plan | Expected) -> int:
-    """A link that names a smaller page than the CPU's is for another kind of loader."""
+    """Return the page size that the output must work with.
+
+    It is the CPU's, unless the link asks for a smaller one, as it may for another kind of
+    loader."""
     own = link.arch.page_size if link.arch and link.command.is_paged else 1
     return min(own, link.command.max_page_size or own)
 
 
 def page_sizes(link: Plan | Expected, image: Image) -> list[int]:
-    """With the largest that the CPU may use, as far as the segments' p_align promises it."""
+    """Return `page_size`, and the largest page that both the CPU and every p_align allow."""
     promised = min((load.align for load in image.loads), default=0)
     largest = min(promised & -promised, link.arch.max_page_size if link.arch else promised)
     return sorted({page_size(link), max(largest, page_size(link))})
 
 
 def takes_room(section: Section) -> bool:
-    """Of `.tbss` only the threads' copies exist."""
+    """Whether a section occupies addresses. `.tbss` does not: only each thread's copy of it
+    does."""
     is_tbss = section.flags & SHF.TLS and section.type == SHT.NOBITS
     return section.is_loaded and section.size > 0 and not is_tbss
 
 
 def covered_headers(link: Expected, image: Image) -> Segment | None:
-    """A segment of nothing but the headers, if an option has put a section within it and the
-    program has no use for them."""
+    """Return the first segment if it holds only the headers, an option has put a section on top of
+    it, and the program never reads the headers. Otherwise return None."""
     starts, header = dict(link.command.section_starts).values(), image.header
     if not (starts and image.loads) or any(map(image.segment, _READ_AT_RUN_TIME)):
         return None
@@ -79,7 +83,7 @@ def covered_headers(link: Expected, image: Image) -> Segment | None:
 
 
 def check_loads(link: Expected, image: Image) -> Faults:
-    """Faults that leave it open what memory holds."""
+    """Check for the faults that make the contents of memory undefined, and so end the audit."""
     if not image.loads and link.plan and any(map(takes_room, link.plan.live)):
         yield Fault(_RULE, "none", "the output has no loadable segment")
     declared = image.segments[: image.header.phnum]  # A script's audit may have added others.
@@ -171,7 +175,10 @@ def _check_base(link: Expected, image: Image) -> Faults:
 
 
 def _check_address_space(link: Expected, image: Image) -> Faults:
-    """A link that chooses its own addresses may be for a kernel, or for no system at all."""
+    """Check that the segments fit in a Linux process.
+
+    A link that gives its own addresses is not checked, as it may be for a kernel or for
+    firmware."""
     command, plan = link.command, link.plan
     if plan is None or plan.script.source.has_sections:
         return
@@ -183,8 +190,9 @@ def _check_address_space(link: Expected, image: Image) -> Faults:
 
 
 def _check_empty_loads(link: Expected, image: Image) -> Faults:
-    """glibc maps a library's empty segments like any others, and reserves its addresses from the
-    first segment to the last."""
+    """Check a library's empty PT_LOAD segments.
+
+    glibc maps them like any others, and reserves addresses from the first segment to the last."""
     listed = [segment for segment in image.segments if segment.type == PT.LOAD]
     if link.command.is_program or not image.loads or len(listed) == len(image.loads):
         return
@@ -212,14 +220,16 @@ def _incongruent(load: Segment, why: str) -> Fault:
 
 
 def _check_zeros(plan: Plan, image: Image) -> Faults:
-    """A segment takes its memory whether or not anything lies there, or else fails to load."""
+    """Report a p_memsz that is far larger than the inputs need.
+
+    The memory is reserved even if nothing lies in it, and loading fails if there is not enough."""
     page = max(plan.arch.max_page_size, plan.command.max_page_size or 0)
     segments = (segment for segment in image.segments if segment.type in (PT.LOAD, PT.TLS))
     large = [each for each in segments if each.memsz - each.filesz > _SPARE_ZEROS + 2 * page]
     if not large:
         return
     if plan.command.section_starts or plan.script.source.outputs:
-        # These may ask for any amount of room, but it then lies in or between the sections.
+        # A script or an option may ask for any amount of room, but never after the last section.
         sections = (section for section in Hints(image).sections if section.is_loaded)
         if end := max((section.address + section.size for section in sections), default=0):
             beyond = (load for load in large if load.end > end + _SPARE_ZEROS + 2 * page)
@@ -247,6 +257,7 @@ def _too_many_zeros(load: Segment, why: str) -> Fault:
 
 
 def is_loaded(image: Image, part: Segment) -> bool:
+    """Whether a PT_LOAD maps this segment's bytes from its p_offset to its p_vaddr."""
     load = image.load_at(part.vaddr)
     return (
         load is not None
@@ -317,13 +328,15 @@ def _check_interpreter(link: Expected, image: Image) -> Faults:
 
 
 def _is_from_input(plan: Plan, path: bytes) -> bool:
-    """The path that the command gives may follow the input's."""
+    """Whether PT_INTERP starts with an input's `.interp`. The command line's path may follow it."""
     given = (section.data for section in plan.live if section.name == ".interp" and section.size)
     return path.startswith(tuple(map(bytes, given)))
 
 
 def _is_static_with_loader(plan: Plan, image: Image) -> bool:
-    """Another interpreter might do without a dynamic section, but glibc's and musl's crash."""
+    """Whether a static program names glibc's or musl's loader, which crash without PT_DYNAMIC.
+
+    Another interpreter might not need a dynamic section."""
     if plan.libraries or plan.command.output is not Output.PROGRAM or image.segment(PT.DYNAMIC):
         return False
     return bool(_LOADERS.search(image.interpreter or ""))
@@ -373,7 +386,7 @@ def _some_object_may_need_executable_stack(plan: Plan) -> bool:
 
 
 def check_tls(plan: Plan, image: Image) -> Faults:
-    """The template from which each thread's block is made, with its size and alignment."""
+    """Check the size and alignment of PT_TLS, the template of each thread's block."""
     marked = plan.inputs.listed((plan.inputs.sections.flags & SHF.TLS.value).nonzero()[0])
     sections = [s for s in marked if s.is_loaded and s.size and s in plan.live]
     tls, rule = image.segment(PT.TLS), "structure.tls"

@@ -1,6 +1,6 @@
-"""Each dynamic tag and flag has a reason: an option, an input, or a table that it describes.
+"""Checks that an option, an input or a table explains each dynamic tag and flag.
 
-What the tags of tables lead to is checked with those tables.
+The tables that the tags point to are checked in `tables` and `accounts`.
 """
 
 import numpy as np
@@ -45,12 +45,14 @@ _VALUE_IGNORED = frozenset(
 )
 _AARCH64_BTI_PLT, _AARCH64_PAC_PLT = 0x70000001, 0x70000003
 
-# Each makes the loader open other files, and is named as its option is.
+# The tags that make the loader open other files. Each has an option of the same name.
 OPEN_OTHER_FILES = (DT.DEPAUDIT, DT.AUDIT, DT.AUXILIARY, DT.FILTER)
 _KNOWN_FLAGS: dict[int, int] = {DT.FLAGS: sum(DF), DT.FLAGS_1: sum(DF_1)}
 
 
 def check_unasked(link: Expected, image: Image) -> Faults:
+    """Report the tags and flags that change how the output loads, although nothing asked for
+    them."""
     command = link.command
     yield from _check_other_files(link, image)
     if command.is_program and not command.soname and (name := image.tag_string(DT.SONAME)):
@@ -88,7 +90,9 @@ def _check_other_files(link: Expected, image: Image) -> Faults:
 
 
 def _check_search_path(image: Image) -> Faults:
-    """Without -rpath, GNU ld takes the path from LD_RUN_PATH, which is not known here."""
+    """Check a search path that no `-rpath` asked for.
+
+    GNU ld may have taken it from LD_RUN_PATH, which the audit cannot see."""
     for tag in (tag for tag in (DT.RPATH, DT.RUNPATH) if tag in image.tags):
         path = image.string(image.tags[tag])
         message = f"there is a DT_{tag.name} of {path!r}, without -rpath"
@@ -101,14 +105,16 @@ def _check_search_path(image: Image) -> Faults:
 
 
 def _entry(image: Image, tag: int) -> tuple[int, int]:
-    """Its address and its size."""
+    """Return the address and the size of a tag's entry in the dynamic section."""
     segment, size = image.segment(PT.DYNAMIC), image.elf.dyn.size
     assert segment
     return segment.vaddr + size * image.dynamic.index((tag, image.tags[tag])), size
 
 
 def _check_flags(command: Command, image: Image) -> Faults:
-    """Binding at start-up is the linker's to choose, and no loader here acts on DF_ORIGIN."""
+    """Report flags that no option asked for.
+
+    BIND_NOW is not one, as a linker may choose it. Nor is ORIGIN, which glibc and musl ignore."""
     flags, flags_1 = image.tags.get(DT.FLAGS, 0), image.tags.get(DT.FLAGS_1, 0)
     is_library = command.output is Output.SHARED
     if command.symbolic == "none" and (flags & DF.SYMBOLIC or DT.SYMBOLIC in image.tags):
@@ -123,7 +129,8 @@ def _check_flags(command: Command, image: Image) -> Faults:
 
 
 def _check_text_relocations(plan: Plan, image: Image) -> Faults:
-    """For this mark the loader makes code writable, which some systems forbid."""
+    """Report a needless DT_TEXTREL. It makes the loader write to code, which some systems
+    forbid."""
     is_left_open = plan.command.text_relocations is None and not plan.script.source.has_sections
     if not (image.has_text_relocations and is_left_open) or plan.text_relocations:
         return
@@ -135,7 +142,7 @@ def _check_text_relocations(plan: Plan, image: Image) -> Faults:
 
 
 def _check_static_tls(plan: Plan, image: Image) -> Faults:
-    """The flag tells a loader that the library's variables must lie at fixed offsets."""
+    """Require DF_STATIC_TLS of a library whose TLS variables must lie at fixed offsets."""
     if plan.command.is_program or image.tags.get(DT.FLAGS, 0) & DF.STATIC_TLS:
         return
     if any((image.all_relocations["type"] == kind).any() for kind in plan.arch.static_tls_types):
@@ -151,6 +158,7 @@ def writes_reserved_words(plan: Plan, image: Image) -> bool:
 
 
 def account_for_tags(plan: Plan, image: Image) -> Faults:
+    """Mark each entry of the dynamic section as checked, free or unchecked."""
     segment, tags, size = image.segment(PT.DYNAMIC), image.tags, image.elf.dyn.size
     if segment is None:
         return
@@ -188,7 +196,7 @@ def account_for_tags(plan: Plan, image: Image) -> Faults:
 
 
 def _is_mark(plan: Plan, image: Image, tag: int) -> bool:
-    """A tag of the CPU's own, which says something merely by being there."""
+    """Whether this is an expected CPU-specific tag whose presence matters, but not its value."""
     variant = plan.arch.variant_calls
     if plan.arch.machine == EM.AARCH64 and tag == _AARCH64_BTI_PLT:
         return claims_landing_pads(image)

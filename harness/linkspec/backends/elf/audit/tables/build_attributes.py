@@ -1,7 +1,7 @@
-"""The build attributes of an output, which say what CPU and calling convention it needs.
+"""Checks an output's build attributes, which say what CPU and calling convention it needs.
 
-No loader reads them, so an output may have none. But a debugger chooses its instruction set by
-them, and a later link its veneers, so those that are there must cover every input.
+No loader reads them, so an output may have none. But a debugger uses them to choose an instruction
+set, and a later link to choose veneers. So if they are there, they must cover every input.
 """
 
 from linkmodel.arch.conventions import conventions_of
@@ -23,7 +23,7 @@ def check_build_attributes(plan: Plan, output: ElfFile) -> Faults:
     try:
         conventions.merge_attributes(inputs)
     except (FormatError, UnsupportedFormat):
-        return  # The inputs are at odds, so no answer is right.
+        return  # The inputs conflict, so there is no right answer to compare with.
     is_copy = any(found == data for _, data in inputs)
     try:
         for difference in conventions.compare_attributes(inputs, found, bool(plan.libraries)):

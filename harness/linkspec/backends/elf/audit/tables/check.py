@@ -1,4 +1,4 @@
-"""The checks of an output's tables and pages, which come once its layout is known."""
+"""Runs the checks of an output's tables and pages, which need the recovered layout."""
 
 from itertools import chain
 
@@ -17,7 +17,7 @@ from linkspec.results import Code, Finding, Observations
 
 
 def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
-    """For an image that `load_output` gave."""
+    """The image must come from `load_output`, so that its dynamic tables are known to parse."""
     linked = Linked(plan, image, layout)
     faults = chain(
         pages.check_shared_pages(linked),

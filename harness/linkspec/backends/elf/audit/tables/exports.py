@@ -1,6 +1,6 @@
-"""What the dynamic symbol table offers to other modules, held against the plan.
+"""Checks the definitions in the dynamic symbol table against the plan's exports.
 
-A program may export more than it has to, but never what the link made local.
+An output may export more than it has to, but never a symbol that the link made local.
 """
 
 from collections import defaultdict
@@ -27,7 +27,7 @@ _LOCAL, _ABS = STB.LOCAL.value, SHN.ABS.value
 
 
 def check_exports(linked: Linked) -> Generator[Fault | Reason | Owned, None, list[DynamicSymbol]]:
-    """Returns the definitions that it has not judged, such as the linker's own."""
+    """Returns the definitions that it could not check, such as the linker-defined ones."""
     plan, image, layout = linked.plan, linked.image, linked.layout
     left: list[DynamicSymbol] = []
     exported: dict[str, list[DynamicSymbol]] = defaultdict(list)
@@ -42,7 +42,7 @@ def check_exports(linked: Linked) -> Generator[Fault | Reason | Owned, None, lis
         if len(spare) == len(namesakes) == 1 and _is_plain(linked, namesakes[0], spare[0]):
             continue
         for target in (t for t in namesakes if t.exported and t.definition.kind is not Kind.SHARED):
-            export = _take(spare, target, namesakes)
+            export = _remove_match(spare, target, namesakes)
             if export is None:
                 shown = versioned(name, target.version, target.hidden_version)
                 fault = Fault("export.defined", "missing", f"{shown} is not exported")
@@ -51,24 +51,26 @@ def check_exports(linked: Linked) -> Generator[Fault | Reason | Owned, None, lis
                 faults = list(_check_export(linked, target, export))
                 yield from faults
                 unplaced += layout.address_of(target) is None
-                if not (faults or _is_pinned(linked, target, export)):
+                if not (faults or _is_confirmed(linked, target, export)):
                     left.append(export)
             else:
                 left.append(export)
         for symbol in spare:
             faults = list(_check_spare(linked, symbol, namesakes))
             yield from faults
-            if not (faults or any(_is_pinned(linked, target, symbol) for target in namesakes)):
+            if not (faults or any(_is_confirmed(linked, target, symbol) for target in namesakes)):
                 left.append(symbol)
     yield from _check_file_locals(plan, exported)
     if unplaced:
-        message = f"the addresses of {unplaced} exports are unchecked: they were not placed"
+        message = (
+            f"the addresses of {unplaced} exports are unchecked: their sections were not found"
+        )
         yield Reason(Code.UNCHECKED_TABLE, message, ".dynsym")
     return [*left, *chain.from_iterable(exported.values())]
 
 
-def _is_pinned(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> bool:
-    """The comparison had an address to go by, and the type is one that it holds to."""
+def _is_confirmed(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> bool:
+    """Whether the entry's value and type were really compared with those of a known definition."""
     own = target.definition
     if own.kind not in IN_OBJECTS:
         return False
@@ -79,8 +81,10 @@ def _is_pinned(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) ->
 
 
 def _is_export(plan: Plan, symbol: DynamicSymbol) -> bool:
-    """glibc ignores a hidden entry and musl binds to it. So it does not satisfy a demand for an
-    export, but it does expose a name that should be local."""
+    """Whether a defined, non-local entry is treated as an export.
+
+    glibc ignores an entry with hidden visibility, but musl binds to it. So such an entry does not
+    count as a required export, but it does count as exposing a symbol that should be local."""
     if symbol.visibility not in INVISIBLE:
         return True
     target = plan.symbols.get(symbol.name)
@@ -88,7 +92,7 @@ def _is_export(plan: Plan, symbol: DynamicSymbol) -> bool:
 
 
 def _is_plain(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> bool:
-    """The entry says just what the plan does, so it needs no further comparing."""
+    """The fast path: whether the entry matches the plan exactly, and so needs no more checks."""
     own = target.definition
     return (
         target.exported
@@ -105,16 +109,18 @@ def _version(symbol: DynamicSymbol) -> tuple[str | None, bool]:
 
 
 def _has_versioned_alias(target: ResolvedSymbol, namesakes: list[ResolvedSymbol]) -> bool:
-    """As `f` has after `.symver f, f@V`."""
+    """Whether a versioned symbol has the same name and address, as after `.symver f, f@V`."""
     own = target.definition
     aliases = (t.definition for t in namesakes if t.definition.version and not own.version)
     return any((alias.section, alias.value) == (own.section, own.value) for alias in aliases)
 
 
-def _take(
+def _remove_match(
     spare: list[DynamicSymbol], target: ResolvedSymbol, namesakes: list[ResolvedSymbol]
 ) -> DynamicSymbol | None:
-    """The symbol in the planned version, or else one in a version that was not planned at all."""
+    """Remove from `spare`, and return, the entry that stands for this export.
+
+    That is the entry with the planned version, or else one whose version no export should have."""
     planned = {(t.version, t.hidden_version) for t in namesakes if t.exported}
     exact = (s for s in spare if _version(s) == (target.version, target.hidden_version))
     symbol = next(exact, None) or next((s for s in spare if _version(s) not in planned), None)
@@ -152,7 +158,7 @@ def _check_export(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol)
 
 
 def _check_ifunc_stub(linked: Linked, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
-    """Exported as a plain function, an IFUNC must be a stub that jumps to the resolver's choice."""
+    """Check that an IFUNC exported as STT_FUNC is a PLT entry whose slot its resolver fills."""
     plan, layout = linked.plan, linked.layout
     slot, resolver = layout.stub_slot(symbol.value), layout.address_of(target)
     if not any(
@@ -165,7 +171,7 @@ def _check_ifunc_stub(linked: Linked, target: ResolvedSymbol, symbol: DynamicSym
 
 
 def _check_spare(linked: Linked, symbol: DynamicSymbol, namesakes: list[ResolvedSymbol]) -> Faults:
-    """An export that the plan does not demand."""
+    """Check an export that the plan does not require."""
     shown = versioned(symbol.name, *_version(symbol))
     own = [t for t in namesakes if t.definition.kind in IN_OBJECTS]
     same = [t for t in own if (t.version, t.hidden_version) == _version(symbol)]
@@ -186,7 +192,9 @@ def _check_spare(linked: Linked, symbol: DynamicSymbol, namesakes: list[Resolved
 
 
 def _check_file_locals(plan: Plan, unplanned: dict[str, list[DynamicSymbol]]) -> Faults:
-    """Of the names that the plan lacks, most are the linker's own, or aliases of a copy."""
+    """Report exported names that are local to an object.
+
+    Most names that the plan lacks are harmless: linker-defined symbols, or aliases of a copy."""
     names = unplanned.keys() - {version.name for version in plan.versions}
     names = {name for name in names if not attributes.is_linkers_name(plan, name)}
     names = {name for name in names if not any(name in lib.exports for lib in plan.libraries)}

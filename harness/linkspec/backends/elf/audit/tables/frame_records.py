@@ -1,4 +1,4 @@
-"""The output's `.eh_frame`, as an unwinder reads it: a run of CIEs and FDEs."""
+"""Reads the output's `.eh_frame` as an unwinder does, as a sequence of CIEs and FDEs."""
 
 from struct import Struct
 from typing import NamedTuple
@@ -26,25 +26,28 @@ _CIE_MARK = b"\0\0\0\0\x01z"
 
 
 class Records(NamedTuple):
-    """In order of address."""
+    """The records of `.eh_frame` as columns, in order of address."""
 
     address: Numbers
     size: Numbers
-    """With the length field."""
+    """Including the length field."""
     cie: Numbers
-    """For an FDE, the position of its CIE. NONE for a CIE, and for an FDE that leads to none."""
+    """For an FDE, the index of its CIE. NONE for a CIE, and for an FDE whose CIE pointer is
+    wrong."""
     is_cie: Flags
-    """Only if it can be read."""
+    """The record is a CIE that could be decoded."""
     is_fde: Flags
-    """Likewise. The next two columns mean nothing for other records."""
+    """The record is an FDE that could be decoded. The next two columns are valid only for these."""
     function: Numbers
     code_size: Numbers
     terminators: list[int]
-    """Their addresses. Some linkers leave those of the inputs among the records."""
+    """The addresses of the zero words. Some linkers leave the inputs' ones among the records."""
 
 
 def find_start(image: Image, layout: Layout) -> int | None:
-    """Where there is no `.eh_frame_hdr` to say. The linker's own CIE may precede the inputs'."""
+    """Find the start of `.eh_frame` in an output that has no `.eh_frame_hdr`.
+
+    A CIE that the linker made may come before the first one from the inputs."""
     fdes = layout.frames.address
     if not len(fdes):
         starts = (_first_cie(image, layout, load, load.vaddr + load.filesz) for load in image.loads)
@@ -58,7 +61,7 @@ def find_start(image: Image, layout: Layout) -> int | None:
 
 
 def _first_cie(image: Image, layout: Layout, load: Segment, end: int) -> int | None:
-    """What looks like one, and is no part of an input section."""
+    """Find the first bytes before `end` that look like a CIE and lie in no input section."""
     _, starts, ends = layout.extents
     shift = load.offset - load.vaddr
     found = image.data.find(_CIE_MARK, load.offset + WORD.size, end + shift)
@@ -71,14 +74,16 @@ def _first_cie(image: Image, layout: Layout, load: Segment, end: int) -> int | N
 
 
 def _leads_to(image: Image, address: int, goal: int) -> bool:
+    """Whether following the records' lengths from `address` arrives exactly at `goal`."""
     while address < goal:
         address += WORD.size + image.unpack(WORD, address)[0]
     return address == goal
 
 
 def read_records(image: Image, layout: Layout, start: int, last: int) -> Records:
-    """Every record up to the one at `last`, and those that follow it for as long as they are
-    plausible. Nothing marks the end unless there is a terminator."""
+    """Read every record up to the one at `last`, and then continue while they look valid.
+
+    Nothing marks the end of `.eh_frame`, unless it has a terminator."""
     section_starts = layout.extents[1][layout.extents[1] < layout.extents[2]]
     stored = image.stored_from(start)
     limit = section_starts[section_starts > max(start, last)].min(initial=2**64 - 1)
@@ -89,7 +94,7 @@ def read_records(image: Image, layout: Layout, start: int, last: int) -> Records
     offset = numbers(offsets)
     size = WORD.size + numbers_at(data, offset, WORD.size)
     back = numbers_at(data, offset + WORD.size, WORD.size)
-    encoding = np.full(len(offset) + 1, NONE)  # The last is that of the CIE numbered NONE.
+    encoding = np.full(len(offset) + 1, NONE)  # The extra entry is for the index NONE.
     cies, word = (back == 0).nonzero()[0], image.elf.addr.size
     bounds = zip(offset[cies].tolist(), size[cies].tolist(), strict=True)
     encoding[cies] = [fde_encoding(data[at + WORD.size : at + n], word) for at, n in bounds]
@@ -113,7 +118,7 @@ def read_records(image: Image, layout: Layout, start: int, last: int) -> Records
 
 
 def _walk(data: bytes, last: int) -> tuple[list[int], list[int]]:
-    """The offsets of the records, and of the terminators."""
+    """Return the offsets of the records, and those of the terminators."""
     offsets, terminators, offset, unpack = [], [], 0, WORD.unpack_from
     while offset <= last:
         if length := unpack(data, offset)[0]:

@@ -1,7 +1,8 @@
-"""The hash tables. A loader finds a name only through one, so each must lead to every export.
+"""Checks DT_HASH and DT_GNU_HASH. A loader finds symbols only through them.
 
-Most look-ups in a module are for names that it lacks, and may start at any bucket. So every chain
-must end within the table. Beyond that the sizes, the order and spare Bloom bits change only speed.
+Each table must lead to every export. Most look-ups in a module are for names that it lacks, and
+these may start at any bucket, so every chain must also end within the table. The table's size, its
+order and any extra Bloom filter bits affect only speed, and are the linker's choice.
 """
 
 import numpy as np
@@ -49,7 +50,7 @@ def _lost(image: Image, tag: DT, index: int) -> Fault:
 
 def _no_buckets(image: Image, tag: DT, offered: list[int]) -> Faults:
     is_static_pie = image.interpreter is None and image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE
-    if not is_static_pie:  # No loader looks up a name in that.
+    if not is_static_pie:  # No loader looks up a symbol in a static PIE.
         message = f"DT_{tag.name} has no buckets, and musl divides by their count"
         yield Fault(_RULE, "buckets", message)
     yield from (_lost(image, tag, index) for index in offered)

@@ -1,4 +1,5 @@
-"""What the output asks of the loader: which libraries and names, how firmly, in what version."""
+"""Checks what the output needs from the loader: DT_NEEDED, and each import's binding and
+version."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -54,7 +55,7 @@ def check_imports(linked: Linked) -> Faults:
 
 
 def is_explained_import(plan: Plan, symbol: DynamicSymbol, is_used: bool) -> bool:
-    """Whether the link gives a reason for this undefined symbol, in its version."""
+    """Whether the link gives a reason for this undefined symbol, with the version that it has."""
     target = _imported(plan, symbol)
     if symbol.value and symbol.is_hidden_version:
         return False  # A look-up that asks for no version would pass over its PLT entry.
@@ -64,7 +65,8 @@ def is_explained_import(plan: Plan, symbol: DynamicSymbol, is_used: bool) -> boo
         return has_version and (is_used or symbol.bind in LOOKED_UP)
     if symbol.value or symbol.type == _TLS:
         return False
-    # Not every linker makes each of its names, and some list what only a library or option wants.
+    # A linker may leave a usually linker-defined symbol undefined. Some linkers also list symbols
+    # that only a library or an option mentions.
     return is_linkers_name(plan, symbol.name) or (not is_used and _is_mentioned(plan, symbol.name))
 
 
@@ -77,14 +79,14 @@ def _is_mentioned(plan: Plan, name: str) -> bool:
 
 
 def _imported(plan: Plan, symbol: DynamicSymbol) -> ResolvedSymbol | None:
-    if symbol.is_defined and symbol.bind == STB.LOCAL:  # A file's own, of the same name.
+    if symbol.is_defined and symbol.bind == STB.LOCAL:  # A local symbol of the same name.
         return None
     target = plan.symbols.get(f"{symbol.name}@{symbol.version}") or plan.symbols.get(symbol.name)
     return target if target and not target.definition.is_in_output else None
 
 
 def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
-    """Only a program's copy of a library's variable defines what the link does not."""
+    """Report a definition that no object provides, unless it is a copy or linker-defined."""
     is_copy = plan.command.is_program and target.definition.kind is Kind.SHARED
     is_made = is_linkers_name(plan, symbol.name) or bounded_section(symbol.name)
     if not (is_copy or is_made):
@@ -93,14 +95,18 @@ def _check_definition(plan: Plan, target: ResolvedSymbol, symbol: DynamicSymbol)
 
 
 def _check_thread_local(target: ResolvedSymbol, symbol: DynamicSymbol) -> Faults:
-    """glibc tells an import from a definition by its value of zero, unless it has this type."""
+    """Report an import that is wrongly STT_TLS.
+
+    glibc skips a symbol whose value is zero as undefined, except if it has this type."""
     if target.definition.type != STT.TLS:
         message = f"the import {symbol.name} is thread-local, though its definition is not"
         yield Fault(_VALID, "import-type", message)
 
 
 def _check_value(linked: Linked, index: int) -> Faults:
-    """The loader gives an undefined symbol's value to all who take its address."""
+    """Check that an import's non-zero value is its canonical PLT entry.
+
+    The loader uses that value as the function's address in every module."""
     image, layout = linked.image, linked.layout
     name, address = image.symbols[index].name, image.symbols[index].value
     slot, load = layout.stub_slot(address), image.load_at(address)
@@ -167,7 +173,7 @@ def _wrong_strength(
 
 
 def _used_strongly(plan: Plan) -> set[ResolvedSymbol]:
-    """The names to which a section that was not collected has a reference that is not weak."""
+    """Return the symbols to which a live, loaded section has a reference that is not weak."""
     inputs, targets = plan.inputs, plan.target_columns
     symbols = inputs.sites.symbol[(plan.is_live & inputs.is_loaded)[inputs.sites.section]]
     names = np.unique(targets.name[symbols[inputs.symbols.bind[symbols] != STB.WEAK]])

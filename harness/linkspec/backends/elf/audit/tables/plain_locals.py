@@ -1,4 +1,4 @@
-"""Finds the local entries of a large `.symtab` that repeat an input's, without decoding a name."""
+"""Matches the local symbols of a large `.symtab` with the inputs', without decoding their names."""
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from linkspec.backends.elf.audit.symbol_attributes import Linked
 _LOW_BITS = 0x0101_0101_0101_0101
 _HIGH_BITS = ~0x7F7F_7F7F_7F7F_7F7F
 _MOST_WORDS = 64
-"""A longer name is left to the caller."""
+"""Names are compared for this many 8-byte words. The caller checks symbols with longer names."""
 
 
 def plain_locals(linked: Linked, rows: Numbers, output: ElfFile) -> Flags:
-    """For each entry, whether it lies in its section and describes one of the inputs' symbols."""
+    """For each output symbol, whether it lies in its section and equals one of these input
+    symbols."""
     inputs, listed = linked.plan.inputs, InputColumns([output])
     own, theirs, layout = inputs.symbols, listed.symbols, linked.layout
     value = layout.addresses(own.section[rows], own.value[rows])
@@ -46,13 +47,14 @@ def plain_locals(linked: Linked, rows: Numbers, output: ElfFile) -> Flags:
 
 
 def _first_words(text: bytes, starts: Numbers) -> tuple[Numbers, Numbers]:
-    """Enough of each name to tell apart the labels that share an address."""
+    """Return the first 16 bytes of each name, which tell apart most labels that share an
+    address."""
     first, has_ended = _name_words(text, starts)
     return first, _name_words(text, np.where(has_ended, starts, starts + 8))[0]
 
 
 def _name_words(text: bytes, starts: Numbers) -> tuple[Numbers, Flags]:
-    """Eight bytes of each name with zeros after its end, and whether it ends in those."""
+    """Return eight bytes of each name, padded with zeros, and whether the name ends within them."""
     words = read_words(text, starts, 8)
     ends = (words - _LOW_BITS) & ~words & _HIGH_BITS  # Its lowest bit is in the first zero byte.
     return words & (ends ^ (ends - 1)), ends != 0

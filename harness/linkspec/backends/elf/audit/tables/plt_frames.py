@@ -1,7 +1,8 @@
-"""The FDEs that GNU ld and gold write for an x86 PLT. No linker writes any for the other CPUs.
+"""Recognises the FDEs that GNU ld and gold write for an x86 PLT. Other CPUs' PLTs have none.
 
-There are two kinds. Entries that only jump through a slot need no instructions in their FDE. A lazy
-PLT pushes words, so its FDE has an expression that finds the frame from the offset in the entry.
+There are two kinds. If the entries only jump through a slot, the FDE needs no CFI instructions. A
+lazy PLT pushes words, so its FDE has a DWARF expression that computes the CFA from the offset of
+the instruction pointer within the entry.
 """
 
 import re
@@ -12,14 +13,15 @@ from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import EM
 
 _PROGRAM_OFFSET = 17
-"""In an FDE: after its length, its CIE, its function, that one's size and an empty augmentation."""
+"""Where an FDE's instructions start: after four 4-byte fields and an empty augmentation."""
 _DW_OP_LIT0 = 0x30
 
 _ENDBR, _JUMP, _PUSH = rb"\xf3\x0f\x1e[\xfa\xfb]", rb"\xff[\x25\xa3]....", rb"\xff[\x35\xb3]...."
 _HEADER = rb"(?=%b\xf2?%b).{16}" % (_PUSH, _JUMP)
 _LAZY_ENTRIES = {11: _JUMP, 9: _ENDBR, 5: b""}
-"""What comes before the push, by the offset at which the push has been done."""
-# The code for lazy TLS descriptors may end the PLT. The FDE is a few bytes out there.
+"""The code that precedes an entry's `push`, keyed by the offset at which that `push` ends."""
+# The PLT may end with the trampoline for lazy TLS descriptors. Linkers cover it with the same FDE,
+# although that is slightly wrong for it.
 _DESCRIPTORS = rb"(?:(?=(?:%b)?%b%b).{16})?" % (_ENDBR, _PUSH, _JUMP)
 _PLAIN_ENTRIES = rb"(?:%b\x66\x90|\xf2%b\x90|(?=%b\xf2?%b).{16})+" % (_JUMP, _JUMP, _ENDBR, _JUMP)
 
@@ -28,18 +30,18 @@ _REGISTERS = {EM.X86_64: (7, 16), EM.I386: (4, 8)}
 
 
 class PltFrame(NamedTuple):
-    """What an FDE is true of, among the code that starts at its function."""
+    """How a PLT's FDE compares with the code at its address."""
 
     size: int
-    """How far the PLT goes. Zero if the code is no PLT of a known shape."""
+    """The length of the PLT. Zero if the code is not a PLT of a known form."""
     is_lazy: bool = False
-    """The FDE has the expression, which no compiler writes."""
+    """The FDE has the lazy PLT's expression, which no compiler writes."""
     pushes_by: tuple[int, int] | None = None
-    """If they differ, the offsets that the FDE and the entries have for the end of the push."""
+    """Where an entry's `push` ends according to the FDE, and in fact. None if the two agree."""
 
 
 def read_plt_frame(arch: Arch, cie: bytes, fde: bytes, code: memoryview) -> PltFrame | None:
-    """None if the records are not of either kind."""
+    """Returns None if the CIE and the FDE are not of either kind."""
     if arch.machine not in _REGISTERS or fde[_PROGRAM_OFFSET - 1 : _PROGRAM_OFFSET] != b"\0":
         return None
     wanted_cie, before, after = _templates(arch)
@@ -62,7 +64,8 @@ def read_plt_frame(arch: Arch, cie: bytes, fde: bytes, code: memoryview) -> PltF
 
 @cache
 def _templates(arch: Arch) -> tuple[bytes, bytes, bytes]:
-    """The CIE from its ID on, and the lazy FDE's instructions before and after the offset."""
+    """Return the expected CIE without its length, and the lazy FDE's instructions before and after
+    the byte that gives the end of the `push`."""
     (sp, ip), word = _REGISTERS[EM(arch.machine)], arch.slot_size
     # Pointers are PC-relative. The frame is one word up the stack, and the return address below it.
     cie = b"\0\0\0\0\x01zR\0\x01" + bytes([0x80 - word, ip, 1, 0x1B, 0x0C, sp, word, 0x80 + ip, 1])

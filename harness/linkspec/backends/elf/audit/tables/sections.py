@@ -1,4 +1,5 @@
-"""Section headers, where an output has them. No loader reads them, but every other tool does."""
+"""Checks the section headers, if the output has any. Loaders ignore them, but other tools do
+not."""
 
 from contextlib import suppress
 from itertools import pairwise
@@ -43,13 +44,14 @@ _PERMISSIONS = {SHF.WRITE: PF.W, SHF.EXECINSTR: PF.X}
 
 
 def read_section_view(image: Image) -> ElfFile | None:
-    """None if there are no section headers.
+    """Read the output by its section headers, or return None if it has none.
 
-    Raises UnsupportedFormat if the fields were never filled in, and FormatError for damage."""
+    Raises UnsupportedFormat if the ELF header's fields for them hold junk, and FormatError if the
+    table is damaged."""
     header = image.header
     if not header.shoff:
         return None
-    # A file that was cut short has its table near the end. A stray value lies anywhere.
+    # In a truncated file e_shoff is near the end. A junk value is usually far beyond it.
     is_near = header.shoff < len(image.data) + _NEAR
     if header.shentsize == image.elf.shdr.size and is_near:
         if header.shnum:
@@ -79,11 +81,11 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
             yield Fault("table.symbols", "strip", f"{section.name} was not stripped, despite -s")
     yield from _check_attributes(plan, image, output)
     yield from _check_dynamic_tables(image, in_memory, len(output.sections))
-    yield from _own(image, output, in_memory)
+    yield from _account_for_headers(image, output, in_memory)
 
 
 def _check_dynamic_tables(image: Image, sections: list[Section], count: int) -> Faults:
-    """A later link reads a library's symbols and versions by their section headers."""
+    """Check the headers of the dynamic tables, which a later link uses to read a library."""
     entry_sizes: dict[int, int] = {SHT.DYNSYM: image.elf.sym.size, SHT.GNU_VERSYM: HALF.size}
     for section in sections:
         if section.size < len(image.symbols) * entry_sizes.get(section.type, 0):
@@ -104,13 +106,17 @@ def _check_dynamic_tables(image: Image, sections: list[Section], count: int) -> 
 
 
 def is_unmapped(image: Image, offset: int, size: int) -> bool:
-    """A section header may be wrong, so it accounts only for bytes that no segment loads."""
+    """Whether no segment loads these bytes of the file.
+
+    A section header may be wrong, so it is trusted to account only for such bytes."""
     return all(offset + size <= s.offset or s.offset + s.filesz <= offset for s in image.loads)
 
 
-def _own(image: Image, output: ElfFile, in_memory: list[Section]) -> Faults:
-    """Only the fields that the checks pin down. A linker may name and divide its sections as it
-    likes, so their names, types, flags, sizes and alignments have no one right value."""
+def _account_for_headers(image: Image, output: ElfFile, in_memory: list[Section]) -> Faults:
+    """Mark as checked only the fields that have one right value.
+
+    A linker may name and divide its output sections as it likes, so their names, types, flags,
+    sizes and alignments stay unchecked."""
     size, word = image.elf.shdr.size, image.elf.addr.size
     address_at, link_at = 2 * WORD.size + word, 2 * WORD.size + 4 * word
     for section in output.sections:
@@ -157,7 +163,7 @@ def _check_start_by_inputs(linked: Linked, name: str, start: int) -> Faults:
 
 
 def check_links(output: ElfFile) -> Faults:
-    """What sh_link and sh_info must say, in any kind of file."""
+    """Check sh_link and sh_info, in an object or in a linked file."""
     elf = class_of(output.header)
     for section in output.sections:
         wanted = _LINKS.get(section.type)
@@ -199,7 +205,7 @@ def _check_loaded(image: Image, section: Section) -> Faults:
 
 
 def _check_attributes(plan: Plan, image: Image, output: ElfFile) -> Faults:
-    """The CPU attributes' segment is optional. If there is one, it must describe their section."""
+    """Check that the optional segment for build attributes agrees with their section's header."""
     name, kind = plan.arch.attributes, cpu_of(plan.arch).attributes_segment
     section = next((section for section in output.sections if name and section.name == name), None)
     for segment in image.segments:

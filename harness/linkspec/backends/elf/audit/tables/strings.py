@@ -8,8 +8,11 @@ from linkspec.backends.elf.audit.tally import Faults
 
 
 def own_strings(table: bytes, offset: int, judged: Numbers, others: Numbers, why: str) -> Faults:
-    """For the table at this offset in the file, given the offsets of the strings that were judged
-    and of those that were not. One string may be the tail of another."""
+    """Mark each string of the table at this file offset as checked, unchecked or free.
+
+    `judged` holds the offsets of the strings that were checked, and `others` those that are used
+    but were not checked. The rest are unused, and so free. One string may be the tail of
+    another."""
     ends = (np.frombuffer(table, np.uint8) == 0).nonzero()[0] + 1
     if not len(ends):
         return

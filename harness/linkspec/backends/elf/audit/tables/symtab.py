@@ -1,7 +1,7 @@
-"""`.symtab`, where an output has one. It may leave out any name, but what it lists must be true.
+"""Checks `.symtab`, if the output has one. It may omit any symbol, but each entry must be right.
 
-Nearly every entry plainly repeats an input's, at the address of its section. Those are matched all
-at once, and only the rest are compared with each definition that has their name.
+Nearly every entry is *plain*: it repeats an input's symbol, moved to its section's address. Those
+are matched all at once. Only the rest are compared with each definition of the same name.
 """
 
 import re
@@ -34,7 +34,7 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 FEWEST_LOCALS_IN_BULK = 500
 
 _RULE = "table.symbols"
-_UNJUDGED = "the entries of .symtab that describe no input's definition, and their names"
+_UNJUDGED = "entries of .symtab that match no definition in the inputs, and their names"
 _MOST_NAMESAKES = 64
 _LOCAL = STB.LOCAL.value
 _NAMELESS = (STT.SECTION.value, STT.FILE.value)
@@ -55,11 +55,11 @@ def check_symbol_table(linked: Linked, output: ElfFile) -> Faults:
     defined = [s for s in others if s.shndx and s.type not in _NAMELESS]
     compared = yield from _check_definitions(linked, output, defined)
     unjudged = [row for row, symbol in listed.items() if row and symbol not in compared]
-    yield from _own(linked.image, output, unjudged)
+    yield from _account_for_table(linked.image, output, unjudged)
 
 
-def _own(image: Image, output: ElfFile, unjudged: list[int]) -> Faults:
-    """The table and its names, but for these entries."""
+def _account_for_table(image: Image, output: ElfFile, unjudged: list[int]) -> Faults:
+    """Mark the table and its strings as checked, except for the entries in `unjudged`."""
     table = next(section for section in output.sections if section.type == SHT.SYMTAB)
     if not is_unmapped(image, table.offset, table.size):
         return
@@ -77,8 +77,9 @@ def _own(image: Image, output: ElfFile, unjudged: list[int]) -> Faults:
 
 
 def _plain_entries(linked: Linked, rows: Numbers) -> dict[_Entry, int]:
-    """What most linkers list for the global definitions and for these local ones, with the binding
-    that each has unless it is made local. Such an entry needs no further comparing."""
+    """Return the plain entries for the global definitions and for these local symbols.
+
+    Each maps to the binding that it should have, unless the linker has made it local."""
     own = linked.plan.inputs.symbols
     names = linked.plan.inputs.names(rows)
     extents = linked.extents(own.section[rows], own.value[rows], own.size[rows])
@@ -90,6 +91,7 @@ def _plain_entries(linked: Linked, rows: Numbers) -> dict[_Entry, int]:
 
 
 def _not_plain(linked: Linked, output: ElfFile) -> dict[int, Symbol]:
+    """Return the output's symbols that are not plain, keyed by their index."""
     own = linked.plan.inputs.symbols
     is_local = (own.bind == _LOCAL) & (own.type <= max(AT_THEIR_ADDRESS)) & (own.section != NONE)
     rows = np.flatnonzero(is_local)
@@ -117,7 +119,7 @@ def _not_plain(linked: Linked, output: ElfFile) -> dict[int, Symbol]:
 def _check_definitions(
     linked: Linked, output: ElfFile, listed: list[Symbol]
 ) -> Generator[Fault, None, set[Symbol]]:
-    """Returns those that it had a definition to compare with."""
+    """Compare entries with the inputs' definitions. Returns the entries that had one to compare."""
     plan, is_placed = linked.plan, linked.layout.is_placed
     listed = [symbol for symbol in dict.fromkeys(listed) if not is_mapping_symbol(symbol)]
     wanted = {s.name.partition("@")[0] for s in listed if s.bind == _LOCAL} - {""}
@@ -128,8 +130,9 @@ def _check_definitions(
 
     @cache
     def by_value(name: str, is_local: bool) -> dict[int | None, list[ResolvedSymbol]]:
-        """Empty if an address is unknown, as the definition that was not placed may be the very
-        one that is meant. An assembler may give thousands of labels one name."""
+        """Group the definitions of a name by address, as thousands of labels may share a name.
+
+        The result is empty if any address is unknown, because an entry may stand for that one."""
         rows = local_rows.get(name, ()) if is_local else ()
         homes = (plan.inputs.symbols.section[row] for row in rows)
         if any(home != NONE and not is_placed[home] for home in homes):
@@ -153,7 +156,7 @@ def _check_definitions(
 
 
 def _local_symbols(inputs: InputColumns, like: Collection[str]) -> Iterable[tuple[int, str]]:
-    """The numbers and names of those that start as one of these names does."""
+    """Return the number and name of each local symbol that starts like one of these names."""
     if not like:
         return ()
     own = inputs.symbols
@@ -163,7 +166,8 @@ def _local_symbols(inputs: InputColumns, like: Collection[str]) -> Iterable[tupl
 
 
 def _best_match(candidates: Iterable[list[Fault]]) -> list[Fault]:
-    """Of several definitions with its name, an entry stands for the one that it describes best."""
+    """Return the faults against the definition that an entry matches best, of those with its
+    name."""
     wrong = []
     for faults in candidates:
         if not faults:
@@ -198,7 +202,7 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
         faults.append(Fault(_RULE, "hidden", message).exempt("hidden-stays-global", is_marked))
     section, home = file.section_of(symbol), target.definition.section
     is_inside_home = home is not None and 0 <= target.definition.value < home.size
-    if home and layout.size(home) != home.size:  # All that followed it may have been deleted.
+    if home and layout.size(home) != home.size:  # Relaxation may have deleted all after it.
         is_inside_home = layout.address_of(target) != layout.address(home, home.size)
     is_outside = section and not 0 <= symbol.value - section.address < section.size
     if section and is_outside and is_inside_home and target.definition.type != STT.TLS:
@@ -211,14 +215,17 @@ def _compare(linked: Linked, file: ElfFile, target: ResolvedSymbol, symbol: Symb
 
 
 def is_mapping_symbol(symbol: Symbol) -> bool:
-    """It tells a disassembler where code (`$x`, or Arm's `$a` and `$t`) or data (`$d`) starts."""
+    """Whether it marks the start of code (`$x`, or Arm's `$a` and `$t`) or of data (`$d`).
+
+    Its type is normally STT_NOTYPE, but mold's own have STT_FUNC."""
     is_named = symbol.name[:1] == "$" and _MAPPING_NAME.fullmatch(symbol.name) is not None
-    return is_named and symbol.bind == _LOCAL and symbol.type in (STT.NOTYPE, STT.FUNC)  # mold's.
+    return is_named and symbol.bind == _LOCAL and symbol.type in (STT.NOTYPE, STT.FUNC)
 
 
 def _check_mapping_symbols(linked: Linked, output: ElfFile, listed: Iterable[Symbol]) -> Faults:
-    """Thousands share one name, and a linker adds its own for the code that it writes. So one is
-    held against the inputs only where it lies inside an input section."""
+    """Check that each mapping symbol inside an input section comes from that section.
+
+    Those elsewhere are skipped, because a linker adds its own for the code that it generates."""
     in_code = [s for s in listed if (host := output.section_of(s)) and host.is_code]
     if not in_code:
         return

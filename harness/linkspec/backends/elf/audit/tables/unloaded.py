@@ -1,6 +1,7 @@
-"""Sections that are not loaded, DWARF above all. Only section headers say where they are.
+"""Checks the sections that are not loaded, mainly DWARF. Only section headers say where they are.
 
-A linker may drop them, and may write what it likes for code that it dropped or folded.
+A linker may drop such sections. It may also write any value for a reference to code that it has
+dropped or folded.
 """
 
 import numpy as np
@@ -21,7 +22,7 @@ _REWRITTEN = (".stab", ".ctf", ".gnu.build.attributes", ".note.GNU-", ".gnu.warn
 
 
 def is_copied_whole(section: Section) -> bool:
-    """An unloaded section that a linker keeps as it is, if it keeps it."""
+    """Whether this is an unloaded section that a linker copies unchanged, if it keeps it at all."""
     return (
         not section.is_loaded
         and section.type in (SHT.PROGBITS, SHT.NOTE)
@@ -68,12 +69,11 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
 
 
 def _may_be_collected(plan: Plan, layout: Layout, sections: list[Section]) -> set[Section]:
-    """--gc-sections may drop a debug section with its group, or with the rest of its object."""
+    """Return the debug sections that `--gc-sections` may drop with their group or their object."""
     columns = plan.inputs.sections
     has_code = np.zeros(len(plan.objects), bool)
-    has_code[columns.file[layout.is_placed & (columns.size != 0) & (columns.type != SHT.NOTE)]] = (
-        True
-    )
+    is_kept = layout.is_placed & (columns.size != 0) & (columns.type != SHT.NOTE)
+    has_code[columns.file[is_kept]] = True
     return {
         section
         for section in sections

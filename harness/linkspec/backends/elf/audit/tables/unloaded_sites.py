@@ -1,6 +1,7 @@
-"""Whether the relocations of unloaded sections hold what they should.
+"""Checks the relocated fields of the sections that are not loaded.
 
-A field there holds an address, an offset into another unloaded section, or a sum of such terms.
+Such a field holds an address, an offset into another unloaded section, or a sum of such terms. A
+*host* is the output section that holds an input section.
 """
 
 from functools import cached_property
@@ -32,16 +33,17 @@ from linkspec.backends.elf.audit.tally import Fault
 
 RULE = "table.unloaded"
 
-_NO_MEANING = "their type has no settled meaning outside memory"
+_NO_MEANING = "their type has no agreed meaning in a section that is not loaded"
 _UNPLACED = "their target was dropped or not placed"
 _FOLDED = "their target was folded"
 
 _NOWHERE, _ADDRESS, _OFFSET, _ENTRY = range(4)
-"""What a reference to a symbol should hold."""
+"""What a reference to a symbol should hold: nothing known, an address, an offset in an unloaded
+section, or the offset of a merged entry."""
 
 
 class _Symbols(NamedTuple):
-    """By the numbers of the inputs' symbols."""
+    """Columns that are indexed by the numbers of the inputs' symbols."""
 
     kind: Numbers
     value: Numbers
@@ -80,7 +82,7 @@ class UnloadedReader:
         return _Symbols(kinds, values, is_in_tls | (targets.type == STT.TLS))
 
     def _kind_in(self, number: int) -> int:
-        """Of the symbols in an unloaded section."""
+        """Return the kind of the symbols that lie in this unloaded section."""
         section = self.plan.inputs.all_sections[number]
         if not (self.plan.is_live[number] and self.finder.hosts.named[section.name]):
             return _NOWHERE
@@ -93,7 +95,8 @@ class UnloadedReader:
         room = np.where(sites.position < 0, 0, hosts.stored[sites.host] - sites.position)
         fields = hosts.origin[sites.host] + sites.position
         values = self._symbols.value[sites.symbol] + sites.addend
-        # Only a section's symbol leaves it to the addend to choose an entry of a merged section.
+        # With a section symbol, the addend chooses the merged entry. With any other symbol, the
+        # symbol chooses the entry and the addend is added afterwards.
         is_section = self.plan.target_columns.type[sites.symbol] == STT.SECTION.value
         beyond = np.where(is_section, 0, sites.addend)
         stored, wanted, entries = np.zeros((3, count), np.int64)
@@ -144,7 +147,8 @@ class UnloadedReader:
 
     @cached_property
     def _is_folded(self) -> Flags:
-        """By section, with one more for NONE: it shares its address with another."""
+        """For each section, whether it shares its address. The extra entry is for the index
+        NONE."""
         layout = self.layout
         starts = np.sort(layout.starts[layout.is_placed & (self.plan.inputs.sections.size != 0)])
         shared = starts[1:][starts[1:] == starts[:-1]]
@@ -159,7 +163,7 @@ class UnloadedReader:
         offsets: Numbers,
         stored: Numbers,
     ) -> None:
-        """An unloaded section has address zero, so the value is an offset in its host."""
+        """Check references to unloaded sections. A host has address zero, so each is an offset."""
 
         def wrong_offset(site: int) -> Fault:
             goal = f"{self.plan.inputs.all_sections[homes[site]]}+{offsets[site]:#x}"
@@ -177,6 +181,7 @@ class UnloadedReader:
         offsets: Numbers,
         stored: Numbers,
     ) -> None:
+        """Check that each reference to a merged entry leads to an entry with the same bytes."""
         if not len(own := (flags & reading.is_open).nonzero()[0]):
             return
         hosts, sections = self.finder.hosts, self.plan.inputs.all_sections
@@ -211,8 +216,10 @@ class UnloadedReader:
         rows: list[tuple[RelocationType, Numbers]],
         fields: Numbers,
     ) -> None:
-        """Differences of labels, with code that may shrink between them. All the relocations of
-        one field are its terms, and they are applied to a copy of the input's bytes."""
+        """Check the fields that several relocations add up, such as RISC-V's label differences.
+
+        The relocations are applied to a copy of the input's bytes, which is then compared with the
+        output."""
         sizes = np.zeros(len(fields), np.int64)
         is_term, is_added = np.zeros((2, len(fields)), bool)
         for row, own in rows:
@@ -234,7 +241,7 @@ class UnloadedReader:
         firsts = np.diff(keys[terms], prepend=NONE, append=NONE).nonzero()[0]
         sums, firsts, counts = owners(firsts), firsts[:-1], np.diff(firsts)
 
-        # Wherever an unloaded section lies, that cancels out between two of its labels.
+        # The difference of two labels in one unloaded section does not depend on where it lies.
         symbols, columns = sites.symbol[terms], self.plan.inputs.sections
         homes = self.plan.target_columns.section[symbols]
         is_pair = (counts == 2) & (homes[firsts] == homes[firsts + counts - 1])
@@ -279,5 +286,6 @@ class UnloadedReader:
 
 
 def _is_plain(row: RelocationType) -> bool:
+    """Whether the type simply stores S + A, or a DTP offset, in a whole field."""
     is_whole = row.effect is Effect.SET and row.base is Base.ZERO and not row.immediate
     return is_whole and row.operand in (Operand.SYMBOL, Operand.DTP_OFFSET)

@@ -1,8 +1,9 @@
-"""`.eh_frame_hdr`, the sorted table in which an unwinder looks up an address, and the records of
-`.eh_frame` that are no live function's. The layout recovery has checked those that are.
+"""Checks `.eh_frame_hdr`, and the records of `.eh_frame` that belong to no live function.
 
-libgcc takes the last row that starts at or before the address, and gives up if that row's FDE ends
-too soon. A function that the search misses cannot be unwound through, though its FDE is right.
+The records of live functions were checked when the layout was recovered. `.eh_frame_hdr` is the
+sorted table in which an unwinder looks up an address. libgcc takes the last row that starts at or
+before the address, and gives up if that row's FDE ends too soon. So if the search misses a
+function, exceptions cannot pass through it, even though its FDE is right.
 """
 
 from collections.abc import Generator
@@ -100,7 +101,7 @@ def _check_header(linked: Linked, segment: Segment) -> Faults:
 
 
 def _read_table(image: Image, base: int) -> Numbers:
-    """The addresses in it: a function's, its FDE's, the next function's, and so on."""
+    """Return the table's addresses in order: a function, its FDE, the next function, and so on."""
     (count,) = image.unpack(WORD, base + _HEADER.size)
     rows = image.table_bytes(_ENTRY, base + _HEADER.size + WORD.size, count * _ENTRY.size)
     entries: Numbers = np.frombuffer(rows, "<i4") + wrapped([base])
@@ -108,10 +109,10 @@ def _read_table(image: Image, base: int) -> Numbers:
 
 
 def _count_tombstones(image: Image, base: int, records: Records, functions: Numbers) -> int:
-    """How many rows at the end stand for empty FDEs, and have the highest address that fits.
+    """Count the final rows that stand for empty FDEs, and have the highest address that fits.
 
-    mold 2.42 writes these. No search reaches them, so they break no rule. But on a 32-bit CPU
-    their address may wrap around at run time, and then they hide the other rows."""
+    mold 2.42 writes these. No search reaches them, so they break no rule. They are not accepted on
+    a 32-bit CPU, where their address may wrap around at run time and hide the other rows."""
     is_tombstone = functions == wrapped([base + _HIGHEST_OFFSET])
     count = int(is_tombstone.sum()) if image.elf.addr.size > WORD.size else 0
     if not count or not is_tombstone[-count:].all():
@@ -120,7 +121,7 @@ def _count_tombstones(image: Image, base: int, records: Records, functions: Numb
 
 
 def _check_terminator(plan: Plan, records: Records, last: int) -> Faults:
-    """With no table, the unwinder walks `.eh_frame` itself, as far as the first terminator."""
+    """Check the terminator. Without a search table, an unwinder reads `.eh_frame` up to it."""
     if records.terminators and records.terminators[0] < last:
         yield Fault(_RULE, "terminator", ".eh_frame has a terminator before its last FDE")
     elif not records.terminators and any(is_eh_frame(s) and s.data == bytes(4) for s in plan.live):
@@ -135,7 +136,10 @@ def _check_entries(
     functions: Numbers,
     fdes: Numbers,
 ) -> Faults:
-    """`known` and `others_in_use` are the positions of FDEs: of placed functions, and the rest."""
+    """Check that the search table is sorted, and leads to the right FDE for all the code.
+
+    `known` holds the indices of the placed functions' FDEs, and `others_in_use` those of other FDEs
+    that must be found, such as the PLT's."""
     frames, listed = layout.frames, functions.view(np.uint64)
     faults = [
         Fault(_RULE, "order", f"the search table lists {listed[at]:#x} before {listed[at + 1]:#x}")
@@ -158,10 +162,10 @@ def _check_entries(
     row = listed.searchsorted(first.view(np.uint64), "right") - 1
     found = np.append(row_fde, NONE)[row]
     is_listed = (row != NONE) & (starts[found] == first)
-    # The inputs' own FDEs may overlap. A row of any other must not start inside a function.
-    strangers = np.append(functions[~is_live[row_fde]], _FAR)
-    stranger = strangers.take(strangers.searchsorted(first, "right"), mode="clip")
-    is_cut = (first < stranger) & (stranger < first + size)
+    # The inputs' own FDEs may overlap. But no row for any other FDE may start inside a function.
+    other_rows = np.append(functions[~is_live[row_fde]], _FAR)
+    next_other = other_rows.take(other_rows.searchsorted(first, "right"), mode="clip")
+    is_cut = (first < next_other) & (next_other < first + size)
     for at in ((size != 0) & (~is_listed | (sizes[found] < size) | is_cut)).nonzero()[0]:
         what, subject = "the code", ""
         if at < len(known):
@@ -172,7 +176,7 @@ def _check_entries(
         if not is_listed[at]:
             yield Fault(_RULE, "lacks", f"the search table lacks {what}", details, subject)
         elif is_cut[at]:
-            message = f"a search for an address in {what} finds the row for {stranger[at]:#x}"
+            message = f"a search for an address in {what} finds the row for {next_other[at]:#x}"
             yield Fault(_RULE, "hidden", message, details, subject)
         else:
             message = f"a search for {what} finds an FDE for {sizes[found[at]]} bytes of its"
@@ -182,7 +186,8 @@ def _check_entries(
 def _check_others(
     linked: Linked, records: Records, known: Numbers
 ) -> Generator[Fault | Reason | Owned, None, list[int]]:
-    """All but the live functions' FDEs and their CIEs. Returns the positions of those in use."""
+    """Account for the records that belong to no live function. Returns the indices of those FDEs
+    among them that are in use."""
     for address in records.terminators:
         yield checked(address, WORD.size)
     is_other = records.is_fde.copy()
@@ -226,19 +231,21 @@ def _bytes(image: Image, records: Records, at: int) -> bytes:
 
 
 def _code_fields_end(image: Image, records: Records, at: int) -> int:
-    """No pointer is wider than an address, so this takes in the function and its size."""
+    """Return an offset in an FDE that is past its address and size fields, whatever their form."""
     return min(PC_BEGIN_OFFSET + 2 * image.elf.addr.size, int(records.size[at]))
 
 
 def _own_unused(records: Records, at: int, read: int) -> Faults:
-    """An unwinder reads only so many bytes of it, in passing."""
+    """Mark an unused record's first `read` bytes as checked, and the rest as free.
+
+    An unwinder reads only those bytes as it skips the record."""
     address, size = unsigned(records.address[at]), int(records.size[at])
     yield checked(address, read)
     yield free(Freedom.UNUSED_UNWIND_RECORD, address + read, size - read)
 
 
 def _rooms(layout: Layout, records: Records, fdes: Numbers) -> list[int]:
-    """For each FDE, how far it is from its function to an input's code or to another FDE's."""
+    """For each FDE, return the distance from its function to the next input code or FDE range."""
     if not len(fdes):
         return []
     placed, starts, ends = layout.extents
@@ -253,13 +260,16 @@ def _rooms(layout: Layout, records: Records, fdes: Numbers) -> list[int]:
 
 
 def _has_dead_fdes(plan: Plan) -> bool:
-    """A linker may keep those of code that is not live, with the code or without it."""
+    """Whether the inputs have FDEs for dead code. A linker may keep those, even without the
+    code."""
     code = plan.frames.code[plan.frames.cie != NONE]
     return bool(((code == NONE) | ~plan.is_live[code]).any())
 
 
 def _may_be_inputs(linked: Linked, plt: PltFrame, size: int) -> bool:
-    """A function that only jumps through the GOT looks like a PLT entry, but for its size."""
+    """Whether an FDE may be for a dead input function that only jumps through the GOT.
+
+    Only its size tells such a function from a PLT entry."""
     return size < plt.size and size % 8 != 0 and _has_dead_fdes(linked.plan)
 
 
@@ -277,7 +287,7 @@ def _check_plt(plt: PltFrame, function: int, size: int, room: int) -> Faults:
 
 
 def _is_repeat(image: Image, records: Records, known: Numbers, at: int) -> bool:
-    """It says what a live function's FDE does, as that of a folded function may."""
+    """Whether an FDE duplicates that of a live function, as the FDE of a folded function may."""
 
     def meaning(position: int) -> tuple[bytes, int, bytes]:
         own, cie = (_bytes(image, records, n) for n in (position, records.cie[position]))

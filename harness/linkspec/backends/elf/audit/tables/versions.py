@@ -1,4 +1,4 @@
-"""The version tables: those that a file defines, and those that it demands of its libraries."""
+"""Checks the version tables: the versions that a file defines, and those that it needs."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,8 @@ _DEFINED, _NEEDED, _RULE = "version.script", "version.import", "structure.dynami
 _VER_FLG_WEAK = 2
 _RELR_VERSION = "GLIBC_ABI_DT_RELR"
 _MARKER = "GLIBC_ABI_"
-"""Such a version has no symbols. It is demanded so that an older loader refuses the file."""
+"""The prefix of glibc's versions without symbols. A file needs one to make older loaders refuse
+it."""
 _UNEXPLAINED = "nothing in the link explains this version record"
 
 
@@ -32,7 +33,7 @@ def check_versions(plan: Plan, image: Image, symbols: Sequence[DynamicSymbol]) -
 
 
 def version_strings(image: Image) -> Iterator[int]:
-    """The offsets of the names that the records use."""
+    """Yield the offsets in the dynamic string table of the names that the version records use."""
     try:
         for address, (*_, aux, _) in image.chain(VERDEF, image.tags.get(DT.VERDEF)):
             yield from (name for _, (name, _) in image.chain(VERDAUX, address + aux))
@@ -44,12 +45,12 @@ def version_strings(image: Image) -> Iterator[int]:
 
 
 def _defined(image: Image) -> dict[str, int]:
-    """With their flags."""
+    """Map the name of each version that the file defines to its flags."""
     return {each.name: each.flags for each in image.versions.values() if each.library is None}
 
 
 def _check_list(image: Image, count_tag: DT, revisions: list[int]) -> Faults:
-    """glibc follows the links between records, and other readers trust the counts."""
+    """Check a list's count. glibc follows the links between records, but other readers trust it."""
     if (count := image.tags.get(count_tag, len(revisions))) != len(revisions):
         message = f"DT_{count_tag.name} is {count}, but there are {len(revisions)} records"
         yield Fault(_RULE, "count", message)
@@ -130,7 +131,9 @@ def _check_needs(plan: Plan, image: Image, symbols: Sequence[DynamicSymbol]) -> 
 
 
 def _is_weak(plan: Plan, version: str, flags: int) -> bool:
-    """The flag lets a library lack the version. That is right if every reference to it is weak."""
+    """Whether the flags are VER_FLG_WEAK, and rightly so.
+
+    That flag allows a library to lack the version, so every reference to it must be weak."""
     imports = (target for target in plan.symbols.values() if not target.definition.is_in_output)
     is_optional = all(target.weak_reference for target in imports if target.version == version)
     return flags == _VER_FLG_WEAK and is_optional
@@ -159,9 +162,10 @@ def _check_indices(image: Image, symbols: Sequence[DynamicSymbol]) -> Faults:
 
 
 def _check_relr_demand(plan: Plan, image: Image) -> Faults:
-    """glibc refuses a file that has DT_RELR, needs its libc and demands versions, but not this one.
+    """Check that a file with DT_RELR needs the version GLIBC_ABI_DT_RELR.
 
-    That holds whichever option asked for DT_RELR, though lld demands it only under one of them."""
+    glibc refuses such a file without it, if the file uses libc and needs any other version. That is
+    so whichever option asked for DT_RELR, although lld adds the version under only one of them."""
     if DT.RELR not in image.tags or DT.VERNEED not in image.tags:
         return
     is_offered = any(
