@@ -177,6 +177,12 @@ def exempt(exemption: str, rule: str, message: str) -> Reason:
     return Reason(Code.EXEMPTION, f"exemption {exemption}: {rule}: {message}", exemption)
 
 
+def unblamed(rule: str, message: str, details: Iterable[str] = ()) -> Reason:
+    """Make the reason that shows a finding for which the linker is not blamed."""
+    lines = (f"not blamed: {rule}: {message}", *details)
+    return Reason(Code.UNBLAMED_FINDING, "\n  ".join(lines), rule)
+
+
 def decide(
     findings: Collection[Finding], reasons: Iterable[Reason], known: Collection[int] = ()
 ) -> Verdict:

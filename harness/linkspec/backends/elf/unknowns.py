@@ -32,7 +32,7 @@ from linkspec.backends.elf.audit.segments import expected
 from linkspec.backends.elf.audit.segments.header import load_output
 from linkspec.backends.elf.audit.tables.hashes import check_hash_tables
 from linkspec.backends.elf.audit.tally import summarise
-from linkspec.results import Code, Finding, Observations, Reason
+from linkspec.results import Code, Finding, Observations, Reason, unblamed
 
 _RECORDS = "table.emitted-relocations"
 _CODES = {
@@ -130,8 +130,7 @@ def _audit_either_way(plan: Plan, output: bytes) -> Audit:
 def _blame_only(audit: Audit, blamed: list[Finding]) -> None:
     for finding in audit.findings:
         if not finding.is_among(blamed):
-            lines = (f"not blamed: {finding.rule}: {finding.message}", *finding.details)
-            audit.note(Code.UNBLAMED_FINDING, "\n  ".join(lines), finding.rule)
+            audit.reasons.append(unblamed(finding.rule, finding.message, finding.details))
     audit.findings = blamed
 
 

@@ -15,7 +15,7 @@ from linkmodel.link.options.command import Command
 from linkmodel.link.options.spelling import longer_names
 from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
-from linkspec.results import Code, Owned, Reason
+from linkspec.results import Owned, Reason, unblamed
 
 ANY_OUTPUT = "any-output"
 """Excuses everything: the link may write no output, or one in another format."""
@@ -80,8 +80,7 @@ class Expected(NamedTuple):
                 yield fault
             elif kind not in shown:
                 shown.add(kind)
-                message = f"not blamed: {fault.rule}: {fault.message}"
-                yield Reason(Code.UNBLAMED_FINDING, message, fault.rule)
+                yield unblamed(fault.rule, fault.message)
 
 
 def excused_by_options(command: Command) -> frozenset[str]:
