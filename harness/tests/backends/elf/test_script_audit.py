@@ -48,6 +48,21 @@ def test_a_right_link_draws_no_finding(shop, linker, options):
     assert shop.run("./app", check=False).returncode == 42
 
 
+@pytest.mark.needs("ld.lld-22")
+def test_an_orphan_that_enlarges_the_tls_segment_is_not_blamed(shop):
+    source = """.globl main; main: mov v@gottpoff(%rip), %rax; ret
+        .section .tdata, "awT"; v: .byte 1; .section .orphan, "aw"; .quad 2"""
+    shop.compile({"main.s": source})
+    script = """ENTRY(main) PHDRS { code PT_LOAD; data PT_LOAD; tls PT_TLS; } SECTIONS {
+      .text 0x400000 : { *(.text) } :code
+      .tdata 0x500000 : { *(.tdata) } :data :tls
+    }"""
+    shop.write({"app.ld": script})
+    audit = link(shop, "ld.lld-22", "-T app.ld main.o -o app")
+    assert audit.findings == []
+    assert any("not thread-local" in reason.message for reason in audit.reasons)
+
+
 EMPTY_DATA = """ENTRY(main) SECTIONS {
   .text 0x400000 + SIZEOF_HEADERS : { *(.text) }
   .data 0x600000 : { data_start = .; *(.data) }

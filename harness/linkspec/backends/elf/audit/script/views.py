@@ -57,6 +57,8 @@ def audit_views(plan: Plan, data: bytes, read: ImageReader, audit: FileAudit) ->
     result = _joined(plan, results)
     if plan.script.lost_tables and result.findings:
         unblame(result, f"the script leaves no place for {plan.script.lost_tables[0]}")
+    if _has_oversized_tls(plan, data, read, headers, result):
+        unblame(result, "PHDRS has put a section that is not thread-local in PT_TLS")
     if overlays and result.findings and not plan.command.check_sections:
         unblame(result, "under --no-check-sections, sections that overlap may lose their bytes")
     return result
@@ -70,6 +72,18 @@ def unblame(audit: Audit, why: str) -> None:
             Code.UNBLAMED_FINDING, f"not blamed: {finding.rule}: {finding.message}", finding.rule
         )
     audit.findings = []
+
+
+def _has_oversized_tls(
+    plan: Plan, data: bytes, read: ImageReader, headers: list[Section], result: Audit
+) -> bool:
+    """Whether the thread pointer may not be where the audit took it to be. An orphan inherits the
+    segments of the section before it, and so can enlarge PT_TLS."""
+    if not plan.script.source.segments or all(f.rule != "relocation.tls" for f in result.findings):
+        return False
+    tls = read(OUTPUT, data).segment(PT.TLS)
+    others = (header for header in headers if not header.flags & SHF.TLS)
+    return any(tls and tls.vaddr <= header.address < tls.vaddr + tls.filesz for header in others)
 
 
 def _overlays(plan: Plan, headers: list[Section]) -> list[list[Section]]:
