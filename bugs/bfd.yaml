@@ -303,6 +303,7 @@ number-in-got-moves:
   newest: "2.47.50"
   reach: c
   specs: [reach/absolute-symbol, static/static-pie]
+  generated: [number-in-got-moves]
 
 local-number-in-got:
   what: >-
@@ -383,6 +384,7 @@ emitted-unwind-offsets:
   newest: "2.47.50"
   reach: c
   specs: [exemptions/emitted-unwind]
+  generated: [emitted-unwind-offsets]
 
 partial-link-loses-alignment:
   what: >-
@@ -534,6 +536,7 @@ got-outside-relro:
   fixed: "2.47.50"
   reach: untried
   specs: [got/rebind-refused-by-relro]
+  generated: [got-outside-relro]
 
 narrow-pointer-accepted:
   what: >-
@@ -670,3 +673,77 @@ arm-cortex-a8-after-nop:
   cpus: [arm]
   newest: "2.40"
   reach: assembly
+
+# Found by generated programs
+
+nocombreloc-loses-relro:
+  what: >-
+    With `-z nocombreloc`, `-z now` no longer puts the PLT's GOT entries under RELRO.
+  cpus: [x86_64, aarch64]
+  newest: "2.47.50"
+  reach: c
+  generated: [nocombreloc-loses-relro]
+
+resolver-runs-too-early:
+  what: >-
+    With `-z nocombreloc`, a library's resolver is called before the GOT entries that it reads are
+    filled, and the program crashes.
+  cpus: [x86_64, i386]
+  newest: "2.47.50"
+  reach: c
+  generated: [resolver-runs-too-early]
+
+listed-data-collected:
+  what: >-
+    `--gc-sections` drops the variables that `--dynamic-list-data` is to export.
+  cpus: [x86_64, i386, aarch64, arm, riscv64]
+  newest: "2.47.50"
+  reach: c
+  generated: [listed-data-collected]
+
+sframe-of-plt-got:
+  what: >-
+    The SFrame record for `.plt.got` puts the frame at `sp+16`, though its entries push nothing.
+  cpus: [x86_64]
+  newest: "2.47.50"
+  reach: c
+  generated: [sframe-of-plt-got]
+
+i386-data-pointer-not-canonical:
+  what: >-
+    If a program that is not a PIE both calls a library's function and has a pointer to it in data,
+    the pointer is a PLT entry that is not made canonical.
+  cpus: [i386]
+  newest: "2.47.50"
+  reach: c
+  generated: [i386-data-pointer-not-canonical]
+
+riscv-symbolic-functions-binds-tls:
+  what: >-
+    `-Bsymbolic-functions` binds a library's thread-local variables too.
+  cpus: [riscv64]
+  newest: "2.40"
+  fixed: "2.47.50"
+  reach: c
+  generated: [riscv-symbolic-functions-binds-tls]
+
+partial-link-order-joined:
+  what: >-
+    `-r` joins `SHF_LINK_ORDER` sections that have one name and describe different functions.
+  cpus: [x86_64, aarch64, arm]
+  newest: "2.40"
+  fixed: "2.46"
+  reach: c
+  generated: [partial-link-order-joined]
+
+weak-import-not-canonical:
+  what: >-
+    A program that is not a PIE takes a PLT entry for the address of a weak import, and does not
+    make it canonical.
+  cpus: [aarch64, arm, riscv64]
+  newest: "2.40"
+  reach: c
+  deliberate: >-
+    A comment in the source says that the value is cleared so that the PLT entry does not define a
+    name that nothing else does.
+  generated: [weak-import-not-canonical]

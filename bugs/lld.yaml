@@ -42,6 +42,7 @@ large-common:
   cpus: [x86_64]
   newest: "22"
   reach: c
+  generated: [large-common]
 
 real-name-alone:
   what: '`--wrap=f` does not divert `__real_f` if nothing mentions `f`.'
@@ -165,6 +166,7 @@ i386-ifunc-pointer-needs-ebx:
   newest: "22"
   reach: c
   specs: [ifunc/resolver-reads-pointers, reach/own-ifunc]
+  generated: [i386-ifunc-pointer-needs-ebx]
 
 aarch64-tls-size-12:
   what: >-
@@ -180,6 +182,7 @@ aarch64-traditional-tls:
   newest: "22"
   reach: c
   specs: [aarch64/rare-forms]
+  generated: [aarch64-traditional-tls]
 
 riscv-local-exec-relaxed-early:
   what: >-
@@ -346,6 +349,7 @@ folding-ignores-exidx:
   newest: "22"
   reach: c++
   specs: [icf/exception-tables]
+  generated: [folding-ignores-exidx]
 
 folding-nobits-crash:
   what: '`--icf` crashes on an `SHT_NOBITS` section that is read-only or RELRO.'
@@ -369,6 +373,7 @@ empty-function-hides-frame:
   newest: "22"
   reach: c++
   specs: [unwind/empty-function]
+  generated: [empty-function-hides-frame]
 
 lto-drops-wrapper-of-libcall:
   what: >-
@@ -396,6 +401,7 @@ emitted-records-zeroed:
   cpus: [riscv64]
   newest: "22"
   reach: c
+  generated: [emitted-records-zeroed]
 
 emitted-internal-types:
   what: >-
@@ -571,3 +577,32 @@ pe-delay-load-home-space:
   fixed: "22"
   reach: untried
   specs: [pe/delay-load-home-space]
+
+# Found by generated programs
+
+search-table-wraps:
+  what: >-
+    `.eh_frame_hdr` is sorted by unsigned distance, so code that lies before it, such as `.ltext`,
+    comes last and its exceptions are not caught.
+  cpus: [x86_64, i386]
+  newest: "22"
+  reach: c++
+  generated: [search-table-wraps]
+
+i386-static-pie-reads-got:
+  what: >-
+    `R_386_GOT32X` is not relaxed, so glibc's start-up code reads the GOT of a static PIE before
+    relocating it, and crashes.
+  cpus: [i386]
+  newest: "22"
+  reach: c
+  generated: [i386-static-pie-reads-got]
+
+arm-ifunc-got-offset:
+  what: >-
+    `R_ARM_GOT_BREL` against an IFUNC that cannot be preempted gives another GOT entry's offset, so
+    a pointer to the function is wrong.
+  cpus: [arm]
+  newest: "22"
+  reach: c
+  generated: [arm-ifunc-got-offset]

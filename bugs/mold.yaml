@@ -414,6 +414,7 @@ riscv-wrapped-symbol-moves-twice:
   cpus: [riscv64]
   newest: "2.42"
   reach: c
+  generated: [riscv-wrapped-symbol-moves-twice]
 
 riscv-align-four:
   what: An `R_RISCV_ALIGN` with 2 bytes of padding is taken to ask for an alignment of 2, and not 4.
@@ -435,6 +436,7 @@ riscv-emitted-offsets:
   newest: "2.40"
   fixed: "2.42"
   reach: c
+  generated: [riscv-emitted-offsets]
 
 arm-code-without-unwind-entry:
   what: >-
@@ -443,6 +445,7 @@ arm-code-without-unwind-entry:
   newest: "2.42"
   reach: c++
   specs: [arm/unwind-index]
+  generated: [arm-code-without-unwind-entry]
 
 imported-ifunc-stub:
   what: The PLT entry that stands for a library's IFUNC is exported as an IFUNC itself.
@@ -564,6 +567,7 @@ folding-ignores-exidx:
   newest: "2.42"
   reach: c++
   specs: [icf/exception-tables]
+  generated: [folding-ignores-exidx]
 
 folding-ignores-catch-types:
   what: >-
@@ -573,6 +577,7 @@ folding-ignores-catch-types:
   newest: "2.40"
   fixed: "2.42"
   reach: c++
+  generated: [folding-ignores-catch-types]
 
 folding-ignores-imports:
   what: >-
@@ -697,6 +702,7 @@ partial-link-order-lost:
   cpus: [x86_64]
   newest: "2.42"
   reach: c
+  generated: [partial-link-order-lost]
 
 partial-macro-groups:
   what: >-
@@ -720,6 +726,7 @@ partial-ifunc-crash:
   newest: "2.40"
   fixed: "2.42"
   reach: c
+  generated: [partial-ifunc-crash]
 
 partial-ignores-compression:
   what: '`-r` ignores `--compress-debug-sections`.'
@@ -774,6 +781,7 @@ relro-end-unprotected:
   fixed: "2.42"
   reach: c
   specs: [segments/relro-protects]
+  generated: [relro-end-unprotected]
 
 notes-of-mixed-alignment:
   what: >-
@@ -956,3 +964,63 @@ common-imported-weakly:
   newest: "2.40"
   reach: untried
   specs: [common/keeps-a-library]
+
+# Found by generated programs
+
+partial-unwind-relocations-unsorted:
+  what: >-
+    `-r` writes the relocations of `.eh_frame` out of order, and the linker then misreads its own
+    output, so that no exception is caught.
+  cpus: [x86_64]
+  newest: "2.42"
+  reach: c++
+  generated: [partial-unwind-relocations-unsorted]
+
+riscv-partial-loses-alignment:
+  what: >-
+    `-r` clears the addend of `R_RISCV_ALIGN`, so the last link misaligns the code.
+  cpus: [riscv64]
+  newest: "2.42"
+  reach: c
+  generated: [riscv-partial-loses-alignment]
+
+emitted-record-of-folded-function:
+  what: >-
+    Under `--icf`, the records of `--emit-relocs` against a folded function have no symbol.
+  cpus: [x86_64]
+  newest: "2.42"
+  reach: c
+  generated: [emitted-record-of-folded-function]
+
+ifunc-entry-lacks-endbr:
+  what: >-
+    A `.plt.got` entry that stands for an IFUNC or an import has no `endbr64`, even under IBT.
+  cpus: [x86_64]
+  newest: "2.42"
+  reach: c
+  generated: [ifunc-entry-lacks-endbr]
+
+assigned-name-not-preemptible:
+  what: >-
+    A library binds its own uses of a name that `--defsym` sets, though it exports that name.
+  cpus: [x86_64, i386, aarch64, riscv64]
+  newest: "2.42"
+  reach: c
+  generated: [assigned-name-not-preemptible]
+
+aarch64-tiny-got-load:
+  what: >-
+    `R_AARCH64_GOT_LD_PREL19`, which the tiny code model needs, is refused as unknown.
+  cpus: [aarch64]
+  newest: "2.42"
+  reach: c
+  generated: [aarch64-tiny-got-load]
+
+i386-got-without-base:
+  what: >-
+    An instruction with no base register, as under `-fno-pic -fno-plt`, gets a GOT entry's offset in
+    place of its address, and the program crashes.
+  cpus: [i386]
+  newest: "2.42"
+  reach: c
+  generated: [i386-got-without-base]

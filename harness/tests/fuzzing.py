@@ -1,4 +1,4 @@
-"""What the generator's tests share: a linker to fuzz, and a hunt for faulty linkers."""
+"""What the tests of the generators share: linkers to fuzz, a hunt for faults, and programs."""
 
 import math
 import re
@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -13,6 +14,8 @@ from linkmodel.arch import ARCHES
 from linkspec.generate.build import ScenarioBuild
 from linkspec.generate.confirm import confirm
 from linkspec.generate.draw import BATCH, draw_batch
+from linkspec.generate.programs.program import PROGRAM, Module, Part, Program, Unit
+from linkspec.generate.programs.tables import settings
 from linkspec.generate.render import render
 from linkspec.generate.trial import FuzzTarget
 from linkspec.judge.probe import Probes
@@ -99,3 +102,94 @@ def _oddities(value):
 
 def _words(text):
     return {word[:6].removesuffix("s") for word in re.findall(r"[a-z]{2,}|\d\d", text.lower())}
+
+
+class Shown(NamedTuple):
+    """A program with some features. Their users are in one unit, and their providers in another."""
+
+    features: str
+    options: str = ""
+    """Separated by semicolons, as are the flags."""
+    flags: str = ""
+    arch: str = "x86_64"
+    cc: str = "gcc"
+    kind: str = ""
+    library: str = ""
+    """The units that are in a library: `a` has the users, and `b` the providers."""
+
+    def program(self, compiler):
+        flags, options = (
+            tuple(filter(None, each.split(";"))) for each in (self.flags, self.options)
+        )
+        common = tuple(flag for flag in flags if flag in settings("program"))
+        units = [Unit(name, flags=tuple(f for f in flags if f not in common)) for name in "abc"]
+        inside = tuple(unit for unit in units if unit.name in self.library)
+        main = Module(PROGRAM, False, tuple(u for u in units if u not in inside), options)
+        libraries = (Module("one", False, inside, options),) if inside else ()
+        named = (each.split("+") for each in self.features.split())
+        parts = (
+            Part(name, n, "a", "b", "c", tuple(more)) for n, (name, *more) in enumerate(named, 1)
+        )
+        return Program(compiler, common, main, libraries, tuple(parts), tuple(self.kind.split()))
+
+
+SECTIONS, PATCHABLE = "-ffunction-sections", "-fpatchable-function-entry=2"
+CLANG = "clang-22"
+SHOWN_BY = {
+    ("bfd", "nocombreloc-loses-relro"): Shown("strings", "-z now;-z nocombreloc"),
+    ("bfd", "resolver-runs-too-early"): Shown(
+        "target-clones", "-z nocombreloc", cc=CLANG, library="a"
+    ),
+    ("bfd", "listed-data-collected"): Shown("unused", "--gc-sections;--dynamic-list-data"),
+    ("bfd", "sframe-of-plt-got"): Shown("strings", flags="-Wa,--gsframe", cc="gcc-15", kind="-pie"),
+    ("bfd", "i386-data-pointer-not-canonical"): Shown("unused", arch="i386", library="b"),
+    ("bfd", "weak-import-not-canonical"): Shown("present-weak", arch="riscv64", library="b"),
+    ("bfd", "riscv-symbolic-functions-binds-tls"): Shown(
+        "unused", "-Bsymbolic-functions", arch="riscv64", library="a"
+    ),
+    ("bfd", "partial-link-order-joined"): Shown(
+        "strings", "-r", f"{SECTIONS};{PATCHABLE}", "aarch64", CLANG
+    ),
+    ("bfd", "got-outside-relro"): Shown("strings", "-z now -z relro", arch="riscv64"),
+    ("bfd", "number-in-got-moves"): Shown("", arch="aarch64", kind="-static -pie"),
+    ("bfd", "emitted-unwind-offsets"): Shown("cleanups", "--emit-relocs", arch="arm"),
+    ("lld", "search-table-wraps"): Shown("strings", flags="-mcmodel=large", cc=CLANG),
+    ("lld", "i386-static-pie-reads-got"): Shown("", arch="i386", kind="-static -pie"),
+    ("lld", "i386-ifunc-pointer-needs-ebx"): Shown("local-ifunc", arch="i386", kind="-pie"),
+    ("lld", "emitted-records-zeroed"): Shown("strings", "--emit-relocs", "-g", "riscv64"),
+    ("lld", "folding-ignores-exidx"): Shown("similar-handlers", "--icf=all", arch="arm"),
+    ("lld", "empty-function-hides-frame"): Shown(
+        "exceptions", flags=f"{SECTIONS} -fbasic-block-sections=all", cc=CLANG
+    ),
+    ("lld", "aarch64-traditional-tls"): Shown(
+        "thread-local", flags="-mtls-dialect=trad", arch="aarch64", library="a"
+    ),
+    ("lld", "arm-ifunc-got-offset"): Shown("ifunc", "-Bsymbolic", arch="arm", library="b"),
+    ("lld", "large-common"): Shown(
+        "small-variables", flags="-mcmodel=medium -mlarge-data-threshold=0;-fcommon"
+    ),
+    ("mold", "partial-ifunc-crash"): Shown("ifunc", "-r"),
+    ("mold", "relro-end-unprotected"): Shown("", "-z separate-loadable-segments"),
+    ("mold", "partial-unwind-relocations-unsorted"): Shown("similar-handlers", "-r", cc=CLANG),
+    ("mold", "riscv-partial-loses-alignment"): Shown("function+aligned", "-r", arch="riscv64"),
+    ("mold", "emitted-record-of-folded-function"): Shown(
+        "similar-functions", "--icf=all;--emit-relocs"
+    ),
+    ("mold", "ifunc-entry-lacks-endbr"): Shown(
+        "local-ifunc", flags="-fcf-protection=full", cc="gcc-15"
+    ),
+    ("mold", "assigned-name-not-preemptible"): Shown("defsym", library="ab"),
+    ("mold", "aarch64-tiny-got-load"): Shown(
+        "variable", flags="-mcmodel=tiny", arch="aarch64", library="a"
+    ),
+    ("mold", "i386-got-without-base"): Shown("strings", flags="-fno-plt", arch="i386"),
+    ("mold", "riscv-emitted-offsets"): Shown("", "--emit-relocs", arch="riscv64"),
+    ("mold", "riscv-wrapped-symbol-moves-twice"): Shown("libc-variables wrap", arch="riscv64"),
+    ("mold", "arm-code-without-unwind-entry"): Shown("cleanups compiler-helpers", arch="arm"),
+    ("mold", "folding-ignores-exidx"): Shown("similar-handlers", "--icf=all", arch="arm"),
+    ("mold", "folding-ignores-catch-types"): Shown(
+        "similar-handlers", "--icf=all", "-O2", cc=CLANG
+    ),
+    ("mold", "partial-link-order-lost"): Shown("strings", "-r", PATCHABLE),
+}
+"""For the known bugs that no spec shows, by linker and name."""

@@ -71,6 +71,7 @@ bugs:
         - "link.sound-link-succeeds: ...R_X86_64_NONE against STT_GNU_IFUNC symbol"
   ifunc-two-addresses:
     reason: Code takes an IFUNC's PLT entry for its address, while data or the GOT get the resolver's result.
+    arch: &every [x86_64, i386, aarch64, arm, riscv32, riscv64]
     signatures:
       ifunc !preemptible R_X86_64_PC32|R_X86_64_PC64:
         - "relocation.one-address: ...has 2 addresses"
@@ -309,3 +310,75 @@ bugs:
     signatures:
       pie|shared absolute R_X86_64_GOT64:
         - "link.sound-link-succeeds: ...R_X86_64_GOT64 against absolute symbol"
+
+  # Programs in C and C++ show these. harness/tests/generate/test_programs.py has one for each.
+  nocombreloc-loses-relro:
+    reason: "With `-z nocombreloc`, the PLT's GOT entries stay writable under `-z now`."
+    arch: *every
+    signatures:
+      -z:nocombreloc -z:now:
+        - "structure.relro: ...the GOT slot of ... stays writable after relocation"
+  resolver-runs-too-early:
+    reason: "With `-z nocombreloc`, a resolver runs before the GOT entries that it reads are filled."
+    arch: *every
+    signatures:
+      shared -z:nocombreloc:
+        - "relocation.dynamic-is-valid: ...the resolver of ... runs before the slot of"
+  listed-data-collected:
+    reason: "`--gc-sections` drops what `--dynamic-list-data` is to export."
+    arch: *every
+    signatures:
+      --dynamic-list-data --gc-sections:
+        - "export.defined: ...is not exported"
+        - "gc.keeps-reachable: ...no place in the output holds"
+        - "gc.keeps-reachable: ...is not in the output"
+  sframe-of-plt-got:
+    reason: "The SFrame record for `.plt.got` is wrong."
+    signatures:
+      has:.sframe:
+        - "unwind.sframe: ...the record for the PLT at 0x... misplaces the frame"
+  i386-data-pointer-not-canonical:
+    reason: "A pointer in data to a library's function is a PLT entry that is not canonical."
+    arch: i386
+    signatures:
+      program imported R_386_32:
+        - "relocation.one-address: ...the dynamic symbol ... does not give 0x... as its address"
+  weak-import-not-canonical:
+    reason: "The PLT entry that stands for a weak import is not canonical."
+    arch: [aarch64, arm, riscv64]
+    signatures:
+      program imported weak-reference:
+        - "relocation.one-address: ...the dynamic symbol ... does not give 0x... as its address"
+  riscv-symbolic-functions-binds-tls:
+    reason: "`-Bsymbolic-functions` binds thread-local variables too."
+    versions: "2.40"
+    arch: riscv64
+    signatures:
+      shared -Bsymbolic-functions tls:
+        - "export.preemptible: ...it does not go through the loader"
+  partial-link-order-joined:
+    reason: "`-r` joins `SHF_LINK_ORDER` sections that describe different functions."
+    versions: "2.40"
+    arch: *every
+    signatures:
+      partial has:__patchable_function_entries|has:.stack_sizes:
+        - "partial.keeps-meaning: ...sh_link of ... no longer leads to"
+  got-outside-relro:
+    reason: "The GOT stays writable under `-z now -z relro`."
+    versions: "2.40"
+    arch: [riscv32, riscv64]
+    signatures:
+      -z:now:
+        - "structure.relro: ...the GOT slot of ... stays writable after relocation"
+  number-in-got-moves:
+    reason: "The GOT slot of an absolute symbol has the load base added to it."
+    arch: [aarch64, arm, riscv64]
+    signatures:
+      pie|shared absolute:
+        - "relocation.absolute-stays: ...GOT slot, with R_..._RELATIVE"
+  emitted-unwind-offsets:
+    reason: "`--emit-relocs` misplaces the records of the entries that the linker adds to `.ARM.exidx`."
+    arch: arm
+    signatures:
+      --emit-relocs:
+        - "table.emitted-relocations: ...R_ARM_PREL31 against ... at .ARM.exidx+"

@@ -102,9 +102,13 @@ bugs:
         - "relocation.relaxation: ...call __tls_get_addr...the new code traps, or goes elsewhere"
   folding-loses-frame:
     reason: A function is folded into a twin that has no unwind record, and loses its own.
+    arch: &every [x86_64, i386, aarch64, arm, riscv32, riscv64]
     signatures:
       --icf identical:
         - "unwind.frames: ...no FDE describes"
+      --icf has:.eh_frame:
+        - "icf.folds-equals: ...the FDE of ... does not point at a CIE like"
+        - "icf.folds-equals: ...the FDE for ... is not that of"
   real-name-changes-binding:
     reason: Under `--wrap`, the definition of `f` takes the binding of a reference to `__real_f`.
     signatures:
@@ -115,3 +119,61 @@ bugs:
     signatures:
       --as-needed imported weak-reference:
         - "relocation.value|relocation.copy|got.slot: ...reaches 0x0 "
+
+  # Programs in C and C++ show these. harness/tests/generate/test_programs.py has one for each.
+  search-table-wraps:
+    reason: "`.eh_frame_hdr` is out of order if some code lies before it."
+    arch: *every
+    signatures:
+      has:.ltext|--section-start|-T:
+        - "unwind.search-table: ...the search table lists 0x... before"
+  i386-static-pie-reads-got:
+    reason: "A static PIE reads its GOT before it has relocated itself."
+    arch: i386
+    signatures:
+      pie -static R_386_GOT32X:
+        - "got.slot: ...it reads a GOT slot before the program has relocated itself"
+  i386-ifunc-pointer-needs-ebx:
+    reason: "A pointer to a module's own IFUNC is a PLT entry that needs `%ebx`."
+    arch: i386
+    signatures:
+      pie|shared ifunc:
+        - "plt.call: ...a PLT entry that counts on a register which its caller may not set"
+  emitted-records-zeroed:
+    reason: "`--emit-relocs` writes some records as all zeros."
+    arch: [riscv32, riscv64]
+    signatures:
+      --emit-relocs:
+        - "table.emitted-relocations: ...it has no record, despite --emit-relocs"
+  folding-ignores-exidx:
+    reason: "`--icf` folds functions that catch different types."
+    arch: arm
+    signatures:
+      --icf has:.ARM:
+        - "icf.folds-equals: ...typeinfo for ... should typeinfo for"
+        - "icf.folds-equals: ...typeinfo for ... should 0x... typeinfo for"
+  empty-function-hides-frame:
+    reason: "The FDE of an empty function hides that of the function at the same address."
+    arch: *every
+    signatures:
+      has:.eh_frame:
+        - "unwind.search-table: ...finds an FDE for 0 bytes of its"
+  large-common:
+    reason: "A large COMMON symbol is taken for an absolute one."
+    signatures:
+      common has:.ldata|has:.lbss|has:.lrodata:
+        - "layout.bss: ...COMMON ... lies in no segment's p_memsz"
+  aarch64-traditional-tls:
+    reason: The relocations of `-mtls-dialect=trad` are refused as unknown.
+    arch: aarch64
+    signatures:
+      aarch64:
+        - "link.sound-link-succeeds: ...unknown relocation (512) against symbol"
+        - "link.sound-link-succeeds: ...unknown relocation (513) against symbol"
+        - "link.sound-link-succeeds: ...unknown relocation (514) against symbol"
+  arm-ifunc-got-offset:
+    reason: A GOT load of an IFUNC that cannot be preempted reads the wrong slot.
+    arch: arm
+    signatures:
+      ifunc !preemptible R_ARM_GOT_BREL:
+        - "relocation.ifunc: ...(R_ARM_GOT_BREL) via ... it does not lead to what its resolver returns"

@@ -36,6 +36,7 @@ bugs:
   first-common-decides:
     reason: Of several COMMON symbols with one name, the first gives the size and the alignment.
     versions: ">=1.10, <=2.42"
+    arch: &every [x86_64, i386, aarch64, arm, riscv32, riscv64]
     case: common/largest-comes-last
     signatures:
       common loser:common loser:smaller:
@@ -74,6 +75,7 @@ bugs:
   partial-common:
     reason: "`-r` turns a COMMON symbol into an absolute one."
     versions: ">=1.10, <=2.40"
+    arch: *every
     case: partial/keeps+common
     signatures:
       partial common:
@@ -125,6 +127,7 @@ bugs:
   pie-ifunc-two-addresses:
     reason: In a PIE or a library, code takes an IFUNC's PLT entry for its address, while data and the GOT get the resolver's result.
     versions: ">=1.10, <=2.42"
+    arch: *every
     signatures:
       pie|shared ifunc !preemptible:
         - "relocation.one-address: ...has 2 addresses"
@@ -139,6 +142,7 @@ bugs:
   own-ifunc-pointer-bound:
     reason: A library's pointers to its own exported IFUNC are bound within it.
     versions: ">=1.10, <=2.42"
+    arch: *every
     case: reach/own-ifunc+pointer+shared+global
     signatures:
       shared ifunc in-section preemptible:
@@ -242,18 +246,21 @@ bugs:
   protected-tls-export:
     reason: An export loses its protected visibility.
     versions: ">=1.10, <=2.42"
+    arch: *every
     signatures:
       shared protected exported:
         - "export.attributes: ...has visibility DEFAULT, not PROTECTED"
   partial-default-version:
     reason: "`-r` loses a name's version."
     versions: ">=1.10, <=2.42"
+    arch: *every
     signatures:
       partial symver:
         - "partial.keeps-meaning: ...@...is no longer"
   partial-internal:
     reason: "`-r` loses the visibility of internal, thread-local, absolute and undefined names."
     versions: ">=1.10, <=2.42"
+    arch: *every
     signatures:
       partial internal|tls|undefined|absolute|common:
         - "partial.keeps-meaning: ...has visibility ..., not"
@@ -436,6 +443,7 @@ bugs:
   link-order-section-collected:
     reason: "`--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code."
     versions: ">=1.10, <=2.42"
+    arch: *every
     case: dialect/link-order-gc
     signatures:
       --gc-sections:
@@ -443,6 +451,7 @@ bugs:
   safe-folding-of-exports:
     reason: '`--icf=safe` folds exported functions, whose addresses other modules may compare.'
     versions: ">=2.40, <=2.42"
+    arch: *every
     case: icf/exported-addresses-differ
     signatures:
       --icf:
@@ -457,13 +466,15 @@ bugs:
   own-ifunc-call-bound:
     reason: A library's calls and GOT loads of its own exported IFUNC are bound within it.
     versions: ">=2.40, <=2.42"
+    arch: *every
     case: reach/own-ifunc+call+shared+global
     signatures:
       shared ifunc in-section preemptible:
-        - "export.preemptible: ...with R_X86_64_IRELATIVE...it does not go through the loader"
+        - "export.preemptible: ...with R_..._IRELATIVE...it does not go through the loader"
   unused-ifunc-export:
     reason: An IFUNC that a fixed program exports and does not use is exported at a PLT entry that does not exist.
     versions: "2.40"
+    arch: *every
     case: ifunc/exported-by-program+unused
     signatures:
       program ifunc exported:
@@ -471,7 +482,127 @@ bugs:
   partial-drops-retain:
     reason: "`-r` clears `SHF_GNU_RETAIN`."
     versions: ">=2.40, <=2.42"
+    arch: *every
     case: partial/retained
     signatures:
       partial:
         - "partial.keeps-meaning: ...has lost SHF_GNU_RETAIN"
+
+  # Programs in C and C++ show these. harness/tests/generate/test_programs.py has one for each.
+  partial-ifunc-crash:
+    reason: "`-r` crashes on an object that defines an IFUNC."
+    versions: "2.40"
+    arch: *every
+    signatures:
+      partial anywhere ifunc:
+        - "link.ends-cleanly: the linker died of SIGSEGV"
+  relro-end-unprotected:
+    reason: "Under `-z separate-loadable-segments`, the last page of RELRO stays writable."
+    versions: ">=1.10, <=2.40"
+    arch: *every
+    signatures:
+      -z:separate-loadable-segments:
+        - "structure.relro: ...stays writable after relocation"
+  partial-unwind-relocations-unsorted:
+    reason: "The linker misreads the `.eh_frame` that its own `-r` wrote."
+    versions: ">=1.10, <=2.42"
+    arch: *every
+    signatures:
+      reads-partial has:.gcc_except_table:
+        - "unwind.frames: ...personality_v0 ... reaches ... should"
+        - "unwind.frames: ...is not that of"
+        - "unwind.frames: ...no FDE describes"
+        - "unwind.frames: ...does not point at a CIE like"
+        - "unwind.search-table: ...which is not that function's FDE"
+  riscv-partial-loses-alignment:
+    reason: "`-r` clears the addend of `R_RISCV_ALIGN`."
+    versions: ">=2.40, <=2.42"
+    arch: [riscv32, riscv64]
+    signatures:
+      partial:
+        - "partial.keeps-meaning: ...(R_RISCV_ALIGN) became +0x0, which is something else"
+  emitted-record-of-folded-function:
+    reason: "The record of `--emit-relocs` against a folded function has no symbol."
+    versions: ">=2.40, <=2.42"
+    arch: *every
+    signatures:
+      --icf --emit-relocs:
+        - "table.emitted-relocations: ...its record is R_... against +0x0 at"
+  ifunc-entry-lacks-endbr:
+    reason: "A `.plt.got` entry that stands for a function has no `endbr64`."
+    versions: ">=2.40, <=2.42"
+    arch: [x86_64, i386]
+    signatures:
+      ifunc|canonical:
+        - "plt.landing-pads: ...the PLT entry of ... is no landing pad, though the output claims IBT"
+  assigned-name-not-preemptible:
+    reason: "A library binds its own uses of a name that `--defsym` sets."
+    versions: ">=2.40, <=2.42"
+    arch: *every
+    signatures:
+      shared assigned:
+        - "export.preemptible: ...it does not go through the loader"
+  aarch64-tiny-got-load:
+    reason: "`R_AARCH64_GOT_LD_PREL19` is refused."
+    versions: ">=1.10, <=2.42"
+    arch: aarch64
+    signatures:
+      aarch64:
+        - "link.sound-link-succeeds: ...unknown relocation: unknown (0x135)"
+  i386-got-without-base:
+    reason: "An instruction with no base register gets a GOT entry's offset for its address."
+    versions: ">=1.10, <=2.42"
+    arch: i386
+    signatures:
+      program R_386_GOT32|R_386_GOT32X:
+        - "relocation.value: ...it reads the word at 0x..., which is not loaded"
+        - "layout.start-stop: ...is placed by ... lea ...(R_386_GOT32X)"
+        - "layout.bss: ... lea ...(R_386_GOT32X) puts it at"
+  riscv-emitted-offsets:
+    reason: "The records of `--emit-relocs` keep their offsets from before relaxation."
+    versions: ">=1.10, <=2.40"
+    arch: [riscv32, riscv64]
+    signatures:
+      --emit-relocs:
+        - "table.emitted-relocations: ...it has no record, despite --emit-relocs"
+        - "table.emitted-relocations: ...no input has a relocation for"
+        - "table.emitted-relocations: ...its record is"
+        - "table.emitted-relocations: ...lies outside that section"
+  riscv-wrapped-symbol-moves-twice:
+    reason: "A wrapper's symbol is misplaced once the calls before it are shortened."
+    versions: ">=1.10, <=2.42"
+    arch: [riscv32, riscv64]
+    signatures:
+      wrapped:
+        - "relocation.relaxation|relocation.value|resolution.wrap: ...reaches 0x... should 0x... in "
+        - "table.symbols|export.defined|export.attributes: ...__wrap_... has value"
+  arm-code-without-unwind-entry:
+    reason: "Code with no unwind entry is unwound as the function before it."
+    versions: ">=1.10, <=2.42"
+    arch: arm
+    signatures:
+      has:.ARM:
+        - "unwind.index: ...has no unwind entry, and is unwound as other code is"
+  folding-ignores-exidx:
+    reason: "`--icf` folds Arm functions that catch different types."
+    versions: ">=1.10, <=2.42"
+    arch: arm
+    signatures:
+      --icf has:.ARM:
+        - "icf.folds-equals: ...typeinfo for ... should typeinfo for"
+        - "icf.folds-equals: ...typeinfo for ... should 0x... typeinfo for"
+  folding-ignores-catch-types:
+    reason: "`--icf` folds functions that catch different types."
+    versions: "2.40"
+    arch: *every
+    signatures:
+      --icf has:.gcc_except_table:
+        - "icf.folds-equals: ...:.gcc_except_table... reaches 0x"
+        - "table.symbols: ...GCC_except_table... has value"
+  partial-link-order-lost:
+    reason: "`-r` clears `sh_link` of an `SHF_LINK_ORDER` section."
+    versions: ">=2.40, <=2.42"
+    arch: *every
+    signatures:
+      partial:
+        - "partial.keeps-meaning: ...sh_link of ... no longer leads to"

@@ -242,7 +242,7 @@ local-names:
 
 ifunc:
   about: An indirect function leads to what its resolver chose, and has one address.
-  only: libc !instrumented linked !lto or libc !instrumented linked gcc  # LLVM folds the resolver.
+  only: libc !instrumented linked
   variants:
     - *visibility
     - everywhere: {}
@@ -251,7 +251,8 @@ ifunc:
       in-data: {}
   provider: |
     static int chosen$(void) { return 42; }
-    static int (*resolve$(void))(void) { return chosen$; }
+    static volatile int is_off$; /* Without it, clang would resolve the function itself. */
+    static int (*resolve$(void))(void) { return is_off$ ? 0 : chosen$; }
     VISIBILITY int indirect$(void) __attribute__((ifunc("resolve$")));
     void *address$(void) { return indirect$; } // if !called
   user: |
@@ -271,7 +272,8 @@ local-ifunc:
   only: libc !instrumented
   user: |
     static int chosen$(int x) { return x + 1; }
-    static int (*resolve$(void))(int) { return chosen$; }
+    static volatile int is_off$;
+    static int (*resolve$(void))(int) { return is_off$ ? 0 : chosen$; }
     static int indirect$(int) __attribute__((ifunc("resolve$")));
     int (*volatile pointer$)(int) = indirect$;
   check: |
@@ -279,7 +281,7 @@ local-ifunc:
 
 target-clones:
   about: The compiler makes several versions of a function, and an indirect function to choose.
-  only: libc x86_64|i386 !instrumented
+  only: libc x86_64|i386 !instrumented gcc or libc x86_64|i386 !instrumented !lto
   user: |
     __attribute__((target_clones("avx2", "sse4.2", "default"))) int square$(int x) { return x * x; }
   check: |

@@ -1,4 +1,4 @@
-"""`linkspec fuzz`."""
+"""`linkspec fuzz`: checks its options, sets up the linkers, and runs the search."""
 
 import gc
 import os
@@ -31,13 +31,16 @@ _GRACE_SECONDS = 2.0
     "--seconds",
     type=float,
     metavar="N",
-    help="How long to go on. Default: 60, without --scenarios.",
+    help="How long to search. Default: 60, or no limit with --scenarios.",
 )
 @click.option(
-    "--scenarios", type=click.IntRange(1), metavar="N", help="Stop after this many scenarios."
+    "--scenarios",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Stop after this many scenarios or programs.",
 )
-@click.option("--seed", type=int, metavar="N", help="Decides the scenarios. Default: a new one.")
-@options.path("--out", metavar="DIR", default="findings", help="For the specs.")
+@click.option("--seed", type=int, metavar="N", help="The random seed. Default: a new one.")
+@options.path("--out", metavar="DIR", default="findings", help="Where to save the specs.")
 @options.path("--known", metavar="FILE", help="Your own known failures, to set aside.")
 @options.strict
 @options.jobs
@@ -64,7 +67,7 @@ def fuzz(
         refuse("--cc needs --programs, as the assembly scenarios are always built with gcc")
     nearest = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-        refuse(f"cannot write into {out}")
+        refuse(f"cannot write into {out}; give --out a folder that you can write to")
     names = tuple(dict.fromkeys(linkers or ["ld"]))
     seconds = seconds or (_MOST_SECONDS if scenarios else 60)
     seed = random.SystemRandom().randrange(10**6) if seed is None else seed
@@ -113,7 +116,7 @@ def fuzz(
             prepare_to_draw(arch)
         end, logs = started + seconds, [reporter.log for reporter in reporters]
         search = Search(seed, scenarios, end, end - min(3.0, seconds / 10), logs, started, steering)
-        gc.freeze()  # The workers need never look through all that has been imported.
+        gc.freeze()  # Otherwise each worker's garbage collector would scan all the modules.
         try:
             with (
                 suite.pool(partial(do, targets), jobs) as workers,

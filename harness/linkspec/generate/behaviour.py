@@ -1,4 +1,4 @@
-"""What a scenario's program must write, worked out from the plans of its links.
+"""What a scenario's program must print, worked out from the plans of its links.
 
 A plan says which definition a use denotes, or that the loader decides. The loader takes the first
 module that exports the name. Where the rules leave the outcome open, nothing is predicted.
@@ -60,7 +60,7 @@ class _Process:
         )
         if is_unpredictable:
             raise _Unpredictable
-        for plan in self.scope:  # The loader binds names that no executed code uses, too.
+        for plan in self.scope:  # The loader must bind even the names that no running code uses.
             for target in plan.symbols.values():
                 self._bind(plan, target)
 
@@ -125,7 +125,7 @@ class _Process:
 
 
 def _may_be_exported(target: ResolvedSymbol) -> bool:
-    """Whether the symbol's own version and the version script's patterns conflict."""
+    """Linkers differ on a symbol whose own version conflicts with the version script."""
     own = target.definition
     return bool(own.version and own.is_in_output and not (target.exported or target.is_local))
 

@@ -40,7 +40,7 @@ def _check_pattern(pattern: str) -> str:
         if rule not in RULES:
             raise ValueError(unknown("rule", rule, RULES) + " (write `rule: message`, in quotes)")
     if len(re.findall(r"\w\w+", _COMMONPLACE.sub("", text))) < 2:
-        raise ValueError("say what is wrong in two words or more, or it could hide another bug")
+        raise ValueError("say what is wrong in two words or more, so that no other bug matches")
     return pattern
 
 
@@ -59,11 +59,12 @@ Patterns = Annotated[tuple[Pattern, ...], NOT_EMPTY, BeforeValidator(one_or_more
 class Bug(Record):
     reason: Name
     versions: Versions | None = None
-    """Default: the file's."""
+    arch: Cpus | None = None
+    """Each of these is the file's by default."""
     case: Name | None = None
-    """The shipped spec that shows it. Otherwise the tests keep a spec with the bug's name."""
+    """The shipped spec that shows it. Otherwise the tests keep a spec or a program for it."""
     signatures: Annotated[dict[Conditions, Patterns], NOT_EMPTY]
-    """From conditions to how the findings begin, as `rule|rule: message details`.
+    """Maps conditions to the start of the findings, which is written `rule|rule: message details`.
 
     Each condition is a property of the link or of one symbol that the finding is about. `a|b` is
     either, and `!a` is not. With `anywhere`, a finding that is about no symbol, such as a crash,
@@ -94,9 +95,10 @@ def bugs_of(toolchain: Toolchain) -> Bugs:
     return {
         title: bug
         for file in map(load_bugs, sorted(FOLDER.glob("*.yaml")))
-        if is_called(name, file.linker) and toolchain.arch in file.arch
+        if is_called(name, file.linker)
         for title, bug in file.bugs.items()
-        if may_have(version, bug.versions or file.versions, file.tried)
+        if toolchain.arch in (bug.arch or file.arch)
+        and may_have(version, bug.versions or file.versions, file.tried)
     }
 
 

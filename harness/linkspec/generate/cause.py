@@ -1,6 +1,6 @@
-"""Telling failures apart: by the rule, and by the finding's words without this scenario's names.
+"""Telling failures apart, by their rule and by their message without its names and numbers.
 
-One bug usually gives several findings. Those about the same symbol are taken for its symptoms.
+One bug usually gives several findings. Those about the same symbol are taken to have one cause.
 """
 
 import re
@@ -59,7 +59,7 @@ class Cause(NamedTuple):
 
     @property
     def loosely(self) -> "Cause":
-        """While it shrinks, a failure may move to a plainer way of reaching its symbol."""
+        """What shrinking must preserve. The relocation type may change to a simpler one."""
         if self.bug:
             return self._replace(words="")
         return self._replace(words=_ANY_SITE) if self.words.startswith(f"{ANY}+") else self
@@ -84,7 +84,7 @@ def cause_of(finding: Finding) -> Cause:
 
 
 def causes(findings: Sequence[Finding]) -> list[Cause]:
-    """One for each rule, leaving out findings that look like symptoms of an earlier one."""
+    """One for each rule. A finding is left out if it seems to follow from an earlier one."""
     found: list[Cause] = []
     named: set[str] = set()
     for finding in findings:
@@ -97,7 +97,7 @@ def causes(findings: Sequence[Finding]) -> list[Cause]:
 
 
 def traits_of(links: Iterable[str], sources: Iterable[str]) -> Traits:
-    """From the arguments of each link, and from the sources and their flags."""
+    """`links` has the arguments of each link, and `sources` the sources and their flags."""
     found = (option for words in links for option in OPTION.findall(words))
     text = "\n".join(sources)
     return frozenset(

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from linkmodel.formats.elf.abi import SHF, SHN, SHT, STB, STT, STV
-from linkmodel.formats.elf.file import Symbol
+from linkmodel.formats.elf.file import Section, Symbol
 from linkmodel.formats.elf.image import DynamicSymbol
 from linkmodel.formats.script.version_script import Pattern, read_version_script
 from linkmodel.link.inputs.objects import global_symbols, read_object
@@ -22,10 +22,10 @@ from linkspec.generate.cause import OPTION
 from linkspec.generate.conditions import Properties
 from linkspec.results import Finding
 
-AnySymbol = TypeVar("AnySymbol", Symbol, DynamicSymbol)
+AnySymbol = TypeVar("AnySymbol", Symbol, DynamicSymbol, ResolvedSymbol)
 
 WRONG_REFUSAL = "link.error-names-symbol"
-"""The link had to be refused, but the linker complained of something else."""
+"""The rule for a link that had to be refused, but was refused for another reason."""
 
 _KINDS = {
     Kind.SECTION: "in-section",
@@ -78,7 +78,7 @@ def circumstances_of(
     everything = frozenset(map(index.properties, index.own_symbols))
     return {
         each: Circumstances(
-            link, frozenset(map(index.properties, _subjects(each, prediction, index))), everything
+            link, frozenset(map(index.properties, _subjects(each, index))), everything
         )
         for each in instances
     }
@@ -94,13 +94,13 @@ class _SymbolIndex:
         self.exports = _by_name(s for each in plan.libraries for s in each.exports.values())
         self.references = _by_name(s for each in plan.libraries for s in each.undefined)
         self.in_objects: dict[str, list[tuple[str, Symbol]]] = defaultdict(list)
-        """By the name without its version, each with its file."""
+        """The global symbols, by their names without a version, each with its file."""
         self.relocations: dict[ResolvedSymbol, set[str]] = defaultdict(set)
         """The types of those against a symbol, whether or not their sections are live."""
         self.own_symbols: set[ResolvedSymbol] = set()
         """Without those that only the system's files mention."""
         for file, targets in plan.targets.items():
-            for symbol in file.symbols:
+            for symbol in global_symbols(file):
                 self.in_objects[symbol.name.partition("@")[0]].append((file.name, symbol))
             for relocation in (r for s in file.sections for r in s.relocations if r.symbol):
                 name = plan.arch.relocation_name(relocation.type)
@@ -112,8 +112,26 @@ class _SymbolIndex:
         # The plan lacks a name that only libraries and unextracted members have.
         for name in self.in_members.keys() - plan.symbols.keys():
             self.own_symbols.add(ResolvedSymbol(name, Definition(Kind.UNDEFINED, ""), ""))
-        self.symbols = self.own_symbols | mentioned
+        self.named = _by_name(self.own_symbols | mentioned)
+        self.in_section: dict[str, set[ResolvedSymbol]] = defaultdict(set)
+        for target in self.own_symbols | mentioned:
+            for definition in (target.definition, *target.losers):
+                self.in_section[str(definition.section)].add(target)
+        self.sections: dict[str, list[Section]] = defaultdict(list)
+        for section in plan.live:
+            self.sections[str(section)].append(section)
         self.properties = cache(self._properties)
+
+    def with_names(self, names: Iterable[str]) -> set[ResolvedSymbol]:
+        return {target for name in names for target in self.named.get(name, ())}
+
+    def used_by(self, section_name: str, offset: int | None = None) -> set[ResolvedSymbol]:
+        return {
+            self.plan.targets[self.plan.live[section]][relocation.symbol]
+            for section in self.sections[section_name]
+            for relocation in section.relocations
+            if relocation.symbol and offset in (None, relocation.offset)
+        }
 
     def _properties(self, target: ResolvedSymbol) -> Properties:
         return Properties({*_of_symbol(self, target), *self.relocations[target]})
@@ -133,47 +151,30 @@ def _is_system_file(name: str) -> bool:
     return name.startswith("/")
 
 
-def _subjects(finding: Finding, plan: Plan, index: _SymbolIndex) -> set[ResolvedSymbol]:
+def _subjects(finding: Finding, index: _SymbolIndex) -> set[ResolvedSymbol]:
     """The symbols that a finding is about. The most exact reference in its message decides."""
     if finding.rule == "link.ends-cleanly":
         return set()  # What a linker said before it crashed need not be about the crash.
     site = _SITE.search(finding.message)
-    if site and (used := _used_by(plan, site[1], int(site[2], 16))):
+    if site and (used := index.used_by(site[1], int(site[2], 16))):
         return used
-    targets = index.symbols
     details = " ".join(line for line in finding.details if "warning:" not in line)
     # The message of a wrong refusal names the symbol that the linker did not complain of.
     for text in [details] if finding.rule == WRONG_REFUSAL else [finding.message, details]:
-        names = set(_NAME.findall(text))
-        if found := {target for target in targets if target.name in names}:
+        if found := index.with_names(_NAME.findall(text)):
             return found
         if finding.rule.startswith("link."):
-            continue  # A linker's message names a section only to say where it was.
+            continue  # A linker's message names a section only as the place of the error.
         for section in _SECTION.findall(text):
-            found |= _used_by(plan, section)
-            found |= {t for t in targets if section in (str(d.section) for d in _definitions(t))}
+            found |= index.used_by(section) | index.in_section[section]
         names = {name for file in _FILE.findall(text) for name in _reasons_to_load(index, file)}
-        if found := found | {target for target in targets if target.name in names}:
+        if found := found | index.with_names(names):
             return found
     return set()
 
 
-def _definitions(target: ResolvedSymbol) -> tuple[Definition, ...]:
-    return target.definition, *target.losers
-
-
-def _used_by(plan: Plan, name: str, offset: int | None = None) -> set[ResolvedSymbol]:
-    return {
-        plan.targets[file][relocation.symbol]
-        for section, file in plan.live.items()
-        if str(section) == name
-        for relocation in section.relocations
-        if relocation.symbol and offset in (None, relocation.offset)
-    }
-
-
 def _reasons_to_load(index: _SymbolIndex, file: str) -> Iterator[str]:
-    """The names for which a member was extracted, or for which a member or library could be."""
+    """The names for which this member or library was loaded, or could have been."""
     for member in index.plan.members:
         if member.file.name == file and member.symbol:
             yield member.symbol
@@ -197,6 +198,8 @@ def _of_command(command: str) -> Iterator[str]:
     options = [option.replace(" ", ":") for option in OPTION.findall(command)]
     yield from options
     yield next((_OUTPUTS[option] for option in options if option in _OUTPUTS), "program")
+    if re.search(r"(\bpartial|-r)\.o\b", command):
+        yield "reads-partial"
     if options.count("--icf") > 1:
         yield "--icf:twice"
     if re.search(r"--defsym[= ]\w+=\w+[-+]", command):
@@ -231,7 +234,7 @@ def _of_symbol(index: _SymbolIndex, target: ResolvedSymbol) -> Iterator[str]:
     plain = name.removeprefix("__real_").removeprefix("__wrap_")
     in_objects, in_members = index.in_objects[name], index.in_members[name]
     exports, references = index.exports[name], index.references[name]
-    definers = [file for file, symbol in in_objects if symbol.shndx and symbol.bind != STB.LOCAL]
+    definers = [file for file, symbol in in_objects if symbol.shndx]
     properties = {
         "loser:smaller": any(loser.size < own.size for loser in target.losers),
         "library-smaller": any(export.size < own.size for export in exports),

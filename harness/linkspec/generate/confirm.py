@@ -24,13 +24,13 @@ class Failure:
     text: str
     """The spec."""
     verdict: Verdict | None = None
-    """`fail` if the linker is to blame, `error` if we are. None if the judge has not seen it."""
+    """`fail` if the linker is to blame, `error` if it is not, and None if it is unconfirmed."""
     findings: tuple[Finding, ...] = ()
     reasons: tuple[Reason, ...] = ()
 
 
 def finding_of(trial: Trial, cause: Cause) -> Finding | None:
-    """The finding that has this cause. Shrinking must keep it, and not drift to another bug."""
+    """The finding that has this cause. Shrinking requires it, so as not to end at another bug."""
     return next((f for f in trial.findings if trial.cause_of(f).loosely == cause.loosely), None)
 
 
@@ -77,14 +77,14 @@ def _judged(target: FuzzTarget, trial: Trial, cause: Cause, document: Document) 
     same = [finding for finding in judgement.findings if finding.rule == cause.rule]
     if verdict is Verdict.FAIL and not same:
         if cause.bug:
-            return draft  # The linker is at fault, but this is no spec of the known bug.
+            return draft  # The linker is at fault, but this spec does not show the known bug.
         first = cause_of(judgement.findings[0])
         if earlier := next((f for f in trial.findings if cause_of(f) == first), None):
             failure = confirm(target, trial, trial.cause_of(earlier))
             # A consequence of a known bug is still reported as new.
             return replace(failure, cause=first)
     if verdict is not Verdict.ERROR and not same:
-        message = f"it did not fail in the same way again: the verdict is {verdict}"
+        message = f"the failure did not recur when its spec was run: the verdict is {verdict}"
         reasons = (Reason(Code.INTERNAL_ERROR, message), *reasons)
         verdict = decide(judgement.findings, reasons)
     findings = judgement.findings or draft.findings
@@ -92,7 +92,7 @@ def _judged(target: FuzzTarget, trial: Trial, cause: Cause, document: Document) 
 
 
 def _for_any_dialect(target: FuzzTarget, trial: Trial) -> Document:
-    """An outcome that another sound linker need not share is put under `when`."""
+    """The trial's spec, with its outcome under `when` if that depends on the dialect."""
     scenario, document = trial.scenario, dict(trial.document)
     facts = {key: document[key] for key in ("expect", "run") if key in document}
     if not trial.dialect:

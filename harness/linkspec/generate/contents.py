@@ -1,4 +1,5 @@
-"""Where a definition can be put, and the contents that have no name, in one CPU's instructions."""
+"""For assembly scenarios: the sections in which a symbol can be defined, and the fragments, which
+are contents with no global name."""
 
 from functools import cache
 
@@ -10,8 +11,8 @@ _DIGITS = r"\i\j\k"
 _STRINGS = '.section .rodata.str1.1,"aMS",%progbits,1; .string "shared"; 1: .string "{tag} shared"'
 
 UNWANTED = (".private", ".spare")
-"""Sections that nothing refers to. The audit lets a linker keep more than it must, so where the
-plan leaves one of these out, the spec says so."""
+"""Sections that nothing refers to. The audit allows a linker to keep unused sections, so where the
+plan drops one of these, the spec states that it is absent."""
 
 
 @cache
@@ -46,6 +47,7 @@ def places_of(arch: str) -> dict[Sort, dict[str, Place]]:
 
 
 def _crowd(each: str, hundreds: str) -> str:
+    """Repeat a statement 100 times for each digit of `hundreds`, with a new symbol for NAME."""
     loops = f".irpc i,{hundreds}; .irpc j,0123456789; .irpc k,0123456789"
     return f"{loops}\n{each.replace('NAME', 'many_{tag}' + _DIGITS)}\n.endr; .endr; .endr"
 
@@ -55,10 +57,10 @@ def fragments_of(arch: str) -> dict[str, str]:
     """{tag} is a character that tells two fragments of one kind apart."""
     cpu = snippets_of(arch)
     word, align = cpu.word, f".balign {cpu.arch.word_size}"
-    # A section of pointers alone could be nearly anywhere, and the audit would try each place.
+    # The text lets the audit find the section, which it could not do from a pointer alone.
     pointer = f'; .data; .ascii "points {{tag}}"; {word} '
     constant = '.section .rodata.cst8,"aM",%progbits,8; .balign ALIGN; 1: .quad 77' + pointer + "1b"
-    announced = f'.section .init_array,"aw"; {align}; {word} 1b'
+    as_constructor = f'.section .init_array,"aw"; {align}; {word} 1b'
 
     def tagged(number: int = 0) -> str:
         """Each piece of code gets distinct bytes, so that the audit can locate it."""
@@ -93,13 +95,13 @@ def fragments_of(arch: str) -> dict[str, str]:
         "stack-request": '.section .note.GNU-stack,"x",%progbits',
         "unused-frame": f"{code('.text.idle.{tag}')}; .cfi_startproc; {tagged(5)}; ret; "
         f".cfi_endproc\n{code('.text.framed.{tag}')}; 1: .cfi_startproc; {tagged(6)}; ret; "
-        f".cfi_endproc; {announced}",
+        f".cfi_endproc; {as_constructor}",
         "plain-group": '.section .data.plain,"awG",%progbits,plain; '
         '.string "in a plain group {tag}"',
-        "link-order": f"{code('.text.{tag}')}; 1: {tagged(2)}; ret; {announced}\n"
+        "link-order": f"{code('.text.{tag}')}; 1: {tagged(2)}; ret; {as_constructor}\n"
         '.section .meta,"ao",%progbits,.text.{tag}; .string "about {tag}"',
         "exception-table": f"{code('.text.catch.{tag}')}; 1: .cfi_startproc; .cfi_lsda 0x1b,2f; "
-        f"{cpu.idle.number.format(n=7)}; ret; .cfi_endproc; {announced}\n"
+        f"{cpu.idle.number.format(n=7)}; ret; .cfi_endproc; {as_constructor}\n"
         '.section .gcc_except_table.{tag},"a"; 2: .string "catches {tag}"',
         "unicode": f'.text; .globl "größe_{{tag}}"; "größe_{{tag}}": {tagged(3)}; ret',
         "mangled": f".text; .weak _ZN5inner1{{tag}}Ev; _ZN5inner1{{tag}}Ev: {tagged(4)}; ret",
@@ -109,7 +111,7 @@ def fragments_of(arch: str) -> dict[str, str]:
         "table-reader": '.section .rodata.table,"a"; 2: .ascii "table {tag}"\n'
         + "\n".join(
             f"{code(f'.text.read{at}.{{tag}}')}; 1: {cpu.idle.read.format(s=f'2b+{at}')}; ret; "
-            + announced
+            + as_constructor
             for at in (0, 1)
         ),
         "zeros-and-bytes": '.section .mixed,"aw",%nobits,unique,1; .zero 8\n'

@@ -1,4 +1,4 @@
-"""The scenarios of a seed. They come in numbered batches, so that any process can draw any."""
+"""Drawing the assembly scenarios of a seed, in numbered batches that any worker can draw."""
 
 import hypothesis
 from hypothesis.configuration import set_hypothesis_home_dir
@@ -9,7 +9,7 @@ from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.store import cache_folder
 
 BATCH = 8
-"""After ten examples Hypothesis turns to variations of earlier ones, which find less here."""
+"""After ten examples Hypothesis starts to vary earlier ones, and those find fewer bugs."""
 
 
 def draw_batch(seed: int, number: int, arch: str = HOST_ARCH) -> list[Scenario]:

@@ -1,4 +1,4 @@
-"""The rules that a link puts to the test, as far as its plan shows them."""
+"""Which rules a link tests, judging by its plan. The search reports how many it has tested."""
 
 from collections.abc import Callable
 

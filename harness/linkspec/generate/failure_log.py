@@ -1,4 +1,4 @@
-"""What a search has learnt of one linker, and which of its failures are new.
+"""The counts and the failures of one linker in a search.
 
 A new cause is shrunk and confirmed, and so is a known bug's first instance. The rest are counted.
 """
@@ -12,7 +12,7 @@ from linkspec.generate.confirm import Failure, unconfirmed
 from linkspec.generate.trial import Ending, Trial
 
 _MOST_SPECS_PER_CAUSE = 3
-"""A cause is shrunk again when it comes without the options that it seemed to need."""
+"""A cause is shrunk again if it recurs without an option or a kind of symbol that its spec has."""
 
 
 @dataclass
@@ -30,11 +30,11 @@ class FailureLog:
     """In how many cases each known bug showed."""
     failures: list[Failure] = field(default_factory=list)
     open: dict[Cause, Trial] = field(default_factory=dict)
-    """What is being shrunk, and the smallest so far."""
+    """The causes that are being shrunk, each with its smallest trial so far."""
     _shrunk: dict[Cause, list[Traits]] = field(default_factory=dict)
 
     def note(self, trial: Trial) -> Iterator[Cause]:
-        """Yields the causes that are to be shrunk."""
+        """Count the trial, and yield those of its causes that need to be shrunk."""
         self.endings[trial.ending] += 1
         if trial.ending is Ending.UNSOUND and not self.unsound:
             self.unsound = trial.why

@@ -1,4 +1,4 @@
-"""What a worker can be asked to do. Each job is short, so that the search can stop at any time."""
+"""The jobs that the search gives to its workers. Each is short, so that it can stop promptly."""
 
 import time
 from collections.abc import Sequence

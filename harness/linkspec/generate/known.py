@@ -1,7 +1,7 @@
-"""Recognising one of the user's known failures in a link with other names than its recorded case.
+"""Recognising the user's known failures in generated links, whose names differ from the recorded.
 
-Words alone would let one bug hide another: many are "a section is not in the output". So the link
-must also have every option and every kind of symbol that the recorded case has.
+The message alone would let one bug hide another, as many say only that a section is missing. So
+the link must also have every option and every kind of symbol that the recorded case has.
 """
 
 import glob
@@ -35,7 +35,7 @@ class Known:
             for fault in source.known.faults
             if applies(fault, source.known, toolchain)
             for case, lines in fault.cases.items()
-            # A wrong run beside another finding is a symptom.
+            # If there is another finding, a failed run is taken to follow from it.
             for line in [line for line in lines if not line.startswith(BEHAVIOUR)] or lines
         ]
         return cls(lines)

@@ -1,4 +1,4 @@
-"""A scenario as a spec with sources and links, but with no stated outcome."""
+"""Writing an assembly scenario as a spec, with its sources and links but no stated outcome."""
 
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
@@ -141,7 +141,7 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def as_yaml(document: Mapping[str, Any]) -> str:
-    """Sources and links get a line each, and facts are kept short."""
+    """Sources and links are written in block style, and facts in the shorter flow style."""
     text = ""
     for key, value in document.items():
         is_short = isinstance(value, dict | list) and key not in ("sources", "link")

@@ -1,4 +1,4 @@
-"""What the user gets for one linker: a spec file for each failure, and a summary."""
+"""Saving one linker's failures as specs, and printing them and a summary."""
 
 import re
 from collections.abc import Sequence
@@ -83,7 +83,10 @@ class Reporter:
             "bold red" if self.exit_status else "green",
         )
         if not self._has_judged:
-            say("Nothing was judged.", "bold red")
+            say(
+                "Nothing was judged. Check that the linker works, or search for longer.",
+                "bold red",
+            )
 
     @property
     def _has_judged(self) -> bool:
@@ -94,7 +97,7 @@ class Reporter:
 
     @property
     def exit_status(self) -> int:
-        """An unconfirmed failure is not held against the linker, but the run is not clean."""
+        """An unconfirmed failure gives 2: the linker is not blamed, but it has not passed."""
         if Verdict.ERROR in self.verdicts or not self._has_judged:
             return 2
         return 1 if Verdict.FAIL in self.verdicts else 2 if None in self.verdicts else 0
@@ -111,7 +114,7 @@ def folders_for(linkers: Sequence[str], out: Path) -> list[Path]:
 
 
 def save(text: str, folder: Path, stem: str) -> Path:
-    """No file is ever replaced. One that has this very text already is the one that is meant."""
+    """Write a new file, and never replace one. If a file already has this text, return that."""
     folder.mkdir(parents=True, exist_ok=True)
     data = text.encode()
     for number in count(1):

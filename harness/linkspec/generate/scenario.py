@@ -1,7 +1,7 @@
-"""A scenario: some files, and the links to make of them, as plain data.
+"""A scenario in assembly, as plain data: some files, and the links to make of them.
 
-It says nothing of the outcome, which is the model's to predict. So any part may be left out, and
-any field put back to its default, and what remains is a scenario too. Shrinking relies on that.
+It does not state the outcome, which the model predicts. So it stays valid if any part is removed,
+or any field is reset to its default. Shrinking relies on that.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from linkspec.toolchain.host import HOST_ARCH
 
 
 class Sort(StrEnum):
-    """A name has one sort in all files, so that whichever definition wins can be used safely."""
+    """What a symbol is, as its name shows. All its definitions agree, so any of them may win."""
 
     FUNCTION = "fn"
     VARIABLE = "var"
@@ -32,7 +32,7 @@ def sort_of(name: str) -> Sort:
 class Use:
     name: str
     way: str = ""
-    """A key of the CPU's `ways`. By default the plainest for the name's sort."""
+    """The instruction sequence: a key of the CPU's `ways`. By default the simplest that fits."""
     weak: bool = False
     visibility: str = ""
     addend: int = 0
@@ -62,7 +62,7 @@ class Definition:
     is_untyped: bool = False
     has_frame: bool = False
     refers: tuple[Use, ...] = ()
-    """References from its own section. They keep things alive, and are not executed."""
+    """References from its own section. They keep their targets live, and are never executed."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class File:
 
 @dataclass(frozen=True)
 class Settings:
-    """Of one link."""
+    """The options and scripts of one link."""
 
     options: tuple[str, ...] = ()
     versions: tuple[tuple[str, str, str], ...] = ()
@@ -112,7 +112,7 @@ class Input:
     files: tuple[File, ...]
     kind: Literal["objects", "archive", "library"] = "objects"
     settings: Settings = Settings()
-    """A library's."""
+    """Only a library has any."""
     switch: str = ""
     """`as-needed` or `whole-archive`, which is on for this input alone."""
     is_searched: bool = False
@@ -140,7 +140,7 @@ class Scenario:
     change: str = ""
     """`-r`, or an option under which the scenario is tried again."""
     arch: str = field(default_factory=lambda: HOST_ARCH)
-    """It has no plain default, so shrinking leaves it alone."""
+    """Its default comes from a factory, so shrinking does not reset it."""
 
     @property
     def files(self) -> Iterator[File]:
@@ -164,7 +164,7 @@ class Scenario:
         return replace(self.with_options(add=(self.change,)), change="")
 
     def with_options(self, add: tuple[str, ...] = (), drop: tuple[str, ...] = ()) -> "Scenario":
-        """In every link."""
+        """Add and drop these options in every link."""
 
         def edit(settings: Settings) -> Settings:
             options = dict.fromkeys(o for o in (*settings.options, *add) if o not in drop)

@@ -1,4 +1,4 @@
-"""Linker scripts for scenarios: one frame, and clauses that each put a construct in some slots.
+"""Linker scripts for scenarios. There is one template, and each clause fills some of its slots.
 
 Any set of clauses gives a script by which a program still runs, so a failing one shrinks by
 dropping clauses.

@@ -34,11 +34,11 @@ class Search:
     most: int | None
     """How many scenarios to try."""
     deadline: float
-    """By `time.monotonic`. After it, what is being shrunk is confirmed as it stands."""
+    """By `time.monotonic`. Then shrinking stops, and the smallest scenario so far is confirmed."""
     last_try: float
-    """Somewhat earlier, so that the last failure has time to shrink."""
+    """No scenario is tried after this. It is before the deadline, to leave time for shrinking."""
     logs: Sequence[FailureLog]
-    """One for each linker. A job names a linker by its place here."""
+    """One for each linker. A job refers to a linker by its index here."""
     started: float
     steering: Steering | None = None
     """Draws the programs. Without it, the scenarios are in assembly."""

@@ -1,4 +1,4 @@
-"""What the generator knows of a CPU: the file `snippets.yaml` in its runtime folder.
+"""The assembly that scenarios use on one CPU, from `snippets.yaml` in its runtime folder.
 
 Code is for GNU `as`, with `;` between statements. It works on two registers: the *result*, in which
 a function returns, and the *cursor*, which calls leave alone and which points into main's buffer.
@@ -34,7 +34,7 @@ _SORTS = {
 
 
 class Reach(StrEnum):
-    """What a way needs of its symbol and its module, if the link is to be sound."""
+    """Where a symbol must be, and in what kind of module, for a code sequence to be linkable."""
 
     ANY = auto()
     NEAR = auto()
@@ -53,10 +53,10 @@ class Way(_Record):
     """A code sequence that refers to a symbol."""
 
     to: Literal["function", "variable", "tls", "number", "placed", "plain"]
-    """What is `placed` has an address in a module. What is `plain` is that, or a number."""
+    """A `placed` symbol has an address in a module. A `plain` one may also be absolute."""
     reach: Reach = Reach.ANY
     code: str
-    """{s} is the symbol, and {sa} the symbol with the addend. The label 3 is taken."""
+    """{s} is the symbol, and {sa} the symbol with the addend. The code must not use the label 3."""
     gives: Literal["address", "tag", "nothing"] = "address"
     """What it leaves in the result."""
     odds: Literal["usual", "even", "rare"] = "even"
@@ -77,13 +77,13 @@ class Showing(_Record):
     close: tuple[str, ...]
     """Ends main: writes the buffer out, and returns 0."""
     subtract: str
-    """Takes {addend} off the result."""
+    """Subtracts {addend} from the result."""
     call: str
-    """The function at the result."""
+    """Calls the function whose address is in the result."""
     load: str
-    """The byte at the result."""
+    """Loads the byte whose address is in the result."""
     digit: str
-    """The result's low three bits, as a character."""
+    """Turns the result's low three bits into a digit."""
     unless_zero: str
     """Does {read} if the result is not zero."""
 
@@ -121,14 +121,14 @@ class Snippets(_Record):
     preamble: str = ""
     """Starts every source."""
     macros: dict[str, str]
-    """A source gets those that it uses."""
+    """Each source defines only those that it uses."""
     word: str
     """The directive for an address."""
     function: Function
     showing: Showing
     idle: Idle
     tls_get_addr: str
-    """Its body. glibc's own would bring in all of libc."""
+    """The body of that function, since glibc's would bring in all of libc."""
     ways: dict[str, Way]
     """The first for each sort is the default."""
     addends: tuple[int, ...]

@@ -56,7 +56,7 @@ def _index(length: int) -> st.SearchStrategy[int]:
 
 
 class _Drawing:
-    """In every choice, the plainest option comes first."""
+    """Draws one scenario. Each list of choices starts with the simplest, as Hypothesis expects."""
 
     def __init__(
         self, draw: st.DrawFn, cpu: Snippets, themes: Sequence[str], outputs: Sequence[Output]
@@ -74,9 +74,9 @@ class _Drawing:
         self.names = list(dict.fromkeys([*self.names, *self.chain]))
         self.definitions: dict[str, list[Definition]] = {}
         self.spent: tuple[str, ...] = ()
-        """Fragments that no further file may have."""
+        """The costly fragments, once one file has had any."""
         self.modules: dict[str, str] = {}
-        """For each file, the first file of its library, or `main`."""
+        """For each file, its module: `main`, or the name of its library's first file."""
 
     @property
     def ordered(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""What scenarios are drawn from. Values favour edge cases. A repeated entry is likelier."""
+"""The lists from which assembly scenarios are drawn. An entry that is repeated is likelier."""
 
 from typing import Literal, NamedTuple
 
@@ -7,7 +7,7 @@ Output = Literal["program", "pie", "shared"]
 
 
 class Theme(NamedTuple):
-    """What a theme adds to the pools. What else it allows is in `strategies`."""
+    """What a theme adds to the lists. `strategies` also tests for some themes by name."""
 
     weight: int = 2
     names: tuple[str, ...] = ()
@@ -17,6 +17,7 @@ class Theme(NamedTuple):
     is_for_libraries: bool = True
     """Its options are for every link, and not only the last."""
     has_rivals: bool = False
+    """A name may have several definitions."""
     ways: tuple[str, ...] = ()
     """In the `outputs`, half of the references use one of these, even if the link then fails."""
     outputs: tuple[Output, ...] = ()
@@ -38,7 +39,7 @@ ARRAYS = (".init_array", ".init_array.200", ".init_array.1000", ".fini_array", "
 _MARKS = ("_end", "_edata", "__bss_start", "__ehdr_start", "__start_set", "__stop_set")
 _COLLECT = ("--gc-sections",) * 4
 CROWDS = ("many-slots", "many-calls")
-"""Each costs as much to audit as ten scenarios, so only one file has any."""
+"""Fragments with hundreds of symbols. They are slow to audit, so only one file has any."""
 
 THEMES = {
     "rivals": Theme(5, inputs=("objects",), fragments=("local-slot",), has_rivals=True),

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from linkmodel.link.check.relocation_scan import RelocationScan
@@ -51,6 +51,8 @@ from linkspec.toolchain.process import run_process
 from linkspec.toolchain.usage import own_command
 
 _ERRORS_THAT_NAME_A_SYMBOL = ("undefined", "duplicate")
+_MOST_DIALECTS = 3
+"""For a program, as each costs an audit. `confirm` tries all before it blames the linker."""
 
 
 class Ending(StrEnum):
@@ -182,8 +184,9 @@ class FuzzTarget:
         links = built.link(linker := self.probes.linker)
         # A linker that hangs would hang in each probe too.
         has_hung = any(link.finished.stopped for link in links.values())
+        candidates = candidate_dialects((lambda _: None) if has_hung else self.answer)
         trial = choose_dialect(
-            candidate_dialects((lambda _: None) if has_hung else self.answer),
+            islice(candidates, _MOST_DIALECTS if isinstance(built.scenario, Program) else None),
             lambda dialect: _examine(built, links, dialect, linker).explained(
                 self.bugs, self.known
             ),

@@ -6,7 +6,7 @@ import pytest
 
 from bench import script
 from bug_list import FOUND
-from fuzzing import target_for
+from fuzzing import SHOWN_BY, target_for
 from linkspec.generate.bugs import FOLDER, Bug, load_bugs, suspects
 from linkspec.generate.circumstances import circumstances_of
 from linkspec.generate.confirm import confirm, finding_of
@@ -101,7 +101,7 @@ def test_every_known_bug_has_a_short_spec(path):
     for name, bug in load_bugs(path).bugs.items():
         if bug.case:
             assert (SPECS / f"{bug.case.partition('+')[0]}.yaml").exists()
-        else:
+        elif (path.stem, name) not in SHOWN_BY:
             assert len((folder / f"{name}.yaml").read_text().splitlines()) <= 60
 
 

@@ -37,7 +37,7 @@ def test_three_rules_that_mold_breaks_are_found_from_a_cold_start(shop, monkeypa
     "name", [pytest.param(n, marks=pytest.mark.needs(f"ld.{n}")) for n in sorted(os.listdir(FOUND))]
 )
 def test_the_listed_bugs_fail_their_linker_and_not_the_model(shop, name):
-    """With the versions that docs/fuzzing.md names."""
+    """Each folder is named after the command of the version that has its bugs."""
     report = shop / "report.json"
     invoke("run", FOUND / name, "--linker", f"ld.{name}", "--linker", "model", "--json", report)
     for result in json.loads(report.read_text())["results"]:

@@ -6,21 +6,21 @@ from random import Random
 import pytest
 
 from bench import invoke, script
-from fuzzing import target_for
+from fuzzing import PATCHABLE, SHOWN_BY, Shown, target_for
 from linkmodel.arch import ARCHES
+from linkspec.generate.bugs import bugs_of
 from linkspec.generate.conditions import holds
 from linkspec.generate.programs.draw import draw_program
 from linkspec.generate.programs.program import PROGRAM, Module, Part, Program, Unit
 from linkspec.generate.programs.steering import Reference, Steering
 from linkspec.generate.programs.tables import Feature, Setting, features, settings
 from linkspec.generate.trial import try_on_all
+from linkspec.suite.suite import Settings, Suite
 from linkspec.toolchain.compiler import find_compiler
 from linkspec.toolchain.host import gnu_tool
 
 pytestmark = pytest.mark.needs("g++")
 SLOW = pytest.mark.campaign
-PATCHABLE, RETPOLINE = "-fpatchable-function-entry=2", "-z retpolineplt"
-SMALL_HASH = ("--hash-style=sysv", "-O1")
 
 # Only a link with LTO has the fault, so no scenario in assembly can show it.
 HIDES_EXPORTS_FROM_LTO = """case "$*" in *-plugin*)
@@ -130,38 +130,51 @@ def test_a_fault_of_lto_is_shrunk_to_a_spec_that_fails_only_that_linker(gcc, sho
     assert invoke("run", saved, "--linker", "ld.bfd").exit_code == 0
 
 
-def program_of(compiler, feature, flags="", options=(), common=()):
-    units = tuple(Unit(name, flags=(flags,) if flags else ()) for name in "ab")
-    parts = (Part(feature, 1, "a", "b"),) if feature else ()
-    return Program(compiler, common, Module(PROGRAM, False, units, options), parts=parts)
-
-
-def mended(linker, arch, feature, *marks, kind=(), **settings):
-    tools = pytest.mark.needs(linker, gnu_tool("g++", ARCHES[arch]))
-    return pytest.param(linker, arch, feature, kind, settings, marks=[tools, *marks])
+def case(linker, shown, *more, marks=()):
+    tools = pytest.mark.needs(linker, shown.cc, gnu_tool("g++", ARCHES[shown.arch]))
+    name = "-".join([linker, *(more or [shown.features, shown.options])])
+    return pytest.param(linker, shown, *more, marks=[tools, *marks], id=name)
 
 
 @pytest.mark.parametrize(
-    ("linker", "arch", "feature", "kind", "settings"),
+    ("linker", "shown"),
     [
-        mended("ld.lld-22", "x86_64", "local-ifunc", options=("--emit-relocs",)),
-        mended("ld.bfd", "x86_64", "variable", flags="-g3", options=("-r",)),
-        mended("ld.lld-22", "x86_64", "strings", flags=PATCHABLE, options=("--icf=all",)),
-        mended("ld.mold-2.40", "i386", "strings", SLOW, kind=("-pie",), common=("-flto",)),
-        mended("ld.mold-2.40", "riscv64", "small-variables", flags="-O3", options=("-r",)),
-        mended("ld.lld-22", "x86_64", "local-ifunc", flags="-fno-plt", options=(RETPOLINE,)),
-        mended("ld.bfd", "x86_64", None, SLOW, kind=("-static", "-pie"), options=SMALL_HASH),
-        mended("ld.lld-22", "x86_64", None, SLOW, kind=("-static",), options=("--icf=all",)),
+        case("ld.lld-22", Shown("local-ifunc", "--emit-relocs")),
+        case("ld.bfd", Shown("variable", "-r", "-g3")),
+        case("ld.lld-22", Shown("strings", "--icf=all", PATCHABLE)),
+        case("ld.lld-22", Shown("local-ifunc", "-z retpolineplt", "-fno-plt")),
+        case("ld.mold-2.40", Shown("small-variables", "-r", "-O3", "riscv64")),
+        case("ld.mold-2.40", Shown("strings", "", "-flto", "i386", kind="-pie"), marks=[SLOW]),
+        case("ld.bfd", Shown("", "--hash-style=sysv;-O1", kind="-static -pie"), marks=[SLOW]),
+        case("ld.lld-22", Shown("", "--icf=all", kind="-static"), marks=[SLOW]),
     ],
 )
-def test_a_program_that_once_drew_a_false_alarm_or_was_partial_passes(
-    tmp_path, linker, arch, feature, kind, settings
-):
-    target = target_for(linker, tmp_path, arch)
-    program = replace(program_of(target.probes.compiler, feature, **settings), kind=kind)
-    trial = tried(target, program)
+def test_a_program_that_once_drew_a_false_alarm_or_was_partial_passes(tmp_path, linker, shown):
+    target = target_for(linker, tmp_path, shown.arch)
+    trial = tried(target, program := shown.program(target.probes.compiler))
     assert (trial.ending, trial.why, trial.findings) == ("ran", "", ())
-    assert trial.scenario.main.options == program.main.options
+    assert (trial.scenario.options, trial.scenario.parts) == (program.options, program.parts)
+
+
+def command_for(linker, shown):
+    newest = {"bfd": "ld.bfd-2.46", "lld": "ld.lld-22", "mold": "ld.mold-2.40"}
+    return "ld.bfd" if linker == "bfd" and shown.arch != "x86_64" else newest[linker]
+
+
+@pytest.mark.parametrize(
+    ("linker", "shown", "bug"),
+    [
+        case(command_for(linker, shown), shown, bug, marks=[SLOW] if "resolver" not in bug else [])
+        for (linker, bug), shown in SHOWN_BY.items()
+    ],
+)
+def test_each_known_bug_explains_a_finding_of_its_own_program(tmp_path, linker, shown, bug):
+    target = target_for(linker, tmp_path, shown.arch, shown.cc)
+    target.bugs = bugs_of(
+        Suite(Settings([linker], shown.cc, shown.arch), tmp_path).toolchains[linker]
+    )
+    trial = tried(target, shown.program(target.probes.compiler))
+    assert bug in trial.known.values(), (trial.why, trial.findings)
 
 
 def test_steering_relinks_a_rare_reference_with_options_that_it_has_not_met(gcc):

@@ -4,21 +4,24 @@ The sites have shown that the relocations which they need are there. Any other m
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from linkmodel.arch.table import Operand
-from linkmodel.formats.elf.abi import PF
+from linkmodel.formats.elf.abi import PF, STT
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.inputs.objects import global_symbols
 from linkmodel.link.options.command import Output
+from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.linker_defined import ifunc_bounds
+from linkmodel.link.symbols import Definition, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _VALID = "relocation.dynamic-is-valid"
+_IFUNC = STT.GNU_IFUNC.value
 GLIBC_RELOCATOR = "_dl_relocate_static_pie"
 
 
@@ -36,6 +39,7 @@ def check_dynamic(recovery: Recovery) -> Faults:
     yield from _check_repeats(recovery, used)
     yield from _check_without_loader(recovery, used)
     yield from _check_lazy_table(recovery, used)
+    yield from _check_resolver_order(recovery)
     yield from _check_variant_calls(recovery)
     yield from _check_startup_table(recovery)
 
@@ -132,6 +136,40 @@ def _check_lazy_table(recovery: Recovery, used: Mapping[int, Reference]) -> Faul
             what = f"{arch.relocation_name(patch.type)} at {patch.offset:#x}"
             message = f"{what} is in DT_JMPREL, but cannot be bound lazily"
             yield _at(recovery, used.get(patch.offset), _VALID, "lazy", message)
+
+
+def _check_resolver_order(recovery: Recovery) -> Faults:
+    """The loader calls a resolver as soon as it meets a relocation against the IFUNC. By then it
+    must have filled the GOT slots that the resolver reads."""
+    plan, image = recovery.plan, recovery.memory.image
+    if recovery.memory.is_program or not (plan.inputs.symbols.type == _IFUNC).any():
+        return
+    callers: dict[str, ResolvedSymbol] = {}
+    for patch in (patch for patch in image.plain_relocations if patch.symbol):
+        symbol = image.symbols[patch.symbol]
+        if patch.type == plan.arch.dynamic.glob_dat and (ifunc := callers.get(symbol.name)):
+            message = (
+                f"the resolver of {ifunc.name} runs before the slot of {symbol.name} is filled"
+            )
+            yield Fault(_VALID, "resolver order", message, subject=ifunc.name)
+        if symbol.type == _IFUNC and symbol.is_defined and (own := plan.symbols.get(symbol.name)):
+            callers |= dict.fromkeys(_read_through_got(plan, own.definition), own)
+
+
+def _read_through_got(plan: Plan, ifunc: Definition) -> Iterator[str]:
+    """The names whose GOT slots an IFUNC's resolver uses."""
+    if ifunc.section is None or (file := plan.live.get(ifunc.section)) is None:
+        return
+    aliases = (s for s in file.symbols if s.value == ifunc.value)
+    end = ifunc.value + max(
+        (s.size for s in aliases if file.section_of(s) is ifunc.section), default=0
+    )
+    for site in ifunc.section.relocations:
+        if (
+            ifunc.value <= site.offset < end
+            and plan.arch.relocations[site.type].operand is Operand.GOT_SLOT
+        ):
+            yield plan.targets[file][site.symbol].name
 
 
 def _check_variant_calls(recovery: Recovery) -> Faults:
