@@ -1,6 +1,7 @@
-"""A link of a real build, which has no spec: plan it, see how it ended, and audit what it wrote.
+"""Judges a link that was captured from a real build, and so has no spec.
 
-A build does not say which options it needs, so here a linker is not blamed for lacking one.
+The link is planned, its exit status is compared with the plan, and its output is audited. A build
+does not say which options it needs, so here a linker is not blamed for lacking one.
 """
 
 from collections.abc import Callable
@@ -28,24 +29,24 @@ from linkspec.toolchain.process import Finished
 @dataclass(frozen=True)
 class CapturedLink:
     id: str
-    """What its result is called: the path of its output."""
+    """The name of its result, which is the path of its output."""
     request: Request
     finished: Finished | None
-    """None if the link was made earlier. Then a missing input is not its fault."""
+    """None if the link was made earlier, so that its inputs may have been removed since."""
     output: Callable[[], bytes | None]
-    """Raises Unsupported if the output could not be copied."""
+    """Returns the output's bytes. Raises Unsupported if the output could not be copied."""
     linker: Linker | None
     """None if it is not known which linker wrote the output."""
     answers: Callable[[Arch, str], str | None]
-    """The linker's answer to a choice of dialect on a CPU, or None if that is unknown."""
+    """Returns the linker's answer to a dialect choice on a CPU, or None if that is unknown."""
     obstacle: str = ""
-    """Why its ending says nothing about the linker, if that is so."""
+    """Why the link cannot be judged at all. Empty if it can."""
     library_path: str = ""
-    """Its LD_LIBRARY_PATH."""
+    """The value of LD_LIBRARY_PATH during the link."""
     lto_prefix: str = ""
-    """How the paths start of what gcc generated, if the link had it do so."""
+    """The common prefix of the files that gcc generated for LTO, if it generated any."""
     is_output_impossible: bool = False
-    """It is a folder, or its folder does not exist."""
+    """Whether the output's path is a folder, or lies in a folder that does not exist."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,8 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
     certain = _certain_cause(link, command, arch) if was_refused else None
     may_lack_option = was_refused and not certain
     if control and may_lack_option and (refused := ", ".join(control.refused_options())):
-        # Options may be refused only together, for a reason that holds in the real link too.
+        # The linker may take each option alone and refuse their combination. The model may require
+        # that very refusal.
         own = _under_best_dialect(link, link.request, arch) if control.takes_each() else None
         if own and own.verdict is Verdict.PASS:
             return own
@@ -85,7 +87,8 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
         return LinkJudgement.because(Code.NOT_JUDGED, "the linker refuses a sound link too")
     if not (judgement.findings and control and (ignored := control.ignored_options())):
         return judgement
-    # The linker is not blamed for a finding that only these options bring about.
+    # The linker does not know these options, so it is not blamed for a finding that goes away when
+    # the link is planned without them.
     names = [" ".join(typed) for typed in ignored]
     second = _under_best_dialect(link, without_options(link.request, names), arch)
     rules = {finding.rule for finding in second.findings}
@@ -97,7 +100,7 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
 
 
 def _certain_cause(link: CapturedLink, command: Command, arch: Arch) -> str | None:
-    """Why the command must be refused, whatever its inputs are."""
+    """Why the command must be refused whatever its inputs are, or None if it need not be."""
     from linkmodel.link.options.invalid import invalid_options
 
     if link.is_output_impossible:
@@ -140,7 +143,7 @@ def _conclude(
         if output is None and not finished.status and _may_write_elsewhere(prediction):
             raise Unsupported("--chroot, which mold applies to the output too")
     except Unsupported as error:
-        # It takes no output to see that the link should have been refused.
+        # If the link should have been refused, that is a finding whatever the output holds.
         if isinstance(prediction, Unsupported) or not prediction.errors:
             return LinkJudgement.because(Code.NOT_JUDGED, f"beyond the model: {error}")
         output = b""

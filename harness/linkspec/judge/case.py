@@ -1,8 +1,9 @@
-"""One spec with one linker: who, if anyone, is to blame.
+"""Judges one linker on one spec, and decides who is to blame for anything that went wrong.
 
-The linker is never blamed for our fault or the spec's. So before a case fails or is skipped, the
-model links it too, and faces the same checks. For a format that the model cannot write, the audit
-stands in: a program whose every byte and relocation is as planned does what its sources say.
+A linker must not be blamed for a fault in linkspec or in the spec. So before a case fails or is
+skipped, the model links it too, and its output gets the same checks. For a format that the model
+cannot write, the audit serves instead: if every byte and relocation of a program is as planned, a
+wrong run is not the linker's fault.
 """
 
 import tempfile
@@ -33,15 +34,15 @@ class Case:
     linker: Linker
     compiler: Compiler
     answers: Callable[[str], str | None] = lambda _: None
-    """The linker's answer to a choice, or None if it is unknown."""
+    """Returns the linker's answer to a dialect choice, or None if that is unknown."""
     native: bool = True
     is_known: Callable[[Finding], bool] = lambda _: False
     recall: Callable[[Build, Mapping[str, Link]], CaseJudgement | None] = lambda *_: None
-    """The judgement of these very links, if they have passed before."""
+    """Returns the cached judgement of these links, if they have passed before."""
 
 
 def judge(case: Case, scratch: Path) -> CaseJudgement:
-    """The files of the case are left in `scratch`, which must be empty."""
+    """Build, link and judge a case. Its files are left in `scratch`, which must be empty."""
     if case.compiler.arch_name not in case.spec.arch:
         return CaseJudgement.because(Code.OTHER_CPU, f"the spec is for {', '.join(case.spec.arch)}")
     try:
@@ -72,7 +73,7 @@ def _judge(case: Case, scratch: Path) -> CaseJudgement:
         )
         return blame(case, found, dialect, scratch)
 
-    # A linker that hangs would hang in each probe too, and has failed whatever it answers.
+    # A linker that hangs has failed whatever its dialect is, and would hang in each probe too.
     has_hung = any(link.finished.stopped for link in links.values())
     candidates = candidate_dialects((lambda _: None) if has_hung else case.answers)
     return choose_dialect(candidates, judge_under, lambda _, f: case.is_known(f), has_hung)
@@ -81,7 +82,7 @@ def _judge(case: Case, scratch: Path) -> CaseJudgement:
 def blame(
     case: Case, found: AnyExamination, dialect: CandidateDialect, scratch: Path
 ) -> CaseJudgement:
-    """The conclusion, once control links and the model's own link have had their say."""
+    """Judge the evidence, after comparing it with control links and with the model's own link."""
     plain, seen = conclude(found), found.seen
     advice = [f"if that depends on {dialect}, say so under `when`"] if dialect.answers else []
 
@@ -122,7 +123,7 @@ def _check_control(case: Case, found: AnyExamination, output: str) -> list[Findi
 
 
 def _is_vouched_for(found: AnyExamination) -> bool:
-    """Only the run went wrong, and the audit left out nothing that a run can depend on."""
+    """Whether only the run went wrong, and the audit checked everything that a run depends on."""
     reasons = (reason for audit in found.audits.values() for reason in audit.observations().reasons)
     return (
         all((f.fact or "").startswith("run.") for f in found.seen.findings)
@@ -136,10 +137,11 @@ def _is_vouched_for(found: AnyExamination) -> bool:
 def _second_opinion(
     case: Case, found: AnyExamination, dialect: CandidateDialect, scratch: Path
 ) -> AnyExamination:
+    """Link the case with the model's own linker, and examine the result in the same way."""
     build = found.backend.prepare(case.spec, Path(tempfile.mkdtemp(dir=scratch)), case.compiler)
     links = found.backend.link(build, ModelLinker(dialect=dialect))
     model = examine(found.spec, build, links, dialect, native=case.native)
-    # The model refuses options that it cannot carry out, which says nothing of another linker.
+    # The model refuses the options that it cannot carry out, which says nothing about the spec.
     model.seen.findings[:] = (f for f in model.seen.findings if f.rule != REFUSED)
     return model
 
@@ -147,7 +149,7 @@ def _second_opinion(
 def _false_statements(found: AnyExamination, model: AnyExamination) -> list[Finding]:
     """The stated facts that fail on the model's output, unless they held on the linker's."""
     if not all(finding.fact for finding in model.seen.findings):
-        return []  # An output that the audit faults proves nothing about the spec.
+        return []  # The model's own output is faulty, so it proves nothing about the spec.
     open_facts = {finding.fact for finding in found.seen.findings}
     open_facts |= {reason.subject for reason in found.seen.reasons if reason.code in FACT_CODES}
 

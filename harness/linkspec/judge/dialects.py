@@ -1,4 +1,7 @@
-"""Where a linker's answer is unknown, any sound one passes, so each has to be tried."""
+"""Judges a link under each dialect that the linker may have, and keeps the best result.
+
+If the linker's answer to a dialect choice is unknown, any sound answer must pass.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +19,8 @@ J = TypeVar("J", bound=Judgement)
 
 @dataclass
 class CandidateDialect:
-    """A dialect that guesses where it does not know, and remembers what it was asked."""
+    """A dialect that uses a guess for each unknown answer, and records which choices it was
+    asked."""
 
     known: Callable[[str], str | None]
     guesses: dict[str, str]
@@ -32,7 +36,7 @@ class CandidateDialect:
 
     @property
     def answers(self) -> dict[str, str]:
-        """All that it was asked."""
+        """Its answer to each choice that it was asked, whether known or guessed."""
         return {choice: self(choice) for choice in (*self.answered, *self.guessed)}
 
     def __str__(self) -> str:
@@ -40,8 +44,10 @@ class CandidateDialect:
 
 
 def candidate_dialects(known: Callable[[str], str | None]) -> Iterator[CandidateDialect]:
-    """Those nearest to GNU ld first. Use each before taking the next, which depends on what the
-    one before was asked. If nothing had to be guessed, there is only one."""
+    """Yield the dialects to try, those most like GNU ld's first.
+
+    Use each before taking the next, since only the choices that it was asked are varied. If no
+    answer had to be guessed, there is only one candidate."""
     waiting: deque[dict[str, str]] = deque([{}])
     for _ in range(MOST_CANDIDATES):
         if not waiting:
@@ -61,11 +67,11 @@ def choose_dialect(
     is_known: Callable[[J, Finding], bool] = lambda judgement, finding: False,
     has_failed: bool = False,
 ) -> J:
-    """The judgement under the dialect that fits the links best, with the answers that it used.
+    """Return the best judgement under any candidate, with the answers that it used.
 
-    `judge_under` gives None for a dialect of which the spec says nothing. Such a dialect excuses
-    nothing, and NoOutcome is raised if there is no other. With `has_failed`, the linker has failed
-    whatever its dialect is, so the first finding ends the search."""
+    `judge_under` returns None for a dialect for which the spec states no outcome. Such a dialect is
+    ignored, and NoOutcome is raised if there is no other. `has_failed` says that the linker has
+    failed whatever its dialect is, so the search ends at the first finding."""
     tried: list[J] = []
     silent = []
     for candidate in candidates:

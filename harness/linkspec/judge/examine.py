@@ -1,6 +1,6 @@
-"""One linker's links for a spec, held against the spec and the model under one dialect.
+"""Compares one linker's links for a spec with the spec and with the model, under one dialect.
 
-This gathers the evidence, for every format. `case` decides who is to blame.
+This module gathers the evidence, for every format. `case` then decides who is to blame.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -44,10 +44,11 @@ def examine(
     counts: Callable[[Finding], bool] = lambda _: True,
     is_known: Callable[[Finding], bool] = lambda _: False,
 ) -> AnyExamination:
-    """`linker` makes the control links, `auditor` replaces the format's own, and `predicted` has
-    the links that are planned already.
+    """Examine each link in turn, and then run the program if the spec says so.
 
-    Only findings that count are kept. A known one does not keep later links from being examined."""
+    `linker` makes the control links, `auditor` replaces the format's own, and `predicted` has the
+    plans that the caller has made already. Only the findings for which `counts` is true are kept.
+    Later links are examined only if all the findings so far are known failures."""
     found: AnyExamination = Examination(spec, build, links, native)
     linked = {step.output for step in build.steps if not step.is_archive}
     by_products = {name for output in linked for name in spec.by_products(output)}
@@ -61,7 +62,8 @@ def examine(
         found.predictions[name] = planned or found.backend.predict(link.step, build, dialect)
         follows_fault, earlier = any(map(counts, found.seen.findings)), len(found.contradictions)
         has_output = _examine_step(found, link, auditor or found.backend.auditor, linker)
-        # After a faulty output, what the model says of later links is not about the spec.
+        # This link may read an earlier, faulty output, so its contradictions are not the spec's
+        # fault.
         if follows_fault and found.contradictions[earlier:]:
             del found.contradictions[earlier:]
             found.seen.note(Code.NOT_JUDGED, f"{name} was not examined: an input is faulty", name)
@@ -77,7 +79,7 @@ def examine(
 
 
 def conclude(found: AnyExamination) -> CaseJudgement:
-    """What the evidence says, before any control link or second opinion."""
+    """The judgement from this evidence alone, before any control link or link by the model."""
     findings, reasons = found.seen.findings, found.seen.reasons
     if found.contradictions:
         message = "the spec is contradicted, so the linker is not judged"
@@ -95,7 +97,7 @@ def conclude(found: AnyExamination) -> CaseJudgement:
 def _examine_step(
     found: AnyExamination, link: Link, auditor: Auditor[Any, Any], linker: Linker | None
 ) -> bool:
-    """True if there is an output to go on with."""
+    """Examine one link. Return whether it has an output that later links and the run can use."""
     name, seen, build, backend = link.step.output, found.seen, found.build, found.backend
     facts = found.spec.expect.get(name)
     if link.damaged:
@@ -118,7 +120,8 @@ def _examine_step(
     elif facts and facts.error and not (evidence.findings or stated.reasons):
         seen.leave_fact(f"{name}.error", evidence.reasons[0].message)
     elif evidence.messages(Code.REQUIRED_REFUSAL) and not getattr(prediction, "errors", ()):
-        # The spec expects an output, so it cannot pass on a refusal that not all linkers make.
+        # The spec expects an output, and not every linker refuses this link. So the case is
+        # skipped.
         seen.note(Code.PERMITTED_REFUSAL, f"{name} was refused, so its facts are unchecked")
     if evidence.audit:
         found.audits[name] = evidence.audit
@@ -137,7 +140,7 @@ def _examine_step(
 def _hold_spec_against_model(
     found: AnyExamination, link: Link, facts: CommonFacts | None
 ) -> tuple[Any, Observations]:
-    """The prediction to judge the link by, and the findings against the spec."""
+    """Return the prediction to judge the link by, and the ways in which the spec contradicts it."""
     name, stated, backend = link.step.output, Observations(), found.backend
     prediction, demanded = found.predictions[name], facts.error if facts else None
     if isinstance(prediction, Unsupported) or not found.spec.STATES_ERRORS:
@@ -146,7 +149,7 @@ def _hold_spec_against_model(
         return prediction, Observations(check_error_fact(name, demanded, prediction.errors))
     errors = prediction.errors
     if demanded and not errors and prediction.permitted_errors:
-        # A spec may demand a permitted error where the model's own linker cannot avoid it.
+        # A spec may expect an error that is merely permitted, if the model's linker makes it too.
         errors = backend.model_errors(prediction) if backend.model_errors else ()
         is_certain = any(error.kind is ErrorKind.TLS_MISMATCH for error in errors)
         if backend.model_errors is None or (errors and not is_certain and not link.was_refused):
@@ -167,7 +170,7 @@ def _hold_spec_against_model(
 def check_error_fact(
     name: str, stated: ErrorFacts | None, errors: Sequence[LinkError]
 ) -> list[Finding]:
-    """The link must fail as stated, and must not if nothing is stated."""
+    """Check that the model predicts the error that the spec states, or none if it states none."""
     if not (stated or errors) or (stated and any(_is_stated(e, stated) for e in errors)):
         return []
     expected = "it to link"
@@ -186,6 +189,7 @@ def _is_stated(error: LinkError, stated: ErrorFacts) -> bool:
 
 
 def _check_wording(found: AnyExamination, link: Link, symbol: str | None) -> list[Finding]:
+    """Check that the linker's error message names the symbol that the spec says it must."""
     spellings, files = found.backend.spellings(symbol) if symbol else (), found.build.own_files
     if not spellings or any(names_symbol(link.finished, s, files) for s in spellings):
         return []
@@ -194,7 +198,7 @@ def _check_wording(found: AnyExamination, link: Link, symbol: str | None) -> lis
 
 
 def _confirm_resolution(found: AnyExamination, name: str, facts: Any, link: LinkEvidence) -> None:
-    """Facts such as `resolves` hold only if the audit has seen them in the output's bytes."""
+    """Mark facts such as `resolves` as unchecked, unless the output's bytes confirm them."""
     if link.audit and not link.messages(Code.UNBLAMED_FINDING):
         plan, own_files = found.plans[name], found.build.own_files
         unconfirmed = found.backend.unconfirmed(facts, plan, link.audit, own_files)

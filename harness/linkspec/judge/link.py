@@ -1,4 +1,4 @@
-"""One call of a linker, held against the model's prediction. Every command judges a link here."""
+"""Compares one call of a linker with the model's prediction. Every command judges links here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,11 +25,11 @@ _MOST_EXCUSES = 3
 @dataclass(eq=False)
 class LinkEvidence(Observations):
     audit: AuditResult | None = None
-    """For its counts and layout. Its findings are above, less those that are not blamed."""
+    """Kept for its counts and layout. Those of its findings that are blamed are in `findings`."""
 
 
 def examine_link(attempt: Attempt, prediction: Any) -> LinkEvidence:
-    """`prediction` is the backend's plan, a LinkFailed or an Unsupported."""
+    """Judge one link. `prediction` is the backend's plan, a LinkFailed or an Unsupported."""
     finished = attempt.finished
     if isinstance(prediction, Decided):
         return LinkEvidence([*prediction.seen.findings], [*prediction.seen.reasons])
@@ -79,7 +79,10 @@ def _examine_success(attempt: Attempt, prediction: Any) -> LinkEvidence:
 
 
 def _examine_despite_unknowns(attempt: Attempt, plan: Any) -> LinkEvidence:
-    """A finding that an unknown could explain is blamed only if it shows without the unknown."""
+    """Audit a link of which the model does not understand some part (an "unknown").
+
+    A finding that an unknown could explain is blamed only if it also shows in a control link that
+    lacks the unknown."""
     auditor = attempt.auditor
     certain = auditor.audit_without_plan(attempt.request, attempt.output)
     unknowns = list(auditor.unknowns(plan))
@@ -111,6 +114,7 @@ def _findings_without_unknowns(attempt: Attempt, plan: Any) -> list[Finding]:
 
 
 def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
+    """Decide whether a refusal is required (a pass), permitted (a skip) or wrong (a finding)."""
     auditor = attempt.auditor
     is_plan = not isinstance(prediction, LinkFailed)
     for error in prediction.errors:
@@ -118,7 +122,7 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
             return _rightly_refused(error.message, error.rule)
     plan = auditor.scrutinise(prediction)
     for error in plan.permitted_errors:
-        # An option that the model does not know may be there to allow it.
+        # An option that the model does not know might tell the linker to allow the violation.
         if isinstance(error, Violation) and not plan.command.unknown:
             return _rightly_refused(error.message, error.rule)
     if fault := _fault_of_own_layout(attempt, plan):
@@ -129,12 +133,12 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
         plan = without_known_constructs(attempt.linker, plan)
     if not (excuses := _excuses(attempt, plan)):
         return LinkEvidence([_wrongly_refused(attempt)])
-    # An excuse covers only the refusal that it explains.
+    # If the linker also refuses the link without these excuses, they were not its reason.
     with repeat(attempt, plan, Change.WITHOUT_EXCUSES) as control:
         if control and control[0].finished.status:
             why = f"a control link is refused too, though it lacks the excuse: {excuses[0]}"
             return LinkEvidence([_wrongly_refused(control[0], why)])
-    # If the linker is right without relaxation, only its own rewriting was out of reach.
+    # If the link is right under --no-relax, the linker's own relaxation caused the overflow.
     with repeat(attempt, prediction, Change.WITHOUT_RELAXATION) as control:
         if control and control[0].output and not examine_link(*control).findings:
             name, details = prediction.command.output_path, quote(attempt.finished)
@@ -150,8 +154,10 @@ def _rightly_refused(why: str, rule: str) -> LinkEvidence:
 
 
 def _fault_of_own_layout(attempt: Attempt, plan: Any) -> Finding | None:
-    """Whether a value fits, or an assertion holds, may depend on where a linker puts things. Told
-    to write its output despite errors, it shows that. All else in that output must be right."""
+    """The error that the linker's own layout makes unavoidable, if there is one.
+
+    An overflow or a failed assertion may depend on where a linker puts things. So the linker is
+    told to write its output despite errors, and the audit must find only such errors in it."""
     with repeat(attempt, plan, Change.DESPITE_ERRORS) as control:
         if control is None or control[0].output is None:
             return None
@@ -163,7 +169,9 @@ def _fault_of_own_layout(attempt: Attempt, plan: Any) -> Finding | None:
 
 
 def _excuses(attempt: Attempt, plan: Any) -> list[str]:
-    """The likeliest first. Few linkers do more than warn of a missing entry symbol."""
+    """The grounds on which the link may be refused, the likeliest first.
+
+    A missing entry symbol comes last, since most linkers only warn of it."""
     auditor = attempt.auditor
     excuses = [reason.message for reason in auditor.unknowns(plan)]
     excuses += (error.message for error in plan.permitted_errors if error.rule != _ENTRY)

@@ -1,4 +1,5 @@
-"""What a linker says. Its wording is free, so it is only quoted, or searched for a symbol."""
+"""Reads a linker's diagnostics. Their wording is free, so they are only quoted, or searched for the
+name of a symbol."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +13,9 @@ _TEMPORARY_FOLDER = re.compile(r"(?<![\w.])/(?:[^\s/:'`\"]+/)+")
 
 
 def names_symbol(finished: Finished, symbol: str, file_names: Iterable[str]) -> bool:
-    """As a whole word, mangled or not. `main.o` and `.text.main` do not name `main`."""
+    """Whether the linker's messages have the symbol as a whole word, mangled or not.
+
+    `main.o` and `.text.main` do not count as naming `main`."""
     text = _COLOUR.sub("", finished.text)
     bare = symbol.partition("@")[0]
     spellings = {bare, demangle(bare)}
@@ -30,8 +33,8 @@ def _whole_word(word: str, before: str) -> str:
 
 
 def quote(finished: Finished) -> tuple[str, ...]:
-    """The linker's first lines, without the folders that differ from run to run."""
+    """The first lines of the linker's messages, without the folders that differ from run to run."""
     lines = _TEMPORARY_FOLDER.sub("", _COLOUR.sub("", finished.text)[:4096]).splitlines()
-    if len(lines) > _QUOTED_LINES:  # Warnings must not crowd out the error.
+    if len(lines) > _QUOTED_LINES:  # Errors go first, so that they are among the lines quoted.
         lines.sort(key=lambda line: "warning:" in line)
     return tuple(f"it said: {line[:200]}" for line in lines if line.strip())[:_QUOTED_LINES]

@@ -1,6 +1,7 @@
-"""A dialect is probed, never guessed from a name, so that an unknown linker is judged fairly.
+"""Finds a linker's dialect by making small links with it.
 
-The probe of a choice is the shipped spec `dialect/<choice>`, which has an outcome for each answer.
+Nothing is inferred from the linker's name, so an unknown linker is judged fairly. The probe of a
+choice is the shipped spec `dialect/<choice>`, which states an outcome for each answer.
 """
 
 import fcntl
@@ -35,11 +36,14 @@ class Answer(NamedTuple):
     """None if the probe could not tell. Then any sound answer passes."""
     why: str = ""
     is_unsound: bool = False
-    """The control worked, and still the linker gave none of the sound answers."""
+    """Whether the linker made the control link, yet gave none of the sound answers."""
 
 
 def probe(choice: str, linker: Linker, compiler: Compiler) -> Answer:
-    """An emulation may settle one CPU's choice, and a bare-metal linker may not know Linux's."""
+    """Find the linker's answer to one choice.
+
+    A choice that belongs to one CPU is probed without `-m`, since the emulation might decide it. A
+    probe that fails with `-m` is repeated without, as a bare-metal linker may not know Linux's."""
     answer = _probe(choice, linker, compiler, names_cpu=CHOICES[choice].arch is None)
     if answer.value is None and not answer.is_unsound and compiler.arch.other_emulations:
         return _probe(choice, linker, compiler, names_cpu=False)
@@ -83,7 +87,7 @@ def _has_lto(lto: str, linker: Linker, compiler: Compiler) -> bool:
 
 
 class Probes:
-    """One linker's answers, each found when it is first asked for.
+    """One linker's dialect answers, each probed when it is first asked for.
 
     The processes of one run share their answers through the folder `store`."""
 
@@ -128,6 +132,7 @@ def format_dialect(answers: Mapping[str, Answer]) -> str:
 
 
 def load_pins(path: Path) -> dict[str, str]:
+    """Read a dialect file, as `linkspec probe` prints it and `--dialect` takes it."""
     try:
         document = read_document(path, path.read_bytes())
     except OSError as error:

@@ -1,1 +1,1 @@
-"""Control links: further calls of a linker that show what a refusal or a finding is worth."""
+"""Control links: further, simpler links that show what caused a refusal or a finding."""

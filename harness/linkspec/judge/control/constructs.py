@@ -1,7 +1,8 @@
-"""Asks a linker whether it has the constructs of a script that some linkers lack.
+"""Tests whether a linker supports the script constructs that some linkers lack.
 
-A construct that the linker takes in a small script cannot be why it refused a large one. One that
-has no sample here, since linkers also differ on where it may stand, excuses any refusal.
+If a linker accepts a construct in a small sample script, that construct does not excuse its refusal
+of a larger script. A construct with no sample here always excuses a refusal, because linkers also
+differ on where it may appear.
 """
 
 import os
@@ -57,15 +58,16 @@ SAMPLES = {
     "a pattern for an archive's members": _rule("*other.a:*(.text) *(.text)"),
     "a comma between patterns": _rule("*(.text, .text.*)"),
 }
-"""By its name in `Script.extensions`, a script that has that construct and no other rare one."""
+"""For each name in `Script.extensions`, a script that has that construct and no other rare one."""
 
 
 def without_known_constructs(linker: Linker, plan: Any) -> Any:
-    """The plan, less the permitted errors for the constructs that this linker has."""
+    """Return the plan without the permitted errors for constructs that this linker supports."""
     if not isinstance(plan, Plan):
         return plan
     control = OptionControl(linker.link, plan.arch, plan.command)
-    # The samples are given with -T, and gold takes less in a script that is an ordinary input.
+    # The samples are passed with -T. gold accepts fewer constructs in a script that is passed as an
+    # ordinary input, so a sample proves nothing about such a script.
     inputs = {os.path.normpath(each.name) for each in plan.command.inputs if not each.is_script}
     files = {n: where.rpartition(":")[0] for n, where in plan.script.source.extensions.items()}
     rare = [(name, e) for name, e in rare_constructs(plan).items() if files[name] not in inputs]

@@ -1,6 +1,7 @@
-"""Control links for a single link: its options on a trivial object, and a repeat with one change.
+"""Control links for a single link: trying its options on a trivial object, and repeating it with
+one change.
 
-Nothing here reads what the linker says, as the wording of its errors is free.
+Only the exit status and the output are used, since the wording of a linker's errors is free.
 """
 
 import tempfile
@@ -29,7 +30,9 @@ class OptionControl:
         self._options = {typed: words for typed, words in options.items() if words is not None}
 
     def works(self, *words: str, script: str = "") -> bool:
-        """A crash is no way to say that an option is unknown, so only a refusal counts against."""
+        """Whether the linker does not refuse a trivial link with these arguments.
+
+        A crash counts as working, so that it is never excused as an unknown option."""
         with tempfile.TemporaryDirectory(prefix="linkspec-control-") as name:
             arguments = write_trivial_link(self._arch, Path(name))
             if script:
@@ -43,7 +46,9 @@ class OptionControl:
         return self.works("-m", self._emulation, *words, script=script)
 
     def refused_options(self) -> list[str]:
-        """Those that it does not take, alone or with the ones before. None, if it links nothing."""
+        """The options that the linker refuses, alone or together with the earlier ones.
+
+        The list is empty if the linker fails even with no options."""
         everything = [word for words in self._options.values() for word in words]
         if self.works(*everything) or not self.works():
             return []
@@ -60,7 +65,7 @@ class OptionControl:
         return all(self.works(*words) for words in self._options.values())
 
     def ignored_options(self) -> list[Option]:
-        """Linkers pass over a `-z` word that they do not know, with only a warning."""
+        """The `-z` keywords that the linker does not know, and ignores with only a warning."""
         keywords = [typed for typed in self._options if typed[0].startswith("-z")]
         if not keywords or not self.works("--fatal-warnings"):
             return []
@@ -69,7 +74,9 @@ class OptionControl:
 
 @contextmanager
 def repeat(attempt: Attempt, plan: Any, change: Change) -> Iterator[tuple[Attempt, Any] | None]:
-    """The link made again from a copy of its inputs, with its plan. None if that shows nothing."""
+    """Make the link again, with one change, from a copy of its inputs.
+
+    Yields the new attempt and its plan, or None if the control link cannot be made."""
     linker = attempt.linker
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as folder:
         copy = linker and attempt.auditor.copy_link(attempt.request, plan, change, Path(folder))

@@ -1,7 +1,7 @@
 """Control links for a spec: a small sound link of the same sort, and the options that it `needs`.
 
-A linker that always fails refuses every bad link, and one that lacks an option refuses every link
-that has it. So a refusal counts only beside a sound link of the same sort that works.
+A linker that always fails would pass every spec that expects an error, and so might one that merely
+lacks an option. So a refusal counts only if the linker can make a similar, sound link.
 """
 
 import re
@@ -34,7 +34,7 @@ _PASSED_OVER = re.compile("ignor|unknown|undocumented|not yet implemented|not su
 
 
 def first_mismatch(spec: Spec[Any], build: Build, links: Mapping[str, Link]) -> str | None:
-    """The first way in which the links are not what the spec says. No plan is consulted."""
+    """Describe the first way in which the links differ from the spec, without using the model."""
     backend = backend_of(spec.format)
     for name, link in links.items():
         facts = spec.expect.get(name)
@@ -61,9 +61,9 @@ def first_mismatch(spec: Spec[Any], build: Build, links: Mapping[str, Link]) -> 
 
 
 def control_failure(controls: Sequence[Spec[Any]], linker: Linker, cc: Compiler) -> str | None:
-    """Why the linker cannot make a control link, if it cannot.
+    """Describe how the linker fails to make a control link, or return None if it succeeds.
 
-    The first control that the model shows to be sound is used, or else the last."""
+    The link is the first of `controls` that the model shows to be sound, or else the last."""
     backend = backend_of(controls[0].format)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         for number, control in enumerate(controls):
@@ -82,8 +82,10 @@ def _is_sound(backend: Backend[Any, Any], control: Spec[Any], build: Build) -> b
 def why_refusal_is_worthless(
     spec: Spec[Any], build: Build, output: str, linker: Linker, compiler: Compiler
 ) -> str | None:
-    """None if the linker can make a sound link like that of `output`: its kind of output, its
-    kinds of input, and its options as far as they make sense without its symbols."""
+    """Describe how the linker fails to make a sound link like that of `output`, if it does fail.
+
+    That link has the same kind of output, the same kinds of input, and those of the options that
+    make sense without the spec's symbols."""
     controls = backend_of(spec.format).controls(spec.steps[output], spec, build.folder)
     return control_failure(controls, linker, compiler)
 
@@ -104,14 +106,16 @@ def missing_option(spec: Spec[Any], build: Build, linker: Linker, cc: Compiler) 
 
 @cache
 def takes_lto(lto: str, linker: Linker, cc: Compiler) -> bool:
-    """Whether it has the plugin interface, or reads this compiler's bitcode itself."""
+    """Whether the linker has the plugin interface, or reads this compiler's bitcode itself."""
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         build = prepare(Spec.model_validate({**CONTROL_SPEC, "lto": lto}), Path(scratch), cc)
         return all(link.output for link in make_links(build, linker).values())
 
 
 def _takes_option(need: str, spec: Spec[Any], _: Build, linker: Linker, cc: Compiler) -> bool:
-    """A crash is no way to say that an option is unknown, so only a refusal counts against."""
+    """Whether the linker neither refuses the option nor says that it ignores it.
+
+    A crash counts as taking it, so that it is never excused as an unknown option."""
     backend, option = backend_of(spec.format), shlex.split(need)
     with tempfile.TemporaryDirectory(prefix="linkspec-", ignore_cleanup_errors=True) as scratch:
         build = backend.prepare(backend.controls(option, spec, Path())[-1], Path(scratch), cc)
@@ -122,12 +126,12 @@ def _takes_option(need: str, spec: Spec[Any], _: Build, linker: Linker, cc: Comp
 
 
 def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: Compiler) -> bool:
-    """A linker that fails without the option too is not excused by it."""
+    """Likewise for ELF. A linker that also fails without the option is not excused by it."""
     option, said = _as_used(need, build), []
 
     def link(arguments: Sequence[str], folder: Path) -> Finished:
         for name, source in spec.sources.items():
-            if not object_name(name):  # The option may name it, as it may a script.
+            if not object_name(name):  # The option may name this file, such as a script.
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(source.content())
         finished = linker.link(arguments, folder)
@@ -137,7 +141,7 @@ def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: C
     control = OptionControl(link, cc.arch, Command(given=(Given("", None, option),)))
     inputs = own_command(option, Path()).inputs
     if any(given.is_script or given.name in spec.sources for given in inputs):
-        # What is needed is the script's language, so no other script can stand in for it.
+        # The spec needs this script's own constructs, so it is tried as it is.
         return control.works(*option) or not control.works()
     if control.refused_options():
         return False
@@ -146,7 +150,7 @@ def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: C
 
 
 def _as_used(need: str, build: Build) -> Option:
-    """`--wrap` stands for the spec's own `--wrap=price`."""
+    """The option as the spec's links use it, such as `--wrap=price` for `--wrap`."""
     links = (step for step in build.steps if not step.is_archive)
     used = (o for step in links for o in own_command(step.own_arguments, build.folder).options)
     return next((o for o in used if _name(o[0]) == need.lstrip("-")), tuple(shlex.split(need)))

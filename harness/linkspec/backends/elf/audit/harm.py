@@ -1,7 +1,7 @@
-"""An audit that also says what each finding does to the program, for a grade in proportion to it.
+"""The audit for grading, which also says how much each finding harms the program.
 
-An output with findings is audited again without the data that nothing refers to, and then as it is
-mapped into memory. A finding that has gone by then does not change what the program does.
+An output with findings is audited again without the data that nothing refers to, and then once more
+as the kernel would map it. A finding that is gone by then does not affect the program.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,8 @@ from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.segments.mapped import as_mapped
 from linkspec.results import Finding, Harm
 
-# By rule and kind: what neither Linux nor glibc's loader reads, or what only weakens protection.
+# The faults of form, by rule and kind. They are in fields that neither Linux nor glibc's loader
+# reads, or they only weaken a protection.
 _OF_FORM = {
     ("structure.header", "unread"),
     ("structure.segments", "size"),
@@ -71,21 +72,23 @@ def _harmful(audit: Audit) -> list[Finding]:
 
 
 def _narrowed(before: Sequence[Finding], after: Sequence[Finding], harm: Harm) -> list[Finding]:
-    """The later findings, and with this harm those that have gone."""
+    """The findings in `after`, and those that are only in `before`, marked with this harm."""
     kinds = {(finding.rule, finding.kind) for finding in after}
     return [*after, *(replace(f, harm=harm) for f in before if (f.rule, f.kind) not in kinds)]
 
 
 def _explained(of_file: Sequence[Finding], of_memory: Sequence[Finding]) -> list[Finding]:
-    """What is wrong in memory is told by the findings about the file where there are such, as
-    those name the segments that the linker wrote. The file's other findings are of form."""
+    """Combine the findings about the file with those about its image in memory.
+
+    A fault in memory is reported by the matching findings about the file if there are any, since
+    those name the segments that the linker wrote. The file's other findings are faults of form."""
     open_findings = [finding for finding in of_file if finding.harm is Harm.PROGRAM]
     replacing = [finding for finding in open_findings if finding.kind in ("page", "overlap")]
     harmful: list[Finding] = []
     for finding in of_memory:
         alike = [f for f in open_findings if f.rule == finding.rule]
         if not alike and finding.rule in ("layout.contents", "layout.permissions", "layout.bss"):
-            alike = replacing  # One segment is mapped over another, which accounts for these.
+            alike = replacing  # These follow from one segment being mapped over another.
         same = [f for f in alike if f.kind == finding.kind]
         harmful += same or alike or [replace(finding, details=(*finding.details, _AS_MAPPED))]
     rest = (finding for finding in of_file if finding not in harmful)

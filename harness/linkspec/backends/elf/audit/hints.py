@@ -1,5 +1,8 @@
-"""What the output's own section headers and symbol table say. They may be missing or wrong, so
-they only ever add to what the loaded bytes have already shown."""
+"""Reads the output's own section headers and symbol table.
+
+They may be missing or wrong, so the audit uses them only as hints, which the loaded bytes must
+confirm.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -17,7 +20,7 @@ _VIEWS: WeakKeyDictionary[Image, ElfFile] = WeakKeyDictionary()
 
 
 def section_view(image: Image) -> ElfFile:
-    """The same file by its section headers, read once. Raises FormatError if they are damaged."""
+    """Read the file by its section headers, once. Raises FormatError if they are damaged."""
     if image not in _VIEWS:
         _VIEWS[image] = read_elf(image.name, image.data)
     return _VIEWS[image]
@@ -27,7 +30,7 @@ class Hints:
     def __init__(self, image: Image) -> None:
         self._image = image
         self._named: dict[str, dict[str, list[Symbol]]] = {}
-        """By the first two letters of their names, as far as those have been asked for."""
+        """The symbols that were looked up so far, by the first two letters of their names."""
 
     @cached_property
     def file(self) -> ElfFile | None:
@@ -44,6 +47,7 @@ class Hints:
         return InputColumns([self.file] if self.file else [])
 
     def symbols(self, name: str) -> list[Symbol]:
+        """The defined symbols of `.symtab` that have this name."""
         if self.file and name[:2] not in self._named:
             named = self._named[name[:2]] = {}
             for row in self._columns.named_like([name]).nonzero()[0].tolist():

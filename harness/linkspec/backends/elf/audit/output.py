@@ -1,4 +1,4 @@
-"""The audit of one output, from its headers to its last relocation."""
+"""Audits one output: recovers its layout, runs every check, and accounts for its bytes."""
 
 import gc
 from collections import Counter
@@ -50,12 +50,12 @@ from linkspec.backends.elf.audit.views import address_of, layout_of, sites_of
 from linkspec.results import Code, Finding, Observations
 
 FEWEST_SITES_IN_BULK = 1200
-"""With fewer sites and sections, the solver has finished before NumPy would have."""
+"""With fewer relocations and sections than this, the solver alone is faster than the bulk check."""
 _MOST_ATTEMPTS = 6
 
 
 def audit_output(plan: Plan, data: bytes, read: ImageReader = read_image) -> Audit:
-    """Whatever the data is, what is wrong with it comes back as findings."""
+    """Audit an output against its plan. Damaged data gives findings, never an exception."""
     if plan.command.output is Output.RELOCATABLE:
         from linkspec.backends.elf.audit.relocatable import confirm as confirm_relocatable
         from linkspec.backends.elf.audit.relocatable.check import check_partial
@@ -83,7 +83,7 @@ def _audit_file(plan: Plan, data: bytes, read: ImageReader) -> Audit:
     if image:
         seen.add(check_notes(link, image))
     try:
-        # A script with PHDRS may leave out PT_DYNAMIC, and with it what the loader is to do.
+        # A script with PHDRS may leave out PT_DYNAMIC, and then the dynamic tables cannot be found.
         is_hidden = plan.script.source.obstacles and plan.is_dynamic and image and not image.dynamic
         if image is not None and not is_hidden:
             seen.reasons += unchecked_options(plan)
@@ -96,7 +96,8 @@ def _audit_file(plan: Plan, data: bytes, read: ImageReader) -> Audit:
 
 
 def _audit_despite_hints(plan: Plan, image: Image, seen: Observations) -> Audit:
-    """A false value of the GOT's or the global pointer's symbol must not cost a relocation."""
+    """Audit with the GOT's address and the global pointer that the symbol table gives. If that
+    finds a fault, try the values that the code implies, since the symbol table may be wrong."""
 
     def audit(bases: Bases) -> Audit:
         own = Observations()
@@ -125,7 +126,7 @@ def _without_ambiguous(plan: Plan) -> Plan:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """An audit keeps nearly all that it makes, so looking for garbage only costs time."""
+    """Pause Python's garbage collector. An audit keeps nearly every object that it creates."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -136,8 +137,10 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> tuple[Recovery, ImpliedBases]:
-    """The solver gets what the bulk check leaves. If it then finds fault with something that it
-    took as given, it gets that too, and starts again."""
+    """Recover the layout: in bulk if the link is large, and the remainder with the solver.
+
+    If the solver then disagrees with part of the bulk check's result, that part is handed to it
+    too, and it starts again."""
     seeds, survey = seeds_of(plan, memory), None
     arrays = {array: init_sections(plan, array) for array in ARRAY_TAGS}
     if _has_enough_sites(plan):

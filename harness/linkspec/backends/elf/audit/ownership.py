@@ -1,7 +1,8 @@
-"""Every byte of the output is checked, free for a named reason, or unchecked.
+"""Accounts for every byte of the output as checked, free for a named reason, or unchecked.
 
-A check says which bytes it has judged by yielding `checked`, `free` or `unchecked` beside its
-faults. A byte that no check owns is unchecked, so nothing passes merely because nothing looked.
+Beside its faults, a check yields `checked`, `free` or `unchecked` for the bytes that it has looked
+at, and is then said to *own* them. A byte that no check owns is unchecked, unless it is zero
+padding.
 """
 
 from bisect import bisect_left, bisect_right
@@ -32,8 +33,8 @@ _NO_OWNER = "no input, table or header accounts for them"
 _MOST_RANGES, _MOST_UNLOADED = 20, 2
 
 Explainer = Callable[[Numbers, Numbers, Flags], Iterable[Owned]]
-"""Given where the runs with no owner start and end in the file, and which of them are all zeros,
-it owns any of those runs, each as a whole."""
+"""Is given the runs of bytes that have no owner: their starts and ends in the file, and whether
+each is all zeros. It may own any of them, each as a whole."""
 
 
 class Freedom(StrEnum):
@@ -65,26 +66,28 @@ class Freedom(StrEnum):
 
 
 def checked(address: int | Numbers, size: int | Numbers, in_file: bool = False) -> Owned:
-    """Any other value in these bytes is a fault, or has the same meaning.
+    """Own bytes in which any other value would be a fault, or would have the same meaning.
 
-    Both may be columns. With `in_file` the first is a file offset, and not an address."""
+    `address` and `size` may be columns. With `in_file`, `address` is a file offset."""
     return Owned(Standing.CHECKED, "", address, size, in_file)
 
 
 def free(why: Freedom, address: int | Numbers, size: int | Numbers, in_file: bool = False) -> Owned:
-    """It overrides `checked`, so a check can own a table and then except some fields."""
+    """Own bytes that may hold any value. This overrides `checked`, so a check can own a whole table
+    and then except some of its fields."""
     return Owned(Standing.FREE, why.value, address, size, in_file)
 
 
 def unchecked(
     why: str, address: int | Numbers, size: int | Numbers, in_file: bool = False
 ) -> Owned:
-    """It overrides both of the others."""
+    """Mark bytes as unchecked. This overrides both `checked` and `free`."""
     return Owned(Standing.UNCHECKED, why, address, size, in_file)
 
 
 def unexplained(why: str, address: int, size: int, in_file: bool = False) -> tuple[Reason, Owned]:
-    """For a value that nothing accounts for, in something that is read even if it is not loaded."""
+    """Mark a value in a table as unchecked, and make the verdict `partial` even if the table is not
+    loaded."""
     return Reason(Code.UNCHECKED_TABLE, why), unchecked(why, address, size, in_file)
 
 
@@ -97,7 +100,7 @@ def account_for(
 def account_for_object(
     data: bytes, loads: Sequence[Segment], owned: Iterable[Owned]
 ) -> ByteAccount:
-    """An object has no addresses, so only file offsets count. `loads` is what will be loaded."""
+    """Account for the output of `-r`, by file offsets. `loads` covers what will later be loaded."""
     in_file = (each for each in owned if each.in_file)
     return _account(data, loads, in_file, partial(_file_spans, None))
 
@@ -135,7 +138,7 @@ def _account(
     loads = sorted(loads, key=lambda load: load.offset)
     offsets = [load.offset for load in loads]
     reach = list(accumulate((load.offset + load.filesz for load in loads), max))
-    # Debug sections may have very many unchecked fields, of which most need only be counted.
+    # Debug sections may have very many unchecked fields, so most are counted but not listed.
     is_loaded = starts < np.array([0, *reach])[np.searchsorted(offsets, starts, "right")]
     unlisted = (runs & ~is_loaded & (kind_of_run != 0)).nonzero()[0][_MOST_UNLOADED:]
     runs[unlisted] = False
@@ -161,8 +164,10 @@ def _account(
 def _runs(
     marks: list[tuple[int, int, int]], breaks: list[int], size: int
 ) -> tuple[Numbers, Numbers, Numbers]:
-    """The starts, ends and kinds of the runs that these spans leave in a file, each marked over the
-    earlier ones. A run also ends at each break."""
+    """Divide a file into runs of one kind each, and return their starts, ends and kinds.
+
+    Each mark is a start, an end and a kind, and overrides earlier marks. A run also ends at each of
+    the `breaks`."""
     offsets = [0, size, *breaks, *(offset for mark in marks for offset in mark[:2])]
     clipped = numbers(min(offset, size) for offset in offsets)
     edges = distinct(clipped)
@@ -177,7 +182,8 @@ def _runs(
 
 
 def _file_spans(image: Image | None, owned: Owned) -> Iterable[tuple[int, int]]:
-    """What lies outside the file, such as `.bss`, has no bytes to account for."""
+    """The file offsets of some owned bytes. Memory that is not in the file, like `.bss`, has
+    none."""
     first, size = owned.start, owned.size
     if isinstance(first, int) and isinstance(size, int):
         if owned.in_file or image is None:

@@ -1,4 +1,4 @@
-"""What an audit found, and the layout that it recovered on the way.
+"""The result of an audit, and the layout that it recovered.
 
 Addresses are link-time addresses. A thread-local one lies in the template that PT_TLS describes.
 """
@@ -23,19 +23,20 @@ _OFFSET_BITS = 36
 
 
 class FrameColumns(NamedTuple):
-    """The FDEs of live code that were found and are right. The linker may have more."""
+    """The FDEs of live code that were found and are right. The output may have other FDEs too."""
 
     address: Numbers = _EMPTY
     function: Numbers = _EMPTY
     section: Numbers = _EMPTY
     """The number of the input's `.eh_frame`."""
     offset: Numbers = _EMPTY
-    """Of the record, in that section."""
+    """The offset of the FDE in that section."""
 
 
 class Deletions:
-    """The runs of input bytes that the linker deleted, in order of section and offset. A run may
-    be empty, where the linker could have deleted bytes and did not."""
+    """The runs of input bytes that relaxation deleted, in order of section and offset.
+
+    A run is empty where the linker could have deleted bytes and did not."""
 
     def __init__(self, section: Numbers, start: Numbers, size: Numbers) -> None:
         self.section, self.start, self.size = section, start, size
@@ -60,30 +61,31 @@ class Deletions:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Where the linker put things. What is missing here could not be placed."""
+    """Where the linker put each input. Whatever could not be placed with certainty is left out."""
 
     inputs: InputColumns = field(default_factory=lambda: InputColumns(()))
-    """The plan's. Its numbers of sections index the next two columns."""
+    """The plan's inputs. Their section numbers are the indexes of `is_placed` and `starts`."""
     is_placed: Flags = field(default_factory=lambda: np.zeros(0, bool))
-    """Only for live sections that are loaded in one piece: neither merged ones nor `.eh_frame`."""
+    """True only for live sections that are loaded whole, so never for merged ones or
+    `.eh_frame`."""
     starts: Numbers = field(default_factory=lambda: _EMPTY)
     """The address of each section that is placed. For any other it means nothing."""
     deletions: Deletions = field(default_factory=lambda: Deletions(_EMPTY, _EMPTY, _EMPTY))
     symbols: Mapping[ResolvedSymbol, int] = field(default_factory=dict)
-    """What lies in no such section: COMMON, copied variables, canonical PLT entries, linker-made
-    names, and global names of merged entries."""
+    """The addresses of the symbols that are in no such section: COMMON symbols, copied variables,
+    canonical PLT entries, linker-defined symbols, and global symbols in merged sections."""
     frames: FrameColumns = field(default_factory=FrameColumns)
     guessed_fdes: Numbers = field(default_factory=lambda: _EMPTY)
-    """The addresses of other live FDEs, whose code could as well be another section's."""
+    """The addresses of the live FDEs whose code could not be told from an identical section's."""
     slots: Mapping[int, str] = field(default_factory=dict)
-    """The GOT words that relocated code reads directly, each with its symbol's name."""
+    """The GOT slots that relocated code reads directly, each with its symbol's name."""
     plt_slots: Mapping[int, str] = field(default_factory=dict)
-    """The GOT words that PLT entries jump through, likewise."""
+    """The GOT slots that PLT entries jump through, each with its symbol's name."""
     stub_slot: Callable[[int], int | None] = lambda address: None
-    """The word that the PLT entry at an address jumps through. None if there is no such entry."""
+    """Returns the slot that the PLT entry at an address jumps through, or None if there is none."""
 
     def addresses(self, sections: Numbers, offsets: Numbers) -> Numbers:
-        """Of what was at these input offsets of these sections, which must be placed."""
+        """The output addresses of these offsets in these input sections, which must be placed."""
         found = self.starts[sections] + offsets
         if len(self.deletions.section):
             found -= self.deletions.before(sections, offsets)
@@ -106,7 +108,7 @@ class Layout:
         return unsigned(self.starts[number]) + offset
 
     def address_of(self, target: ResolvedSymbol) -> int | None:
-        """Of the definition itself: for an IFUNC that is its resolver."""
+        """The address of the symbol's definition. For an IFUNC, that is its resolver."""
         definition = target.definition
         if definition.kind is Kind.ABSOLUTE:
             return definition.value
@@ -114,7 +116,7 @@ class Layout:
         return self.symbols.get(target) if address is None else address
 
     def size(self, section: Section) -> int:
-        """Less what the linker deleted."""
+        """The section's size in the output, after any relaxation."""
         start, end = self.address(section), self.address(section, section.size)
         return section.size if start is None or end is None else end - start
 
@@ -122,7 +124,7 @@ class Layout:
         return self.inputs.number_of.get(section, -1) in self.deletions.section
 
     def placed_sections(self) -> Iterator[tuple[Section, int]]:
-        """Each with its address, in link order."""
+        """Yield each placed section with its address, in link order."""
         for number in np.flatnonzero(self.is_placed).tolist():
             yield self.inputs.all_sections[number], unsigned(self.starts[number])
 
@@ -132,17 +134,17 @@ class Site(NamedTuple):
 
     relocation: Relocation
     type: str
-    """The ABI's name."""
+    """The ABI's name for the relocation type."""
     symbol: str
     place: int
     field: int
-    """What the output holds there."""
+    """The value of the field in the output."""
     operand: int | None
     """The S, L or G + GOT that the field implies. None if the linker rewrote the instruction."""
     instruction: str | None
-    """As it stands in the output. None for data."""
+    """The disassembled instruction in the output. None for data."""
     chain: tuple[str, ...]
-    """The steps from the site to what it denotes at run time, which is the last."""
+    """The thunks, PLT entries and GOT slots on the way from the site, and last what it reaches."""
     span: tuple[int, int]
     """The addresses of the instructions that a linker may rewrite, or else of the field."""
 
@@ -158,8 +160,8 @@ class Audit(AuditResult):
     address_of: Callable[[str], int | None] = lambda name: None
     """The address of a name's winning definition, or else of a local symbol of that name."""
     confirms_resolution: Callable[[str], str | None] = _not_audited
-    """None if the loaded bytes establish that a name resolves as planned. Otherwise, why not."""
+    """Returns None if the loaded bytes show that a name resolves as planned, or else why not."""
     confirms_member: Callable[[str, bool], str | None] = _not_audited
-    """Likewise, that the member `libx.a(member.o)` was taken (True) or was not (False)."""
+    """Likewise, whether the member `libx.a(member.o)` was extracted (True) or was not (False)."""
     sites: Callable[[Section], tuple[Site, ...]] = lambda section: ()
     """The relocations of a live section, in order of offset. Empty if it was not placed."""

@@ -1,8 +1,8 @@
-"""What a script, or `-N`, has asked for is not the linker's fault.
+"""Excuses the faults that a linker script, or `-N`, has asked for.
 
 A script may start at address zero, put code and data on one page, or leave no room for the headers.
-To a bare-metal image none of that matters. Any other program may not run, which is worth an
-exemption's note.
+None of that matters to a bare-metal image, so there the fault is dropped. Any other program may
+fail to run, so there the fault becomes an exemption, which the result names.
 """
 
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.results import Owned, Reason
 
-# By rule and kind: what only matters where there are pages and a loader.
+# The faults that matter only where there are pages and a loader, each with its exemption.
 _OF_LOADING = {
     ("structure.segments", "null"): "script-starts-at-zero",
     ("structure.segments", "order"): "script-unsorts-segments",
@@ -23,7 +23,7 @@ _OF_LOADING = {
     ("structure.relro", "too-much"): "script-shapes-relro",
     ("structure.relro", "too-little"): "script-shapes-relro",
 }
-# With PHDRS the headers are held against the script instead.
+# With PHDRS, the program headers are compared with the script instead of with these rules.
 _OF_HEADERS = (
     "structure.stack",
     "structure.relro",

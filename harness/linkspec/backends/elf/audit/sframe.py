@@ -1,7 +1,7 @@
-"""The table that PT_GNU_SFRAME leads to, in which a profiler looks up a function's frame.
+"""Checks the SFrame table that PT_GNU_SFRAME points to, which profilers use to walk the stack.
 
-A linker that does not know SFrame writes no such segment. It puts the input sections end to end,
-and they are then judged like any others.
+A linker that does not know SFrame writes no such segment. It concatenates the input sections, which
+are then checked like any others.
 """
 
 import re
@@ -32,7 +32,7 @@ from linkspec.results import Code, Reason
 RULE = "unwind.sframe"
 
 _REPEATS = 0x10
-"""In a record's first attribute: its rows hold for each entry of a PLT."""
+"""A flag in a record's first attribute, which says that its rows repeat for each PLT entry."""
 _AROUND_FIELD = range(-3, 8)
 _PLT_ENTRY = 16
 _SP_PLUS = 0x03
@@ -146,7 +146,8 @@ def _covers_an_input(layout: Layout, start: int, size: int) -> bool:
 
 
 def _is_at(image: Image, start: int, function: Function) -> bool:
-    """For code that has no certain place, as when another section has the same bytes."""
+    """Whether the function's bytes are at this address. This is for code that has no certain place,
+    as when another section has the same bytes."""
     code, load, size = function.code, image.load_at(start), function.description.size
     if code is None or load is None or start + size > load.vaddr + load.filesz:
         return False
@@ -156,9 +157,9 @@ def _is_at(image: Image, start: int, function: Function) -> bool:
 
 
 def _rows_of_plt(image: Image, start: int, description: Description) -> bytes | None:
-    """On x86-64, GNU ld describes its PLT too. There only a `push` moves the stack pointer.
+    """Whether this is a right record for PLT code, which GNU ld adds on x86-64.
 
-    These are the right rows, if the code is a PLT and the record has rows of that form."""
+    In a PLT, only a `push` moves the stack pointer."""
     load, (size, _, attributes, rows) = image.load_at(start), description
     if image.header.machine != EM.X86_64 or load is None or not load.flags & PF.X:
         return None

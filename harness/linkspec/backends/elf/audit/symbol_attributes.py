@@ -1,4 +1,4 @@
-"""Whether a symbol table's entry describes a definition truly. Every kind of table shares this."""
+"""Compares an entry of `.symtab` or `.dynsym` with the definition that it should describe."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -28,7 +28,7 @@ AT_THEIR_ADDRESS = (STT.NOTYPE.value, STT.OBJECT.value, STT.FUNC.value)
 
 _LARGEST = 1 << 63
 _ALSO_RIGHT_TYPES = {(STT.COMMON, STT.OBJECT), (STT.GNU_IFUNC, STT.FUNC)}
-"""Pairs of a definition's type and an entry's. An IFUNC may be listed at its PLT entry."""
+"""Allowed pairs of a definition's type and its entry's. An IFUNC may be listed as its PLT entry."""
 
 
 def versioned(name: str, version: str | None, is_hidden: bool) -> str:
@@ -40,7 +40,7 @@ def _word_for(names: type[IntEnum], value: int) -> str:
 
 
 def is_linkers_name(plan: Plan, name: str) -> bool:
-    """The linker may define such a name, as it does `_end`, even if an input has one too."""
+    """Whether the linker may define this name itself, like `_end`, even if an input does too."""
     is_made = is_made_by_linker(name, plan.command, plan.arch, (), is_dynamic=True)
     return (is_made and name not in plan.script.symbols.final) or name in plan.ambiguous
 
@@ -53,7 +53,9 @@ def compare(
     value: int | None,
     size: int | None,
 ) -> list[Fault]:
-    """`what` names the entry. It should have this value and this size, where they are known."""
+    """Check an entry's type and binding, and its value and size unless those are given as None.
+
+    `what` names the entry in messages."""
     definition, faults = target.definition, []
     # Linkers differ on the type and size of an assigned symbol, but none makes it weak.
     is_expression = target.rule in ("resolution.defsym", *SYMBOL_RULES)
@@ -66,7 +68,7 @@ def compare(
         is_adopted = definition.type == STT.NOTYPE and symbol.type in (STT.OBJECT, STT.FUNC)
         fault = Fault(rule, "type", f"{what} has type {found}, not {wanted}")
         faults.append(fault.exempt("untyped-symbol-gains-type", when=is_adopted))
-    # GNU ld keeps a name unique if an assignment replaces its unique definition. Others do not.
+    # If an assignment replaces an STB_GNU_UNIQUE definition, only GNU ld keeps that binding.
     may_be_unique = is_expression and any(loser.bind == STB.GNU_UNIQUE for loser in target.losers)
     stays_unique = may_be_unique and symbol.bind == STB.GNU_UNIQUE
     if symbol.bind not in (STB.LOCAL, definition.bind) and not stays_unique:
@@ -98,7 +100,7 @@ class Linked:
 
     @cached_property
     def globals_by_name(self) -> dict[str, list[ResolvedSymbol]]:
-        """One name may have several versions."""
+        """The global symbols by name. A name has several if it has several versions."""
         by_name: dict[str, list[ResolvedSymbol]] = {}
         for target in dict.fromkeys(self.plan.symbols.values()):
             by_name.setdefault(target.name, []).append(target)
@@ -106,7 +108,8 @@ class Linked:
 
     @cached_property
     def plain_globals(self) -> dict[ResolvedSymbol, tuple[int, int]]:
-        """`value_of` and `size_of`, for all the global names that plainly have an address."""
+        """`value_of` and `size_of` for all the ordinary global symbols in placed sections, at
+        once."""
         number_of, is_placed = self.plan.inputs.number_of, self.layout.is_placed.tobytes()
         targets: list[ResolvedSymbol] = []
         fields: list[int] = []
@@ -125,7 +128,7 @@ class Linked:
     def extents(
         self, sections: Numbers, offsets: Numbers, sizes: Numbers
     ) -> tuple[list[int], list[int]]:
-        """The addresses and sizes of what the inputs have in these placed sections."""
+        """The output addresses and sizes of these ranges of placed input sections."""
         addresses = self.layout.addresses(sections, offsets)
         if len(self.layout.deletions.section):
             sizes = self.layout.addresses(sections, offsets + sizes) - addresses
@@ -137,7 +140,7 @@ class Linked:
 
     @cached_property
     def symbolic_relocations(self) -> Relocations:
-        """All the dynamic ones but RELATIVE, which are by far the most."""
+        """The dynamic relocations other than RELATIVE ones, which are by far the most common."""
         table = self.image.all_relocations
         return Relocations(table[table["type"] != self.plan.arch.dynamic.relative])
 
@@ -155,14 +158,15 @@ class Linked:
         return by_place
 
     def value_of(self, target: ResolvedSymbol) -> int | None:
-        """What st_value should be: a thread-local symbol counts from the start of the template."""
+        """What st_value should be. For a thread-local symbol, it is an offset in the TLS
+        template."""
         address, tls = self.layout.address_of(target), self.image.segment(PT.TLS)
         if address is not None and target.definition.type == STT.TLS:
             address = address - tls.vaddr if tls else None
         return None if address is None else address % 256**self.image.elf.addr.size
 
     def size_of(self, target: ResolvedSymbol) -> int | None:
-        """What st_size should be: less whatever the linker deleted within the definition."""
+        """What st_size should be, after any bytes that relaxation deleted within the definition."""
         definition, section, layout = target.definition, target.definition.section, self.layout
         if section is None or not section.relocations or not shrinking_of(self.plan.arch):
             return definition.size

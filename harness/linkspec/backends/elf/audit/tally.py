@@ -1,4 +1,4 @@
-"""What the checks yield, and how it is summarised."""
+"""The faults that the audit's checks yield, and how they are summarised as findings."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -15,12 +15,13 @@ class Fault(NamedTuple):
     message: str
     details: tuple[str, ...] = ()
     subject: str = ""
-    """Names the instance, whatever the layout. By default the message does, less its addresses."""
+    """Identifies the instance whatever the layout is. The default is the message without
+    addresses."""
     exemption: str = ""
     bounds: Bounds | None = None
 
     def exempt(self, exemption: str, when: object = True) -> "Fault":
-        """If the condition holds, this entry of specs/exemptions.toml tolerates the fault."""
+        """Mark the fault as tolerated by this entry of specs/exemptions.toml, if `when` is true."""
         return self._replace(exemption=exemption) if when else self
 
 

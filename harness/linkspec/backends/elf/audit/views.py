@@ -1,4 +1,5 @@
-"""The recovered layout, in the forms that other checks and `explain` ask for."""
+"""Converts the solver's state into the `Layout` and `Site` records that other checks and `explain`
+use."""
 
 from itertools import chain
 
@@ -68,6 +69,7 @@ def layout_of(recovery: Recovery, taken: Addresses) -> Layout:
 
 
 def address_of(recovery: Recovery, name: str) -> int | None:
+    """The address of a global symbol, or else of a local one with that name. None if unknown."""
     plan, solver = recovery.plan, recovery.solver
     target: ResolvedSymbol | None = plan.symbols.get(name)
     if target is None or target.definition.kind is Kind.UNDEFINED:
@@ -87,6 +89,7 @@ def address_of(recovery: Recovery, name: str) -> int | None:
 
 
 def sites_of(recovery: Recovery, section: Section) -> tuple[Site, ...]:
+    """Describe each relocation of a live section as the linker applied it."""
     inventory, solver = recovery.inventory, recovery.solver
     pieces = inventory.words.get(section) or list(filter(None, [inventory.whole(section)]))
     if is_eh_frame(section):

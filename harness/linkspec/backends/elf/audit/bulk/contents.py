@@ -12,7 +12,7 @@ from linkmodel.link.columns import numbers, spans
 from linkspec.backends.elf.audit.bulk.trial import Trial
 
 _BEFORE, _AFTER = 4, 24
-"""A window lies within so many bytes of the start of its field."""
+"""A window extends at most so many bytes before and after the start of its field."""
 _TAIL = 4
 
 
@@ -21,11 +21,11 @@ class Rewrites(NamedTuple):
 
     site: Numbers
     end: Numbers
-    """Of the window, in `Units.data`."""
+    """The end of each site's window, in `Units.data`."""
     pattern: Numbers
-    """The same for sites with the same old bytes, and the same new ones but for the last four."""
+    """A number shared by sites with equal old bytes, and equal new bytes but for the last four."""
     tail: Numbers
-    """Those four, as a signed number."""
+    """The last four new bytes, as a signed number."""
 
 
 class Contents(NamedTuple):
@@ -85,7 +85,8 @@ def _nonzero(data: np.ndarray) -> Numbers:
 
 
 def _find_rewrites(trial: Trial, wrong: Numbers) -> tuple[Rewrites, Numbers]:
-    """Among the sites near these changed bytes. Also gives the starts of their windows."""
+    """Find the rewritten sites near these changed bytes. Also return the starts of their
+    windows."""
     units, output = trial.units, trial.memory.data
     first = units.position.searchsorted(wrong - _AFTER, "right")
     stop = units.position.searchsorted(wrong + _BEFORE, "right")

@@ -1,8 +1,8 @@
-"""Decides how far a place is to be believed, when nothing is wrong with it.
+"""Decides whether a unit that has no fault at its guessed place is certainly there.
 
-A unit is certain if a header or a certain unit leads to it. One that nothing leads to needs another
-sign that it starts where it is thought to: its FDE, or neighbours that leave no room on either
-side. It is then certain if no other section looks like it, and a guess if one does.
+A unit is *certain* if a header or a certain unit refers to it. A unit that nothing refers to needs
+other evidence of where it starts: its FDE, or neighbours that leave no room on either side. With
+that evidence it is certain if no other section looks the same, and otherwise it is a *guess*.
 """
 
 from typing import NamedTuple
@@ -21,22 +21,22 @@ _MOST_ROUNDS, _MOST_STEPS = 4, 16
 
 
 class Evidence(NamedTuple):
-    """By unit."""
+    """Each field is a column, with a row for each unit."""
 
     is_led_to: Flags
-    """References lead to it from the headers."""
+    """A chain of references leads to it from the headers."""
     is_certain: Flags
     is_guess: Flags
     has_lookalike: Flags
     """It is not certain, and looks like a section that is a guess."""
     looks: Numbers
-    """Sections that are not certain have the same number if they look alike. Otherwise NONE."""
+    """A number shared by the uncertain sections that look the same. NONE for any other unit."""
 
 
 def weigh(
     trial: Trial, fits: Flags, is_faultless: Flags, named: Numbers, listed: Numbers
 ) -> Evidence:
-    """The headers give the places of the named units, and an init array those of the listed."""
+    """`named` has the units whose places the headers give, and `listed` those in init arrays."""
     units = trial.units
     leads_to = np.where(trial.agrees(slice(None)), units.goal, NONE)
     is_certain = np.zeros(len(fits), bool)
@@ -64,10 +64,10 @@ def weigh(
 
 
 def entangled(trial: Trial, evidence: Evidence, is_loose: Flags, is_fixed: Flags) -> Flags:
-    """The loose guesses that could lead the solver astray, so that it must not be given them.
+    """The guesses that rest on the order of the objects, and that could mislead the solver.
 
-    Look-alikes can change places only together with what they refer to, and with what refers to
-    them. If the solver has to find any of those, it has to find them all."""
+    Sections that look the same can swap places only together with those that they refer to, and
+    those that refer to them. So if the solver has to place any of those, it must place them all."""
     units, looks = trial.units, evidence.looks
     is_found = np.zeros(len(is_fixed), bool)
     is_at_risk: Flags = is_loose & evidence.is_guess & is_fixed & (looks != NONE)
@@ -90,7 +90,7 @@ def entangled(trial: Trial, evidence: Evidence, is_loose: Flags, is_fixed: Flags
 
 
 def _spread(trial: Trial, leads_to: Numbers, fits: Flags, marked: Flags, new: Numbers) -> None:
-    """Marks these units and all that they lead to, as far as the bytes fit."""
+    """Mark the `new` units and all that they refer to, directly or not, as far as the bytes fit."""
     units, last = trial.units, np.zeros(len(fits), np.int64)
     is_open = fits & ~marked
     while len(new := new[is_open[new]]):
@@ -106,7 +106,8 @@ def _spread(trial: Trial, leads_to: Numbers, fits: Flags, marked: Flags, new: Nu
 
 
 def _vouched(trial: Trial, fits: Flags, is_faultless: Flags, among: Flags) -> Flags:
-    """The sections with a sign of their own. Zeros fit anywhere, so they have none."""
+    """The sections whose FDEs or neighbours show where they start. Zeros fit anywhere, so a section
+    of zeros is never among them."""
     units = trial.units
     is_vouched = np.zeros(len(fits), bool)
     if not (among & is_faultless)[: units.first_record].any():
@@ -129,9 +130,9 @@ def _is_term(row: RelocationType) -> bool:
 
 
 def _looks(trial: Trial, is_certain: Flags, sections: Numbers) -> Numbers:
-    """A number for each section. Two have the same if each might be faultless in the other's place.
+    """Number the sections so that two are equal if each might be faultless in the other's place.
 
-    So it depends on their bytes, and on those of their targets that are known."""
+    The number depends on a section's bytes, and on those of its targets whose places are known."""
     units = trial.units
     sites = units.sites_of(sections)
     goal, inside = units.goal[sites], units.position[sites] - units.source[units.unit[sites]]

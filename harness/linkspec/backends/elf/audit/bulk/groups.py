@@ -1,7 +1,8 @@
-"""Groups the sites that mean the same, so that the solver need judge only a few of each group.
+"""Groups the sites that are equivalent, so that the solver need check only one or two of each
+group.
 
-Sites that name one target in one way, and reach one PLT entry, GOT slot or number, are all right
-or all wrong. So are instructions that were rewritten alike.
+Sites that name the same target in the same way, and reach the same PLT entry, GOT slot or number,
+are either all right or all wrong. So are instructions that were rewritten in the same way.
 """
 
 from typing import NamedTuple
@@ -26,11 +27,11 @@ class Groups(NamedTuple):
     leader: Numbers
     """For each of those sites, the first of its group."""
     judged: Numbers
-    """The sites that stand for their groups."""
+    """The sites that the solver checks on behalf of their groups."""
 
 
 def group_plain_sites(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
-    """Of sites that were read, in instructions that were not rewritten."""
+    """Group sites that were read, and whose instructions were not rewritten."""
     units = trial.units
     sites = sites[_is_self_contained(trial, sites)]
     patch = trial.patch[sites]
@@ -43,7 +44,8 @@ def group_plain_sites(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
 
 
 def group_short_jumps(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
-    """Of jumps that reach their targets. One of a group shows whether they do as the old code."""
+    """Group shortened jumps that reach their targets. The solver checks one's opcode and
+    registers."""
     variant = trial.variant[sites].astype(np.int64)
     leader = sites[leaders(variant << 1 | is_guess[trial.units.unit[sites]])]
     return Groups(sites, leader, sites[leader == sites])
@@ -52,8 +54,10 @@ def group_short_jumps(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
 def group_rewritten_sites(
     trial: Trial, rewrites: Rewrites, is_fixed: Flags, is_guess: Flags
 ) -> Groups:
-    """The new code of a group differs only in its last four bytes, in a way that is taken to make
-    up for the sites' places and targets. Two sites at different places show whether it does."""
+    """Group sites whose new code differs only in its last four bytes.
+
+    Those bytes must follow from each site's place and target by one formula. The solver checks the
+    first and last site of each group, which shows whether the formula is the right one."""
     units = trial.units
     is_usual = trial.is_whole[rewrites.site] & _is_self_contained(trial, rewrites.site)
     chosen = np.flatnonzero(is_usual & is_fixed[units.unit[rewrites.site]])
@@ -84,7 +88,7 @@ def _reads_slot(row: RelocationType) -> bool:
 
 
 def _depends_on_earlier_code(row: RelocationType) -> bool:
-    """A local-dynamic sequence decides what the offsets after it count from."""
+    """The base of a DTP offset depends on whether an earlier local-dynamic sequence was relaxed."""
     return row.operand in (Operand.DTP_OFFSET, Operand.TLS_MODULE_SLOTS)
 
 
@@ -93,10 +97,10 @@ def _is_absolute_field(row: RelocationType) -> bool:
 
 
 def _is_self_contained(trial: Trial, sites: Numbers) -> Flags:
-    """Its meaning does not depend on other sites, nor on what else is known of its own address."""
+    """Whether each site's meaning is independent of other sites, and of records about its place."""
     units, kinds = trial.units, trial.units.type[sites]
     is_in_context = trial.having(_depends_on_earlier_code, kinds)
-    # In a static program, a record that no header lists fills a pointer to an IFUNC.
+    # In a static program, a pointer to an IFUNC is filled by a record that no header lists.
     is_word = trial.having(_is_absolute_field, kinds)
     is_to_ifunc = units.plan.target_columns.type[units.symbol[sites]] == STT.GNU_IFUNC.value
     is_contained: Flags = ~(is_in_context | (is_word & is_to_ifunc))
@@ -104,7 +108,7 @@ def _is_self_contained(trial: Trial, sites: Numbers) -> Flags:
 
 
 def _is_branch(trial: Trial, sites: Numbers) -> Numbers:
-    """Asks the CPU once for each type and each two bytes before the field."""
+    """Whether each site is a branch. This is worked out once per type and two preceding bytes."""
     units, is_branch = trial.units, trial.memory.cpu.is_branch
     unit, position = units.unit[sites], units.position[sites]
     length = np.minimum(position - units.source[unit], 2)

@@ -1,8 +1,8 @@
-"""Guesses where each unit is, from the loaded image alone. A wrong guess costs only time.
+"""Guesses the address of each unit from the loaded image alone. A wrong guess costs only time.
 
-The headers give the first places, and the sites of placed units claim more. What nothing refers to
-is found by its FDE, or by its neighbours in its object, whose order linkers keep. The order of the
-objects themselves differs from linker to linker, so it is the last hint, and the weakest.
+The headers give the first addresses, and the sites of the units placed so far give more. A unit
+that nothing refers to is found by its FDE, or next to its neighbours in its object, whose order
+linkers keep. The order of the objects differs between linkers, so it is the last and weakest hint.
 """
 
 from collections.abc import Iterable, Sequence
@@ -54,9 +54,9 @@ class Guesser:
         self._propose(*listed)
         self._by_neighbours(families)
         self.named, self.listed = self._placed_as(*named), self._placed_as(*listed)
-        """The units that are where a header's symbol says, and where an array's order says."""
+        """The units that lie where the headers say, and those that lie where an init array says."""
         self.is_loose: Flags = trial.is_placed & ~is_placed
-        """The guess for a unit rests on the order of the objects."""
+        """Whether each unit's guessed place depends on the order of the objects."""
 
     def _by_neighbours(self, groupings: Sequence[Numbers]) -> None:
         for _ in range(_MOST_ROUNDS):
@@ -83,7 +83,7 @@ class Guesser:
         return units, self.trial.starts(units, offsets, addresses - offsets)
 
     def _follow(self, placed: Numbers) -> None:
-        """Places whatever these units lead to."""
+        """Place everything that these units refer to, directly or not."""
         trial, units = self.trial, self.units
         for _ in range(_MOST_ROUNDS):
             while len(placed):
@@ -98,12 +98,13 @@ class Guesser:
                 return
 
     def _one_each(self, units: Numbers, addresses: Numbers) -> tuple[Numbers, Numbers]:
+        """Keep only one address for each unit."""
         self._chosen[units] = rows = np.arange(len(units))
         is_chosen = self._chosen[units] == rows
         return units[is_chosen], addresses[is_chosen]
 
     def _place_unwind_records(self) -> Numbers:
-        """Those of the functions that were placed since last time."""
+        """Place the FDEs and CIEs of the code that was placed since the last call."""
         trial, units, frames = self.trial, self.units, self.frames
         new = np.flatnonzero(trial.is_placed[units.code] & ~self._has_sought_fde)
         self._has_sought_fde[new] = True
@@ -116,14 +117,14 @@ class Guesser:
         return np.concatenate((fdes, trial.place_records(*cies)))
 
     def _function_offsets(self, fdes: Numbers) -> Numbers:
-        """How far the function of each is from the start of its section."""
+        """The offset of each FDE's function in its section, in the output."""
         units = self.units
         site = units.first_site[units.fdes[fdes]]
         offsets: Numbers = units.distance[site] + units.addend[site]
         return offsets - self.trial.deleted(units.code[fdes], units.distance[site])
 
     def _propose(self, chosen: Numbers, addresses: Numbers) -> int:
-        """Takes the places against which nothing speaks, and counts them."""
+        """Place the units at these addresses unless something contradicts that, and count them."""
         trial, units = self.trial, self.units
         is_new = ~trial.is_placed[chosen]
         if not is_new.any():
@@ -137,7 +138,7 @@ class Guesser:
             is_likely &= ~taken.meet(addresses, addresses + trial.size[chosen])
         placed = trial.place(chosen[is_likely], addresses[is_likely])
         sites = units.sites_of(placed)
-        # Such as a pointer that no dynamic relocation fills, or that leads out of the image.
+        # A site contradicts the place if it is an unrelocated pointer, or leads out of the image.
         is_astray = (trial.form[sites] == OPERAND) & (units.goal[sites] != NONE)
         is_astray &= trial.having(_gives_symbol, units.type[sites])
         direct = np.flatnonzero(trial.form[sites] == DIRECT)
@@ -149,7 +150,8 @@ class Guesser:
         return len(placed)
 
     def _has_its_fdes(self, chosen: Numbers, addresses: Numbers) -> Flags:
-        """Whether FDEs like its own describe each section's functions there, if any do at all."""
+        """Whether the output has matching FDEs for each section at that address, if it has any
+        FDEs."""
         units, frames = self.units, self.frames
         row = np.full(units.first_record, NONE)
         row[chosen] = np.arange(len(chosen))
@@ -169,7 +171,7 @@ class Guesser:
         return are_alike
 
     def _described(self, fdes: Numbers, found: Numbers) -> tuple[Numbers, Numbers]:
-        """The places of the code, if these of the inputs' FDEs are those of the output's."""
+        """The code units and their addresses, if these input FDEs are the output's FDEs `found`."""
         units = self.units
         site = units.first_site[units.fdes[fdes]]
         claims = self.frames.function[found] - units.distance[site] - units.addend[site]
@@ -177,7 +179,7 @@ class Guesser:
         return code, self.trial.starts(code, units.distance[site[rows]], claims[rows])
 
     def _by_unique_fde(self) -> tuple[Numbers, Numbers]:
-        """For the FDEs that look like no other whose code has no place."""
+        """Propose addresses for the unplaced code whose FDE looks like no other."""
         trial, units, frames = self.trial, self.units, self.frames
         wanted = np.flatnonzero(~trial.is_placed[units.code])
         is_spare = np.ones(len(frames.address), bool)
@@ -191,7 +193,7 @@ class Guesser:
         return self._described(wanted[is_unique], spare[found[is_unique]])
 
     def _by_fde_order(self) -> tuple[Numbers, Numbers]:
-        """The FDEs that share a CIE in an object stay together, and in order."""
+        """Propose addresses by the order of FDEs: an object's FDEs with one CIE stay in order."""
         trial, units, frames = self.trial, self.units, self.frames
         order = units.cies.argsort(kind="stable")
         wanted = np.flatnonzero(~trial.is_placed[units.code[order]])
@@ -220,7 +222,8 @@ class Guesser:
         return units[units != NONE], wrapped(starts.values())[units != NONE]
 
     def _by_link_order(self, groups: Numbers, is_forward: bool) -> tuple[Numbers, Numbers]:
-        """Each section with no place goes right after the last of its group, or before the next."""
+        """Propose that each unplaced section directly follows, or precedes, the next of its
+        group."""
         trial, units = self.trial, self.units
         order = groups.argsort(kind="stable")[:: 1 if is_forward else -1]
         is_wanted = ~trial.is_placed[order[1:]] & (groups[order[:-1]] == groups[order[1:]])
@@ -246,7 +249,8 @@ class Guesser:
         return numbers(starts), wrapped(starts.values())
 
     def _span_beside(self, unit: int, edge: int, is_forward: bool) -> Span | None:
-        """For a section that may shrink, if it fits right after an address, or right before."""
+        """The range of a relaxable section that starts right after `edge`, or ends right before
+        it."""
         start = align_up(edge, int(self.units.align[unit]))
         if not is_forward:
             size = self.units.size[unit : unit + 1]
@@ -265,6 +269,7 @@ def _is_unique(keys: Numbers) -> Flags:
 
 
 def cie_addresses(trial: Trial, fdes: Numbers) -> Numbers:
+    """The address that each placed FDE gives for its CIE."""
     back = read_words(trial.memory.data, trial.offset[fdes] + WORD.size, WORD.size)
     addresses: Numbers = trial.address[fdes] + WORD.size - back
     return addresses

@@ -1,4 +1,4 @@
-"""Sorts the rows of several columns into groups of equal ones."""
+"""Groups the equal rows of several columns, by hashing."""
 
 import numpy as np
 
@@ -16,9 +16,9 @@ def mixed(first: Numbers, *others: Numbers) -> Numbers:
 
 
 def leaders(*columns: Numbers) -> Numbers:
-    """For each row, the position of the first of its group. The rows of a group are equal.
+    """For each row, the index of the first row of its group. The rows of a group are equal.
 
-    Equal rows are in one group, unless another row has their hash."""
+    Equal rows are in one group, except in the rare case that another row has the same hash."""
     order = mixed(*columns).argsort(kind="stable")
     is_first = np.zeros(len(order), bool)
     is_first[:1] = True

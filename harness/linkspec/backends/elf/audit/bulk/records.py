@@ -1,4 +1,4 @@
-"""The output's unwind records, as an unwinder with no search table reads them."""
+"""Lists the output's FDEs as columns, by walking `.eh_frame` from its start."""
 
 from functools import cached_property
 
@@ -16,15 +16,16 @@ from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.inputs.units import Units
 
 _USUAL_HEADER = b"\x01\x1b"
-"""Of `.eh_frame_hdr`: its version, and that the next four bytes are a distance to `.eh_frame`."""
+"""How `.eh_frame_hdr` usually starts: version 1, and a 4-byte PC-relative pointer to
+`.eh_frame`."""
 KEY_OFFSET = PC_BEGIN_OFFSET + 4
 _SHORTEST_FDE = 20
 _CIE_START = 13
-"""So many bytes from a CIE's ID on come before any pointer."""
+"""From a CIE's ID onwards, at least so many bytes come before any relocated pointer."""
 
 
 class OutputFrames:
-    """Its FDEs, in the output's order. They are read as the commonest input FDE would be."""
+    """The output's FDEs, in order. All are taken to encode pointers as most of the inputs' do."""
 
     def __init__(self, units: Units, memory: LoadedImage) -> None:
         self._units, self._memory = units, memory
@@ -64,7 +65,7 @@ class OutputFrames:
         return self.function[order], order
 
     def first_describing(self, functions: Numbers) -> Numbers:
-        """For each address, the position of an FDE that starts there, or NONE."""
+        """For each address, the index of an FDE for a function that starts there, or NONE."""
         known, order = self._by_function
         if not len(known):
             return np.full(len(functions), NONE)
@@ -78,7 +79,7 @@ class OutputFrames:
         return order, order.argsort()
 
     def next_with_cie(self, fdes: Numbers, steps: Numbers) -> Numbers:
-        """The positions of the FDEs that come so many later, among those with the same CIE."""
+        """The index of the FDE that comes `steps` after each of these, among those with its CIE."""
         order, rank = self._by_cie
         return order.take(rank[fdes] + steps, mode="clip")
 
@@ -92,7 +93,8 @@ class OutputFrames:
 
 
 def fde_keys(data: bytes, offsets: Numbers) -> Numbers:
-    """What an FDE keeps through a link: its function's size, and its first instructions."""
+    """A key for each FDE that linking does not change: its function's size and first
+    instructions."""
     words = read_words(data, np.minimum(offsets + KEY_OFFSET, len(data) - 8), 8)
-    has_pointer = words >> 32 & 0xFF != 0  # To an exception table.
+    has_pointer = words >> 32 & 0xFF != 0  # A pointer to an exception table.
     return np.where(has_pointer, words & 0xFF_FFFF_FFFF, words)

@@ -1,11 +1,11 @@
-"""A layout on trial, for a CPU whose linkers delete bytes of code.
+"""The bulk check's trial layout, for a CPU whose linkers delete bytes of code, such as RISC-V.
 
 Such a CPU's objects differ from others in three ways.
 
-- An offset in a section moves by what was deleted before it, as `shapes` tells.
-- A call may become a shorter jump. It is then read by that jump's own relocation type.
-- Sites work together by way of labels. A low half names its high half, and a distance is a sum of
-  two sites at one field. The first of such sites is read, and the others follow it.
+- An offset in a section moves by the number of bytes deleted before it. See `shapes`.
+- A call may become a shorter jump. It is then read as that jump's own relocation type.
+- Sites work together by way of labels. A low half names its high half, and a label difference is
+  two sites at one field. The first site of such a pair is the *lead*, and the other its *follower*.
 """
 
 from functools import cached_property
@@ -26,7 +26,7 @@ from linkspec.backends.elf.audit.inputs.confirmed import Shrunk
 from linkspec.backends.elf.audit.inputs.units import Units
 
 _SHORTEST_POINTER = 32
-"""A distance in fewer bits does not tell where its label is."""
+"""A label difference with fewer bits is too narrow to locate its label."""
 
 
 def _is_labelled_high(row: RelocationType) -> bool:
@@ -61,24 +61,25 @@ class RelaxedTrial(Trial):
         self.clear_fields(self._fixed_bits)
         self.shapes = Shapes(units, memory, shrinking, self._fixed_bits)
         self.relaxables = self.shapes.relaxables
-        self._head_mask[self.shapes.may_shrink[:-1]] = 0  # Fitting has compared their bytes.
+        self._head_mask[self.shapes.may_shrink[:-1]] = 0  # `fit` compares these.
         self._own_kind = self.kind.copy()
         self._variants: dict[object, int] = {}
         self._site_size = of_types(memory.arch, _size, units.type)
 
         self._leave_lone_halves()
         self._lead = np.full(len(units.unit), NONE)
-        """For a site that follows another, that site."""
+        """The lead of each site that is a follower, or NONE."""
         self._follower = np.full(len(units.unit), NONE)
-        """For a site that leads, one of those that follow it."""
+        """One follower of each site that is a lead, or NONE."""
         self._pair_by_label()
         self._sums = self._pair_terms()
-        """The first terms of the distances that are only worked out forwards."""
+        """The first terms of the label differences that can only be checked once all is placed."""
         self._followers = np.flatnonzero(self._lead != NONE)
         self._bundle_followers()
 
     def _bundle_followers(self) -> None:
-        """Like halves, a site and its followers must agree, and go to the solver together."""
+        """Bundle each lead with its followers, so that they must agree, and are settled
+        together."""
         followers = self._followers
         self._follower[self._lead[followers]] = followers
         leads = np.flatnonzero(self._follower != NONE)
@@ -87,8 +88,10 @@ class RelaxedTrial(Trial):
         self.halves = np.concatenate((self.halves, leads, followers))
 
     def _leave_lone_halves(self) -> None:
-        """A low half may share a high half whose addend differs, which may have been deleted. So
-        the solver must see all of a section's halves for that target."""
+        """Leave all of a section's halves for a target to the solver, if one of them has no
+        partner.
+
+        Such a low half may share a high half with another addend, which may have been deleted."""
         units, halves = self.units, self.halves
         group = leaders(units.unit[halves], units.targets(halves))
         self._partner[halves[is_among(group, group[self._partner[halves] == NONE])]] = NONE
@@ -104,7 +107,9 @@ class RelaxedTrial(Trial):
         self._lead[lows[is_paired]] = high[is_paired]
 
     def _pair_terms(self) -> Numbers:
-        """A distance from a label in its own unit tells where the other label is."""
+        """Pair the terms of each `A - B` that locates A, as B is in the site's own unit.
+
+        Returns the first terms of the other label differences."""
         units, arch = self.units, self.memory.arch
         is_joined = np.zeros(len(units.unit) + 1, bool)
         is_joined[1:-1] = (np.diff(units.position) == 0) & (np.diff(units.unit) == 0)
@@ -163,7 +168,8 @@ class RelaxedTrial(Trial):
                 self._claim(kind, own, self.operand[own], is_here=True)
 
     def _share(self, kind: int, sites: Numbers) -> Numbers:
-        """The shares of a site that leads and of one that follows it add up to their value."""
+        """Each site's share of its value. The shares of a lead and a follower add up to the
+        whole."""
         row = self.memory.arch.relocations[kind]
         if row.effect is Effect.SET:
             return self._shares(kind, sites)[0]
@@ -179,7 +185,8 @@ class RelaxedTrial(Trial):
         return new - row.extract(read_words(units.data, units.position[sites], row.size))
 
     def _retype(self, sites: Numbers) -> None:
-        """A site that has lost bytes is not read, unless it has become a jump of a known type."""
+        """Mark the sites that have lost bytes as unread, unless they have become known short
+        jumps."""
         units, shapes = self.units, self.shapes
         sites = sites[shapes.may_shrink[units.unit[sites]]]
         self.kind[sites], self.variant[sites] = self._own_kind[sites], 0
@@ -195,7 +202,8 @@ class RelaxedTrial(Trial):
         self._find_jumps(sites[is_alone], slacks[is_alone])
 
     def _find_jumps(self, sites: Numbers, slacks: Numbers) -> None:
-        """Sites are alike if their old code is, and the opcode and registers of their new code."""
+        """Give each short jump its new type, and a variant that stands for its old and new
+        opcodes."""
         units, shapes, rows = self.units, self.shapes, self.memory.arch.relocations
         data, lengths = self.memory.data, shapes.length[slacks]
         new = read_words(data, self.offsets(sites).clip(max=len(data) - 8), 8)
@@ -224,7 +232,8 @@ class RelaxedTrial(Trial):
         kept = shapes.length[slacks]
         after = self.offset[shapes.unit[slacks]] + shapes.kept_offsets(slacks) + kept
         start, offset = np.append(shapes.end[slacks], start), np.append(after, self.offset[placed])
-        order = start.argsort(kind="stable")  # The empty run after a unit's last slack comes first.
+        # Stable, so that an empty last run stays with its unit.
+        order = start.argsort(kind="stable")
         return Runs(start[order], np.sort(np.append(end, shapes.start[slacks])), offset[order])
 
     def mark_deletions(self, differences: np.ndarray) -> None:
@@ -244,7 +253,7 @@ class RelaxedTrial(Trial):
 
     @cached_property
     def _is_right_sum(self) -> Flags:
-        """For each of the sums, once the guess is complete. It means nothing with no places."""
+        """Whether each label difference is right. Use it only once the guess is complete."""
         is_right = np.zeros(len(self.units.unit), bool)
         sums = self._sums[self.is_placed[self.units.unit[self._sums]]]
         for kind, own in self.by_type(sums):
@@ -254,7 +263,8 @@ class RelaxedTrial(Trial):
         return is_right[self._sums]
 
     def _have_all(self, flags: Flags) -> Flags:
-        """For each of the sums, whether its unit and those of its labels have this flag."""
+        """For each label difference, whether its own unit and those of both labels have this
+        flag."""
         unit, goal, sums = self.units.unit, self.units.goal, self._sums
         have: Flags = flags[unit[sums]] & flags[goal[sums]] & flags[goal[sums + 1]]
         return have
@@ -276,5 +286,5 @@ class RelaxedTrial(Trial):
 
 
 def _is_all_of(row: RelocationType, opcode: int) -> bool:
-    """These bits and the field make up the whole instruction."""
+    """Whether the bits of `opcode` and the relocated field make up the whole instruction."""
     return int.from_bytes(row.mask, "little") | opcode == (1 << 8 * row.size) - 1

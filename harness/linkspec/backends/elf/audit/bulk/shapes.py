@@ -1,8 +1,7 @@
-"""The shapes of the sections that may shrink, as columns with a row for each slack.
+"""The shapes of the relaxable sections, as columns with a row for each slack.
 
-To put such a section on trial at an address is to fit it there, which gives each of its slacks a
-length. That is only a guess: the bytes and sites are then checked as those of any other unit, at
-the offsets that the lengths imply.
+Fitting such a section at an address gives each of its slacks a length. That is only a guess. The
+section's bytes and sites are then checked like any other unit's, at the offsets that follow.
 """
 
 import re
@@ -40,15 +39,15 @@ class Shapes:
         counts[numbers(slacks) + 1] = list(map(len, slacks.values()))
         self._first = counts.cumsum()
         self.may_shrink: Flags = counts[1:] > 0
-        """By unit, with one more at the end."""
+        """Whether each unit has slacks. The extra last element lets NONE be used as an index."""
         self.unit = owners(self._first)
         self.start = units.source[self.unit] + numbers(slack.start for slack in self.slacks)
         self.end = units.source[self.unit] + numbers(slack.end for slack in self.slacks)
-        """In `Units.data`."""
+        """`start` and `end` are offsets in `Units.data`."""
         self.is_padding = np.fromiter((slack.align for slack in self.slacks), bool)
         self.length = self.end - self.start
         self._lost = np.zeros(len(self.slacks), np.int64)
-        """How many bytes of its unit are gone before each."""
+        """For each slack, how many bytes were deleted before it in its unit."""
         self._fitted: dict[int, int] = {}
         """The address at which each unit has the shape that these columns give."""
 
@@ -60,7 +59,8 @@ class Shapes:
             self.relaxables[unit] = RelaxableSection(pattern, own, shrinking.unit)
 
     def _without_instructions(self, fixed_bits: np.ndarray) -> bytes:
-        """Makes holes at the slacks and windows. One site's window stands for all of its type."""
+        """Clear the slacks and windows in the mask. All sites of a type are given the same
+        window."""
         units, mask = self._units, fixed_bits.copy()
         mask[spans(self.start, self.end)] = 0
         sites = np.arange(len(units.unit))
@@ -78,12 +78,13 @@ class Shapes:
         return spans(self._first[units], self._first[units + 1])
 
     def size_at(self, unit: int, address: int) -> int | None:
-        """None if it does not fit there, or only with a slack of an unlikely length."""
+        """The unit's size at an address. None unless it fits there with likely lengths of slack."""
         shape = self.shaper.at(self.relaxables[unit], address)
         return shape.size if shape and not shape.oddities else None
 
     def fit(self, chosen: Numbers, addresses: Numbers) -> Flags:
-        """Gives these units the shapes that they have there, and tells which have one."""
+        """Give these units the shapes that they have at these addresses. Return which of them
+        fit."""
         fits, changed = np.ones(len(chosen), bool), []
         lengths: list[int] = []
         rows = np.flatnonzero(self.may_shrink[chosen])
@@ -103,7 +104,7 @@ class Shapes:
         return fits
 
     def deleted(self, units: Numbers, offsets: Numbers) -> Numbers:
-        """How many bytes of each unit are gone before an offset."""
+        """How many bytes of each unit were deleted before an offset."""
         found = np.zeros(len(units), np.int64)
         rows = np.flatnonzero(self.may_shrink[units])
         units = units[rows]
@@ -114,7 +115,8 @@ class Shapes:
         return found
 
     def start_of(self, unit: int, offset: int, address: int) -> int:
-        """A start that puts the label at an offset at this address. Failing that, any start."""
+        """A start for the unit that puts the label at `offset` at `address`, or else a wrong
+        start."""
         relaxable, first = self.relaxables[unit], address - offset
         spread, pattern = relaxable.spread(offset), relaxable.pattern
         starts: Iterable[int] = (first + gone for gone in spread)
@@ -132,6 +134,6 @@ class Shapes:
         return slacks.compress(self.start[slacks] + self.length[slacks] < self.end[slacks])
 
     def kept_offsets(self, slacks: Numbers) -> Numbers:
-        """Of what is left of each, from the start of its unit in the output."""
+        """The offset of each slack from the start of its unit, in the output."""
         offsets: Numbers = self.start[slacks] - self._units.source[self.unit[slacks]]
         return offsets - self._lost[slacks]

@@ -1,4 +1,4 @@
-"""The bulk check: guess a layout, and find out which parts of it nothing is wrong with.
+"""Runs the bulk check: guesses a layout, and confirms the parts of it that have no fault.
 
 It never reports a fault. Whatever it cannot confirm goes to the solver, which finds its place or
 says what is wrong, just as it does for the whole of a small link.
@@ -38,7 +38,8 @@ _ORDERED = (".preinit_array", ".init", ".fini", ".tm_clone_table")
 
 
 def can_survey(memory: LoadedImage) -> bool:
-    """Each address must be in one segment at most, and far from where 64 bits overflow."""
+    """Whether the segments do not overlap, and are low enough that 64-bit columns cannot
+    overflow."""
     loads = sorted(memory.image.loads, key=lambda load: load.vaddr)
     is_apart = all(low.end <= high.vaddr for low, high in pairwise(loads))
     is_low = all(max(load.end, load.offset) < 1 << 61 for load in loads)
@@ -75,18 +76,19 @@ class Survey:
         is_faultless = fits & ~self._faults()
         self.evidence = weigh(trial, fits, is_faultless, guess.named, guess.listed)
         self._is_fixed = is_faultless & (self.evidence.is_certain | self.evidence.is_guess)
-        # The solver can tell where a look-alike belongs if its order is prescribed.
+        # In these sections the order is prescribed, so the solver can tell identical ones apart.
         is_ordered = np.array([name.startswith(_ORDERED) for name in units.family_names], bool)
         ordered = np.flatnonzero(is_ordered[units.family])
         self._is_fixed[ordered] &= self.evidence.is_certain[ordered]
         self._is_loose = guess.is_loose
         self._is_doubted = np.zeros(len(units.unit), bool)
-        """By site: the solver must see it, whatever group it is in."""
+        """By site: the solver must check it, even if it is in a group."""
         self._leader = np.full(len(units.unit), NONE, np.int32)
 
     def _forget_what_was_misread(self) -> None:
+        """Mark as unread the sites that were rewritten, or that disagree with their partners."""
         trial, units, rewrites = self.trial, self.units, self.rewrites
-        # A rewritten sequence may take the place of later sites too, such as a call.
+        # A rewritten sequence may cover later sites too, such as a TLS sequence's call.
         stop = units.position.searchsorted(rewrites.end).clip(rewrites.site + 1)
         self._covered = spans(rewrites.site + 1, stop)
         self._covering = rewrites.site.repeat(stop - rewrites.site - 1)
@@ -111,7 +113,7 @@ class Survey:
         return np.compress(np.bincount(bundle, is_chosen)[bundle] > 0, self.trial.halves)
 
     def _faults(self) -> Flags:
-        """The placed units about which something is wrong, whether or not they are the cause."""
+        """Whether each unit is involved in a fault. It need not be the cause of that fault."""
         trial, units = self.trial, self.units
         is_faulty = np.zeros(units.count + 1, bool)
         is_faulty[:-1] = trial.address[:-1] % units.align != 0
@@ -135,6 +137,7 @@ class Survey:
         return is_faulty
 
     def _overlapping(self, placed: Numbers) -> Numbers:
+        """The units that overlap another in a way that merging and ICF do not allow."""
         trial, units = self.trial, self.units
         is_written = units.permissions & PF.W.value != 0
         sections = placed[(placed < units.first_record) & (trial.size[placed] > 0)]
@@ -155,6 +158,7 @@ class Survey:
         return np.concatenate((sections[overlaps[sections[twin]]], shared))
 
     def confirmed(self) -> Confirmed:
+        """The fixed units and settled sites, without those that have been withdrawn."""
         trial, units, is_guess = self.trial, self.units, self.evidence.is_guess
         is_fixed = self._is_fixed & ~entangled(trial, self.evidence, self._is_loose, self._is_fixed)
         is_settled = (trial.form == DIRECT) & is_fixed[units.goal] & trial.agrees(slice(None))
@@ -202,7 +206,10 @@ class Survey:
         )
 
     def _release_unwind_records(self, is_fixed: Flags, unsettled: Numbers) -> None:
-        """The solver takes an FDE whole, with its CIE. One FDE is enough to show it a CIE."""
+        """Leave to the solver each unwind record that has an unsettled site.
+
+        The solver checks an FDE together with its CIE. So it gets the CIE of each such FDE, and one
+        FDE of each such CIE."""
         units = self.units
         is_fixed[units.unit[unsettled]] = False
         wanted = np.flatnonzero(~is_fixed[units.cies])
@@ -210,7 +217,8 @@ class Survey:
         is_fixed[units.cies[~is_fixed[units.fdes]]] = False
 
     def withdraw(self, doubts: Doubts) -> bool:
-        """Leaves to the solver whatever depends on these. False if it has all that already."""
+        """Stop confirming whatever depends on the solver's doubts. Return whether that is
+        anything."""
         sites, units = np.array(doubts.sites, np.int64), np.array(doubts.units, np.int64)
         is_leader = np.zeros(len(self._leader) + 1, bool)
         is_leader[self._leader[sites]] = True
@@ -218,7 +226,7 @@ class Survey:
         members = np.flatnonzero(is_leader[self._leader] & ~self._is_doubted)
         has_more = not is_among(members, sites).all()
         self._is_doubted[members] = True
-        # A section that was placed by a hint may have taken the place of one that looks like it.
+        # A section that no reference leads to may have been put where an identical one belongs.
         hosts = self.units.unit[np.array(doubts.wrong_sites, np.int64)]
         units = np.concatenate((units, hosts[~self.evidence.is_led_to[hosts]]))
         has_more |= bool(self._is_fixed[units].any())
@@ -226,7 +234,9 @@ class Survey:
         return self._loosen(doubts.sections) or has_more
 
     def _loosen(self, troubled: list[Section]) -> bool:
-        """Distrusts the order of the objects that hold these sections or what they refer to."""
+        """Stop trusting the order of the objects that hold these sections or their targets.
+
+        Returns whether that leaves more units to the solver."""
         units, inputs = self.units, self.units.plan.inputs
         if not troubled:
             return False

@@ -1,7 +1,7 @@
-"""A layout on trial: the places guessed so far, and what their sites say.
+"""A trial layout: the addresses guessed so far, and what the sites at those addresses hold.
 
-Placing a unit reads its sites, by running each type's formula backwards over all of them. Only
-sites whose meaning depends on nothing but their fields are read. The others are the solver's.
+When a unit is placed its sites are read, by inverting each relocation type's formula over a whole
+column. A site is read only if its meaning depends on its field alone. The solver gets the others.
 """
 
 from collections.abc import Callable, Container
@@ -36,18 +36,19 @@ class Form(IntEnum):
 
     UNREAD = 0
     OPERAND = 1
-    """Its operand, which only the solver can judge."""
+    """Its operand is known, but only the solver can tell whether that is right."""
     HINT = 2
-    """Also where it seems to put its goal, by way of a slot or a rewritten instruction."""
+    """It also suggests an address for its goal, by way of a GOT slot or a relaxed instruction."""
     DIRECT = 3
-    """Its operand is its goal's symbol. It is right if and only if its claim is."""
+    """Its operand is its symbol's address. It is right exactly if its claim is its goal's
+    address."""
 
 
 UNREAD, OPERAND, HINT, DIRECT = map(int, Form)
 
 
 class Runs(NamedTuple):
-    """Spans of `Units.data` that the output holds in one piece, each with its offset there."""
+    """Ranges of `Units.data` that are contiguous in the output, each with its file offset."""
 
     start: Numbers
     end: Numbers
@@ -55,16 +56,16 @@ class Runs(NamedTuple):
 
 
 class _Kinds(NamedTuple):
-    """A kind is a small number for a relocation type."""
+    """Properties of relocation types. A *kind* is a type's index in `types`."""
 
     types: list[int]
     unread: int
-    """The last kind, whose sites are not read."""
+    """One more kind, for the sites that are not read."""
     of_type: np.ndarray
     is_whole: Flags
-    """Its field holds all of its operand."""
+    """By kind: its field holds the whole operand."""
     high_half: Numbers
-    """For both types of a plain pair, that of the high half. Otherwise NONE."""
+    """By kind: for either half of a simple pair, the high half's type. Otherwise NONE."""
 
 
 @cache
@@ -83,26 +84,27 @@ def _kinds(arch: Arch, cpu: Cpu) -> _Kinds:
 
 
 class Trial:
-    """For a CPU whose linkers delete bytes of code, `RelaxedTrial` takes its place."""
+    """A trial layout. `RelaxedTrial` extends it for CPUs whose linkers delete bytes of code."""
 
     relaxables: Container[int] = ()
     """The units that may shrink."""
 
     def __init__(self, units: Units, memory: LoadedImage) -> None:
-        """The loadable segments must be apart, and below 2**62."""
+        """The loadable segments must not overlap, and must lie below 2**62."""
         self.units, self.memory = units, memory
         self.address, self.offset, self.flags = np.zeros((3, units.count + 1), np.int64)
         """Each unit's place in memory and in the file, and its segment's permissions."""
         self.is_placed = np.zeros(units.count + 1, bool)
-        """These have one more at the end, which a goal of NONE reads."""
+        """These four columns have an extra last element, so that NONE can be used as an index."""
         self.size = units.size.copy()
-        """An unwind record's may be less than in the input, and so may that of code."""
+        """Each unit's size in the output. Unwind records and relaxed code may have shrunk."""
         self.form = np.zeros(len(units.unit), np.int8)
         self.operand, self.claim = np.empty((2, len(units.unit)), np.int64)
         self.patch = np.full(len(units.unit), NONE, np.int32)
-        """The position of the dynamic relocation that fills the site."""
+        """The index of the dynamic relocation that fills each site, or NONE."""
         self.variant = np.zeros(len(units.unit), np.int32)
-        """For sites that have become shorter jumps, a number that those with like code share."""
+        """For a site that became a shorter jump, a number for its old and new opcodes. Otherwise
+        0."""
         self.got: int | None = None
 
         self._mask = signed(memory.mask, 64)
@@ -122,7 +124,8 @@ class Trial:
         self._patched = self.patch_place[self._patch_order]
 
     def _pair_halves(self) -> None:
-        """Within a unit, all halves with one target and addend form a bundle, and must agree."""
+        """Bundle the halves of a unit that have the same target and addend, as they must all
+        agree."""
         units = self.units
         self.kinds = kinds = _kinds(self.memory.arch, self.memory.cpu)
         self.kind = kinds.of_type.take(units.type, mode="clip")
@@ -131,7 +134,7 @@ class Trial:
         self.halves = halves = halves[kinds.high_half[self.kind[halves]] != NONE]
         high = kinds.high_half[self.kind[halves]]
         self.bundle = leaders(units.unit[halves], units.targets(halves), units.addend[halves], high)
-        """For each of the halves, the position among them of the first of its bundle."""
+        """For each of `halves`, the index in `halves` of the first of its bundle."""
         self._partner = np.full(len(units.unit) if len(halves) else 0, NONE)
         is_high = high == units.type[halves]
         for own, other in ((is_high, ~is_high), (~is_high, is_high)):
@@ -161,7 +164,7 @@ class Trial:
         return offset + inside, stored - inside, size - inside, flags
 
     def place(self, chosen: Numbers, addresses: Numbers) -> Numbers:
-        """Places those units whose first bytes are there, and returns them."""
+        """Place those of the units whose first bytes are at these addresses, and return them."""
         units, data = self.units, self.memory.data
         offset, stored, room, flags = self.locate(addresses)
         is_there = np.where(units.is_zeros[chosen], room, stored) >= self.size[chosen]
@@ -175,7 +178,7 @@ class Trial:
         return chosen
 
     def place_records(self, records: Numbers, addresses: Numbers) -> Numbers:
-        """A linker may add zeros to the end of an unwind record, or take some away."""
+        """Place unwind records. A linker may add zeros to the end of one, or take some away."""
         units, data = self.units, self.memory.data
         offset, stored, _, _ = self.locate(addresses)
         offset = offset.clip(0, len(data) - 8)
@@ -195,6 +198,7 @@ class Trial:
         return self.place(records[is_there], addresses[is_there])
 
     def having(self, trait: Callable[[RelocationType], bool], types: Numbers) -> Flags:
+        """Whether each of these relocation types has a trait."""
         return of_types(self.memory.arch, trait, types).view(bool)
 
     def lift(self, chosen: Numbers) -> None:
@@ -212,7 +216,7 @@ class Trial:
         return starts + self.inside(sites)
 
     def offsets(self, sites: Numbers) -> Numbers:
-        """Of the fields, in the file."""
+        """The file offsets of the sites' fields."""
         starts: Numbers = self.offset[self.units.unit[sites]]
         return starts + self.inside(sites)
 
@@ -223,7 +227,8 @@ class Trial:
         return targets - self.deleted(goal, distance)
 
     def clear_fields(self, bits: np.ndarray) -> None:
-        """In an array with a byte for each of `Units.data`."""
+        """Clear the bits of every relocated field, in an array that is laid out like
+        `Units.data`."""
         for kind, sites in self.by_type(np.arange(len(self.kind))):
             row, positions = self.memory.arch.relocations[kind], self.units.position[sites]
             kept = np.zeros(1, np.int64)
@@ -249,8 +254,9 @@ class Trial:
             self._read_pairs(halves)
 
     def _shares(self, kind: int, sites: Numbers) -> tuple[Numbers, Numbers]:
-        """What each field holds with its origin added back, and its place. A field in an
-        instruction that was changed is marked as unread."""
+        """Return each field's value with its origin (P or the GOT) added back, and its address.
+
+        A site whose instruction was changed is marked as unread."""
         units, row = self.units, self.memory.arch.relocations[kind]
         unit, inside = units.unit[sites], self.inside(sites)
         words = read_words(self.memory.data, self.offset[unit] + inside, row.size)
@@ -279,7 +285,7 @@ class Trial:
             is_here = self._is_own_address(patch)
             is_fixed = self.flags[self.units.unit[sites]] & PF.W.value == 0
             self.form[sites[is_fixed & (patch != NONE)]] = UNREAD
-        if memory.slot_size > memory.word_size:  # On x32 a distance does not wrap round.
+        if memory.slot_size > memory.word_size:  # On x32, addresses do not wrap at 32 bits.
             self.form[sites[shares - self.units.addend[sites] >> 32 != 0]] = UNREAD
         self.operand[sites] = operands = shares - self.units.addend[sites] & self._mask
         if row.operand is Operand.GOT and self.got is None:
@@ -300,7 +306,9 @@ class Trial:
             self._claim(high, sites, self.operand[sites], is_here or not self.memory.here)
 
     def _claim(self, kind: int, sites: Numbers, operands: Numbers, is_here: Flags | bool) -> None:
-        """`is_here` says whether an operand is an address in this module."""
+        """Record where each site says that its goal starts.
+
+        `is_here` says whether an operand is an address in this module."""
         units, row = self.units, self.memory.arch.relocations[kind]
         if row.operand not in (Operand.SYMBOL, Operand.CALL, Operand.GOT_SLOT):
             return
@@ -346,7 +354,7 @@ class Trial:
         return agrees
 
     def claimed(self, sites: Numbers | slice) -> Numbers:
-        """Where each site takes its goal to start: at its claim, unless the goal has shrunk."""
+        """Where each site says that its goal starts, allowing for bytes deleted from the goal."""
         claims: Numbers = self.claim[sites]
         if not self.relaxables:
             return claims
@@ -366,18 +374,19 @@ class Trial:
             wrong.append(own)
         return np.concatenate(wrong)
 
-    # The rest has work to do only where code may shrink.
+    # The methods below matter only where code may shrink, and `RelaxedTrial` overrides them.
 
     def deleted(self, units: Numbers, offsets: Numbers) -> Numbers | int:
-        """How many bytes of each unit are gone before an offset."""
+        """How many bytes of each unit were deleted before an offset."""
         return 0
 
     def fit(self, chosen: Numbers, addresses: Numbers) -> Flags:
-        """Gives units with no place the shapes that they would have, and tells which have one."""
+        """Give unplaced units the shapes that they have at these addresses. Return which of them
+        fit."""
         return np.ones(len(chosen), bool)
 
     def size_at(self, unit: int, address: int) -> int | None:
-        """None if the unit has no shape there."""
+        """The unit's size at an address, or None if it does not fit there."""
         return int(self.size[unit])
 
     def starts(self, units: Numbers, offsets: Numbers, claims: Numbers) -> Numbers:
@@ -385,7 +394,7 @@ class Trial:
         return claims
 
     def fixed_bits(self, positions: Numbers) -> Numbers | int:
-        """A mask for the words at these positions of `Units.data`, without any label's distance."""
+        """A mask for the words at these offsets of `Units.data`, with label differences cleared."""
         return -1
 
     def runs(self, placed: Numbers) -> Runs:
@@ -393,14 +402,15 @@ class Trial:
         return Runs(start, start + self.size[placed], self.offset[placed])
 
     def mark_deletions(self, differences: np.ndarray) -> None:
-        """Marks the slacks as changed, but for right padding and for jumps that were read."""
+        """Mark shortened slacks as changed, except for valid padding and jumps that were read."""
 
     def wrong_sums(self) -> Numbers:
-        """The terms of the distances that are wrong, if all is where it has been placed."""
+        """The sites of the label differences that are wrong under this layout."""
         return numbers(())
 
     def implied(self, is_fixed: Flags) -> Numbers:
-        """The sites that are right by the layout alone, or as right as the rest of their bundle."""
+        """The label differences that are right, and the followers, which are as right as their
+        leads."""
         return numbers(())
 
     def shrunk(self) -> Shrunk | None:

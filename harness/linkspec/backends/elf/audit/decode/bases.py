@@ -1,8 +1,8 @@
-"""The GOT's address and the global pointer, in an output whose code loads neither.
+"""The GOT's address and the global pointer, in an output whose own code does not load them.
 
-An earlier stage of firmware may set the register, or nothing may. Then the value is first taken
-from the symbol table or the section headers. Those are only hints, so if the audit finds fault it
-is made again with the value that the sites themselves imply: see `layout/implied_bases.py`.
+An earlier stage of firmware may set such a register. Its value is first taken from the symbol table
+or the section headers. Those are only hints, so if the audit finds a fault, it is repeated with the
+value that the sites imply. See `layout/implied_bases.py`.
 """
 
 from linkmodel.arch.conventions import conventions_of
@@ -16,7 +16,7 @@ class Bases:
     def __init__(self, arch: Arch, image: Image, uses_hints: bool = True) -> None:
         self._arch, self._hints, self._uses_hints = arch, Hints(image), uses_hints
         self.values: dict[str, int | None] = {}
-        """By the name of its symbol, each that a site has needed. None if it is not known."""
+        """The bases that sites have needed so far, by symbol. None for one that is not known."""
         self.has_used_hint = False
 
     def get(self, name: str) -> int | None:
@@ -26,7 +26,7 @@ class Bases:
         return self.values[name]
 
     def listed(self, name: str) -> set[int]:
-        """Its values in `.symtab`."""
+        """The values that `.symtab` gives a symbol."""
         return {symbol.value for symbol in self._hints.symbols(name)}
 
     def _hint(self, name: str) -> int | None:

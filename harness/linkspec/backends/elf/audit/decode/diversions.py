@@ -1,7 +1,8 @@
-"""Calls that need not lead to their own symbols, and so say nothing about where those lie.
+"""Recognises the calls that a linker may redirect, and that therefore do not locate their symbols.
 
-lld may send a call of a mere jump to where that jump leads. gold and lld may send a call of
-`__morestack` to its variant. `effects/calls.py` judges both once the layout is known.
+If a call leads to a function that only jumps, lld may send it straight to that jump's target. gold
+and lld may send a call of `__morestack` to `__morestack_non_split`. `effects/calls.py` checks both
+kinds once the layout is known.
 """
 
 from linkmodel.arch.code import Cpu
@@ -14,7 +15,7 @@ _X86_FIELD = 4
 
 
 def jump_length(cpu: Cpu, code: bytes) -> int | None:
-    """The distance that the code's first instruction jumps, if that is all that it does."""
+    """The distance that the first instruction jumps, or None unless it is a plain direct jump."""
     instruction = cpu.decode(code)
     match instruction.operations if instruction else ():
         case (Jump(Here(distance, 1), None),):
@@ -31,6 +32,7 @@ def target_offset(call: Reference) -> int:
 
 
 def is_to_jump(cpu: Cpu, call: Reference) -> bool:
+    """Whether the call leads to a direct jump in the input."""
     section = call.goal.section if call.goal else None
     if section is None or not section.is_code or section.flags & SHF.WRITE:
         return False
@@ -39,6 +41,6 @@ def is_to_jump(cpu: Cpu, call: Reference) -> bool:
 
 
 def split_function(plan: Plan, call: Reference) -> SplitStackFunction | None:
-    """The function that has the call, if a linker may change its test of the stack."""
+    """The function that makes this call, if a linker may change its split-stack prologue."""
     functions = plan.split_stacks.get(call.piece.section, ()) if call.piece.section else ()
     return next((each for each in functions if call.offset in each.span), None)

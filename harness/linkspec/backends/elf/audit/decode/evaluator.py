@@ -1,7 +1,7 @@
-"""Works out what a few instructions do, on values that are only partly known.
+"""Evaluates a few instructions symbolically, on values that are only partly known.
 
-Linkers rewrite instructions and write stubs each in their own way. Evaluating what they wrote,
-in place of matching it against a list, is fair to a linker that nobody has seen yet.
+Each linker rewrites instructions and writes PLT entries in its own way. The audit evaluates that
+code rather than matching it against known patterns, so it is fair to a new linker too.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ _UNKNOWN_FORM = "an instruction that the audit cannot evaluate"
 
 
 class Consumed(NamedTuple):
-    """A value that an instruction jumped to or worked with, and left in no register."""
+    """A value that an instruction jumped to or used, without leaving it in a register."""
 
     operation: op.Jump | op.Use
     value: Value
@@ -27,17 +27,19 @@ def initial(register: int) -> Value:
 
 
 class Evaluator:
-    """A word that is read stays an unknown, so that the caller can see which slot it was."""
+    """The state of the CPU. A word that is loaded stays symbolic, so the caller can see its
+    slot."""
 
     def __init__(self, memory: LoadedImage, address: int, got: int | None = None) -> None:
         """`got` is what the CPU's GOT register holds at the start, if it has one."""
         self.memory, self.cpu = memory, memory.cpu
         self.address = self.start = address
-        """The code address of the next instruction, and the address of the last one fetched."""
+        """The next instruction's address, with Arm's Thumb bit, and the last one's plain
+        address."""
         self.literals: list[int] = []
-        """The addresses of the words beside the code that it has read."""
+        """The addresses of the literal-pool words that have been read."""
         self.detours: list[tuple[int, int]] = []
-        """The code of the retpolines that it has gone through."""
+        """The address ranges of the retpolines that have been passed through."""
         self.registers: dict[int, Value] = {}
         if got is not None and self.cpu.linkage.got_register is not None:
             self.registers[self.cpu.linkage.got_register] = Value(got, memory.here)
@@ -47,7 +49,7 @@ class Evaluator:
         self.stack: list[Value] = []
         self.consumed: list[Consumed] = []
         self.filled_in: Callable[[Value], Value] = lambda value: value
-        """Supplies the initial values of registers, which a load or a mask needs."""
+        """Substitutes the registers' initial values, where a load or a mask needs a known value."""
 
     def fetch(self) -> Instruction | None:
         instruction = self.memory.instruction(self.address)
@@ -56,7 +58,7 @@ class Evaluator:
         return instruction
 
     def execute(self, operations: tuple[Operation, ...] | None) -> None:
-        """Jumps are noted in `consumed`, and not taken."""
+        """Apply an instruction's operations. Jumps are recorded in `consumed`, and not taken."""
         if operations is None:
             raise Unreadable(_UNKNOWN_FORM)
         for operation in operations:

@@ -1,4 +1,4 @@
-"""Runs one field's formula backwards, for a piece that is supposed to lie at some address."""
+"""Inverts a relocation's formula: gets the symbol's value from the field in the output."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sized
@@ -25,12 +25,14 @@ from linkspec.backends.elf.audit.decode.values import (
 from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 
 Moved = Callable[[int], int] | None
-"""From offsets in the input to those in the output. None if nothing was deleted."""
+"""Converts an offset in the input to one in the output. None if nothing was deleted."""
 
 _ZERO, _PLACE = Base.ZERO, Base.PLACE
 
 
 class Step(NamedTuple):
+    """One site of a sequence, with its instructions in the input and their place in the output."""
+
     site: Reference
     old: bytes
     start: int
@@ -39,20 +41,21 @@ class Step(NamedTuple):
 
 
 def changed(why: str) -> Broken:
+    """Make the error for an instruction that the linker rewrote wrongly."""
     return Broken("relocation.relaxation", f"was rewritten, but {why}")
 
 
 class Anchors:
-    """The addresses that code keeps in a register and counts from: the GOT's, and the global
-    pointer. Each is taken from the output's own code if that has it, whatever a symbol table
-    says."""
+    """The addresses that code keeps in a register: the GOT's, and the global pointer.
+
+    If the output's own code loads one, that value is used, whatever a symbol table says."""
 
     def __init__(self, memory: LoadedImage) -> None:
         self.memory, self.cpu = memory, memory.cpu
         self.votes: Mapping[Piece, Mapping[int, Sized]] = {}
         self.got_name: Piece | None = None
         self.confirmed_got: int | None = None
-        """What most of the sites that were checked in bulk imply."""
+        """The GOT's address, if the bulk check has established it."""
 
     def agreed_got(self, least_votes: int) -> int | None:
         """The GOT address that most placed sites imply, if it has at least so many votes."""
@@ -63,7 +66,8 @@ class Anchors:
         return best if best is not None and len(votes[best]) >= least_votes else None
 
     def filled_in(self, value: Value) -> Value:
-        """Substitutes the values of the thread pointer's and the global pointer's registers."""
+        """Replace the thread pointer's and global pointer's registers in a value by their
+        contents."""
         pointer = self.cpu.global_pointer
         for unknown, key, count in value.terms:
             if unknown is not Unknown.REGISTER:
@@ -97,6 +101,7 @@ class Anchors:
 
     @cached_property
     def _loaded(self) -> set[Value]:
+        """The values with which the program's code loads the global pointer."""
         assert self.cpu.global_pointer
         register, _, pattern = self.cpu.global_pointer
         values = set()
@@ -109,12 +114,14 @@ class Anchors:
                 values.add(self.memory.with_words(machine.register(register)))
         if values:
             return values
-        # Then a loader may set it, to what the ABI's symbol says.
+        # No code loads it, so a loader may set it from the dynamic symbol.
         symbols = self.memory.named.get(self.memory.arch.global_pointer or "", ())
         return {Value(symbol.value, self.memory.here) for symbol in symbols if symbol.shndx}
 
 
 class Fields:
+    """Reads the fields of one piece, supposing that the piece lies at `address`."""
+
     def __init__(self, anchors: Anchors, piece: Piece, address: int, moved: Moved) -> None:
         self.anchors, self.memory = anchors, anchors.memory
         self.piece, self.address, self.moved = piece, address, moved
@@ -146,7 +153,8 @@ class Fields:
         return self.stored[step.start - self.address : step.end - self.address]
 
     def whole(self, reference: Reference) -> Value:
-        """The operand, from a field that holds all of it."""
+        """The operand of the formula (S, or G + GOT, and so on), from a field that holds all of
+        it."""
         memory, row, addend = self.memory, reference.type, reference.relocation.addend
         offset = self.moved(reference.offset) if self.moved else reference.offset
         place, base = self.address + offset, row.base
@@ -168,14 +176,15 @@ class Fields:
         if base is not _ZERO:
             number += row.origin(place, 0 if base is _PLACE else self.got(), number + addend)
         if memory.slot_size > memory.word_size and not row.operand.is_thread_local:
-            if row.range is not Range.BITFIELD and signed(number, 64) >> 32:  # Nothing wraps round.
+            # On x32, addresses do not wrap at 32 bits.
+            if row.range is not Range.BITFIELD and signed(number, 64) >> 32:
                 raise Broken("relocation.overflow", "gives an address outside the low 4 GiB")
         elif row.size > memory.word_size and not row.immediate:
             self._check_upper_half(number)
         return Value(number & memory.mask, FIXED if base is _ZERO else memory.here)
 
     def _check_patch_fills_field(self, patch: Relocation, row: RelocationType, offset: int) -> None:
-        """On x32 a narrow dynamic relocation may serve a wide field, if the rest is zero."""
+        """On x32, a 4-byte dynamic relocation may fill an 8-byte field only if the rest is zero."""
         arch = self.memory.arch
         written = arch.relocations.get(patch.type)
         size = written.size if written else arch.patch_size(patch.type)
@@ -184,13 +193,14 @@ class Fields:
             raise Broken("relocation.dynamic-is-valid", why)
 
     def _check_upper_half(self, number: int) -> None:
-        """Linkers extend an address to a wider field with zeros, or with its sign."""
+        """Check a field that is wider than an address. It may be zero-extended or sign-extended."""
         number, bits = signed(number, 64), 8 * self.memory.word_size
         if number not in (signed(number, bits), number & self.memory.mask):
             raise Broken("", f"holds more than an address of {bits} bits")
 
     def part(self, reference: Reference) -> Value:
-        """A partial field's share of operand plus addend, with the origin added back."""
+        """What one half contributes to S + A, with P or its page added back if it is
+        PC-relative."""
         row, offset = reference.type, self.at(reference.offset)
         place = self.address + offset
         self._refuse_patch(reference, place)
@@ -213,7 +223,7 @@ class Fields:
         return got
 
     def known_got(self) -> int | None:
-        """The GOT's address as other code agrees on it, or else as this piece's code implies."""
+        """The GOT's address that other code agrees on, or else the one that this piece computes."""
         anchors = self.anchors
         if self._got is None:
             self._got = anchors.agreed_got(least_votes=2)

@@ -1,4 +1,4 @@
-"""The output as it will be in memory, and what each word means once the loader has patched it."""
+"""The output as it will be in memory, and the value of each word after dynamic relocation."""
 
 import re
 from collections.abc import Container, Iterator
@@ -42,15 +42,16 @@ class LoadedImage:
         self.is_program = plan.command.is_program
         self.has_retpolines = is_x86(arch.machine) and plan.command.has("z:retpolineplt")
         self.here = Value.of(Unknown.BASE).terms if image.header.type == ET.DYN else FIXED
-        """The terms of an address in this module."""
+        """The `terms` of an address in this module: the load base if it can move, or else none."""
         self.tls = image.segment(PT.TLS)
         self.tls_block = Value(self.tls.vaddr if self.tls else 0, THREAD_LOCAL)
         self._recent = Segment(0, 0, 0, 0, 0, 0, 0, 0)
         self._filled = 0, 0, 0
-        """The part of that segment which comes from the file: start, end, and distance there."""
+        """The file-backed part of that segment: its start, its end, and file offset minus
+        address."""
 
         self.relocation_table = self._list_relocations()
-        """All the dynamic relocations that do something, in the order that a loader takes."""
+        """All the dynamic relocations but those of type NONE, in the order that a loader takes."""
         self.relocations = Relocations(self.relocation_table)
         self.patches = {relocation.offset: relocation for relocation in self.relocations}
 
@@ -74,7 +75,9 @@ class LoadedImage:
         return load
 
     def stored(self, address: int, size: int, thread_local: bool = False) -> bytes | None:
-        """The bytes that the file supplies; the rest are zeros. None unless all are loaded."""
+        """The bytes that the file stores for a range, without any zeros that the loader adds.
+
+        None unless the whole range is loaded."""
         first, end, shift = self._filled
         if first <= address < address + size <= end and not thread_local:
             return self.data[address + shift : address + shift + size]
@@ -96,7 +99,7 @@ class LoadedImage:
                     yield range(load.vaddr + match.start(), load.vaddr + match.end())
 
     def veneers(self) -> Iterator[tuple[int, int]]:
-        """The spans of those whose instructions `without_veneers` has put back."""
+        """The address ranges of the erratum veneers that `without_veneers` has undone."""
         find_veneers, image = self.cpu.veneers, self.image
         if find_veneers is None or self.data == image.data:
             return
@@ -107,17 +110,17 @@ class LoadedImage:
                     yield load.vaddr + veneer, load.vaddr + veneer + size
 
     def plain(self, address: int) -> int:
-        """A code address without its state."""
+        """A code address without Arm's Thumb bit."""
         return address & ~self.arch.state_bit
 
     def instruction(self, address: int) -> Instruction | None:
-        """The one at a code address."""
+        """Decode the instruction at a code address."""
         if self.arch.state_bit and not address & 1 and address % self.cpu.code_align:
             return None
         return self.cpu.decoder(address)(self.read(self.plain(address), self.cpu.longest))
 
     def wrapped(self, value: Value) -> Value:
-        """As a register of this CPU would hold it."""
+        """Truncate a value to the size of an address."""
         return value if value.number <= self.mask else Value(value.number & self.mask, value.terms)
 
     def read(self, address: int, size: int) -> bytes:
@@ -134,12 +137,14 @@ class LoadedImage:
         return None if stored is None else int.from_bytes(stored, "little")
 
     def patch(self, address: int, is_for_ifunc: bool = False) -> Relocation | None:
+        """The dynamic relocation that fills the word at an address, if there is one."""
         if is_for_ifunc and address in self.startup_patches:
             return self.startup_patches[address][1]
         return self.patches.get(address)
 
     def word(self, address: int, is_for_ifunc: bool = False) -> Value:
-        """A lazy slot counts as bound."""
+        """The value of a word after dynamic relocation. A lazy slot is taken to be bound
+        already."""
         patch = self.patch(address, is_for_ifunc)
         if patch is not None:
             return self.meaning(patch)
@@ -149,7 +154,7 @@ class LoadedImage:
         return Value(number)
 
     def with_words(self, value: Value, is_for_ifunc: bool = False) -> Value:
-        """Replaces each word that the value was loaded from with that word's contents."""
+        """Replace each symbolic load in a value by the contents of the word that it reads."""
         for unknown, key, count in value.terms:
             if unknown is Unknown.WORD:
                 held = self.word(key, is_for_ifunc).minus(Value.of(unknown, key))
@@ -157,6 +162,7 @@ class LoadedImage:
         return self.wrapped(value)
 
     def meaning(self, patch: Relocation) -> Value:
+        """The value that a dynamic relocation writes."""
         return self.wrapped(self._meaning(patch))
 
     def _meaning(self, patch: Relocation) -> Value:
@@ -183,7 +189,7 @@ class LoadedImage:
         raise Broken("relocation.dynamic-is-valid", f"is patched by {name} at {patch.offset:#x}")
 
     def symbol(self, index: int) -> Value:
-        """What the loader finds: here, if no other module can come first, or else unknown."""
+        """A dynamic symbol's value: its own if it cannot be preempted, and otherwise an unknown."""
         if not index:
             return Value(0, self.here)
         symbol = self.image.symbols[index]
@@ -208,7 +214,8 @@ class LoadedImage:
 
     @cached_property
     def thread_pointer(self) -> Value:
-        """In a program it is aligned, and next to the TLS block. A library cannot know it."""
+        """The thread pointer. A program has it beside its TLS block, and a library cannot know
+        it."""
         layout, tls = self.arch.tls, self.tls
         if self.is_program and tls:
             below = align_down(tls.vaddr - layout.gap, max(tls.align, 1))
@@ -238,6 +245,7 @@ class LoadedImage:
 
     @cached_property
     def named(self) -> dict[str, list[DynamicSymbol]]:
+        """The dynamic symbols, by name."""
         named: dict[str, list[DynamicSymbol]] = {}
         for symbol in self.image.symbols[1:]:
             named.setdefault(symbol.name, []).append(symbol)
@@ -245,10 +253,11 @@ class LoadedImage:
 
     @cached_property
     def startup_patches(self) -> dict[int, tuple[int, Relocation]]:
-        """What look like IRELATIVE records in a static program, by place, each with its address.
+        """Whatever looks like an IRELATIVE record in a static program, with the record's address.
 
-        No header points to them: start-up code finds them between two linker-defined symbols. So
-        they are used only for IFUNC references, and checked against those symbols afterwards."""
+        The key is the place that the record patches. No header points to these records, since
+        start-up code finds them between two linker-defined symbols. So they are used only for
+        references to IFUNCs, and are checked against those symbols afterwards."""
         if self.image.dynamic:
             return {}
         form, word = self.arch.relocation_format, self.word_size
@@ -267,8 +276,8 @@ class LoadedImage:
         }
 
     def unwind_records(self, address: int, known: Container[int] = ()) -> list[int]:
-        """The records from here to the terminator, or to one that is known, as an unwinder with no
-        search table reads them."""
+        """The addresses of the CIEs and FDEs from here up to the terminator, or to one in
+        `known`."""
         load = self.load_at(address)
         if load is None:
             return []
@@ -283,7 +292,7 @@ class LoadedImage:
         return records
 
     def find(self, needle: bytes, start: int, end: int) -> Iterator[int]:
-        """The addresses of the needle's copies in a span of one segment."""
+        """The addresses at which `needle` occurs in a range, which must be within one segment."""
         load = self.load_at(start) or self.load_at(end - 1)
         if load is None:
             return
@@ -297,10 +306,10 @@ class LoadedImage:
 
 
 def without_veneers(plan: Plan, image: Image) -> bytes:
-    """Puts back the instructions that a linker moved away to avoid an erratum of the CPU.
+    """Return the file with the instructions put back that a linker moved to avoid a CPU erratum.
 
-    A branch to a veneer that holds one instruction and a branch back does what that instruction
-    did, so the rest of the audit need not know of it. A faulty veneer is left as it is, and so
+    A branch to a veneer that holds one instruction and a branch back is equivalent to that
+    instruction, so the rest of the audit need not know of it. A faulty veneer is not undone, and so
     shows as a change to its section's bytes."""
     if (find_veneers := cpu_of(plan.arch).veneers) is None:
         return image.data
@@ -310,7 +319,7 @@ def without_veneers(plan: Plan, image: Image) -> bytes:
         for home, veneer, size, original, may_be_thunk in find_veneers(code, load.vaddr):
             inputs = inputs or b"".join(section.data for section in plan.live if section.is_code)
             if may_be_thunk and original not in inputs:
-                continue  # A relocation leads here, and is followed as through any thunk.
+                continue  # This is a thunk, which is followed from the relocation that leads to it.
             last = veneer + size - len(original)
             there, back = code[home : home + len(original)], code[last : veneer + size]
             if not _holds(inputs, there, last - home, back):
@@ -319,7 +328,8 @@ def without_veneers(plan: Plan, image: Image) -> bytes:
 
 
 def _holds(inputs: bytes, first: bytes, distance: int, second: bytes) -> bool:
-    """A compiler's loop can have the shape of a veneer."""
+    """Whether the inputs already have both branches, as a compiler's loop can look like a
+    veneer."""
     found = inputs.find(first, max(-distance, 0))
     while found >= 0 and not inputs.startswith(second, found + distance):
         found = inputs.find(first, found + 1)

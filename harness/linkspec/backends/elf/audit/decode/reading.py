@@ -1,7 +1,7 @@
-"""Works out, from the contents of a site, the value that it implies for its symbol.
+"""Works out the value that a site in the output implies for its symbol.
 
-A site is read from its field alone, or with the other sites that build its value, or by
-evaluating its instructions if the linker rewrote any of them.
+Most sites are read from their own field. Halves are read together with the other sites that build
+the same value. If the linker rewrote any of the instructions, they are evaluated.
 """
 
 from contextlib import suppress
@@ -22,6 +22,8 @@ from linkspec.backends.elf.audit.inputs.pieces import Reference
 
 
 class Reading(NamedTuple):
+    """The value that a site implies for its symbol, and how it gets there."""
+
     value: Value
     slot: int | None = None
     """The GOT slot that it was read from."""
@@ -30,7 +32,7 @@ class Reading(NamedTuple):
     """The sites that were read together, if there were several."""
     thunks: tuple[int, ...] = ()
     is_part: bool = False
-    """The value is only this site's share, to be judged once the layout is known."""
+    """Whether `value` is only this site's share, to be checked once the layout is known."""
 
 
 _TLS = "relocation.tls"
@@ -44,14 +46,14 @@ _LATER = Reading(Value(0), is_part=True)
 
 
 def gives_tls_base(reference: Reference) -> bool:
-    """The site yields what the DTP offsets of a local-dynamic access are added to."""
+    """Whether the site yields the base to which a local-dynamic access adds its DTP offsets."""
     is_module = reference.type.operand is Operand.TLS_MODULE_SLOTS
     return is_module or reference.target.name == "_TLS_MODULE_BASE_"
 
 
 @cache
 def staged_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
-    """The types whose sites build a value between them."""
+    """The relocation types that build a value in several steps, such as high and low halves."""
     rows = arch.relocations.items()
     parts = (kind for kind, row in rows if row.is_part or row.operand is _PAIRED)
     return frozenset((*cpu.follows, *successors(cpu), *parts))
@@ -74,16 +76,16 @@ class Reader:
         self._plain = _plain_types(memory.arch, self.cpu)
 
     def forget_sequences(self) -> None:
-        """For when a piece has been given more references."""
+        """Forget how sites were paired. Call this after a piece has been given more references."""
         self._sequences.cache_clear()
 
     def read(self, fields: Fields, reference: Reference) -> Reading | None:
-        """A piece's references are read in order. Raises Broken or Unreadable.
+        """Read one site. A piece's sites must be read in order. Raises Broken or Unreadable.
 
-        None for a relocation that implies no value of its own, such as one of type NONE."""
+        Returns None for a relocation that implies no value of its own, such as one of type NONE."""
         window = reference.window
         if reference.offset < fields.rewritten_to:
-            return None  # The call of a TLS sequence that is now gone.
+            return None  # This was the call in a TLS sequence that has been relaxed.
         if window is None and reference.relocation.type in self._plain:
             return Reading(fields.whole(reference))
         is_rewritten = fields.is_rewritten(reference)
@@ -121,6 +123,7 @@ class Reader:
         return self.denoted(fields, reference, fields.whole(reference))
 
     def _sequence(self, fields: Fields, steps: Steps, own: Reference) -> Reading:
+        """Read the sites that build one value together. `own` is the one that was asked for."""
         head, last = steps[0], steps[-1]
         subject = last if last.type.base is Base.GOT_PAGE else head
         is_head_rewritten = fields.is_rewritten(head)
@@ -145,7 +148,7 @@ class Reader:
         return Reading(reading.value, reading.slot, False, steps)
 
     def _descriptor(self, fields: Fields, steps: Steps) -> Reading:
-        """For a TLS descriptor whose later steps name the first by its label."""
+        """Read a TLS descriptor's sequence in which the later steps name the first by a label."""
         head, *rest = steps
         if any(map(fields.is_rewritten, steps)):
             if len({step.relocation.type for step in rest}) < len(rest) or rest[-1].type.size:
@@ -158,7 +161,8 @@ class Reader:
         return self.denoted(fields, head, address)._replace(steps=steps)
 
     def _skips_high_half(self, fields: Fields, steps: Steps) -> bool:
-        """The low half no longer uses its high half, which was kept for other sites."""
+        """Whether the low half no longer uses its high half, which the linker kept for other
+        sites."""
         head, last = steps[0], steps[-1]
         if head.type.operand in SLOT_OPERANDS or last.type.operand is Operand.PAIRED:
             return False
@@ -174,7 +178,7 @@ class Reader:
         return evaluate(fields, [fields.step(head)], operand)
 
     def _alone(self, fields: Fields, site: Reference, is_rewritten: bool) -> Reading:
-        """For a step whose partners are not in this piece, or have other addends."""
+        """Read a half whose partners are in another piece, or have other addends."""
         if not is_rewritten:
             return _LATER._replace(value=fields.part(site))
         is_first = site.relocation.type not in self.cpu.follows
@@ -185,7 +189,7 @@ class Reader:
         return self._rewritten(fields, (site,), site, is_whole=False)
 
     def _term(self, fields: Fields, site: Reference) -> Reading | None:
-        """Reads a term of a sum. A distance from a label in this piece locates the other label."""
+        """Read a term of `A - B`. If B is in this piece, the field gives the address of A."""
         steps = self._sequences(fields.piece).of.get(site)
         if steps is None:
             return _LATER
@@ -203,6 +207,7 @@ class Reader:
     def _rewritten(
         self, fields: Fields, sites: Steps, subject: Reference, is_whole: bool = True
     ) -> Reading:
+        """Read sites whose instructions the linker changed, by evaluating the new instructions."""
         memory, cpu, target = self.memory, self.cpu, subject.target
         operand, addend = subject.type.operand, subject.relocation.addend
         is_absent = target.definition.kind is Kind.UNDEFINED and target.name not in memory.named
@@ -221,7 +226,8 @@ class Reader:
         window = sites[-1].window
         if self.anchors.uses_pointer(value) and not (window and window.may_use_pointer):
             raise changed("it is not marked as code that may count from the global pointer")
-        if operand is Operand.TP_OFFSET and not is_whole:  # It was added to a high half and tp.
+        # The old base register held tp plus the high half.
+        if operand is Operand.TP_OFFSET and not is_whole:
             old = original(cpu, subject)
             value = value.plus(initial(old.base or 0) if old else Value(0))
         elif operand in _FROM_THREAD_POINTER:
@@ -236,7 +242,8 @@ class Reader:
         return Reading(value, slot, True)
 
     def denoted(self, fields: Fields, reference: Reference, value: Value) -> Reading:
-        """What the symbol is, given the operand of a site's formula."""
+        """The symbol's value, given the operand of the site's formula, such as its GOT slot's
+        address."""
         operand, memory = reference.type.operand, self.memory
         value = memory.wrapped(value)
         if operand in SLOT_OPERANDS:
@@ -281,6 +288,7 @@ class Reader:
         self._tls_base = value
 
     def _base_of_offsets(self, fields: Fields) -> Value:
+        """What this piece's DTP offsets are added to at run time."""
         section = fields.piece.section
         if not (self.memory.is_program and section and section.is_code):
             return self.memory.tls_block

@@ -1,7 +1,7 @@
-"""A retpoline: an indirect jump on x86 that the CPU cannot be made to mispredict.
+"""Recognises a retpoline: an indirect jump on x86 whose prediction an attacker cannot steer.
 
-It calls code that replaces the return address with the target, and returns. The CPU predicts that
-return to go back to the call, and there it finds a loop that holds it until it knows better.
+It calls code that replaces the return address with the target, and then returns. The CPU predicts a
+return to the call, where an endless loop stops it from speculating any further.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _RETURNS: dict[int, tuple[bytes, tuple[Operation, ...]]] = {
     # i386 has no free register. So the target is in %eax, whose own value was pushed before.
     4: (bytes.fromhex("890c24 8b4c2404 89442404 89c8 59 c3"), (Exchange(_EAX), Jump(Popped()))),
 }
-"""By the size of a word: the code that is called, and what it does together with the call."""
+"""By the size of a GOT slot: the code that is called, and its effect together with the call."""
 
 
 class Retpoline(NamedTuple):
@@ -27,7 +27,7 @@ class Retpoline(NamedTuple):
 
 
 def retpoline_at(memory: LoadedImage, address: int) -> Retpoline | None:
-    """The call and the loop may each be reached by a direct jump."""
+    """The retpoline at an address, if any. A direct jump may lead to its call or to its loop."""
     code, operations = _RETURNS[memory.slot_size]
     spans: list[Span] = []
     start = _follow(memory, address, None, spans) or address
@@ -42,7 +42,7 @@ def retpoline_at(memory: LoadedImage, address: int) -> Retpoline | None:
 
 
 def _follow(memory: LoadedImage, address: int, link: int | None, spans: list[Span]) -> int | None:
-    """Where a direct jump or call leads, if one is here. It is then added to the spans."""
+    """The target of the direct jump or call at an address, if any. It is added to `spans`."""
     instruction = memory.instruction(address)
     match instruction and instruction.operations:
         case [Jump(Here(distance)) as jump] if instruction and jump.link == link:

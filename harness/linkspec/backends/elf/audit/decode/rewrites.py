@@ -1,7 +1,7 @@
 """Works out a symbol's value from instructions that a linker rewrote or deleted.
 
-The old instructions say which registers may change, and what is done with the value. The new
-ones are evaluated. They must do the same, and the value with which they do it is the answer.
+The old instructions show which registers may change, and what is done with the value. The new
+instructions are evaluated, and must do the same with some value. That value is the result.
 """
 
 from collections.abc import Sequence
@@ -22,9 +22,9 @@ _ADDRESSES = (Operand.SYMBOL, *_OFFSETS)
 
 
 def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
-    """The value in place of the address, the offset or the slot's contents that the old code had.
+    """The value that the new code uses where the old used an address, offset or slot's contents.
 
-    The code between the steps is assumed to pass each one's result to the next."""
+    The code between the steps is assumed to pass each step's result to the next."""
     memory, cpu = fields.memory, fields.memory.cpu
     is_tls_call = operand in _CALLS_TLS_GET_ADDR and steps[-1].site.type.base is not Base.PAGE
     is_descriptor = operand is Operand.TLS_DESCRIPTOR and not steps[-1].site.type.size
@@ -33,7 +33,7 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
     machine.filled_in = fields.anchors.filled_in
     base = olds[0][0].base
     if steps[0].site.type.base is Base.GOT and base is not None:
-        got = fields.known_got()  # The new code may do without it.
+        got = fields.known_got()  # This may be None, as the new code may not need it.
         machine.registers[base] = Value.of(Unknown.GOT) if got is None else Value(got, memory.here)
     for number, (step, old) in enumerate(zip(steps, olds, strict=True)):
         _hand_on(machine, olds[:number], old)
@@ -58,7 +58,8 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
 
 
 def _is_labelled(step: Step) -> bool:
-    """Such a step has registers of the compiler's choice, and the result's may still be in use."""
+    """Whether the step names its high half by a label. The compiler chooses such a step's
+    registers, so the register for the result may still be in use."""
     return step.site.type.operand is Operand.PAIRED
 
 
@@ -77,7 +78,7 @@ def _decode(cpu: Cpu, step: Step, operand: Operand) -> list[Instruction]:
 
 
 def _operations(instruction: Instruction, operand: Operand) -> tuple[Operation, ...] | None:
-    """Where the symbol's own bytes are loaded, it is the address that matters."""
+    """The instruction's operations, with a load from the symbol treated as a use of its address."""
     match instruction.operations:
         case [op.Set(register, op.Load(address))] if operand in _ADDRESSES:
             return (op.Use(f"load {register}", address, register),)
@@ -85,7 +86,7 @@ def _operations(instruction: Instruction, operand: Operand) -> tuple[Operation, 
 
 
 def _hand_on(machine: Evaluator, before: list[list[Instruction]], old: list[Instruction]) -> None:
-    """The compiler may have moved the value to another register on the way."""
+    """Pass the previous step's result to this step's base register, as the compiler's code does."""
     base, sources = old[0].base, [step[-1].destination for step in before]
     if sources and base is not None and base not in sources and sources[-1] is not None:
         machine.registers.pop(base, None)
@@ -94,7 +95,7 @@ def _hand_on(machine: Evaluator, before: list[list[Instruction]], old: list[Inst
 
 
 def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int | None]) -> None:
-    """A definite fault later in the code is reported even after an unreadable instruction."""
+    """Evaluate one step's new code. A definite fault is raised in preference to `Unreadable`."""
     state = step.site.type.state
     machine.address, end, has_called = step.start + state, step.end + state, False
     unreadable: Unreadable | None = None
@@ -123,6 +124,7 @@ def _run(machine: Evaluator, step: Step, operand: Operand, may_change: set[int |
 
 
 def _result(machine: Evaluator, is_descriptor: bool) -> Value:
+    """The value that a relaxed TLS sequence leaves in place of its call's result."""
     result = machine.cpu.result
     if is_descriptor and machine.consumed:
         raise Broken("relocation.tls", "was not relaxed together with the load of its descriptor")
@@ -159,7 +161,7 @@ def _fills_register(machine: Evaluator, register: int, site: Reference) -> bool:
     """Whether the new code leaves the right upper half in a register of 64 bits."""
     if not machine.memory.arch.has_wide_registers or site.type.operand.is_thread_local:
         return not machine.truncated
-    # On x32 an address has zeros there. A wide instruction extends its immediate with the sign.
+    # On x32 the upper half must be zero, but a 64-bit instruction sign-extends its immediate.
     value = machine.register(register)
     return bool(machine.truncated or value.terms or not value.number >> 31)
 

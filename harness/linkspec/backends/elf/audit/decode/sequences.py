@@ -1,8 +1,8 @@
-"""Finds, in a piece's input, the sites that build one value between them.
+"""Finds the sites of a piece that build one value together, such as a high and a low half.
 
-A PAIRED low half names its high half by a label. Any other halves with the same symbol and addend
-must agree, whichever path control takes. So each is given its likeliest partner: the nearest
-earlier site that sets its base register.
+On RISC-V, a PC-relative low half (`Operand.PAIRED`) names its high half by a label. Other halves do
+not name their partners, but all those with the same symbol and addend must agree. So each is paired
+with its likeliest partner: the nearest earlier site that sets its base register.
 """
 
 from bisect import bisect_left
@@ -17,11 +17,12 @@ from linkmodel.arch.table import Base, Effect, Operand
 from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL, Piece, Reference
 
 Steps = tuple[Reference, ...]
-"""From the site that holds the highest bits, to the one that completes or uses the value."""
+"""The sites of a sequence, from the one with the highest bits to the one that uses the value."""
 
 
 @cache
 def successors(cpu: Cpu) -> dict[int, list[int]]:
+    """For each relocation type, the types that may come next in a sequence."""
     later: dict[int, list[int]] = {}
     for kind, earlier in cpu.follows.items():
         for other in earlier:
@@ -38,7 +39,7 @@ def original(cpu: Cpu, reference: Reference) -> Instruction | None:
 
 
 class _Index:
-    """Sites by type and value, and by a register as well."""
+    """Finds sites by their type, target and addend, and optionally by a register as well."""
 
     def __init__(self) -> None:
         self._lists: defaultdict[tuple[object, ...], list[Reference]] = defaultdict(list)
@@ -64,6 +65,7 @@ class _Index:
 
 
 def value_key(site: Reference) -> tuple[object, int]:
+    """A key that is equal for the sites that may build the same value."""
     is_descriptor = site.type.operand is Operand.TLS_DESCRIPTOR  # Its call has no addend.
     target = GOT_SYMBOL if site.target.name == GOT_SYMBOL else site.target
     return target, 0 if is_descriptor else site.relocation.addend
@@ -73,7 +75,7 @@ class Sequences:
     def __init__(self, cpu: Cpu, piece: Piece) -> None:
         self._cpu, self._later = cpu, successors(cpu)
         self.of: dict[Reference, Steps] = {}
-        """A site that is not here has no partners in this piece."""
+        """The sequence of each site that has partners in this piece."""
         self._setters, self._users, self._closed_users = _Index(), _Index(), _Index()
         self._registers: dict[Reference, tuple[int | None, int | None]] = {}
         """Each site's base register and destination register."""
@@ -106,12 +108,12 @@ class Sequences:
                 self.of.setdefault(highs[low.distance], self.of[low])
                 if highs[low.distance].type.operand is Operand.TLS_DESCRIPTOR:
                     descriptors.setdefault(highs[low.distance], []).append(low)
-        for high, rest in descriptors.items():  # One sequence, which ends in its call.
+        for high, rest in descriptors.items():  # These form one sequence, with the call last.
             steps = high, *sorted(rest, key=lambda step: not step.type.size)
             self.of |= dict.fromkeys(steps, steps)
 
     def _pair_terms(self, piece: Piece) -> None:
-        """Pairs the terms of `A - B`, if B is in this piece and the field is wide enough."""
+        """Pair the terms of `A - B`, if B is in this piece and the field is wide enough."""
         terms = (site for site in piece.references if site.type.effect is not Effect.SET)
         for _, group in groupby(terms, key=lambda site: site.offset):
             match list(group):
@@ -122,7 +124,10 @@ class Sequences:
                         self.of[plus] = self.of[minus] = plus, minus
 
     def _without_closed_pairs(self, sites: list[Reference]) -> list[Reference]:
-        """If the very next instruction overwrites a high half, no other site can be using it."""
+        """Pair off each high half whose register the very next instruction, its low half,
+        overwrites.
+
+        No other site can use such a high half. Returns the remaining sites."""
         follows = self._cpu.follows
         for high, low in pairwise(sites):
             kind, register = high.relocation.type, self._registers[high][1]
@@ -140,6 +145,7 @@ class Sequences:
         return [site for site in sites if site not in self.of]
 
     def _through(self, site: Reference) -> Steps | None:
+        """The likeliest whole sequence that includes this site, or None if a step is missing."""
         steps = [site]
         while kinds := self._cpu.follows.get(steps[0].relocation.type):
             first = steps[0]
@@ -153,7 +159,7 @@ class Sequences:
             last = steps[-1]
             key = value_key(last)
             same = (*key, self._registers[last][1])
-            # If there is no other user, control must enter a closed pair at its low half.
+            # As a last resort, assume that a branch leads to the low half of a closed pair.
             tries = (self._users, same), (self._users, key), (self._closed_users, same)
             found = (index.nearest(later_kinds, k, last.offset, False) for index, k in tries)
             if (later := next(filter(None, found), None)) is None:

@@ -1,8 +1,8 @@
-"""The code that a linker puts between a caller and its callee, in any shape.
+"""Recognises the code that a linker puts between a caller and its callee, by evaluating it.
 
-A stub ends in a jump through a slot, and a thunk in a jump to a known address. Neither disturbs
-anything that a call passes on. A lazy slot first leads on to a jump to the loader's resolver,
-which is handed what the CPU's ABI says.
+A stub (a PLT entry) ends in a jump through a GOT slot, and a thunk in a jump to a known address.
+Neither may disturb the call's arguments. A lazy slot first leads to code that jumps to the loader's
+resolver, with the arguments that the psABI prescribes.
 """
 
 from collections.abc import Iterable
@@ -30,20 +30,20 @@ class Stub(NamedTuple):
 
     slot: int
     spans: tuple[Span, ...]
-    """Its instructions, and any word in which it keeps the slot's address."""
+    """The address ranges of its instructions, and of any literal that holds the slot's address."""
     is_understood: bool
-    """False if on the way there is an instruction whose effect is not known."""
+    """False if it has an instruction whose effect the audit does not know."""
     needs_got: bool = False
-    """It finds the slot from a register in which its caller must keep the GOT's address."""
+    """Whether it relies on its caller to keep the GOT's address in a register."""
     is_retpoline: bool = False
 
 
 class Thunk(NamedTuple):
     destination: Value
     is_indirect: bool
-    """It ends in a jump by way of a register."""
+    """Whether it ends in an indirect jump."""
     spans: tuple[Span, ...]
-    """Its instructions, and any word in which it keeps its destination."""
+    """The address ranges of its instructions, and of any literal that holds its destination."""
 
 
 class _Exit(NamedTuple):
@@ -64,7 +64,7 @@ class Stubs:
         self._stub, self.thunk = cache(self._read_stub), cache(self._read_thunk)
 
     def at(self, address: int, got: int | None) -> Stub | None:
-        """`got` is what callers keep in the CPU's GOT register, if it has one."""
+        """The stub at an address, if any. `got` is what callers keep in the CPU's GOT register."""
         return self._stub(address, None) or self._stub(address, got)
 
     def _read_stub(self, address: int, got: int | None) -> Stub | None:
@@ -81,7 +81,10 @@ class Stubs:
         return Stub(slot, spans, leaving.is_understood, got is not None, bool(machine.detours))
 
     def _is_within_entry(self, address: int, got: int | None, slot: int) -> bool:
-        """Bytes from the middle of a PLT entry can decode as a way to its jump, or the next's."""
+        """Whether the address is in the middle of a PLT entry.
+
+        The bytes there may happen to decode as instructions that lead to this entry's jump, or to
+        the next entry's."""
         for start in {align_down(address, size) for size in _ENTRY_SIZES} - {address}:
             whole = self.at(start, got)
             if whole and whole.is_understood:
@@ -91,13 +94,14 @@ class Stubs:
         return False
 
     def _spans(self, start: int, machine: Evaluator, words: Iterable[int] = ()) -> tuple[Span, ...]:
-        """What has been run from a code address, and the words of data that belong to it."""
+        """The address ranges of the code evaluated since `start`, and of the data that it read."""
         memory = self.memory
         data = ((word, word + memory.word_size) for word in (*machine.literals, *words))
         return (memory.plain(start), memory.plain(machine.address)), *data, *machine.detours
 
     def _is_literal(self, address: int, code_end: int) -> bool:
-        """A thunk may keep its destination beside its code, even code that runs from RAM."""
+        """Whether a word is a thunk's literal and not a GOT slot. It may be writable, in RAM
+        code."""
         load = self.memory.load_at(address) if self.memory.arch.has_thunks else None
         if load is None or address in self.memory.patches:
             return False
@@ -109,7 +113,8 @@ class Stubs:
         return thunk.destination if thunk else None
 
     def past_landing_pad(self, address: Value) -> Value | None:
-        """lld gives a function a landing pad by putting that one instruction before it."""
+        """The address after the landing pad here, if any. lld may add one just before a
+        function."""
         pads = self.linkage.landing_pads
         code = self.memory.read(address.number, self.memory.cpu.longest)
         pad = next(filter(code.startswith, pads.for_jumps if pads else ()), None)
@@ -130,9 +135,9 @@ class Stubs:
         return Thunk(destination, leaving.is_indirect, self._spans(address, machine, words))
 
     def descriptor_trampoline(self, address: int, slot: int, table: int) -> int | None:
-        """The end of the code, if it hands a TLS descriptor on to the resolver in this slot.
+        """The end of the code here, if it passes a TLS descriptor to the resolver in `slot`.
 
-        `table` is DT_PLTGOT."""
+        `table` is the value of DT_PLTGOT."""
         machine, wanted = Evaluator(self.memory, address), self.linkage.descriptor_handover
         leaving = self._run_to_jump(machine)
         if not (wanted and leaving and leaving.is_understood):
@@ -141,12 +146,12 @@ class Stubs:
         return machine.address if is_right and self._hands_over(machine, wanted, table) else None
 
     def may_be_thunk(self, address: int) -> bool:
-        """The code soon jumps, but after an instruction whose effect is not known."""
+        """Whether the code soon jumps, but after an instruction whose effect is not known."""
         leaving = self._run_to_jump(Evaluator(self.memory, address))
         return bool(leaving and not leaving.is_understood)
 
     def is_dead_end(self, address: int, got: int | None) -> bool:
-        """Control traps, or uses a register that is not set, before any unknown instruction."""
+        """Whether the code traps or uses an unset register, before any unknown instruction."""
         machine = Evaluator(self.memory, address, got)
         machine.filled_in = _refuse_unset
         for _ in range(_LONGEST_STUB):
@@ -170,9 +175,9 @@ class Stubs:
         return frozenset(stub.slot for code in matches if (stub := self.at(code.start, got)))
 
     def check_lazy_path(self, stub: int, got: int | None, index: int) -> list[Span]:
-        """Returns the code on the path, given the index of the slot's relocation.
+        """Check the path from a lazy slot to the resolver, and return its code's address ranges.
 
-        Raises Unreadable or Broken."""
+        `index` is that of the slot's relocation in DT_JMPREL. Raises Unreadable or Broken."""
         memory = self.memory
         table = memory.image.tags.get(DT.PLTGOT)
         if table is None:
@@ -226,6 +231,8 @@ class Stubs:
         return all(machine.registers.get(number) == initial(number) for number in changed)
 
     def _run_to_jump(self, machine: Evaluator) -> _Exit | None:
+        """Evaluate up to the first jump. None if the code traps, makes a call or runs on too
+        long."""
         is_understood = True
         for _ in range(_LONGEST_STUB):
             load = self.memory.load_at(machine.address)

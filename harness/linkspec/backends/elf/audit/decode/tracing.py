@@ -1,7 +1,8 @@
-"""Follows each site to what it denotes, and checks that against the kind of its target.
+"""Follows each site to what it refers to at run time, and compares that with its target.
 
-A target outside the module's pieces, such as an import or an absolute value, can be judged at
-once. For any other, the site makes a claim: the piece that holds the target starts here.
+A target that is in none of the module's pieces, such as an import or an absolute symbol, can be
+checked at once. For any other, the site makes a *claim*: the address at which its goal must start
+if the site is right. The solver then compares the claims with the layout.
 """
 
 from collections.abc import Iterator
@@ -30,12 +31,13 @@ _MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
 _MOST_THUNKS = 4
 _LONGEST_CALL = 8
 _PAST_A_SEQUENCE = 32
-"""A function's first instructions may all be open to rewriting, and so match any thunk's."""
+"""How many bytes to compare to tell a function from a thunk. The first few may all be in
+windows."""
 _OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
 
 
 class Trace(NamedTuple):
-    """A site is right if it has no trouble, and its claim, if any, is its goal's place."""
+    """What one site leads to. The site is right if it has no trouble, and its claim is true."""
 
     claim: int | None = None
     reading: Reading | None = None
@@ -46,7 +48,7 @@ class Trace(NamedTuple):
 
 
 def has_same_low_bits(reference: Reference, reading: Reading, error: int) -> bool:
-    """The error lies wholly in bits that the site's fields are too narrow to hold."""
+    """Whether an error is only in the high bits that the site's fields are too narrow to hold."""
     width = max(site.type.width for site in reading.steps or (reference,))
     return bool(width) and not error % (1 << width)
 
@@ -57,7 +59,7 @@ class SiteTracer:
         self.reader, self.stubs = Reader(memory), Stubs(memory)
         self.has_diversions = plan.command.may_skip_jumps or bool(plan.split_stacks)
         self._fields: Fields | None = None
-        """Of the piece whose sites are being followed."""
+        """The fields of the piece that is being traced."""
 
     def trace(self, piece: Piece, address: int, moved: Moved) -> Iterator[Trace]:
         fields = self._fields = Fields(self.reader.anchors, piece, address, moved)
@@ -67,7 +69,8 @@ class SiteTracer:
 
     def _follow(self, fields: Fields, reference: Reference) -> Trace:
         if self.plan.unknowns and self.plan.is_ambiguous(reference.target):
-            with suppress(Broken, Unreadable):  # This notes how far a rewritten sequence reaches.
+            # Only to skip any later sites of a relaxed sequence.
+            with suppress(Broken, Unreadable):
                 self.reader.read(fields, reference)
             return Trace(trouble=Unreadable("the symbol is ambiguous"))
         reading = None
@@ -91,6 +94,7 @@ class SiteTracer:
         return self.reader.anchors.agreed_got(1) or self.memory.image.tags.get(DT.PLTGOT)
 
     def settle(self, reference: Reference, reading: Reading) -> Trace:
+        """Compare the value that a site implies with its target. May raise Broken or Unreadable."""
         target, operand = reference.target, reference.type.operand
         definition = target.definition
         if reference.type.branch_stub is BranchStub.THUNK:
@@ -133,6 +137,7 @@ class SiteTracer:
         return reading
 
     def _starts_like(self, goal: Piece, offset: int, address: Value, size: int = 8) -> bool:
+        """Whether the code at an address looks like the goal's code at this offset."""
         memory = self.memory
         if (offset ^ address.number) & memory.arch.state_bit and goal.align > 1:
             return False
@@ -146,7 +151,9 @@ class SiteTracer:
         return goal.pattern.matches_part(memory.plain(offset), code)
 
     def _homes_of(self, section: Section) -> list[Section]:
-        """Code under NOLOAD or in another overlay has no bytes to tell it from a thunk by."""
+        """The output sections that may hold a section which has no bytes in memory to compare.
+
+        That is so for code under NOLOAD, or in another overlay."""
         home = self.plan.script.homes.get(section)
         return [
             each for each in Hints(self.memory.image).sections if home and each.name == home.name
@@ -158,14 +165,15 @@ class SiteTracer:
         if reading.value.key_of(Unknown.IMPORT) is not None:
             return True
         if definition.kind is Kind.UNDEFINED and self.memory.is_program:
-            # A program may take the name for zero. -z dynamic-undefined-weak rules that out,
-            # but not where the loader would have to patch code or a fixed program's data.
+            # A program may resolve the symbol to zero. -z dynamic-undefined-weak forbids that,
+            # except where the loader would have to patch code, or the data of a program that is not
+            # a PIE.
             is_patchable = self.memory.here and reference.piece.flags & SHF.WRITE
             is_indirect = reference.type.operand is not Operand.SYMBOL
             is_asked = reference.target.weak_reference and not self.plan.command.no_interpreter
             return is_asked and bool(is_indirect or is_patchable)
         if definition.kind is Kind.UNDEFINED and self._bounds_dropped_section(reference.target):
-            return False  # GNU ld takes the name for its own, and so for zero.
+            return False  # GNU ld defines this symbol itself, as zero.
         if reference.goal and reference.goal.role is Role.COPY:
             is_untyped = definition.type == STT.NOTYPE and self.stub_at(reading.value.number)
             return bool(reference.is_call or is_untyped or reading.value.terms != self.memory.here)
@@ -200,11 +208,13 @@ class SiteTracer:
         return self.memory.word(stub.slot, reference.is_to_ifunc), value.number
 
     def _check_got_register_is_set(self, reference: Reference) -> None:
-        """Only a call with a PLT relocation must set it. A call through a pointer need not."""
+        """On i386, only a call with a PLT relocation has to set the GOT register for the PLT
+        entry."""
         row = reference.type
         if row.operand is Operand.CALL and row.branch_stub is not BranchStub.FIXED_PLT:
             return
-        # For a relative site in a module that moves, a linker has only its usual PLT.
+        # In position-independent output, a linker has no other kind of PLT entry for a relative
+        # site.
         is_distance = row.base is not Base.ZERO and row.operand is not Operand.GOT_SLOT
         what = "a PLT entry that counts on a register which its caller may not set"
         if self.memory.here and (is_distance or reference.is_call):
@@ -214,13 +224,15 @@ class SiteTracer:
     def _is_imported(
         self, reference: Reference, value: Value, what: Unknown = Unknown.IMPORT
     ) -> bool:
+        """Whether the value is what the loader finds for the site's own symbol and version."""
         index, target = value.key_of(what), reference.target
         symbol = None if index is None or value.number else self.memory.image.symbols[index]
         if symbol is None or symbol.name != target.name:
             return False
         if symbol.version == target.version:
             return True
-        # The check of imports blames a lone entry's version, unless another reference asks for it.
+        # The version is wrong. The check of `.dynsym` reports that if the name has only one entry,
+        # unless another reference asks for that version.
         symbols = self.plan.symbols
         owner = symbols.get(f"{symbol.name}@{symbol.version}") or symbols.get(symbol.name)
         is_anothers = owner and owner.version == symbol.version and target.version
@@ -245,7 +257,8 @@ class SiteTracer:
         return Trace(None, reading, stub, Broken(rule, why))
 
     def _check_for_unknown_stub(self, reference: Reference, address: int) -> None:
-        """A slot for the target that no plain jump uses may belong to a PLT of another shape."""
+        """Give up if the target has a slot that no known PLT entry uses: the PLT may have a new
+        form."""
         slots = self._slots_by_name.get(reference.target.name, ())
         if slots and self._jump_slots.isdisjoint(slots):
             may_count_from_got = reference.type.base is Base.GOT  # As in a large code model.
@@ -297,7 +310,8 @@ class SiteTracer:
         return Trace(resolver - reference.distance & self.memory.mask, reading, stub)
 
     def _linker_made(self, reference: Reference, value: Value) -> Value:
-        """Linkers differ on whether a library exports these, and on where an empty table is."""
+        """The value of a linker-defined symbol, which a library may export, and which may be zero
+        if it bounds an empty table."""
         index = value.key_of(Unknown.IMPORT)
         if index is not None and self._is_imported(reference, value):
             value = self.memory.definition(self.memory.image.symbols[index])
@@ -322,7 +336,7 @@ class SiteTracer:
         if row.states:
             kind = reference.target.definition.type
             wanted = row.states.symbol(wanted, kind, reference.relocation.addend)
-            if row.ahead and kind != STT.FUNC:  # Linkers differ on the state of a bare number.
+            if row.ahead and kind != STT.FUNC:  # Linkers differ on the Thumb bit of a plain number.
                 wanted = self.memory.plain(wanted) | value.number & 1
         wanted &= self.memory.mask  # An expression is worked out in 64 bits, even for ELF32.
         if reference.is_call and value != Value(wanted):
@@ -373,7 +387,8 @@ class SiteTracer:
         if reference.is_call and stub is None and reading.slot is None:
             if target.name in self._looked_up and not self._is_null_call(reference, value):
                 raise Unreadable("a call to a weak name that the loader may find, but not by a PLT")
-            return Trace(None, reading)  # Likewise: this site has been given zero.
+            # The symbol is zero for this site too, so it is never called.
+            return Trace(None, reading)
         if target.name in _SOMETIMES_MADE:
             raise Unreadable("a weak name that some linkers define")
         is_distance = any(site.type.base is not Base.ZERO for site in reading.steps or (reference,))
@@ -386,7 +401,7 @@ class SiteTracer:
         return Trace(None, reading, stub, trouble)
 
     def _leads_to_itself(self, reference: Reference, reading: Reading) -> bool:
-        """To its own place, or its page if the site counts from that."""
+        """Whether the site refers to its own address, or to its own page if it is page-relative."""
         head, fields = (*reading.steps, reference)[0], self._fields
         if fields is None or fields.piece is not head.piece:
             return False
@@ -395,12 +410,14 @@ class SiteTracer:
 
     @cached_property
     def _looked_up(self) -> set[str]:
-        """The names that dynamic relocations use, so that a test of one may find it defined."""
+        """The symbols that dynamic relocations name, and that may therefore be defined at run
+        time."""
         symbols, indices = self.memory.image.symbols, self.memory.relocation_table["symbol"]
         return {symbols[index].name for index in set(indices.tolist()) if index}
 
     def _is_null_call(self, reference: Reference, value: Value) -> bool:
-        """Linkers send such a call to zero, to itself or to the next instruction."""
+        """Whether a call leads to zero, itself or the next instruction, as one to a weak zero
+        does."""
         fields = self._fields
         if not value.number or fields is None:
             return True

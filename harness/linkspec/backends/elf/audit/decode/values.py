@@ -1,8 +1,8 @@
 """Run-time values, as far as they can be known from a file.
 
-The load base, the thread pointer and what the loader will find for a name are unknowns. Linking
-only ever adds and subtracts them, so a value is a number plus a sum of unknowns, and two ways of
-reaching something agree exactly when their sums are equal.
+The load base, the thread pointer and the address that the loader finds for a symbol are unknowns.
+Linking only adds and subtracts them, so a value is a number plus a sum of unknowns. Two ways of
+reaching something are equivalent exactly if their sums are equal.
 """
 
 from enum import Enum
@@ -29,7 +29,7 @@ class Unknown(Enum):
 
 
 Terms = frozenset[tuple[Unknown, int, int]]
-"""Each is an unknown, its key, and how many times it is added."""
+"""Each term is a kind of unknown, its key (an index or an address), and its coefficient."""
 
 FIXED: Terms = frozenset()
 THREAD_LOCAL: Terms = frozenset({(Unknown.TLS, 0, 1)})
@@ -76,7 +76,7 @@ class NoBase(Unreadable):
     def __init__(self, name: str, why: str) -> None:
         super().__init__(why)
         self.name = name
-        """Of the base's symbol."""
+        """The name of the base's symbol."""
 
 
 class NoGot(NoBase):
@@ -86,7 +86,8 @@ class NoGot(NoBase):
 
 
 class Broken(Exception):
-    """A site is wrong wherever its target lies."""
+    """A site is wrong wherever its target lies. If `rule` is empty, it follows from the site's
+    kind."""
 
     def __init__(self, rule: str, why: str) -> None:
         super().__init__(why)

@@ -1,4 +1,8 @@
-"""What the bulk check has established. The solver takes it as given, and works round it."""
+"""The result of the bulk check, which the solver takes as given.
+
+A unit is *fixed* if the bulk check has confirmed its place and bytes. A site is *settled* if the
+solver need not look at it, and *open* if it is in a fixed section but is not settled.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -16,13 +20,13 @@ from linkspec.backends.elf.audit.inputs.units import Units
 
 
 class Spans(NamedTuple):
-    """Units that are not empty, in order of address. They may overlap."""
+    """The address ranges of the units that are not empty, in order. They may overlap."""
 
     unit: Numbers
     start: Numbers
     end: Numbers
     reach: Numbers
-    """The highest end so far."""
+    """The running maximum of `end`."""
 
     @classmethod
     def of(cls, units: Numbers, address: Numbers, size: Numbers) -> "Spans":
@@ -32,37 +36,39 @@ class Spans(NamedTuple):
         return cls(units, address[units], end, np.maximum.accumulate(end))
 
     def meet(self, starts: Numbers, ends: Numbers) -> Flags:
-        """For each of these spans, whether it overlaps a unit."""
+        """For each of these address ranges, whether it overlaps a unit."""
         return np.less(self.reach.searchsorted(starts, "right"), self.start.searchsorted(ends))
 
     def within(self, start: int, end: int) -> Iterator[int]:
+        """The units that overlap an address range."""
         ends, units = self.end.data, self.unit.data
         near = range(bisect_right(self.reach.data, start), bisect_left(self.start.data, end))
         return (units[n] for n in near if ends[n] > start)
 
 
 class Shrunk(NamedTuple):
-    """The units that may shrink. The columns have a row for each slack, in order."""
+    """What relaxation deleted from the units that may shrink. Each column has a row per slack."""
 
     shaper: Shaper
     relaxables: Mapping[int, RelaxableSection]
     unit: Numbers
     start: Numbers
     size: Numbers
-    """Of the bytes that were deleted, if the unit is placed."""
+    """`start` and `size` are those of the deleted bytes. They mean nothing if the unit is
+    unplaced."""
 
 
 class Doubts(NamedTuple):
-    """What the solver found to be at odds with the bulk check's result."""
+    """The parts of the bulk check's result that the solver disagrees with."""
 
     sites: list[int]
-    """Those that it did not find right."""
+    """The open sites that the solver found to be wrong or unreadable."""
     wrong_sites: list[int]
-    """Of those, the ones that it could read."""
+    """The open sites that it found to be wrong."""
     units: list[int]
-    """Those that something else overlaps, or puts elsewhere."""
+    """The fixed units that another piece overlaps, or that a site puts at another address."""
     sections: list[Section]
-    """Those of its own that it found no faultless place for."""
+    """The sections for which the solver found no faultless place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,27 +76,28 @@ class Confirmed:
     units: Units
     address: Numbers
     offset: Numbers
-    """In the file."""
+    """Each unit's offset in the file."""
     size: Numbers
     fits: Flags
     is_fixed: Flags
-    """Its bytes, its place and its settled sites are right."""
+    """By unit: its bytes, its place and its settled sites are right."""
     is_guess: Flags
-    """It is fixed, but could change places with a look-alike."""
+    """By unit: it could have swapped places with a section that looks the same."""
     has_lookalike: Flags
-    """Whether fixed or not, it looks like a section that is a guess."""
+    """By unit: it looks the same as a section that is a guess. It need not be fixed itself."""
     is_settled: Flags
-    """By site: it is in a fixed unit, and is right, or else is as right as a site that is open."""
+    """By site: it is in a fixed unit, and is either right or equivalent to an open site."""
     open_sites: Numbers
-    """The other sites of fixed sections."""
+    """The sites of fixed sections that are not settled."""
     unexplained: Numbers
-    """The positions, among the dynamic relocations, of those that no settled site asks for."""
+    """The indexes of the dynamic relocations that no settled site accounts for."""
     got: int | None
-    """The address from which the settled sites count, on a CPU that keeps it in a register."""
+    """The GOT's address that the settled sites use, on a CPU that keeps it in a register."""
     describing: Callable[[int, int], list[int]]
-    """The output's FDEs for a function's address, given the type of the field that holds it."""
+    """Returns the addresses of the output's FDEs, given a relocation type and a function's
+    address."""
     targets: Callable[[Numbers], Numbers]
-    """For sites whose goals are fixed, the symbol's address plus the addend."""
+    """Returns S + A, the symbol's address plus the addend, for sites whose goals are fixed."""
     shrunk: Shrunk | None
 
     @cached_property
@@ -107,14 +114,14 @@ class Confirmed:
         return self.sections[~self.is_guess[self.sections]]
 
     def certain_fdes(self) -> tuple[Numbers, Numbers, Numbers, Numbers]:
-        """Their addresses, those of their functions, and their sections and offsets."""
+        """The columns of `FrameColumns`, for the fixed FDEs that are not guesses."""
         units = self.units
         fdes = units.fdes[self.is_fixed[units.fdes] & ~self.is_guess[units.fdes]]
         function = self.targets(units.first_site[fdes])
         return self.address[fdes], function, units.section[fdes], units.offset[fdes]
 
     def certain_deletions(self) -> Numbers:
-        """The rows of `Deletions`: the sections, the starts and the sizes."""
+        """The columns of `Deletions`, for the fixed sections that are not guesses."""
         if self.shrunk is None:
             return np.zeros((3, 0), np.int64)
         _, _, unit, start, size = self.shrunk
@@ -132,7 +139,7 @@ class Confirmed:
         return int(self.address[unit]) if self.fits[unit] else None
 
     def sections_of_size(self, size: int) -> Numbers:
-        """The fixed ones that had this size in the input."""
+        """The fixed sections that have this size in the input."""
         return self.sections.compress(self._section_sizes == min(size, 1 << 62))
 
     @cached_property
@@ -140,7 +147,8 @@ class Confirmed:
         return self.units.size[self.sections]
 
     def unit_of(self, section: Section, offset: int | None = None) -> int | None:
-        """The fixed unit that is the section, or else the record or entry at an offset of it."""
+        """The unit of a section, or of the record or entry at an offset in it. None unless
+        fixed."""
         number = self.units.plan.inputs.number_of.get(section, NONE)
         if offset is None or number == NONE:
             unit = int(self.units.of_section[number])
@@ -176,4 +184,5 @@ class Confirmed:
         return np.flatnonzero(symbols[self.units.symbol[:stop]] & self.is_settled[:stop])
 
     def lookalikes(self) -> Iterable[Section]:
+        """The sections for which `has_lookalike` is true."""
         return map(self.units.sections.__getitem__, np.flatnonzero(self.has_lookalike).tolist())

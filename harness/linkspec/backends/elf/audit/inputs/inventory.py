@@ -1,4 +1,4 @@
-"""Cuts a plan into pieces, and ties each relocation to the piece that holds its target."""
+"""Divides a plan's live sections into pieces, and finds the goal of each relocation."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -41,12 +41,14 @@ ARRAY_TAGS: dict[ArrayName, tuple[DT, DT]] = {
     "fini": (DT.FINI_ARRAY, DT.FINI_ARRAYSZ),
 }
 Arrays = Mapping[ArrayName, list[Section]]
-"""The sections of each, in order."""
+"""The input sections of each init or fini array, in order."""
 
 _CALL, _GOT, _COMMON, _SECTION = Operand.CALL, Operand.GOT, Kind.COMMON, STT.SECTION.value
 
 
 class Unwinding(NamedTuple):
+    """An input FDE and its CIE."""
+
     fde: Piece
     cie: Piece
 
@@ -72,26 +74,27 @@ def local_targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
 
 
 class Inventory:
-    """What the bulk check has fixed becomes a piece only when something asks for it."""
+    """All the pieces of a link. A unit that the bulk check has fixed gets a piece only on
+    demand."""
 
     def __init__(self, plan: Plan, arrays: Arrays, confirmed: Confirmed | None) -> None:
         self.plan, self.cpu, self.cutter = plan, cpu_of(plan.arch), Cutter(plan)
         self.confirmed = confirmed
         self.sections: dict[Section, Piece] = {}
-        """Those whose places the solver has to find."""
+        """The sections whose places the solver has to find."""
         self.words: dict[Section, list[Piece]] = {}
         """The entries of `.ctors` and `.dtors`, whose order a linker may reverse."""
         self.unwindings: list[Unwinding] = []
         self.names: dict[str, Piece] = {}
         self.frame_starts: dict[Section, Piece] = {}
-        """The start of an object's `.eh_frame`, where code refers to it."""
+        """A piece for the start of each object's `.eh_frame` that code refers to."""
         self.commons: dict[Definition, Piece] = {}
         self.copies: dict[tuple[str, int], Piece] = {}
         self.fixed: dict[int, Piece] = {}
-        """By the number of its unit."""
+        """The pieces that have been made for fixed units, by unit."""
         self.on_fixed: Callable[[Piece], None] = lambda piece: None
         self.site_numbers: dict[Reference, int] = {}
-        """For the references of fixed sections, their numbers in the bulk check."""
+        """For each reference in a fixed section, the number of its site in the bulk check."""
         self.arrays = arrays
         self._split, self._records = cache(entry_ends), cache(_records_of)
         self._entries: dict[tuple[Section, int], Piece] = {}
@@ -127,7 +130,7 @@ class Inventory:
 
     @property
     def live(self) -> list[Piece]:
-        """What the solver must find in the output, whether or not anything refers to it."""
+        """The pieces that must be in the output, whether or not anything refers to them."""
         words = (word for words in self.words.values() for word in words)
         return [*self.sections.values(), *words, *self.commons.values()]
 
@@ -139,13 +142,13 @@ class Inventory:
         return count
 
     def whole(self, section: Section) -> Piece | None:
-        """None if the section is not live, or is not loaded in one piece."""
+        """The piece for a whole section. None if it is not live, or is not loaded in one piece."""
         if piece := self.sections.get(section):
             return piece
         if self.confirmed and (unit := self.confirmed.unit_of(section)) is not None:
             return self.unit(unit)
         if not section.size and section in self.plan.live and self._is_whole(section):
-            # Most objects have some, and they matter only if something refers to them.
+            # Most objects have empty sections, which matter only if something refers to them.
             piece = self.sections[section] = self.cutter.whole(section)[0]
         return piece
 
@@ -174,7 +177,7 @@ class Inventory:
         return piece
 
     def _references(self, sites: Numbers) -> Iterator[tuple[int, Reference]]:
-        """For these sites of fixed sections, each with its number."""
+        """Make the references for these sites of fixed sections, and yield each with its number."""
         assert self.confirmed
         units = self.confirmed.units
         rows = zip(units.unit[sites].tolist(), sites.tolist(), units.fields(sites), strict=True)
@@ -183,7 +186,7 @@ class Inventory:
             yield from zip(numbers, self._linked(self.unit(unit), fields), strict=True)
 
     def all_references(self, piece: Piece) -> list[Reference]:
-        """With those that the bulk check has settled."""
+        """The piece's references, including those that the bulk check has settled."""
         if not (self.confirmed and piece.unit is not None and piece.role is Role.SECTION):
             return piece.references
         known = {self.site_numbers[reference]: reference for reference in piece.references}
@@ -211,6 +214,7 @@ class Inventory:
                 yield reference
 
     def part(self, section: Section, start: int, end: int) -> Piece:
+        """Make a piece of a range of a data section."""
         relocations = [r for r in section.relocations if start <= r.offset < end]
         return self._data_piece(section, (start, end), relocations)
 
@@ -227,6 +231,7 @@ class Inventory:
         piece.references = list(self._linked(piece, fields))
 
     def _linked(self, piece: Piece, fields: Iterable[Field]) -> Iterator[Reference]:
+        """Make a reference for each relocation, with its goal."""
         section = piece.section
         assert section
         targets, rows = self.plan.targets[self.plan.live[section]], self.plan.arch.relocations
@@ -247,7 +252,7 @@ class Inventory:
                 goal, distance = goals.get(target) or self.goal(target, relocation.addend)
             if row.states:
                 distance = row.states.symbol(distance, target.definition.type, relocation.addend)
-            offset = relocation.offset - start if start else relocation.offset  # Shares the int.
+            offset = relocation.offset - start if start else relocation.offset  # Avoids a new int.
             yield Reference(piece, relocation, row, target, offset, window, is_call, goal, distance)
 
     def _add_unwindings(self, section: Section, offsets: Iterable[int]) -> None:
@@ -262,7 +267,8 @@ class Inventory:
                 self.unwindings.append(Unwinding(self._frame(section, record), cies[record.cie]))
 
     def _frame(self, section: Section, record: FrameRecord) -> Piece:
-        """Without the zeros at its end, which are padding that a linker may cut or add to."""
+        """Make a piece of a CIE or FDE, without its trailing zeros, which a linker may cut or
+        add."""
         start, rows = record.offset, self.plan.arch.relocations
         end = start + len(section.data[start : start + record.size].rstrip(b"\0"))
         for relocation in record.relocations:
@@ -271,6 +277,7 @@ class Inventory:
         return self._data_piece(section, span, record.relocations)
 
     def name(self, name: str) -> Piece:
+        """The piece that stands for a linker-defined symbol."""
         if name not in self.names:
             self.names[name] = Piece(Role.NAME, name)
         return self.names[name]
@@ -314,6 +321,8 @@ class Inventory:
         return section in self.plan.live and section not in self.sections
 
     def entry(self, definition: Definition, addend: int) -> tuple[Piece | None, int]:
+        """The merged string or constant at a symbol plus an addend, and the symbol's offset from
+        it."""
         section, offset = definition.section, definition.value + addend
         if section is None or not self._is_merged(section) or not 0 <= offset < section.size:
             return None, 0

@@ -1,7 +1,7 @@
-"""The units whose places are recovered, and how they are cut from a section's bytes.
+"""Pieces and their references, and how a piece is cut from a section's bytes.
 
-A piece is what a linker moves as one: a section, a COMMON variable, a merged string, an unwind
-record. Its pattern is its bytes with holes wherever a linker may write or delete.
+A piece is what a linker moves as a whole: a section, a COMMON variable, a merged string or an
+unwind record. Its *pattern* is its bytes, with holes wherever a linker may write or delete.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +25,7 @@ from linkspec.recover.pattern import ZEROS, Pattern, Span
 
 GOT_SYMBOL = "_GLOBAL_OFFSET_TABLE_"
 
-# Looking up a member of an enum is slow, and these are asked for often.
+# Looking up a member of an enum is slow, and these are needed often.
 _IFUNC, _TLS = STT.GNU_IFUNC.value, SHF.TLS.value
 _OFFSET = attrgetter("offset")
 
@@ -51,23 +51,23 @@ _SHAREABLE = (Role.ENTRY, Role.FRAME)
 class Piece:
     role: Role
     name: str
-    """For a piece of a section, the section's."""
+    """For part of a section, this is the section's name."""
     size: int = 0
-    """In the input."""
+    """Its size in the input."""
     align: int = 1
     flags: int = 0
     pattern: Pattern = field(default=ZEROS, repr=False)
     section: Section | None = field(default=None, repr=False)
     offset: int = 0
-    """In `section`."""
+    """Its offset in `section`."""
     references: list["Reference"] = field(default_factory=list, repr=False)
     relaxable: RelaxableSection | None = field(default=None, repr=False)
-    """Where bytes may be deleted, if anywhere."""
+    """Its slacks, if a linker may delete bytes from it."""
     unit: int | None = None
-    """Its number in the bulk check, if that has fixed its place."""
+    """Its unit, if the bulk check has fixed its place."""
     is_thread_local: bool = field(init=False)
     is_shareable: bool = field(init=False)
-    """It may overlap any read-only piece that has the same bytes."""
+    """Whether it may overlap a read-only piece that has the same bytes."""
 
     def __post_init__(self) -> None:
         self.is_thread_local = self.flags & _TLS != 0
@@ -75,7 +75,7 @@ class Piece:
 
     @property
     def is_blank(self) -> bool:
-        """It has no bytes or relocations to be found by, so only references can place it."""
+        """Whether it is all zeros and has no relocations, so only references to it can place it."""
         return not self.pattern.weight and not self.references
 
     @property
@@ -90,7 +90,7 @@ class Piece:
 
 
 class FixedSection(Piece):
-    """A section that was checked in bulk. Its references are only those that were not settled."""
+    """A section that the bulk check has fixed. It has references only for its open sites."""
 
     __slots__ = ("_cutter",)
 
@@ -100,7 +100,7 @@ class FixedSection(Piece):
         del self.pattern
 
     def __getattr__(self, name: str) -> Pattern:
-        """Makes the pattern, which few such sections ever need."""
+        """Make the pattern on first use, since few fixed sections need one."""
         if name != "pattern" or self.section is None:
             raise AttributeError(name)
         self.pattern = self._cutter.whole(self.section)[0].pattern
@@ -112,30 +112,32 @@ class FixedSection(Piece):
 
 
 def permissions_of(name: str, flags: int) -> int:
-    """What a segment must allow, to hold a section with this name and these flags."""
+    """The segment permissions that a section with this name and these flags needs."""
     is_written = flags & SHF.WRITE and not name.startswith(_CONSTANT_AFTER_RELOCATION)
     return (PF.X if flags & SHF.EXECINSTR else PF.R) | (PF.W if is_written else 0)
 
 
 @dataclass(eq=False, slots=True)
 class Reference:
+    """One relocation of a piece."""
+
     piece: Piece
     relocation: Relocation
     type: RelocationType
     target: ResolvedSymbol
     offset: int
-    """Of the field, in `piece`."""
+    """The offset of the field in `piece`."""
     window: Window | None
     is_call: bool
-    """The site branches to the target, and does not take its address."""
+    """Whether the site only branches to the target, rather than taking its address."""
     goal: Piece | None
     """The piece that holds the target, if this module has one."""
     distance: int
-    """From the goal's start to the symbol."""
+    """The offset of the target in the goal."""
 
     @property
     def span(self) -> Span:
-        """In `piece`: of the instructions that a linker may rewrite, or else of the field."""
+        """The offsets in `piece` of the window, or of the field if there is no window."""
         return self.window[:2] if self.window else (self.offset, self.offset + self.type.size)
 
     @property
@@ -155,7 +157,8 @@ def _blanks(arch: Arch) -> dict[int, bytearray]:
 
 @cache
 def _kept_bits(arch: Arch) -> dict[int, bytes]:
-    """For each of the other types, the bits of its instruction that the linker does not write."""
+    """For each type whose field is part of an instruction, a mask of that instruction's other
+    bits."""
     rows = arch.relocations.items()
     return {kind: bytes(~bits & 0xFF for bits in row.mask) for kind, row in rows if row.immediate}
 
@@ -167,7 +170,9 @@ def pattern_of(
     holes: Iterable[Span],
     start: int = 0,
 ) -> Pattern:
-    """`data` begins at offset `start` of the section to which the relocations apply."""
+    """Make a pattern of `data`, with holes at the relocated fields and at `holes`.
+
+    `data` begins at offset `start` of the section to which the relocations apply."""
     mask, blanks, is_ragged = bytearray(b"\xff") * len(data), _blanks(arch), False
     for first, end in holes:
         mask[first:end] = bytes(end - first)
@@ -196,6 +201,8 @@ def cut(
 
 
 class Cutter:
+    """Makes pieces of whole sections, with holes for their fields, windows and slacks."""
+
     def __init__(self, plan: Plan) -> None:
         self.plan, self.cpu = plan, cpu_of(plan.arch)
         self._shrinking = shrinking_of(plan.arch)
@@ -203,8 +210,8 @@ class Cutter:
         self._flags = reduce(or_, (file.header.flags for file in plan.objects), 0)
 
     def whole(self, section: Section) -> tuple[Piece, Iterator[Field]]:
-        """The piece, with no references yet, and the fields from which they are made."""
-        relocations = sorted(section.relocations, key=_OFFSET)  # Terms of a sum keep their order.
+        """Return the piece without references, and the fields from which to make those."""
+        relocations = sorted(section.relocations, key=_OFFSET)  # Stable, for the terms of a sum.
         windows = {
             n: window
             for n, relocation in enumerate(relocations)

@@ -1,7 +1,7 @@
-"""`-z rewrite-endbr`: the landing pads that a linker may turn into no-ops.
+"""Finds the landing pads that a linker may turn into no-ops under `-z rewrite-endbr`.
 
-A compiler starts every global function with `endbr64`, as another file may take its address. The
-linker sees whether any does. Every other pad must stay, and is compared as other code is.
+A compiler starts every global function with `endbr64`, since another file may take its address. The
+linker may remove the pad if no file does. Every other pad must stay, like any other code.
 """
 
 from collections import defaultdict
@@ -46,5 +46,5 @@ def _taken_addresses(plan: Plan) -> set[tuple[Section | None, int]]:
             is_by_section = definition.type == STT.SECTION
             taken.add((definition.section, addend if is_by_section else definition.value))
             if is_by_section and section.is_code and section.data.startswith(_LEA, offset - 2):
-                taken.add((definition.section, addend + 4))  # It counts from the field's end.
+                taken.add((definition.section, addend + 4))  # Relative to the field's end.
     return taken

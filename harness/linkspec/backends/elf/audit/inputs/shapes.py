@@ -1,8 +1,8 @@
-"""Sections from which a linker may delete bytes.
+"""Matches sections from which a linker may delete bytes, as RISC-V linkers do.
 
-The runs between the slacks stay whole and in order, and each slack has a few legal lengths. So the
-bytes at an address tell how long each slack is there. That is the section's shape, from which the
-place of every label and every field follows, with no symbol table.
+The runs of bytes between the slacks stay whole and in order, and each slack has only a few legal
+lengths. So the output's bytes at an address show how long each slack is there. Those lengths are
+the section's *shape*. The address of every label and field follows from it, with no symbol table.
 """
 
 from bisect import bisect_right
@@ -20,6 +20,8 @@ _MOST_TRIALS = 4096
 
 
 class Shape:
+    """The length of each slack of a section in the output."""
+
     __slots__ = ("_lost", "_slacks", "_starts", "lengths", "oddities", "size")
 
     def __init__(
@@ -28,14 +30,14 @@ class Shape:
         self._slacks, self._starts = relaxable.slacks, relaxable.starts
         self.lengths = lengths
         self.oddities = oddities
-        """How many slacks have a length that their first bytes do not suggest."""
+        """How many slacks have an unlikely length, given their first bytes or their alignment."""
         pairs = zip(self._slacks, lengths, strict=True)
         lost = (end - start - length for (start, end, _, _), length in pairs)
         self._lost = list(accumulate(lost, initial=0))
         self.size = len(relaxable.pattern.data) - self._lost[-1]
 
     def moved(self, offset: int) -> int:
-        """From an offset in the input to the one in the output."""
+        """Convert an offset in the input section to the offset in the output."""
         passed = bisect_right(self._starts, offset)
         if not passed or offset >= self._slacks[passed - 1].end:
             return offset - self._lost[passed]
@@ -45,7 +47,7 @@ class Shape:
 
 class RelaxableSection:
     def __init__(self, pattern: Pattern, slacks: Sequence[Slack], unit: int) -> None:
-        """The slacks are in order and apart, and are holes of the pattern."""
+        """The slacks must be in order, must not overlap, and must be holes of the pattern."""
         self.pattern, self.slacks, self.unit = pattern, slacks, unit
         self.starts = [slack.start for slack in slacks]
         self.shortest = Shape(self, [s.forms[-1].length if s.forms else 0 for s in slacks])
@@ -56,12 +58,15 @@ class RelaxableSection:
         ]
 
     def spread(self, offset: int) -> range:
-        """How many bytes may have gone before an offset."""
+        """The possible numbers of bytes deleted before an offset."""
         return range(0, offset - self.shortest.moved(offset) + 1, self.unit)
 
     @cached_property
     def needles(self) -> list[Needle]:
-        """Best first: an early needle leaves fewer starts to try, and a rare one has fewer hits."""
+        """Runs of fixed bytes to search for, the best first.
+
+        An early run leaves fewer possible starts for each match, and a varied one has fewer
+        matches."""
 
         def trials(needle: Needle) -> int:
             return len(self.spread(needle[0])) * (1 + (_MOST_SPREAD >> len(set(needle[1]))))
@@ -69,7 +74,7 @@ class RelaxableSection:
         return sorted(self.pattern.needles(), key=trials)
 
     def fit(self, stored: bytes, address: int) -> Shape | None:
-        """The shape in which these bytes start with the section, if there is one."""
+        """Find a shape with which the section matches the start of `stored`, by backtracking."""
         if (lengths := self._likeliest(stored, address)) is not None:
             return Shape(self, lengths)
         choices: list[tuple[int, Iterator[tuple[int, bool]]]] = []
@@ -95,7 +100,8 @@ class RelaxableSection:
         return None
 
     def _likeliest(self, stored: bytes, address: int) -> list[int] | None:
-        """A short cut for the search's first choices, which nearly always hold."""
+        """A fast path for `fit`: try only the likeliest length of each slack, which nearly always
+        fits."""
         lengths, at, number = [], 0, int.from_bytes
         for (size, bits, mask), (start, end, forms, align) in zip(
             self._runs, self.slacks, strict=False
@@ -120,7 +126,11 @@ class RelaxableSection:
         return lengths if is_there else None
 
     def unfold(self, stored: bytes, address: int) -> tuple[bytes, Shape]:
-        """For bytes that do not fit: each run at its offset in the input, as far as it is found."""
+        """Move each run of `stored` back to its offset in the input, so that the two can be
+        compared.
+
+        This is for describing a section that does not fit, so each slack gets its likeliest
+        length."""
         runs, lengths, at = [], [], 0
         for slack, (size, _, _) in zip(self.slacks, self._runs, strict=False):
             end = at + size
@@ -131,7 +141,8 @@ class RelaxableSection:
         return b"".join(runs), Shape(self, lengths)
 
     def _lengths(self, slack: Slack, code: bytes, address: int) -> Iterator[tuple[int, bool]]:
-        """Every legal length, likely ones first, each with whether it is an odd choice."""
+        """Yield a slack's legal lengths, the likely ones first, each with whether it is
+        unlikely."""
         start, end, forms, align = slack
         if align:
             if -address % align <= end - start:
@@ -144,10 +155,10 @@ class RelaxableSection:
 
 
 class Shaper:
-    """The shapes that one output gives to such sections, and where each one starts.
+    """Finds and caches the shapes and starts of relaxable sections in one output.
 
-    A site tells where a label is. How far that lies from the start of its section depends on what
-    was deleted before it, so the start is looked for: its shape must put the label there."""
+    A relocation gives the address of a label. The label's distance from the start of its section
+    depends on what was deleted before it, so the start has to be searched for."""
 
     def __init__(
         self, read: Callable[[int, int], bytes], find: Callable[[bytes, int, int], Iterator[int]]
@@ -156,13 +167,14 @@ class Shaper:
         self.at, self._start = cache(self._fit), cache(self._search)
 
     def _fit(self, relaxable: RelaxableSection, address: int) -> Shape | None:
-        """None if the bytes there are not the section's."""
+        """The section's shape at an address, or None if its bytes are not there."""
         return relaxable.fit(self._read(address, len(relaxable.pattern.data)), address)
 
     def hits(
         self, relaxable: RelaxableSection, needle: Needle, first: int, last: int
     ) -> Iterator[int]:
-        """The starts within these bounds that would put the needle on one of its copies."""
+        """The starts between `first` and `last` that would put the needle where the output has
+        it."""
         offset, text = needle
         spread = relaxable.spread(offset)
         for found in self._find(text, first + offset - spread[-1], last + offset + len(text)):
@@ -171,8 +183,9 @@ class Shaper:
     def start(
         self, relaxable: RelaxableSection, align: int, offset: int, address: int, likely: int | None
     ) -> int:
-        """A start that puts the label at `offset` at `address`, preferably `likely`. If none does,
-        the result is as far from `likely` as the label is from where it should be."""
+        """Find a start that puts the label at `offset` at `address`, preferably `likely`.
+
+        If there is none, the result differs from `likely` by as much as the label is misplaced."""
         shape = None if likely is None else self.at(relaxable, likely)
         implied = address - (shape.moved(offset) if shape else offset)
         if shape and implied == likely:

@@ -1,8 +1,8 @@
-"""The inputs as columns, for the bulk check.
+"""The inputs as NumPy columns, for the bulk check.
 
-A unit is to the bulk check what a piece is to the solver: a section, an unwind record or a merged
-entry. They are numbered in that order. What is rare is no unit, and is always left to the solver:
-thread-local sections, COMMON variables and `.ctors`.
+A *unit* is the bulk check's form of a piece. The sections are numbered first, then the unwind
+records, and then the merged entries. Thread-local sections, COMMON variables and `.ctors` are rare,
+so they have no units and are always left to the solver.
 """
 
 import re
@@ -20,7 +20,7 @@ from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.inputs.pieces import Cutter, Field, permissions_of
 
 MARGIN = 8
-"""The zeros at each end of `Units.data`, so that a word can be read round any of its bytes."""
+"""The padding at each end of `Units.data`, so that a whole word can be read at any unit's edge."""
 
 _LARGEST, _NOBITS = 1 << 48, SHT.NOBITS.value
 _FAMILY = re.compile(
@@ -38,12 +38,13 @@ class Units:
         wholes = self._whole_sections()
         self.sections = inputs.listed(wholes)
         self.of_section = np.full(len(inputs.all_sections) + 1, NONE)
-        """By the number of a section, or by NONE."""
+        """The unit of each section, or NONE. The extra last element lets NONE be used as an
+        index."""
         self.of_section[wholes] = np.arange(len(wholes))
-        # Each entry and record that a script places is later held against the script.
+        # Entries and records that a script places are left to the solver, for the script's check.
         is_scripted = inputs.among(m for m in plan.script.homes if isinstance(m, Section))
         self.records = self._unwind_records(is_scripted)
-        """Their numbers in `plan.frames`."""
+        """The indexes in `plan.frames` of the unwind records that are units."""
         self.first_record, self.first_entry = len(wholes), len(wholes) + len(self.records)
         self.count = self.first_entry + len(entries.size)
 
@@ -58,7 +59,7 @@ class Units:
         self.size = column(inputs.sections.size[wholes], frames.size[self.records], entries.size)
         self.align = column(inputs.sections.align[wholes], 1, self._entry_alignments())
         self.is_zeros: Flags = inputs.sections.type[self.section] == _NOBITS
-        """The input does not store it."""
+        """Whether the unit is SHT_NOBITS."""
         self._sort_into_families()
         self.permissions = column(
             self._permissions(inputs.sections.flags[wholes]), PF.R.value, PF.R.value
@@ -100,9 +101,9 @@ class Units:
         records = np.flatnonzero(is_unit)
         unit = is_unit.cumsum() - 1 + len(self.sections)
         self.fdes, self.cies = unit[fdes], unit[frames.cie[fdes]]
-        """The FDEs' units, and for each of those its CIE's."""
+        """The unit of each FDE, and that of its CIE."""
         self.code = self.of_section[frames.code[fdes]]
-        """Likewise, the unit that it describes."""
+        """The unit of the code that each FDE describes."""
         return records
 
     def _entry_alignments(self) -> Numbers:
@@ -112,7 +113,7 @@ class Units:
         return np.where(own == 0, align, np.minimum(align, own))
 
     def _sort_into_families(self) -> None:
-        """A family is the sections that linkers commonly keep together, in the order given."""
+        """Group the sections into families, such as `.text.*`, that linkers keep in link order."""
         known: dict[str, int] = {}
         matches = filter(None, map(_FAMILY.match, [section.name for section in self.sections]))
         self.family = numbers(known.setdefault(match[0], len(known)) for match in matches)
@@ -139,10 +140,10 @@ class Units:
         self.source = np.concatenate(
             (starts[: self.first_record], records, starts[-1] + entries.start)
         )
-        """Where each is in `data`."""
+        """The offset of each unit in `data`."""
 
     def _list_sites(self, wholes: Numbers) -> None:
-        """The sites are in order of unit and offset."""
+        """Make the columns of the sites, in order of unit and offset."""
         inputs, frames = self.plan.inputs, self.plan.frames
         counts = np.zeros(self.count + 1, np.int64)
         counts[1 : self.first_record + 1] = np.diff(inputs.sections.first_site)[wholes]
@@ -150,16 +151,17 @@ class Units:
             self.records
         ]
         self.first_site = counts.cumsum()
-        """By unit, with one more at the end."""
+        """The first site of each unit, followed by the number of sites."""
         self.unit = owners(self.first_site)
         listed = np.concatenate((inputs.sites_of(wholes), frames.sites_of(self.records)))
         position = (self.source - self.offset)[self.unit] + inputs.sites.offset[listed]
         order = (position + self.unit).argsort(kind="stable")
         listed, self.position = listed[order], position[order]
-        """Of the field, in `data`."""
+        """The offset of each site's field in `data`."""
         self._listed, self._rows = listed, np.arange(len(listed))
-        """The inputs' numbers of the relocations, and each site's position among those."""
-        if marks := self.plan.arch.encoding.deletion_marks:  # They have no field, and are no sites.
+        """The relocations' indexes in `plan.inputs.sites`, and each site's index among those."""
+        # These relocations have no field, so they are not sites.
+        if marks := self.plan.arch.encoding.deletion_marks:
             self._rows = rows = np.flatnonzero(~is_among(inputs.sites.type[listed], numbers(marks)))
             listed, self.unit, self.position = listed[rows], self.unit[rows], self.position[rows]
             self.first_site = rows.searchsorted(self.first_site)
@@ -174,9 +176,9 @@ class Units:
         is_own = ~np.append(is_foreign, False)[targets.name] & (targets.type != STT.GNU_IFUNC.value)
         is_merged = np.append(plan.inputs.is_mergeable & plan.is_live & ~is_scripted, False)
         self.goal = np.where(is_own, self.of_section[targets.section], NONE)[self.symbol]
-        """The unit that holds a site's target, if the site may refer to that directly."""
+        """The unit that holds each site's target. NONE if the site may not refer to it directly."""
         self.distance = targets.value[self.symbol]
-        """From the goal's start to the symbol."""
+        """The offset of each site's target in its goal."""
         for kind, row in plan.arch.relocations.items() if plan.arch.state_bit else ():
             if row.states and len(own := np.flatnonzero(self.type == kind)):
                 types = targets.type[self.symbol[own]]
@@ -194,14 +196,14 @@ class Units:
         return spans(self.first_site[units], self.first_site[units + 1])
 
     def targets(self, sites: Numbers) -> Numbers:
-        """A number that two sites share if they have one target."""
+        """A number for each site's target, which is equal for sites with the same target."""
         symbols = self.symbol[sites]
         names = self.plan.target_columns.name[symbols]
         targets: Numbers = np.where(names == NONE, ~symbols, names)
         return targets
 
     def at(self, section: int, offset: int) -> int:
-        """The record or entry that starts there, or NONE."""
+        """The unwind record or merged entry that starts at this offset of a section, or NONE."""
         is_entry = self.plan.inputs.is_mergeable[section]
         first, stop = (
             (self.first_entry, self.count) if is_entry else (self.first_record, self.first_entry)
@@ -211,7 +213,7 @@ class Units:
         return unit if unit < high and self.offset[unit] == offset else NONE
 
     def fields(self, sites: Numbers) -> list[Field]:
-        """These sites of whole sections, one by one."""
+        """The relocation and window of each of these sites, which must be in whole sections."""
         listed, section = self._listed, self.plan.inputs.sites.section
         relocations = self._relocations(listed[self._rows[sites]])
         fields: list[Field] = [(relocation, None) for relocation in relocations]

@@ -1,1 +1,4 @@
-"""Recovering the address of each piece, without trusting a symbol table."""
+"""Recovers the address of each piece from the output's bytes, without trusting a symbol table.
+
+Start at `recover.py`. `inputs` and `decode` define the terms.
+"""

@@ -24,7 +24,7 @@ _POSITION = attrgetter("section_number", "value")
 
 
 def site(solver: PlacementSolver, reference: Reference) -> str:
-    """Such as `main.o:.text+0x9  call level`, and the relocation's type in brackets."""
+    """Describe a site, as in `main.o:.text+0x9  call level  (R_X86_64_PLT32)`, with its type."""
     solver.sites_described += 1
     if solver.sites_described > _MOST_DISASSEMBLED:
         return f"{reference}  {demangle(reference.target.name)}  ({reference.type.name})"
@@ -39,7 +39,7 @@ def site(solver: PlacementSolver, reference: Reference) -> str:
 
 
 def aim(solver: PlacementSolver, reference: Reference) -> int:
-    """An assembler refers to a local symbol by section and offset. This is that offset."""
+    """The offset that a site means in its target, if that is a section symbol. Otherwise 0."""
     if reference.target.definition.type != STT.SECTION:
         return 0
     is_from_end = reference.type.base is Base.PLACE and not reference.type.immediate
@@ -69,7 +69,7 @@ def instruction(
 
 
 def _span(solver: PlacementSolver, reference: Reference) -> Span | None:
-    """The instructions that hold the field. None for data."""
+    """The offsets of the instructions that hold the field. None for data."""
     section, offset = reference.piece.section, reference.offset
     if section is None or not section.is_code:
         return None
@@ -91,7 +91,7 @@ def _symbol_at(solver: PlacementSolver, piece: Piece, offset: int) -> str | None
 
 
 def _symbol_before(solver: PlacementSolver, piece: Piece, offset: int) -> Symbol | None:
-    """The last that starts at or before an offset of the piece's section."""
+    """The last symbol that starts at or before an offset of the piece's section."""
     if piece.section is None or piece.section not in solver.plan.live:
         return None
     symbols, number = _in_order(solver.plan.live[piece.section]), piece.section.number
@@ -105,7 +105,7 @@ def _in_order(file: ElfFile) -> list[Symbol]:
 
 
 def _is_name(symbol: Symbol) -> bool:
-    """Not a section symbol, a mapping symbol, or an assembler's own label."""
+    """Whether it is worth showing: not a section symbol, mapping symbol or assembler's label."""
     return symbol.type != STT.SECTION and not symbol.name.startswith(("$x", "$d", ".L0 "))
 
 
@@ -124,7 +124,7 @@ def input_offset(solver: PlacementSolver, piece: Piece, address: int) -> int:
 
 
 def place(solver: PlacementSolver, address: int, thread_local: bool = False) -> str:
-    """What lies at an address."""
+    """Describe what lies at an address."""
     for piece in solver.occupancy.within(address, 1, thread_local):
         offset = input_offset(solver, piece, address)
         if piece.role is Role.ENTRY:
@@ -159,7 +159,7 @@ def value(solver: PlacementSolver, shown: Value) -> str:
 
 
 def reached(solver: PlacementSolver, reference: Reference, trace: Trace) -> Value | None:
-    """What the site denotes in the end."""
+    """What the site finally refers to, past any PLT entry."""
     if trace.reading is None:
         return None
     memory, stub = solver.memory, solver.tracer.stub_at(trace.stub)
@@ -171,7 +171,7 @@ def reached(solver: PlacementSolver, reference: Reference, trace: Trace) -> Valu
 
 
 def steps(solver: PlacementSolver, reference: Reference, trace: Trace) -> list[str]:
-    """The slots and the stub on the way."""
+    """Describe the dynamic relocation, thunks, GOT slots and PLT entry that a site goes through."""
     found = [f"{thunk:#x}  thunk" for thunk in (trace.reading.thunks if trace.reading else ())]
     if trace.reading and trace.reading.slot is not None:
         found.append(_slot(solver, trace.reading.slot))
@@ -191,12 +191,13 @@ def _slot(solver: PlacementSolver, address: int) -> str:
 
 
 def placed_by(solver: PlacementSolver, *pieces: Piece) -> tuple[str, ...]:
-    """Which references placed each of these pieces, if it has no bytes to identify it."""
+    """For each piece that has no bytes to identify it, say which references gave its address."""
     lines = []
     for piece in pieces:
         if not piece.pattern.weight and (voters := list(solver.voters(piece))):
             first = voters[0] if isinstance(voters[0], str) else site(solver, voters[0])
-            rest = voters[1] if len(voters) == 2 else f"{len(voters) - 1} more"  # Such as its half.
+            # Often its other half.
+            rest = voters[1] if len(voters) == 2 else f"{len(voters) - 1} more"
             others = f" and {rest}" if voters[1:] else ""
             lines.append(f"{piece} is placed by {first}{others}")
     return tuple(lines)

@@ -1,6 +1,6 @@
-"""Finds unwind records, which nothing refers to: each is known by the function that it describes.
+"""Finds the output's unwind records. Nothing refers to an FDE, so it is found by its function.
 
-The inputs' CIEs are looked for by their bytes, and the output's records are walked from each one.
+The inputs' CIEs are searched for by their bytes, and the output's records are walked from each.
 """
 
 from collections import defaultdict
@@ -24,7 +24,7 @@ class Frames:
         self._sought: dict[Piece, int] = {}
 
     def place(self) -> None:
-        """Places the FDE and CIE of each function that was placed or moved since last time."""
+        """Place the FDE and CIE of each function that was placed or moved since the last call."""
         solver = self.solver
         for unwinding in self.inventory.unwindings:
             fde, cie = unwinding
@@ -45,7 +45,8 @@ class Frames:
                     solver.put(cie, self.cie_of(found[0]))
 
     def would_describe(self, code: Piece, address: int) -> bool:
-        """Each of the code's FDEs would be found if it lay there."""
+        """Whether the output has all of this code's FDEs, supposing that the code is at
+        `address`."""
         for unwinding in (each for each in self.inventory.unwindings if each.function.goal is code):
             site, (fde, cie) = unwinding.function, unwinding
             found = self.describing(unwinding, address + site.distance + site.relocation.addend)
@@ -54,20 +55,23 @@ class Frames:
         return True
 
     def is_readable(self, unwinding: Unwinding) -> bool:
-        """A linker may re-encode absolute pointers, to spare the loader from patching them."""
+        """False if the records have absolute pointers in position-independent output.
+
+        A linker may change their encoding, so that the loader need not patch them."""
         if not self.memory.here:
             return True
         references = (*unwinding.fde.references, *unwinding.cie.references)
         return not any(r.type.base is Base.ZERO and r.type.is_absolute for r in references)
 
     def function_address(self, unwinding: Unwinding) -> int | None:
-        """What the FDE's first field should say."""
+        """The address that the FDE should give for its function, if that is placed."""
         site = unwinding.function
         if site.goal is None or site.goal not in self.solver.places:
             return None
         return self.solver.address(site.goal, site.distance) + site.relocation.addend
 
     def describing(self, unwinding: Unwinding, function: int) -> list[int]:
+        """The addresses of the output's FDEs for the function at this address."""
         site = unwinding.function
         kind, row = site.relocation.type, site.type
         confirmed = self.inventory.confirmed
@@ -84,6 +88,7 @@ class Frames:
         return self._by_function[kind].get(function, [])[:_MOST_CANDIDATES]
 
     def fits(self, record: Piece, address: int) -> bool:
+        """Whether the record is at this address, followed only by zeros up to its length there."""
         spare = WORD.size + self._number(address) - record.size
         padding = self.memory.stored(address + record.size, spare) if spare > 0 else b""
         is_padded = spare >= 0 and padding is not None and not any(padding)
@@ -110,7 +115,7 @@ class Frames:
         return sorted(address for address in seen if self._number(address + WORD.size))
 
     def is_terminated(self, address: int) -> bool:
-        """Valid records lead from this address to a zero terminator."""
+        """Whether valid records lead from this address to a zero terminator."""
         if not (records := self.memory.unwind_records(address)):
             return not self._number(address)
         pointers = (record + WORD.size for record in records)

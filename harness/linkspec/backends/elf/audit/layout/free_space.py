@@ -1,7 +1,7 @@
-"""The gaps between the units that the bulk check has fixed.
+"""Searches the gaps between the units that the bulk check has fixed.
 
-A large link has tens of thousands, nearly all of them padding. A small section can still lie in
-one, so they are searched too, but all at once.
+A large link has tens of thousands of gaps, and nearly all are padding. A small section may still
+lie in one, so the small gaps are concatenated and searched at once.
 """
 
 from bisect import bisect_left, bisect_right
@@ -24,7 +24,7 @@ _USUAL_HEADER, _HEADER_SIZE = b"\x01\x1b\x03\x3b", 12
 
 
 def _search_table(memory: LoadedImage) -> Span:
-    """That of `.eh_frame_hdr`, which is large, and in which a table of offsets fits anywhere."""
+    """The range of `.eh_frame_hdr`. It is not searched, as any table of offsets would fit in it."""
     segment = memory.image.segment(PT.GNU_EH_FRAME)
     header = memory.read(segment.vaddr, _HEADER_SIZE) if segment else b""
     if segment is None or not header.startswith(_USUAL_HEADER):
@@ -35,14 +35,14 @@ def _search_table(memory: LoadedImage) -> Span:
 
 class _Gaps(NamedTuple):
     large: list[Span]
-    """With those that the file does not hold."""
+    """The large gaps, and those that are not stored in the file."""
     small: list[Span]
     ends: list[int]
-    """Where each of the small ones ends in their contents."""
+    """The offset in `contents` at which each small gap ends."""
     contents: bytes
 
     def holding(self, text: bytes, start: int, end: int) -> Iterator[Span]:
-        """The small ones between these addresses that may hold the text."""
+        """The small gaps between these addresses that may contain `text`."""
         first = max(bisect_left(self.small, (start, 0)) - 1, 0)
         stop = bisect_left(self.small, (end, 0))
         while first < stop:
@@ -67,7 +67,9 @@ class FreeSpace:
         self._gaps = cache(self._list_gaps)
 
     def within(self, bounds: Iterable[Span], size: int, text: bytes = b"") -> Iterator[Span]:
-        """The free parts of these spans that have this size. Some without the text are left out."""
+        """The free ranges within `bounds` that have at least this size.
+
+        Ranges that do not contain `text` may be left out."""
         size, bounds = max(size, 1), sorted(bounds)
         if not bounds:
             return

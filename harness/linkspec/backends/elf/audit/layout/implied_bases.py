@@ -1,9 +1,9 @@
-"""The GOT's address and the global pointer, as the sites that count from them imply.
+"""Infers the GOT's address and the global pointer from the sites that are relative to them.
 
-If no code loads the GOT's address, nothing at run time tells one value from another, and GNU ld
-drops a GOT that has no entries. So any value will do, as long as all the sites count from it.
-An earlier stage of firmware may set the global pointer to its symbol's value. So there the sites
-must agree with that symbol too, and without it they are unchecked.
+If no code loads the GOT's address, its value makes no difference at run time, and GNU ld even drops
+a GOT that has no entries. So any value is right, as long as all the sites agree on it. An earlier
+stage of firmware may set the global pointer to its symbol's value. So sites that use the global
+pointer must also agree with that symbol, and are unchecked if there is none.
 """
 
 from collections import defaultdict
@@ -18,11 +18,12 @@ from linkspec.backends.elf.audit.ownership import Freedom, free
 from linkspec.backends.elf.audit.tally import Fault, Faults
 
 ImpliedBases = dict[str, list[range]]
-"""By the name of each base, the fields that gave its value. Empty if a site names the base."""
+"""For each base that was inferred, the fields that imply its value. The list is empty if the value
+comes from a site that refers to the base's own symbol."""
 
 
 def adopt_implied_bases(recovery: Recovery) -> ImpliedBases:
-    """If it finds any, the layout must be recovered again."""
+    """Infer the bases that are still unknown. If there are any, recover the layout again."""
     solver, values, found = recovery.solver, recovery.memory.bases.values, ImpliedBases()
     for name in [name for name, value in values.items() if value is None]:
         if (named := solver.inventory.names.get(name)) in solver.places:
@@ -32,7 +33,7 @@ def adopt_implied_bases(recovery: Recovery) -> ImpliedBases:
             continue
         troubled = ((site, trace.trouble) for site, trace in solver.sites())
         sites = [s for s, why in troubled if isinstance(why, NoBase) and why.name == name]
-        values[name] = 0  # Each site then falls short of its target by the true value.
+        values[name] = 0  # With a base of 0, each site misses its target by the true base.
         solver.tracer.reader.forget_sequences()
         voters: defaultdict[int, list[range]] = defaultdict(list)
         for site in sites:
@@ -46,6 +47,7 @@ def adopt_implied_bases(recovery: Recovery) -> ImpliedBases:
 
 
 def _implied_by(recovery: Recovery, site: Reference) -> Iterator[int]:
+    """The values of the base that would make this site right."""
     solver, memory, target = recovery.solver, recovery.memory, _target_of(recovery, site)
     if target is None:
         return

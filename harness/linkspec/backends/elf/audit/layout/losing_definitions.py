@@ -1,6 +1,8 @@
-"""The definitions that lost, and the archive members that should have stayed out.
+"""The definitions that lost symbol resolution, and those in archive members that were not
+extracted.
 
-They explain a wrong reference, and a right one must be shown not to reach them.
+They are used to explain what a wrong reference reaches, and to show that a right one does not reach
+them.
 """
 
 from collections.abc import Iterator
@@ -23,7 +25,7 @@ from linkspec.backends.elf.audit.inputs.pieces import Piece
 from linkspec.backends.elf.audit.layout.recover import Recovery
 
 MOST_MEMBERS = 100
-"""An archive that leaves out more, such as libc.a, is not read again unless a fact asks."""
+"""If an archive has more unextracted members, as libc.a does, they are read only if a fact asks."""
 _SMALL_MEMBER = 1 << 14
 
 
@@ -36,13 +38,13 @@ def _read_member(arch: Arch, name: str, data: bytes) -> ElfFile | None:
 
 
 _read_small_member = lru_cache(maxsize=64)(_read_member)
-"""Every link with glibc leaves out the same few."""
+"""Cached, since every link with glibc leaves the same few members unextracted."""
 
 
 class LosingDefinition(NamedTuple):
     definition: Definition
     rule: str
-    """What a linker breaks by choosing it."""
+    """The rule that a linker breaks if it chooses this definition."""
     piece: Piece
     distance: int
 
@@ -81,7 +83,7 @@ class LosingDefinitions:
         return unextracted
 
     def of(self, target: ResolvedSymbol) -> Iterator[LosingDefinition]:
-        """The target's losers that would have an address of their own in the output."""
+        """The symbol's losing definitions that would have an address of their own in the output."""
         is_local = target.definition.bind == STB.LOCAL
         unextracted = () if is_local else self._unextracted.get(target.name, ())
         member_rule = "archive.needed-member"
@@ -98,7 +100,7 @@ class LosingDefinitions:
                 yield LosingDefinition(loser, target.rule, common_piece(target.name, loser), 0)
 
     def at(self, target: ResolvedSymbol, address: int) -> LosingDefinition | None:
-        """The loser that is known to lie at a symbol's address, or whose bytes do."""
+        """The losing definition that is known to be at this address, or whose bytes are there."""
         solver = self.solver
         for loser in self.of(target):
             piece, start = loser.piece, solver.start_of(loser.piece, loser.distance, address)

@@ -1,4 +1,4 @@
-"""Which pieces lie where. Thread-local pieces have an address space of their own."""
+"""An index of the placed pieces by address. Thread-local pieces have their own address space."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -14,7 +14,7 @@ _BUCKET_BITS = 8
 _MOST_BUCKETS = 1 << 12
 _MOST_FIXED = 256
 _HUGE = (None,)
-"""The few huge pieces share one bucket, which every look-up visits."""
+"""The few huge pieces share one bucket, which every look-up searches."""
 _Buckets = defaultdict[int | None, dict[Piece, Span]]
 
 
@@ -24,7 +24,8 @@ class Occupancy:
         self.places: dict[Piece, int] = {}
         self.spans: dict[Piece, Span] = {}
         self._buckets: dict[tuple[bool, bool], _Buckets] = defaultdict(lambda: defaultdict(dict))
-        """By whether their pieces are thread-local, and whether they are shareable."""
+        """The sets of buckets, keyed by whether their pieces are thread-local, and whether
+        shareable."""
 
     def add(self, piece: Piece, address: int, size: int) -> None:
         self.places[piece] = address
@@ -43,6 +44,7 @@ class Occupancy:
     def within(
         self, address: int, size: int, thread_local: bool = False, shareable_too: bool = True
     ) -> list[Piece]:
+        """The pieces that overlap a range of addresses."""
         if not size:
             return []
         rows, last = _rows(address, size), address + size
@@ -65,7 +67,8 @@ class Occupancy:
         return list(found)
 
     def taken(self, thread_local: bool, unless: Container[Piece]) -> list[Span]:
-        """By the solver's own pieces, in order of address."""
+        """The ranges of the pieces that the solver has placed, in order, except those in
+        `unless`."""
         return sorted(
             span
             for piece, span in self.spans.items()

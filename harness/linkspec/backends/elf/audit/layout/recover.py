@@ -1,11 +1,11 @@
-"""Recovers what the bulk check has left of the layout: from what is certain, to what is likely, to
-what is only possible.
+"""Recovers the layout, or the part of it that the bulk check has left, from the surest evidence to
+the weakest.
 
-1. Follow references out from the headers. A piece goes where it is voted to be, if it fits.
-2. Where votes disagree, move a piece if another place explains the output with fewer faults.
-3. Search for the pieces that nothing has led to, and place those that have one faultless place.
-4. Place those that have no faultless place, but one that is clearly the least bad.
-5. Guess among equal places. Nothing that rests on a guess is ever blamed on the linker.
+1. Follow references outwards from the headers. A piece goes where they say, if its bytes fit.
+2. Where references disagree, move a piece if another place explains the output with fewer faults.
+3. Search for the pieces that nothing refers to, and place those that have one faultless place.
+4. Place the pieces that have no faultless place, if one place has clearly the fewest faults.
+5. Guess among equally good places. The linker is never blamed for anything that rests on a guess.
 """
 
 from collections import Counter
@@ -43,12 +43,12 @@ from linkspec.backends.elf.audit.result import FrameColumns
 _MOST_ROUNDS = 24
 _MOST_PLACES = 256
 _FEW_SECTIONS = 32
-"""With so few, there is time to choose the best of the equal places for each."""
+"""With at most so many sections, there is time to rank the equally good places of each."""
 _UNMOVED = (Role.TABLE, Role.COPY, Role.FRAME)
 _PAIRS = (Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR)
 
 Voting = Callable[[PlacementSolver], None]
-"""Casts the votes of one of the output's tables, by what has been placed so far."""
+"""Votes for places on behalf of one of the output's tables, given what has been placed so far."""
 
 
 class Recovery:
@@ -62,7 +62,7 @@ class Recovery:
         guide: "Callable[[Recovery], None] | None" = None,
         vote: Voting | None = None,
     ) -> None:
-        """`guide` places what a linker script gives the address of."""
+        """Recover the layout. `guide` places the pieces whose addresses a linker script gives."""
         self._vote = vote or (lambda solver: None)
         self.plan, self.memory, self.confirmed = plan, memory, confirmed
         self.inventory = Inventory(plan, arrays, confirmed)
@@ -74,17 +74,18 @@ class Recovery:
             self.patches = Relocations(memory.relocation_table[confirmed.unexplained])
         self.finder = Finder(self.solver, self.patches)
         self.frames = Frames(self.inventory, self.solver)
-        scripted = plan.script.homes.keys()  # A script orders and bounds these as it likes.
+        scripted = plan.script.homes.keys()  # A script decides the order and bounds of these.
         runs = runs_of(self.inventory)
         self.runs = [run for run in runs if scripted.isdisjoint(p.section for p in run.pieces)]
         self.absent: set[Piece] = set()
-        """Pieces for which a whole search found no place that would do."""
+        """The pieces for which a complete search found no acceptable place."""
         self.slots: dict[int, Reference] = {}
         self.plt_slots: dict[int, Reference] = {}
-        """The GOT words that right sites use, each with one such site."""
+        """The GOT slots that right sites use, directly or through the PLT, each with one such
+        site."""
         self._found: dict[object, list[int]] = {}
         self._searches_left: dict[object, Iterator[int]] = {}
-        """Both are shared by the pieces that nothing tells apart."""
+        """The results and unfinished searches are shared by the pieces that nothing tells apart."""
         self._kind = cache(self._kind_of)
         self._run_of = {piece: run for run in self.runs for piece in run.pieces}
         self._given_up: set[Piece] = set()
@@ -117,7 +118,7 @@ class Recovery:
         self._reserve_slots()
 
     def doubts(self) -> Doubts:
-        """What the result says against the part of the layout that was taken as given."""
+        """The ways in which this result contradicts the bulk check's."""
         solver, numbers = self.solver, self.inventory.site_numbers
         disagreeing = solver.disagreeing_sites()
         wrong = [site for site, t in disagreeing if not isinstance(t.trouble, Unreadable)]
@@ -135,7 +136,7 @@ class Recovery:
 
     @cached_property
     def certain_sections(self) -> tuple[Numbers, Numbers, Numbers]:
-        """Their numbers among the inputs, their starts and their ends."""
+        """The numbers, starts and ends of the sections whose places are certain."""
         solver, number_of = self.solver, self.plan.inputs.number_of
         sections = self.inventory.sections.items()
         rows = (
@@ -189,6 +190,8 @@ class Recovery:
                 solver.put(piece, address)
 
     def _mend(self) -> bool:
+        """Move the pieces that are involved in a fault to better places. Return whether any
+        moved."""
         solver = self.solver
         suspects = dict(solver.troubled)
         for goal, votes in solver.votes.items():
@@ -229,7 +232,7 @@ class Recovery:
         return best != place
 
     def _each_lost(self, choose: Callable[[Piece], int | None]) -> bool:
-        """Place what `choose` finds a place for, those with most fixed bytes first."""
+        """Place each unplaced piece where `choose` says, the most distinctive first."""
         solver = self.solver
         lost = [p for p in self.inventory.live if p not in solver.places and self.is_sought(p)]
         self.finder.refresh()
@@ -243,14 +246,16 @@ class Recovery:
             if address is not None:
                 solver.put(piece, address)
                 if solver.is_guessing and self._has_few_sections:
-                    self.frames.place()  # Its FDE tells which of the equal tables is its own.
+                    # Its FDE shows which of the identical exception tables is its own.
+                    self.frames.place()
                 self._follow_votes()
                 has_placed = True
         return has_placed
 
     def _complete_arrays(self) -> None:
-        """A part of an init or fini array belongs between the array's bounds. If the search for it
-        was given up, it is judged there, so that a wrong one is never passed over."""
+        """Look between an init or fini array's bounds for its parts whose search was given up.
+
+        They can only be there, and this ensures that a wrong one is reported."""
         solver = self.solver
         lost = [(r, p) for r in self.runs if r.tags for p in r.pieces if p in self._given_up]
         for run, piece in lost:
@@ -270,8 +275,9 @@ class Recovery:
             self._settle()
 
     def _count_lookalikes(self) -> None:
-        """If fewer places would do than there are sections that need one, the output is wrong,
-        though there is no telling for which of the sections."""
+        """Blame a section if its group of identical sections has fewer good places than members.
+
+        The output is then wrong, though it is not known for which member of the group."""
         solver = self.solver
         uncertain = [p for p in self.inventory.sections.values() if not solver.is_certain(p)]
         lost = [p for p in uncertain if p not in solver.places and p not in self.absent]
@@ -280,7 +286,8 @@ class Recovery:
             return
 
         def needs(piece: Piece) -> tuple[object, bool]:
-            """Its sites tell only if their targets are known."""
+            """What a place must hold, and whether that includes the sites, whose goals must be
+            certain."""
             if all(solver.is_certain(site.goal) for site in piece.references if site.goal):
                 return self._likeness(piece), True
             return (piece.pattern.data, piece.pattern.mask, needed_permissions(piece)), False
@@ -299,7 +306,7 @@ class Recovery:
                     self._blame(piece, has_known_sites)
 
     def _blame(self, piece: Piece, has_known_sites: bool) -> None:
-        """For a look-alike with no place: it takes one where only its sites are wrong, if any."""
+        """Put the piece where only its sites are wrong, or else mark it as absent."""
         solver = self.solver
         unused = (at for at in self.finder.in_gaps(piece) if not solver.clashes(piece, at))
         if not has_known_sites or (address := next(unused, None)) is None:
@@ -309,8 +316,8 @@ class Recovery:
             solver.guessed.discard(piece)
 
     def is_sought(self, piece: Piece) -> bool:
-        """The exception table of a folded function may be dropped, and so may any other section
-        that describes it."""
+        """Whether the piece must be searched for. It need not be if it is blank, or if ICF may have
+        dropped it because it describes a folded function, as an exception table does."""
         section = piece.section
         if piece.is_blank or section is None or self.plan.command.icf == "none":
             return not piece.is_blank
@@ -325,7 +332,7 @@ class Recovery:
         return Counter(section.data for section in self.plan.live if section.is_loaded)
 
     def _searches(self, piece: Piece, if_right: bool) -> Iterator[Iterator[int]]:
-        """The piece's own array or set first, where it has one."""
+        """The searches to try in turn, starting within the piece's init array or `__start_` set."""
         if run := self._run_of.get(piece):
             for span in filter(None, (run.span_of(piece, self.solver), run.span(self.solver))):
                 yield self.finder.within(piece, [span])
@@ -334,6 +341,8 @@ class Recovery:
         yield self.finder.free(piece, if_right)
 
     def _faultless(self, piece: Piece, most: int) -> list[int]:
+        """Up to `most` places at which nothing would be wrong with the piece."""
+
         def is_faultless(address: int) -> bool:
             return not self.solver.cost(piece, address, limit=1)
 
@@ -353,7 +362,7 @@ class Recovery:
         return found[0] if len(found) == 1 else None
 
     def _any_place(self, piece: Piece) -> int | None:
-        """Equal pieces go on with one search, so that none has to pass all the earlier ones."""
+        """Any faultless place. Identical pieces share one search, which each continues in turn."""
         if self.confirmed and piece.role is Role.SECTION and piece.section and not piece.offset:
             likely = self.confirmed.likely_place(piece.section)
             if likely is not None and not self.solver.cost(piece, likely, limit=1):
@@ -371,7 +380,7 @@ class Recovery:
         return next(iter(self._faultless(piece, 1)), None)
 
     def _hinted(self, piece: Piece) -> Iterator[int]:
-        """The faultless places in an output section of its own name, if there is any."""
+        """The faultless places within an output section that is named like the piece."""
         name = f"{piece.section.name}." if piece.section else ""
         named = (s for s in self.hints.sections if s.is_loaded and name.startswith(f"{s.name}."))
         spans = [(section.address, section.address + section.size) for section in named]
@@ -379,12 +388,13 @@ class Recovery:
         return (at for at in found if not self.solver.cost(piece, at, limit=1))
 
     def _likelihood(self, piece: Piece, address: int) -> tuple[bool, bool]:
-        """Of equal places, the best has the piece's FDEs, and is not shared with another piece."""
+        """Rank a place: it is better if it has the piece's FDEs, and then if no other piece is
+        there."""
         is_shared = self.solver.occupancy.within(address, piece.size, piece.is_thread_local)
         return self.frames.would_describe(piece, address), not is_shared
 
     def _kind_of(self, piece: Piece) -> object:
-        """Sections of one kind are faultless at the same places, unless some have votes."""
+        """A key shared by the pieces that are faultless at the same places."""
         if piece in self._run_of or piece.role is not Role.SECTION or self.solver.votes.get(piece):
             return piece
         return self._likeness(piece)
@@ -400,7 +410,7 @@ class Recovery:
     def _least_bad_place(self, piece: Piece) -> int | None:
         if piece in self.absent or self._faultless(piece, 1):
             return None
-        # No place is faultless, which is proof enough of a fault if the next search is given up.
+        # No place is faultless. That proves a fault, even if the next search is given up.
         with suppress(TooCostly):
             if (address := self._least_bad(piece)) is not None:
                 return address
@@ -426,6 +436,7 @@ class Recovery:
         return None
 
     def _reserve_slots(self) -> None:
+        """Record the GOT slots that right sites use, and keep other pieces from being put there."""
         solver, size = self.solver, self.plan.arch.slot_size
         for reference, trace in solver.sites():
             reading = trace.reading

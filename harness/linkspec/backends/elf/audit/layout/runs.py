@@ -1,4 +1,5 @@
-"""Sections that must be contiguous: init arrays, `__start_` sets, `.init`."""
+"""Checks the sections that must be contiguous: init arrays, `__start_` sets, `.init` and
+`.fini`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,24 +21,26 @@ from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.recover.pattern import Span
 
-# Start files supply the two ends of these, and count on the link order to join them.
+# The start files supply the two ends of each of these, and rely on link order to join them.
 _JOINED = (".init", ".fini", ".tm_clone_table")
 _ORDER, _SET = "layout.init-order", "layout.start-stop"
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """Pieces that must lie next to each other in the output."""
+
     rule: str
     name: str
     pieces: list[Piece]
     ordered: list[Piece]
-    """Those whose order is not the linker's choice."""
+    """The pieces whose order is prescribed."""
     start: Piece | None = None
     end: Piece | None = None
-    """The linker-made names that enclose it, where they are used."""
+    """The linker-defined symbols that enclose the run, if anything refers to them."""
     tags: tuple[DT, DT] | None = None
     is_exact: bool = True
-    """False if it may hold more than is known."""
+    """False if the output's run may have other pieces too."""
 
     def tagged(self, solver: PlacementSolver) -> Span | None:
         tags = solver.memory.image.tags
@@ -55,7 +58,7 @@ class Run:
         return earlier
 
     def span_of(self, piece: Piece, solver: PlacementSolver) -> Span | None:
-        """The span that the order gives a piece, once the one before it is placed."""
+        """The range in which a piece must lie, once the piece before it is placed."""
         if len(self.ordered) < len(self.pieces):
             return None
         earlier = self._earlier[piece]
@@ -170,7 +173,7 @@ def _check_bounds(run: Run, span: Span, align: int, solver: PlacementSolver) -> 
 
 
 def _check_room(run: Run, solver: PlacementSolver) -> Faults:
-    """Checks only the run's total size, for when its pieces' places are not certain."""
+    """Check only the run's total size. This is for when its pieces' places are not certain."""
     least = sum(piece.least_size for piece in run.pieces)
     most = sum(p.size for p in run.pieces) + sum(p.align - 1 for p in run.pieces[1:])
     if run.tags and least and solver.memory.image.dynamic and not run.tagged(solver):

@@ -1,6 +1,8 @@
-"""Looks for a piece by its bytes, or by its relocations where it has no bytes of its own.
+"""Searches the output for a piece by its bytes, or by its relocated fields if it has no other
+bytes.
 
-All searches of one audit share one budget, so that no output can make them take long.
+A *needle* is a run of a piece's fixed bytes. All the searches of one audit share one budget, so
+that no output can make them take long.
 """
 
 from collections import defaultdict
@@ -51,7 +53,7 @@ class Finder:
         self._by_size: dict[int, dict[int, None]] | None = None
 
     def refresh(self) -> None:
-        """Gaps are worked out once a round. What has been filled since shows as a clash."""
+        """Forget the cached gaps. Until then, a gap that has been filled shows up as a clash."""
         self._gaps.clear()
         self._by_operand.clear()
         self._taken.cache_clear()
@@ -77,9 +79,9 @@ class Finder:
         return [s for s in self.segments(piece) if not needed_permissions(piece) & ~s.flags]
 
     def gaps(self, piece: Piece, text: bytes = b"") -> Iterator[Span]:
-        """Where nothing else is known to lie, in pages that would do for this piece.
+        """The ranges that no piece is known to occupy, in segments with the piece's permissions.
 
-        Those that do not hold the text may be left out."""
+        Ranges that do not contain `text` may be left out."""
         solver, size = self.solver, piece.least_size
         gaps = []
         for segment in self._permitted(piece):
@@ -97,9 +99,10 @@ class Finder:
         return self.within(piece, self.gaps(piece, text), piece.align if is_aligned else 1)
 
     def free(self, piece: Piece, if_right: bool = False) -> Iterator[int]:
-        """Where a right linker could have put it: in a gap, or folded into an equal section.
+        """The places where a right linker could have put the piece: in a gap, or folded by ICF.
 
-        With `if_right`, places where one of the piece's pointers would be wrong may be left out."""
+        With `if_right`, places at which one of the piece's pointers would be wrong may be left
+        out."""
         is_table = if_right and not (piece.pattern.weight or piece.relaxable)
         pointers = self._by_pointer(piece) if is_table else None
         if pointers is not None:
@@ -129,10 +132,10 @@ class Finder:
         return list(distinct(confirmed.address[units]).tolist())
 
     def by_operand(self, piece: Piece) -> Sequence[int]:
-        """The places in the gaps where the piece's first plain field holds what it should.
+        """The places in the gaps at which the piece's first whole field holds the right value.
 
-        Pieces that differ only in their targets share one search. The first of them gets nothing,
-        as most pieces have no such likes."""
+        Pieces that differ only in their targets share one index. Most pieces are unlike any other,
+        so the index is built only for the second such piece, and the first gets no places."""
         solver = self.solver
         plain = (r for r in piece.references if not (r.window or r.type.is_part))
         site = next((r for r in plain if r.goal and solver.is_certain(r.goal)), None)
@@ -164,7 +167,8 @@ class Finder:
         return words
 
     def _by_pointer(self, piece: Piece) -> Iterable[int] | None:
-        """For a table of pointers, such as a vtable: the words that hold its rarest known one."""
+        """The possible starts of a table of pointers, such as a vtable, by its rarest known
+        pointer."""
         solver, memory = self.solver, self.memory
         known = [
             (len(solver.votes[r.goal].get(solver.places[r.goal], ())), n)
@@ -197,7 +201,8 @@ class Finder:
         return self._fitting(piece, found, align)
 
     def _by_bits(self, piece: Piece, spans: Iterable[Span]) -> Iterator[int]:
-        """A lone branch has no whole byte that is fixed, and a small number is mostly zeros."""
+        """Search by single bits, for a piece with no good needle, like a lone branch or a small
+        number."""
         expression, longest = piece.pattern.expression(_BYTES_SOUGHT), len(self.memory.data)
         align = 1 if piece.pattern.weight else piece.align  # A few bits match by chance.
         for start, end in self._paid_for(spans):
@@ -227,7 +232,7 @@ class Finder:
         for address in addresses:
             self.spend(1 + len(piece.pattern.data) // _BYTES_PER_TRIAL)
             is_there = not address % align and self.solver.fits(piece, address)
-            # Zeros and pointers fit nearly anywhere, so that is no sign of progress.
+            # Zeros and pointers fit nearly anywhere, so a match of those counts as a miss too.
             misses += not (is_there and piece.pattern.weight)
             if misses > _MOST_TRIALS:
                 raise TooCostly

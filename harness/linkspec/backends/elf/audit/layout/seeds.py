@@ -1,4 +1,5 @@
-"""What the headers say before any piece is placed: the linker's own tables, and the first votes."""
+"""What the output's headers give before any piece is placed: its tables, and some symbols'
+addresses."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Seed(NamedTuple):
     target: ResolvedSymbol
     value: int
     field: str | None = None
-    """The header's field, or None for a dynamic symbol."""
+    """The name of the header's field, or None if a dynamic symbol gives the address."""
     is_same_kind: bool = True
     """False if only one of the target and the dynamic symbol is an IFUNC."""
 
@@ -47,6 +48,7 @@ def seeds_of(plan: Plan, memory: LoadedImage) -> list[Seed]:
 
 
 def seed_from_headers(solver: PlacementSolver, seeds: list[Seed]) -> None:
+    """Reserve the places of the linker's own tables, and cast the first votes."""
     plan, memory = solver.plan, solver.memory
     for name, address, size in _tables(memory.image, plan.arch):
         solver.put(Piece(Role.TABLE, name, size), address)
@@ -63,7 +65,8 @@ def seed_from_headers(solver: PlacementSolver, seeds: list[Seed]) -> None:
 
 
 def exported_as(memory: LoadedImage, target: ResolvedSymbol) -> DynamicSymbol | None:
-    if target.definition.bind == STB.LOCAL:  # An export of its name is another symbol.
+    """The dynamic symbol that defines this symbol, if there is one."""
+    if target.definition.bind == STB.LOCAL:  # A dynamic symbol with its name is another symbol.
         return None
     defined = [symbol for symbol in memory.named.get(target.name, ()) if symbol.is_defined]
     has_namesakes = len(defined) > 1 or any(symbol.is_hidden_version for symbol in defined)
@@ -74,7 +77,7 @@ def exported_as(memory: LoadedImage, target: ResolvedSymbol) -> DynamicSymbol | 
 
 
 def header_fields(plan: Plan, image: Image) -> Iterator[tuple[str, int | None, ResolvedSymbol]]:
-    """The fields that hold a symbol's address, with what they do hold."""
+    """Yield each header field that should hold a symbol's address: its name, value and symbol."""
     if plan.entry and (plan.command.is_program or plan.command.entry):
         yield "the entry point", image.header.entry, plan.entry
     for tag, name in ((DT.INIT, plan.command.init), (DT.FINI, plan.command.fini)):

@@ -1,8 +1,9 @@
-"""The places chosen so far, the votes for them, and the cost of a candidate place.
+"""The solver's state: the places chosen so far, the votes for them, and the cost of any other
+place.
 
-Placing a piece traces its references, and each claim is a vote for its goal's place. The
-cost of a place counts what would be wrong with the output if the piece lay there. In a right
-output the true place costs nothing.
+When a piece is placed, its sites are traced, and each claim is a *vote* for the place of the site's
+goal. The *cost* of a place measures what would be wrong with the output if the piece lay there. In
+a right output, the true place costs nothing.
 """
 
 from collections import defaultdict, deque
@@ -22,9 +23,10 @@ Voter = Reference | str
 """A site, or the name of a header's field."""
 
 TELLING_BYTES = 6
-"""So many fixed bytes that are not zero do not match by chance."""
+"""A piece with so many fixed, non-zero bytes does not match by chance."""
 
-# Of two explanations the one with fewer faults wins. The differences in cost break ties.
+# The cost of each kind of fault. They are close, so the place with fewer faults wins, and their
+# differences only break ties.
 _MISPLACED, _OWN_SITE_WRONG, _VOTE_AGAINST, _OVERLAP = 9, 9, 10, 15
 _ODD_SHAPE = 4
 _MOST_CANDIDATES = 8
@@ -47,21 +49,25 @@ class PlacementSolver:
         self.shaper = shrunk.shaper if shrunk else Shaper(self.memory.read, self.memory.find)
         self.traces: dict[Piece, list[Trace]] = {}
         self.votes: defaultdict[Piece, dict[int, dict[Voter, object]]] = defaultdict(dict)
-        """Each voter has a source. Sites that read one GOT slot share a source, and count once."""
+        """By goal and address, each voter with its source. Sites that read one GOT slot have the
+        same source, and count as one vote."""
         tracer.reader.anchors.votes = self.votes
         self._cast: dict[Reference, int] = {}
-        """The votes for goals that may shrink, which a claim alone does not tell."""
+        """The address that each site voted for, if its goal is relaxable, so that the claim is not
+        it."""
         self._agreements: dict[tuple[Piece, int, int, int | None], bool] = {}
-        """For such goals, by the label's offset, a claim and the goal's place."""
+        """A cache of `agrees` for relaxable goals, by goal, label offset, claim and the goal's
+        place."""
         self.pending: deque[tuple[Piece, int]] = deque()
-        """New votes for pieces with no place, those that bytes can confirm first."""
+        """The new votes for unplaced pieces. Those for distinctive pieces come first."""
         self.troubled: dict[Piece, None] = {}
         """Pieces that were misaligned, overlapped or had a broken site when they were placed."""
         self._completed: set[Piece] = set()
         self.sites_described = 0
         self.is_guessing = False
         self.guessed: set[Piece] = set()
-        """Pieces that would fit elsewhere too, or that only such a piece has placed."""
+        """The pieces that would fit elsewhere too, or that were placed only by the votes of
+        such."""
         if inventory.confirmed:
             tracer.reader.anchors.confirmed_got = inventory.confirmed.got
             inventory.on_fixed = self._note_fixed
@@ -95,7 +101,7 @@ class PlacementSolver:
         self.cast_votes(piece)
 
     def cast_votes(self, piece: Piece) -> None:
-        """Traces the references of a placed piece."""
+        """Trace the references of a placed piece, and vote for the places of their goals."""
         if not piece.references:
             return
         self.traces[piece] = traces = list(self.trace(piece, self.places[piece]))
@@ -109,7 +115,7 @@ class PlacementSolver:
                 self.troubled[piece] = None
 
     def complete(self, piece: Piece) -> None:
-        """Gives a fixed piece the references that were settled in bulk too, and traces them."""
+        """Give a fixed piece the references that the bulk check settled, and trace them."""
         if piece.unit is None or piece in self._completed:
             return
         self._completed.add(piece)
@@ -120,7 +126,7 @@ class PlacementSolver:
         self.traces[piece] = [known.get(reference, trace) for reference, trace in traces]
 
     def lift(self, piece: Piece) -> None:
-        """Removes a piece and its votes, and any piece that only those votes had placed."""
+        """Remove a piece and its votes, and any piece that only those votes had placed."""
         lifted = [piece]
         while lifted:
             piece = lifted.pop()
@@ -140,7 +146,8 @@ class PlacementSolver:
                         self.pending += [(goal, address) for address in self.votes[goal]]
 
     def sites(self) -> Iterator[tuple[Reference, Trace]]:
-        """Among these is a site for each slot, stub and IFUNC that the settled ones use."""
+        """Yield every traced site. Of the sites settled in bulk, it has one for each slot, PLT
+        entry and IFUNC that they use."""
         for piece, traces in self.traces.items():
             yield from zip(piece.references, traces, strict=True)
 
@@ -148,6 +155,7 @@ class PlacementSolver:
         return [site for site in self.sites() if not self.agrees(*site)]
 
     def agrees(self, reference: Reference, trace: Trace) -> bool:
+        """Whether a site is right under the places chosen so far."""
         if trace.claim is None or reference.goal is None:
             return trace.trouble is None
         place = self.places.get(reference.goal)
@@ -168,7 +176,7 @@ class PlacementSolver:
         return self.tracer.trace(piece, address, shape.moved if shape else None)
 
     def claimed(self, reference: Reference, trace: Trace, likely: int | None = None) -> int | None:
-        """Where a site takes its goal to start. That is its claim, unless the goal has shrunk."""
+        """Where a site says that its goal starts, allowing for bytes deleted from the goal."""
         goal, claim, distance = reference.goal, trace.claim, reference.distance
         if claim is None or goal is None:
             return claim
@@ -206,7 +214,7 @@ class PlacementSolver:
         return bool(shape and shape.oddities)
 
     def fits(self, piece: Piece, address: int) -> bool:
-        """The bytes there are the piece's."""
+        """Whether the piece's fixed bytes are at this address."""
         if not piece.size:
             return True
         if piece.relaxable:
@@ -219,6 +227,7 @@ class PlacementSolver:
         return not (load and piece.size and needed_permissions(piece) & ~load.flags)
 
     def clashes(self, piece: Piece, address: int) -> list[Piece]:
+        """The placed pieces that this piece would overlap there, and may not."""
         near = self.occupancy.within(
             address, self.size_at(piece, address), piece.is_thread_local, not piece.is_shareable
         )
@@ -227,14 +236,14 @@ class PlacementSolver:
         return [p for p in near if p is not piece and not self._may_share(piece, address, p)]
 
     def is_free(self, piece: Piece, address: int) -> bool:
-        """The piece would clash there with nothing but guessed pieces."""
+        """Whether the piece would overlap only guessed pieces there, if any."""
         return self.guessed.issuperset(self.clashes(piece, address))
 
     def is_certain(self, piece: Piece) -> bool:
         return piece in self.places and piece not in self.guessed
 
     def _may_share(self, piece: Piece, address: int, other: Piece) -> bool:
-        """Both are known to fit, so their fixed bytes agree."""
+        """Whether two pieces may overlap. Both fit, so their fixed bytes are known to agree."""
         if not (_is_constant(piece) and _is_constant(other)):
             return False
         if piece.is_shareable or other.is_shareable:
@@ -243,7 +252,7 @@ class PlacementSolver:
         return is_twin and self.plan.command.icf != "none"
 
     def voters(self, piece: Piece) -> Iterator[Voter]:
-        """Those that agree with the piece's place."""
+        """The voters that agree with the piece's place."""
         if piece in self.places:
             yield from list(self.votes.get(piece, {}).get(self.places[piece], ()))
             yield from self.inventory.settled_references(piece)
@@ -253,7 +262,7 @@ class PlacementSolver:
         return nlargest(_MOST_CANDIDATES, votes, key=lambda address: len(votes[address]))
 
     def cost(self, piece: Piece, address: int, limit: int = 1 << 30) -> int:
-        """For a piece that fits. Counting stops at the limit."""
+        """The cost of a place at which the piece fits. Counting stops once it reaches `limit`."""
         if address % piece.align and limit <= _MISPLACED:
             return _MISPLACED
         cost = _VOTE_AGAINST * sum(
@@ -277,11 +286,13 @@ class PlacementSolver:
         return cost
 
     def holds_at(self, piece: Piece, address: int) -> bool:
-        """None of the piece's own sites would be wrong there."""
+        """Whether none of the piece's own sites would be wrong there."""
         return not any(self._wrong_sites(piece, address))
 
     def _wrong_sites(self, piece: Piece, address: int) -> Iterator[Reference | str]:
-        """Sites that break one rule wherever their targets lie have one cause: the rule."""
+        """Yield the cause of each site that would be wrong there: the site, or else a rule.
+
+        Sites that break the same rule wherever their targets lie are counted as one fault."""
         traces = self.trace(piece, address) if piece.references else ()
         for reference, trace in zip(piece.references, traces, strict=True):
             # For a piece with few fixed bytes, unreadable code counts against the place.
@@ -313,7 +324,7 @@ def _is_own(voter: Voter, piece: Piece) -> bool:
 
 
 def _is_constant(piece: Piece) -> bool:
-    """Nothing writes to it, neither the program nor the loader."""
+    """Whether neither the program nor the loader writes to the piece."""
     if piece.role in _FILLED_BY_LOADER or piece.is_thread_local:
         return False
     return not (piece.flags & _WRITE and needed_permissions(piece) & PF.W)

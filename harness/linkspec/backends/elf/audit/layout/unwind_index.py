@@ -1,6 +1,7 @@
-"""Reads the output's unwind index, which `linkmodel/link/unwind_index.py` explains.
+"""Reads the output's Arm unwind index, which `linkmodel/link/unwind_index.py` explains.
 
-Linkers merge its entries and add their own, so its parts are not looked for as other sections are.
+Linkers merge its entries and add their own, so its input sections cannot be searched for as other
+sections are.
 """
 
 from collections.abc import Iterator
@@ -36,7 +37,7 @@ class Row(NamedTuple):
     function: int
     word: int
     description: int | None
-    """Its address, unless the word says it all."""
+    """The address of its unwinding instructions in `.ARM.extab`. None if `word` holds them."""
     address: int
 
 
@@ -65,8 +66,9 @@ class UnwindTable:
         self.segment = segment = memory.image.segment(self.index.segment_type)
         self.is_scripted = plan.script.source.has_sections
         self.span = self._span_of(segment.vaddr, segment.filesz) if segment else range(0)
-        """The addresses of the entries that a header describes."""
-        if self.is_scripted and not segment:  # GNU ld makes that only for the usual name.
+        """The address range of the entries that a program header or section header describes."""
+        # GNU ld writes the program header only for a section with the usual name.
+        if self.is_scripted and not segment:
             headers = [s for s in Hints(memory.image).sections if s.type == self.index.section_type]
             if len(headers) == 1:
                 self.span = self._span_of(headers[0].address, headers[0].size)
@@ -74,12 +76,13 @@ class UnwindTable:
         self._listed = list(map(self._read, self.span[: len(self.span) & -ENTRY.size : ENTRY.size]))
 
     def is_overlaid(self, address: int) -> bool:
-        """Several functions may have that address, and one table cannot describe them all."""
+        """Whether overlays share this address, so that one index cannot describe them all."""
         return any(0 <= address - each.address < each.size for each in self._overlays)
 
     def _span_of(self, start: int, size: int) -> range:
-        """A header covers a whole output section, which a script may pad. No word of an entry
-        is zero."""
+        """The range of the entries, without any zeros with which a script padded the section.
+
+        No word of an entry is zero."""
         data = self.memory.stored(start, size) or b""
         if self.is_scripted:
             padding = len(data) - len(data.lstrip(b"\0")) & -WORD.size
@@ -96,12 +99,12 @@ class UnwindTable:
         return Row(target(address, first), second, description, address)
 
     def rows(self, solver: PlacementSolver) -> list[Row]:
-        """In order of their functions."""
+        """The output's entries, in order of their functions' addresses."""
         others = self._unlisted(solver) if self.is_scripted and self.entries else ()
         return sorted((*self._listed, *others), key=lambda row: (row.function, row.address))
 
     def vote(self, solver: PlacementSolver) -> None:
-        """Only the index refers to the longer descriptions, so it says where they are."""
+        """Vote for the places of the `.ARM.extab` sections, which only the index refers to."""
         described = [
             (code, offset, how)
             for code, entries in self.entries.items()
@@ -117,9 +120,10 @@ class UnwindTable:
                 solver.vote(goal, address - distance, _VOTER, _VOTER)
 
     def _unlisted(self, solver: PlacementSolver) -> Iterator[Row]:
-        """A script may put the entries anywhere, in several tables or under no program header.
+        """Find the entries that no header covers, as a script may put them anywhere.
 
-        Then they are known by the addresses that they start with, and by lying in no input."""
+        Such an entry is recognised by starting with a function's address, and by being in no
+        input."""
         edges = [
             start + offset
             for code in self.code

@@ -1,5 +1,6 @@
-"""Finding input sections inside output sections of the same name, where there are no addresses.
+"""Finds input sections within output sections, by offset, where there are no addresses.
 
-That is so in the output of `-r`, and for sections that are not loaded. The output section that
-holds an input section is its *host*.
+That is the case in the output of `-r`, and for sections that are not loaded, such as debug
+information. The output section that holds an input section is called its *host*. Start at
+`search.py`.
 """

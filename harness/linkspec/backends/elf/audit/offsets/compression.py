@@ -1,4 +1,7 @@
-"""The compressed sections of an output. What they hold is judged with the other unloaded ones."""
+"""Checks that the output's sections are compressed as the options ask, and can be decompressed.
+
+Their contents are checked along with those of the other sections that are not loaded.
+"""
 
 import zlib
 from fnmatch import fnmatchcase
@@ -41,7 +44,7 @@ def check_compression(plan: Plan, hosts: Hosts) -> Faults:
 
 
 def _asked_for(command: Command, section: Section) -> tuple[str, str] | None:
-    """The method, and the option that names it."""
+    """The compression method that the command asks for a section, and the option that asks."""
     if section.is_loaded:
         return None
     for value in reversed(command.requested("compress-sections")):
@@ -54,6 +57,6 @@ def _asked_for(command: Command, section: Section) -> tuple[str, str] | None:
 
 
 def _would_shrink(section: Section) -> bool:
-    """A linker may leave a section plain that would gain little, or would grow."""
+    """Whether compression would clearly pay. If not, a linker may leave the section as it is."""
     sample = section.data[:_SAMPLE]
     return len(zlib.compress(sample, 1)) + _HEADERS < len(sample) // 2

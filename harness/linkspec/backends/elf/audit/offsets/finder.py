@@ -1,4 +1,5 @@
-"""Where an input section fits: the places at which the bytes outside its fields are equal."""
+"""Finds where an input section *fits* in the output: where all bytes but its relocated fields
+match."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -26,11 +27,11 @@ _MOST_GLANCES = 200_000
 _MOST_COMPARED = 1 << 28
 _LEAST_BUDGET, _SCANS_OF_OUTPUT = 1 << 30, 64
 _STEP_COST = 256
-"""Of trying a host or a place, as so many bytes that are scanned."""
+"""The cost of trying one host or place, in bytes scanned."""
 
 
 class TooCostly(Exception):
-    """A search was given up, so nothing follows from its having found no more."""
+    """A search was given up, so there may be places that it did not find."""
 
 
 class Budget:
@@ -47,7 +48,8 @@ class Budget:
 
 
 def padded_to(arch: Arch, section: Section) -> dict[int, int]:
-    """The offsets that a later link will align, by cutting the padding before each to size."""
+    """The offsets that a later link will align by cutting their padding, each with its
+    alignment."""
     shrinking = shrinking_of(arch) if section.is_code else None
     slacks = shrinking.slacks(section.data, section.relocations, 0) if shrinking else ()
     return {slack.end: slack.align for slack in slacks if slack.align}
@@ -56,7 +58,7 @@ def padded_to(arch: Arch, section: Section) -> dict[int, int]:
 def clear_fields(
     arch: Arch, row: RelocationType | None, buffer: NDArray[np.uint8], offsets: Numbers
 ) -> None:
-    """Zeroes the bits that a linker writes. An unknown type is taken to patch a word."""
+    """Clear the bits that a linker writes. An unknown relocation type is taken to write a word."""
     if row and row.immediate:
         for byte, bits in enumerate(row.mask):
             buffer[offsets + byte] &= 0xFF ^ bits
@@ -73,10 +75,12 @@ class Finder:
         self._anchor = cache(self._anchor_of)
 
     def plain(self, section: Section) -> Section:
+        """The section without its compression, or as it is if it cannot be decompressed."""
         return self.expand(section) or section
 
     def prepare(self, sections: Iterable[Section]) -> None:
-        """Works out which bits of each are fixed, as that is cheaper for many sections at once."""
+        """Make the masks of these sections' fixed bits, which is faster for many sections at
+        once."""
         for batch in in_batches(section for section in sections if section.relocations):
             self._add_masks(batch)
 
@@ -93,7 +97,7 @@ class Finder:
         )
         is_relocatable = self.hosts.file.header.type == ET.REL
         for row, own in by_type(self.arch, inputs.sites.type[sites]):
-            # A later link adds a sum's terms to what its field holds now.
+            # A later link adds a label difference to the field's contents, so -r must keep those.
             if not (row and row.is_sum and is_relocatable):
                 clear_fields(self.arch, row, masks, fields[own])
         for section, start, size in zip(sections, starts, sizes, strict=True):
@@ -128,7 +132,8 @@ class Finder:
     def places(
         self, section: Section, hosts: Sequence[Section], first: int, budget: Budget
     ) -> Iterator[Place]:
-        """Wherever it fits: from the offset `first` to the end, and then from the start."""
+        """Yield each place where the section fits, from the offset `first` on and then from the
+        start."""
         own = self.plain(section)
         start, anchor = self._anchor(section)
         is_anchored = any(anchor)

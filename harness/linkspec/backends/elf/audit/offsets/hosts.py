@@ -1,4 +1,4 @@
-"""The output's sections, without their compression."""
+"""The output's sections, decompressed, as hosts in which to look for input sections."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -22,12 +22,12 @@ _COMPRESSED = SHF.COMPRESSED.value
 
 class Place(NamedTuple):
     section: Section
-    """Of the output, and not compressed."""
+    """A section of the output, decompressed."""
     offset: int
 
 
 def expand(elf: ElfClass, section: Section) -> Section | None:
-    """The section without its compression. None if the method is unknown, or for damage."""
+    """Decompress a section. None if the method is unknown, or the data is damaged."""
     if not section.flags & _COMPRESSED:
         return section
     try:
@@ -39,7 +39,9 @@ def expand(elf: ElfClass, section: Section) -> Section | None:
 
 
 def expand_output(elf: ElfClass, section: Section) -> Section | None:
-    """Under `zlib-gnu`, `.zdebug_x` is `.debug_x` compressed, after a word and its size."""
+    """Like `expand`, but also for `zlib-gnu`, which renames `.debug_x` to `.zdebug_x`.
+
+    Such a section starts with "ZLIB" and its size, as a big-endian number of 8 bytes."""
     if not (section.name.startswith(".zdebug") and section.data.startswith(b"ZLIB")):
         return expand(elf, section)
     header = elf.chdr.pack(ELFCOMPRESS_ZLIB, int.from_bytes(section.data[4:12]) % 2**32, 1)
@@ -50,7 +52,7 @@ def expand_output(elf: ElfClass, section: Section) -> Section | None:
 
 
 class Hosts:
-    """The list and the columns go by section index."""
+    """The output's sections. `plain` and the columns are indexed by section number."""
 
     def __init__(self, elf: ElfClass, output: ElfFile, data: bytes) -> None:
         self.file, self.file_size = output, len(data)
@@ -71,15 +73,15 @@ class Hosts:
         self.origin = numbers(origins)
         """Where each section starts in `data`."""
         self.stored = numbers(len(section.data) if section else 0 for section in self.plain)
-        """How many bytes it has there."""
+        """How many bytes each section has in `data`."""
         self.namesake = np.full(len(origins), NONE)
-        """The next section of the same name."""
+        """The number of the next section with the same name, or NONE."""
         for alike in self.named.values():
             for first, second in pairwise(alike):
                 self.namesake[first.number] = second.number
 
     def follow(self, script: ScriptPlan) -> None:
-        """Lists each host under the names of the inputs that a script sends to it, too."""
+        """Also list each host under the names of the input sections that a script sends to it."""
         sent = {
             (member.name, output.name)
             for output in script.source.outputs
@@ -90,7 +92,8 @@ class Hosts:
         self.send(sent)
 
     def send(self, sent: Iterable[tuple[str, str]]) -> None:
-        """Each pair has the name of an input section, and of an output section that it may join."""
+        """Allow further hosts. Each pair names an input section, and an output section it may go
+        to."""
         own = {name: [*hosts] for name, hosts in self.named.items()}
         for name, home in sorted(sent):
             self.named[name] += own.get(home, ()) if home != name else ()

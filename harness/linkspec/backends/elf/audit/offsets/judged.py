@@ -1,4 +1,4 @@
-"""Which bytes of the hosts have been judged. Positions are those of `Hosts.data`."""
+"""Records which bytes of the hosts have been checked. Positions are offsets in `Hosts.data`."""
 
 from collections.abc import Iterator
 
@@ -26,14 +26,14 @@ class JudgedBytes:
         self._spans.append(np.array((self._hosts.origin[hosts] + offsets, stored)))
 
     def add_entries(self, starts: Numbers, sizes: Numbers) -> None:
-        """Small things, each of which may come very many times. This saves sorting them."""
+        """Record small entries, such as strings. Each may be added many times at no extra cost."""
         if len(starts):
             self._entry_sizes[starts] = np.minimum(sizes, _LONGEST_ENTRY)
             self._lowest_entry = min(self._lowest_entry, int(starts.min()))
             self._highest_entry = max(self._highest_entry, int(starts.max()))
 
     def leave(self, why: str, hosts: Numbers, offsets: Numbers, sizes: Numbers) -> None:
-        """Fields that are unchecked, though their section has been judged."""
+        """Record fields that are unchecked, though the rest of their section is checked."""
         stored = np.minimum(sizes, self._hosts.stored[hosts] - offsets)
         self._left.append((why, self._hosts.origin[hosts] + offsets, stored))
 
@@ -52,7 +52,8 @@ class JudgedBytes:
                 yield checked(packed.offset, packed.size, in_file=True)
 
     def _is_all_judged(self, host: Section, starts: Numbers, sizes: Numbers) -> bool:
-        """Any byte of a compressed stream may bear on any byte of its contents."""
+        """Whether all of a section was checked. Only then do its compressed bytes count as
+        checked."""
         low = int(self._hosts.origin[host.number])
         high = low + host.size
         if any(((low <= fields) & (fields < high)).any() for _, fields, _ in self._left):

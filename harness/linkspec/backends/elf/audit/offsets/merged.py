@@ -1,4 +1,4 @@
-"""References into mergeable sections. One is right wherever it leads, if its entry is there."""
+"""Checks references into mergeable sections. Such a reference may lead to any copy of its entry."""
 
 from dataclasses import replace
 
@@ -18,7 +18,8 @@ _MOST_GATHERED = 1 << 20
 
 
 class Entries:
-    """What some references can see: from an offset of an input section to the end of the entry."""
+    """What each of some references refers to: the bytes from its offset to the end of that
+    entry."""
 
     def __init__(self, finder: Finder, sections: Numbers, offsets: Numbers) -> None:
         self._hosts = finder.hosts
@@ -37,11 +38,11 @@ class Entries:
         sizes = ends.take(ends.searchsorted(self._starts, "right"), mode="clip") - self._starts
         room = bounds[home + 1] - self._starts
         self.sizes = np.where((offsets >= 0) & (self._starts >= 0) & (sizes <= room), sizes, 0)
-        """Zero or less for a reference that points outside the entries."""
+        """The size of each. It is zero or less for a reference that points outside the entries."""
         self._flags, self._offsets = flags, offsets
 
     def alignments(self, section_aligns: Numbers) -> Numbers:
-        """What code may rely on. A linker may align an entry more, and so move its inside."""
+        """The alignment that each must keep. Only a reference to the start of an entry has any."""
         follows_end = np.frombuffer(self._flags, bool).take(self._starts - 1, mode="clip")
         is_start = follows_end | (self._offsets == 0)
         return np.where(is_start, np.gcd(self._offsets, section_aligns), 1)

@@ -1,7 +1,7 @@
-"""A guess at where input sections lie: one after another, in the order of their files.
+"""Guesses where input sections lie in their hosts: one after another, in the order of their files.
 
-Linkers agree on that but for the order of archive members, and each keeps to one order of files in
-all of its output sections. So the order that one host shows is tried first in the next.
+Linkers agree on that order, except for archive members. Each linker uses one order of files for all
+its output sections, so the order that is found in one host is tried first in the next.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from linkspec.backends.elf.audit.offsets.finder import Budget, Finder, TooCostly
 from linkspec.backends.elf.audit.offsets.hosts import Place
 
 _MOST_TELLING = ".debug_info"
-"""Each object's starts with its own length, so it is recognised in any order."""
+"""This is placed first. Each object's part starts with its length, so it is found in any order."""
 _HEAD = 4
 _MOST_ALIKE = 32
 
@@ -27,7 +27,8 @@ _Key = tuple[str, str | None]
 def guess_places(
     finder: Finder, sections: Sequence[Section], optional: Collection[Section]
 ) -> dict[Section, Place]:
-    """The sections are in link order, and the output may lack the optional ones among them."""
+    """Guess the places of `sections`, which are in link order. The `optional` ones may be
+    absent."""
     finder.prepare(sections)
     hosts, members = _by_host(finder, sections)
     rank = {file.name: position for position, file in enumerate(finder.inputs.objects)}
@@ -47,7 +48,7 @@ def guess_places(
 def _by_host(
     finder: Finder, sections: Iterable[Section]
 ) -> tuple[dict[_Key, list[Section]], dict[_Key, list[Section]]]:
-    """The output's sections and the inputs'. Only `-r` keeps the members of groups apart."""
+    """Group the output's sections, and the inputs', by name. Under `-r`, also by section group."""
     hosts: dict[_Key, list[Section]] = defaultdict(list)
     members: dict[_Key, list[Section]] = defaultdict(list)
     kept = {section.number: signature for section, signature in _signatures([finder.hosts.file])}
@@ -65,7 +66,8 @@ def _signatures(files: Iterable[ElfFile]) -> Iterator[tuple[Section, str]]:
 
 
 class _Walk:
-    """Goes through some hosts from start to end, and asks at each point which section is there."""
+    """Walks through some hosts from start to end, and finds which input section is at each
+    point."""
 
     def __init__(
         self, finder: Finder, hosts: list[Section], expected: list[Section], budget: Budget
@@ -82,7 +84,8 @@ class _Walk:
         end = Place(self.hosts[0], 0)
         while len(self.found) < len(self.expected):
             step = self._adjoining(following, end)
-            if not step and following and following in successors:  # It may be there, but damaged.
+            # It may be there but damaged, so try to skip it.
+            if not step and following and following in successors:
                 past = align_up(end.offset, following.align) + self._size(following)
                 step = self._adjoining(successors[following], Place(end.section, past))
             step = step or self._sought(required, end)
@@ -116,7 +119,7 @@ class _Walk:
 
     @cached_property
     def _by_head(self) -> dict[bytes, list[Section]]:
-        """Each list has its earliest section last."""
+        """The expected sections by their first bytes. Each list is in reverse order."""
         by_head = defaultdict(list)
         for section in reversed(self.expected):
             by_head[self.finder.plain(section).data[:_HEAD]].append(section)

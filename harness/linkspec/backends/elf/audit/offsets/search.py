@@ -1,9 +1,10 @@
-"""Settles where each input section lies, and counts what its relocations come to there.
+"""Determines where each input section lies in its host, and checks its relocations there.
 
-The places are guessed from the order of the inputs. If all is well under the guess, the output is
-right. A fault may be the guess's, so the object that it concerns is then checked again without it,
-by searching. A section may fit in several places, so in a search one is *firm* only if it fits just
-once, or if a firm section's relocation leads there.
+The places are first guessed from the order of the inputs. If no fault shows under that guess, the
+output is right. A fault might be due to a wrong guess, so the object that it concerns is then
+*doubted*: it is checked again, by searching for its sections. A section may fit in several places,
+so a place that was searched for is *firm* only if it is the only one, or if a relocation of a firm
+section leads there.
 """
 
 from collections import Counter, defaultdict
@@ -39,26 +40,28 @@ _MOST_ROUNDS = 4
 
 
 class _OnlyTaken(Exception):
-    """All is well with a section only at the places of its look-alikes. Either one of them is
+    """A section is faultless only at places that sections like it have taken. Either one of them is
     wrong, or they were given the wrong places."""
 
 
 class Search:
     def __init__(self, finder: Finder, guess: Mapping[Section, Place], doubted: set[str]) -> None:
-        """The guess is firm for the sections of every object but those that are `doubted`."""
+        """The guess counts as firm, except for the sections of the objects in `doubted`."""
         self.finder, self._guess, self._doubted = finder, guess, doubted
         self.checked, self.unchecked = 0, Counter[str]()
-        """The relocations, and for those that are unchecked, why."""
+        """The number of checked relocations, and the numbers of unchecked ones by reason."""
         self.judged = JudgedBytes(finder.hosts)
         self.suspects: set[str] = set()
-        """The objects whose guess was believed, and has led to a fault."""
+        """The objects whose guessed places have led to a fault, and that must be doubted next
+        time."""
         self.firm = {s: place for s, place in guess.items() if s.file not in doubted}
         self.likely: dict[Section, Place] = {}
-        """For the others, the first place after the one before at which all is well."""
+        """For a section that is not firm, the first faultless place after the previous
+        section's."""
         self._newly_firm: list[Section] = []
         firm = numbers(map(finder.inputs.number_of.__getitem__, self.firm))
         self.hosts, self.starts = np.full((2, len(finder.inputs.all_sections)), NONE)
-        """`firm`, by the numbers of the input sections."""
+        """The same as `firm`, as columns indexed by the numbers of the input sections."""
         self.hosts[firm] = [place.section.number for place in self.firm.values()]
         self.starts[firm] = wrapped(place.offset for place in self.firm.values())
 
@@ -75,11 +78,13 @@ class Search:
         self.unchecked[why] += len(section.relocations)
 
     def _give_up(self, section: Section, why: str) -> None:
-        """Its bytes are unchecked too, which must show even if it has no relocations."""
+        """Count a section as unchecked. It counts at least once, even if it has no relocations."""
         self.unchecked[why] += max(len(section.relocations), 1)
 
     def judge(self, sections: Sequence[Section], read: Reader, rule: str, lost: str) -> Faults:
-        """Their wrong relocations. `lost` formats the message for a section that fits nowhere."""
+        """Find these sections, and yield the faults of their relocations.
+
+        `lost` is the format of the message for a section that fits nowhere."""
         self._fix_those_that_fit_once(sections)
         pending = dict.fromkeys(sections)
         ready = [section for section in sections if section in self.firm]
@@ -142,11 +147,11 @@ class Search:
         if reading.wrong:
             owners = np.unique(sites.owner[reading.wrong_sites]).tolist()
             self._suspect(sites.placed[owner][0] for owner in owners)
-            if not self.suspects:  # Or else all is checked again, and these would be thrown away.
+            if not self.suspects:  # Otherwise the check is repeated, and its faults are dropped.
                 yield from reading.faults()
 
     def settle(self, reading: Reading, is_firm: bool = True) -> Reading:
-        """Decides the sites that are right only if another section lies where they lead."""
+        """Decide the sites that are right only if another section lies where they lead."""
         for sites, sections, hosts, starts, otherwise in reading.reaches:
             firm_hosts = self.hosts[sections]
             is_right = np.where(hosts == NONE, firm_hosts != NONE, firm_hosts == hosts)
@@ -172,7 +177,7 @@ class Search:
         return True
 
     def _best_places(self, sections: list[Section], read: Reader) -> dict[Section, Place | None]:
-        """For a section that is not firm, any free place at which all is well will do."""
+        """Choose a place for each section that is not firm. Any free, faultless place will do."""
         if not sections:
             return {}
         is_well: dict[Section, bool] = {}
@@ -201,7 +206,7 @@ class Search:
     def _best_place(
         self, section: Section, first: int, taken: set[Place], read: Reader, budget: Budget
     ) -> Place | None:
-        """A free place at which all is well, or else the one with the fewest faults."""
+        """A free and faultless place, or else the place with the fewest faults."""
         places = self.finder.places(section, self.finder.hosts.named[section.name], first, budget)
         sites = len(section.relocations)
         best, fewest, tries = None, sites + 1, 0
@@ -241,7 +246,7 @@ def guess_and_check(
     optional: Collection[Section],
     check: Callable[[Search], Faults],
 ) -> tuple[Search, list[Fault | Reason | Owned]]:
-    """Runs the check until no fault that it finds can be due to a wrong guess."""
+    """Run the check repeatedly, until none of its faults can be due to a wrong guess."""
     guess = guess_places(finder, sections, optional)
     doubted = {s.file for s in sections if s not in guess and s not in optional}
     for rounds in count(1):

@@ -1,4 +1,4 @@
-"""The relocations of sections at given places, as columns, and what was made of each."""
+"""The relocations of placed sections as columns, and the outcome of checking each."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -25,18 +25,18 @@ class Sites(NamedTuple):
     placed: Sequence[tuple[Section, Place]]
     """A section may be listed more than once, to try several places."""
     owner: Numbers
-    """The site's position in `placed`."""
+    """For each site, the index of its section in `placed`."""
     offset: Numbers
     type: Numbers
     symbol: Numbers
     addend: Numbers
     host: Numbers
     position: Numbers
-    """The offset in the host."""
+    """The offset of each site's field in its host."""
 
     @classmethod
     def of(cls, inputs: InputColumns, placed: Sequence[tuple[Section, Place]]) -> "Sites":
-        """All those of these sections."""
+        """All the sites of these sections."""
         rows = inputs.sites_of(numbers(inputs.number_of[section] for section, _ in placed))
         return cls.at(inputs, placed, rows, [len(section.relocations) for section, _ in placed])
 
@@ -48,7 +48,8 @@ class Sites(NamedTuple):
         rows: Numbers,
         counts: list[int],
     ) -> "Sites":
-        """These of the link's sites, of which each section in turn has so many."""
+        """The sites with these indexes in `inputs.sites`. `counts` says how many each section
+        has."""
         sites, owner = inputs.sites, np.arange(len(placed)).repeat(counts)
         host = numbers(place.section.number for _, place in placed)[owner]
         start, offset = wrapped(place.offset for _, place in placed)[owner], sites.offset[rows]
@@ -68,7 +69,7 @@ class Sites(NamedTuple):
 
 
 Describe = Callable[[int], Fault]
-"""What is wrong with the site at this position."""
+"""Describes the fault of the site with this index."""
 
 
 class Reaches(NamedTuple):
@@ -83,8 +84,8 @@ class Reaches(NamedTuple):
 
 
 class Reading:
-    """The outcomes for some sites. The first thing that is said of a site stands, and one of which
-    nothing is said is right."""
+    """The outcomes for some sites. The first outcome given to a site stands, and a site that is
+    given none is right."""
 
     def __init__(self, count: int) -> None:
         self.is_open = np.ones(count, bool)
@@ -92,8 +93,8 @@ class Reading:
         self.wrong: list[tuple[Numbers, Describe]] = []
         self.reaches: list[Reaches] = []
         self.entries: list[tuple[Numbers, Numbers]] = []
-        """Merged entries and relocation records that were judged with the sites: where they start
-        in `Hosts.data`, and their sizes."""
+        """The merged entries and relocation records that were checked along with the sites: their
+        starts in `Hosts.data`, and their sizes."""
 
     def _close(self, flags: Flags) -> Numbers:
         sites = (flags & self.is_open).nonzero()[0]
@@ -145,7 +146,8 @@ def in_batches(sections: Iterable[Section]) -> Iterator[list[Section]]:
 
 
 def by_type(arch: Arch, types: Numbers) -> Iterator[tuple[RelocationType | None, Numbers]]:
-    """Each row with the positions that have its type. None stands for all unknown types."""
+    """Yield each relocation type with the indexes that have it. None stands for all unknown
+    types."""
     is_known = np.zeros(len(types), bool)
     for kind in np.bincount(np.minimum(types, _UNKNOWN_TYPE)).nonzero()[0].tolist():
         if row := arch.relocations.get(kind):
@@ -157,7 +159,8 @@ def by_type(arch: Arch, types: Numbers) -> Iterator[tuple[RelocationType | None,
 
 
 def for_each(values: Numbers, function: Callable[[int], int]) -> Numbers:
-    """A function of section numbers, which is called once for each. NONE gives zero."""
+    """Apply a function to a column of section numbers, once per distinct number. NONE gives
+    zero."""
     table = np.bincount(values + 1, minlength=1)
     table[0] = 0
     distinct = table.nonzero()[0]
@@ -167,7 +170,7 @@ def for_each(values: Numbers, function: Callable[[int], int]) -> Numbers:
 
 
 def target_of(plan: Plan, symbol: int) -> ResolvedSymbol:
-    """By the symbol's number in the link."""
+    """The resolved symbol, given its index among all the inputs' symbols."""
     file = int(plan.inputs.first_symbol.searchsorted(symbol, "right")) - 1
     return plan.targets[plan.objects[file]][int(symbol - plan.inputs.first_symbol[file])]
 
@@ -177,6 +180,6 @@ def field_size(row: RelocationType) -> int:
 
 
 def abi_types(arch: Arch, types: Numbers) -> Numbers:
-    """Without the bits by which the model tells its variants of one type apart."""
+    """The ABI's numbers for these types, without the bits by which the model marks its variants."""
     bits = min(arch.relocation_format.type_bits, ABI_TYPE_BITS)
     return np.where(of_types(arch, bool, types), types & ((1 << bits) - 1), types)

@@ -1,1 +1,2 @@
-"""Checks of relocations, static and dynamic."""
+"""Checks the static and dynamic relocations, and the addresses in headers and unwind tables,
+against the recovered layout."""

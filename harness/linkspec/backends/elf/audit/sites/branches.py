@@ -1,8 +1,8 @@
-"""A relaxed sequence must be right for every branch into it.
+"""Checks that a relaxed sequence is right for every branch into it.
 
-Each low half has been judged with the high half that most likely precedes it. But a compiler may
-merge the tails of two sequences for one value, so that control brings another high half's result
-there. That does no harm unless the linker has rewritten the two high halves differently.
+Each low half has been checked with the high half that most likely precedes it. But a compiler may
+merge the tails of two sequences for one value, so that the low half can be reached from another
+high half too. That is wrong if the linker has rewritten the two high halves differently.
 """
 
 from collections import defaultdict
@@ -55,7 +55,8 @@ class _Group:
         self.solver, self.memory, self.cpu = solver, solver.memory, solver.memory.cpu
         self.highs: list[Reference] = []
         self._lows: dict[tuple[int, int | None], tuple[Reference, Reference]] = {}
-        """Those that still need a high half, by address and base register. Each has its own."""
+        """The low halves that still need a high half, by address and base register. Each is stored
+        with the high half that it was checked with."""
 
     def _span(self, site: Reference) -> tuple[int, int]:
         start, end = (self.solver.address(site.piece, offset) for offset in site.span)
@@ -88,7 +89,8 @@ class _Group:
     def _reached(
         self, high: Reference, register: int, setters: dict[tuple[int, int], list[Reference]]
     ) -> Iterator[tuple[int, int]]:
-        """The addresses to which control may bring a high half's result, each with its register."""
+        """Follow the control flow from a high half. Yield each address reached, with a register
+        that holds the high half's result there."""
         pending = [(self._span(high)[1], register)]
         seen: set[tuple[int, int]] = set()
         while pending and len(seen) < _MOST_STEPS:

@@ -1,4 +1,4 @@
-"""Every live function keeps its unwind record, and an unwinder can come to it."""
+"""Checks that every live function keeps its FDE, and that an unwinder can find it."""
 
 from collections import Counter
 
@@ -42,20 +42,22 @@ def check_frames(recovery: Recovery, unchecked: Counter[str]) -> Faults:
         elif is_folded(solver, code) and _only_aborts(recovery, unwinding):
             fault = Fault("icf.folds-equals", "changed", f"{code} has lost its own FDE")
             yield fault.exempt("folded-code-only-aborts")
-        elif _covers_code(unwinding):  # Any other may be dropped.
+        elif _covers_code(unwinding):  # An FDE for no code may be dropped.
             yield _lost(recovery, unwinding, function)
     yield from _check_registration(recovery)
 
 
 def _covers_code(unwinding: Unwinding) -> bool:
-    """Where code may shrink, the size of the function is a difference of two labels."""
+    """Whether the FDE's range is not empty. In relaxable code, its size is a label difference."""
     function = unwinding.function.goal
     labels = {site.distance for site in unwinding.fde.references if site.goal is function}
     return len(labels) > 1 or any(unwinding.fde.pattern.data[PC_BEGIN_OFFSET:])
 
 
 def _only_aborts(recovery: Recovery, unwinding: Unwinding) -> bool:
-    """No exception passes through such code, so at worst a debugger's backtrace goes astray."""
+    """Whether the function calls only `abort` and the like.
+
+    No exception passes through it, so a wrong FDE could at worst mislead a debugger."""
     code = unwinding.function.goal
     sites = recovery.inventory.all_references(code) if code else []
     called = {site.target.name for site in sites if site.is_call}
@@ -75,7 +77,9 @@ def _lost(recovery: Recovery, unwinding: Unwinding, function: int) -> Fault:
 
 
 def _check_registration(recovery: Recovery) -> Faults:
-    """A static program registers the records from the start of one object's `.eh_frame` onwards."""
+    """Check the records that a static program registers with `__register_frame_info`.
+
+    They run from the start of one object's `.eh_frame` to the terminator."""
     solver, plan = recovery.solver, recovery.plan
     registrar = plan.symbols.get("__register_frame_info")
     if registrar and registrar.is_constant:  # The start file's weak reference is left at zero.

@@ -1,7 +1,7 @@
-"""One symbol has one address, even where the linker has to make that address up.
+"""Checks that a symbol has one address in all modules, where the linker has to create that address.
 
-A program copies a library's variable, and uses a canonical PLT entry as a function's address. Other
-modules learn of these only through the dynamic symbol table, so it must agree with the sites.
+A program copies a library's variable, and uses a canonical PLT entry as a library function's
+address. Other modules learn of these only from `.dynsym`, so it must agree with the sites.
 """
 
 from functools import partial
@@ -24,7 +24,8 @@ _ONE, _COPY = "relocation.one-address", "relocation.copy"
 _VTABLE_PLACEHOLDERS = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
 
 Addresses = dict[ResolvedSymbol, dict[int | None, Reference]]
-"""For each function, the PLT entries that sites take for its address. None is the real one."""
+"""For each function, the PLT entries that sites use as its address, each with one such site. The
+key None stands for the function's real address."""
 
 
 def takes_address(site: Reference) -> bool:
@@ -114,7 +115,7 @@ def check_copies(recovery: Recovery) -> Faults:
 
 
 def _copies_zeros(recovery: Recovery, patch: Relocation, piece: Piece) -> bool:
-    """To a COMMON variable from the `.bss` of a library, which changes nothing."""
+    """Whether this copies from a library's `.bss` to a COMMON variable, which changes nothing."""
     plan, symbol = recovery.plan, recovery.memory.image.symbols[patch.symbol]
     target = plan.symbols.get(symbol.name)
     if target is None or recovery.inventory.commons.get(target.definition) is not piece:
@@ -168,7 +169,7 @@ def _check_copy(
 
 
 def _alignment(recovery: Recovery, target: ResolvedSymbol) -> int:
-    """What a library's variable may need: its section's alignment, as far as its address has it."""
+    """The alignment that a library's variable may need: its section's, or its address's if less."""
     definition = target.definition
     sections = Hints(recovery.plan.library(definition.file).image).sections
     loaded = (s for s in sections if s.is_loaded and not s.flags & SHF.TLS)

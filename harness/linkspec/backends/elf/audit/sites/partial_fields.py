@@ -1,7 +1,7 @@
-"""Judges the sites that hold too little to be read backwards, once the layout is known.
+"""Checks the sites that hold too few bits to give their symbol's address, once the layout is known.
 
-A half whose partner is in another piece is read with that partner. Any other half, and a sum of
-labels, is worked out forwards from the places of its targets, and compared bit for bit.
+A half whose partner is in another piece is read together with that partner. For any other half, and
+for a label difference, the right value is computed from the layout and compared with the field.
 """
 
 from bisect import bisect_left
@@ -25,7 +25,8 @@ _PAGE = 0x1000
 
 
 def settle_parts(solver: PlacementSolver) -> None:
-    """Gives each such site the trace of a site that is right, wrong or unchecked."""
+    """Replace the trace of each such site by one that says whether it is right, wrong or
+    unchecked."""
     parts = {r: t.reading for r, t in solver.sites() if t.reading and t.reading.is_part}
     settled: dict[Reference, Trace] = {}
     terms = (site for site in parts if site.type.effect is not Effect.SET)
@@ -44,7 +45,7 @@ def settle_parts(solver: PlacementSolver) -> None:
 
 
 def _address(solver: PlacementSolver, site: Reference) -> Value | None:
-    """Of the symbol itself, if the layout tells it."""
+    """The address of the site's symbol, if the layout gives it."""
     definition, goal = site.target.definition, site.goal
     if goal is None:
         is_zero = definition.kind is Kind.UNDEFINED and site.target.is_constant
@@ -57,12 +58,13 @@ def _address(solver: PlacementSolver, site: Reference) -> Value | None:
 
 
 def _is_sure(solver: PlacementSolver, site: Reference) -> bool:
-    """Of equal strings, a site may have taken another than the one that was placed."""
+    """Whether the goal's place is beyond doubt. A merged string may have other copies."""
     goal = site.goal
     return goal is None or (goal not in solver.guessed and goal.role is not Role.ENTRY)
 
 
 def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:
+    """Check the sites that add to and subtract from one field."""
     first = sites[0]
     assert first.piece.section
     row, start = first.type, first.relocation.offset
@@ -99,6 +101,7 @@ def _share(site: Reference, place: int, value: int) -> Value:
 
 
 def _is_gone(part: Reading) -> bool:
+    """Whether the linker deleted this high half, so that its register is no longer set."""
     return any(unknown is Unknown.REGISTER for unknown, _, _ in part.value.terms)
 
 
@@ -149,7 +152,7 @@ class _Halves:
         return Trace()
 
     def _stands_for_nothing(self, site: Reference, place: int) -> bool:
-        """A distance to an undefined weak name leads to zero, or to where it counts from."""
+        """Whether a PC-relative half for an undefined weak symbol gives zero, or its own place."""
         target, row = site.target, site.type
         is_zero = target.definition.kind is Kind.UNDEFINED and target.is_constant
         if not (is_zero and row.operand is Operand.SYMBOL and self.cpu.weak_distance_is_free):
@@ -158,7 +161,7 @@ class _Halves:
         return self.parts[site].value in (Value(0), origin)
 
     def _with_some_slot(self, site: Reference) -> Trace:
-        """The low half of a slot's address. In some page, there must be a right slot there."""
+        """Check a lone low half of a GOT slot's address: some page must have a right slot there."""
         solver, memory, low = self.solver, self.solver.memory, self.parts[site].value.number
         fields = solver.fields(site.piece)
         for load in (load for load in memory.image.loads if load.flags & PF.W):
@@ -174,7 +177,8 @@ class _Halves:
         raise Broken("got.slot", f"gives {low:#x} as its share, where no page has such a slot")
 
     def _with_its_stub(self, site: Reference, place: int) -> Trace:
-        """A program may take the PLT entry of an imported function for that function's address."""
+        """Check a lone half for an imported function, whose address in a program is its PLT
+        entry."""
         tracer, memory, row = self.solver.tracer, self.solver.memory, site.type
         if memory.is_program and site.target.preemptible and row.operand is Operand.SYMBOL:
             for code in memory.find_code(self.cpu.linkage.usual_start):
@@ -199,7 +203,9 @@ class _Halves:
         return address if is_own and site.type.operand is Operand.SYMBOL else None
 
     def _check_high_half_is_there(self, low: Reference) -> None:
-        """A compiler may share one among low halves whose addends differ a little."""
+        """Check that the linker has not deleted the high half that this low half uses.
+
+        A compiler may share one high half among low halves whose addends differ a little."""
         kinds, steps = self.cpu.follows.get(low.relocation.type, ()), low.piece.references
         if not (kinds and (old := original(self.cpu, low))):
             return
@@ -215,6 +221,7 @@ class _Halves:
                     return
 
     def _pair(self, site: Reference) -> tuple[Reference, Reference] | None:
+        """The high and low half that this site forms with a site in another piece, if any."""
         follows, later = self.cpu.follows, successors(self.cpu)
         kind = site.relocation.type
         lows = [k for k in later.get(kind, ()) if k not in later] if kind not in follows else []
@@ -247,7 +254,8 @@ class _Halves:
         return trace
 
     def _known(self, site: Reference) -> set[Value]:
-        """The shares of sites with this one's type and value, in sequences that are right."""
+        """The values held by sites with the same type, target and addend, in sequences that are
+        right."""
         solver, reader = self.solver, self.solver.tracer.reader
         if self._right is None:
             self._right = defaultdict(set)

@@ -1,7 +1,7 @@
-"""Judges every relocation against the recovered layout, and names the rule that a wrong one breaks.
+"""Checks every relocation against the recovered layout, and names the rule that a wrong one breaks.
 
-Wrong sites are gathered by target, and then by rule and relocation type, so that one cause gives
-one finding.
+Wrong sites are grouped by target, and then by rule and relocation type, so that one cause gives one
+finding.
 """
 
 from collections import Counter
@@ -38,6 +38,7 @@ class WrongSite(NamedTuple):
 
 
 def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSite]:
+    """Yield the sites that are certainly wrong, and count in `unchecked` those that may be."""
     solver = recovery.solver
     for reference, trace in solver.disagreeing_sites():
         if isinstance(trace.trouble, Unreadable):
@@ -55,7 +56,7 @@ def wrong_sites(recovery: Recovery, unchecked: Counter[str]) -> Iterator[WrongSi
 
 
 def wraps_round(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
-    """The field holds the low bits of a value that is out of range, but that its row tolerates."""
+    """Whether the field holds the low bits of an out-of-range value that its type tolerates."""
     row, goal, target, reading = reference.type, reference.goal, reference.target, trace.reading
     if row.tolerated is None or reading is None or target.preemptible:
         return False
@@ -84,7 +85,7 @@ def _may_be_unloaded(solver: PlacementSolver, reference: Reference, trace: Trace
 
 
 def _may_be_thunk(solver: PlacementSolver, reference: Reference, trace: Trace) -> bool:
-    """A branch that cannot reach its target leads to unknown code that is no part of any input."""
+    """Whether a branch that cannot reach its target leads to unknown code outside every input."""
     goal, row, addend = reference.goal, reference.type, reference.relocation.addend
     if row.branch_stub is not BranchStub.THUNK or trace.reading is None:
         return False
@@ -101,7 +102,9 @@ def _may_be_thunk(solver: PlacementSolver, reference: Reference, trace: Trace) -
 
 
 def is_other_copy(recovery: Recovery, reference: Reference, trace: Trace) -> bool:
-    """Any equal string will do, and so will a folded function's equal exception table."""
+    """Whether the site leads to an identical copy of its goal.
+
+    That is right for a merged string, and for the exception table of a function that ICF folded."""
     solver, goal, claim = recovery.solver, reference.goal, trace.claim
     if goal is None or claim is None or goal.section is None:
         return False
@@ -149,6 +152,7 @@ def _loser_reached(losers: LosingDefinitions, site: WrongSite) -> LosingDefiniti
 
 
 def is_folded(solver: PlacementSolver, piece: Piece) -> bool:
+    """Whether ICF has given another section the same address as this piece, or as its function."""
     if piece.role is Role.FRAME:
         function = piece.references[0].goal
         return bool(function and function in solver.places and is_folded(solver, function))
@@ -158,7 +162,7 @@ def is_folded(solver: PlacementSolver, piece: Piece) -> bool:
 
 
 def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
-    """A reference to a local has come to another file's symbol or section of the same name."""
+    """Whether a reference to a local symbol reaches another file's symbol of the same name."""
     target, reading = site.reference.target, site.trace.reading
     if reading is None or target.definition.bind != STB.LOCAL:
         return False
@@ -175,7 +179,7 @@ def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
 
 
 def _uses_copy(solver: PlacementSolver, reference: Reference) -> bool:
-    """A GOT slot, or a field that the loader fills, can reach a library's variable without one."""
+    """Whether the site relies on a copy relocation. One that the loader fills need not."""
     goal = reference.goal
     if goal is None or goal.role is not Role.COPY:
         return False
@@ -184,6 +188,7 @@ def _uses_copy(solver: PlacementSolver, reference: Reference) -> bool:
 
 
 def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
+    """The most specific rule that a wrong site breaks. Slow tests are made only if `is_studied`."""
     reference, trace = site
     goal, row, reading = reference.goal, reference.type, trace.reading
     sites = (reference, *(reading.steps if reading else ()))
@@ -254,7 +259,8 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
 
 
 def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:
-    """The name for what a site counts from, if other code puts that in a register."""
+    """The symbol of the base that the site is relative to: the GOT or the global pointer, if
+    any."""
     stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
     if reference.type.base is Base.GOT or (stub and stub.needs_got):
         return GOT_SYMBOL
@@ -267,6 +273,7 @@ def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str 
 
 
 def _should(solver: PlacementSolver, reference: Reference) -> str:
+    """Describe what the site should reach."""
     target, goal = reference.target, reference.goal
     definition = target.definition
     name = describe.definition(describe.target_name(solver, reference), definition)

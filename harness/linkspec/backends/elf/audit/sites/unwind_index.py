@@ -1,4 +1,4 @@
-"""At every address of live code, an unwinder must find in the index what the inputs say."""
+"""Checks the Arm unwind index: for each address of live code, it must say what the inputs say."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
@@ -23,12 +23,13 @@ _RULE = "unwind.index"
 
 
 class _Meaning(NamedTuple):
-    """What holds from an offset in a section of code."""
+    """How code is unwound, from an offset in its section up to the next such offset."""
 
     offset: int
     word: int | None
     description: int | None = None
-    """Its address, if there is no word. None for one that was not found."""
+    """If `word` is None, the address of the unwinding instructions, or None if they were not
+    found."""
 
 
 def check_unwind_index(solver: PlacementSolver, table: UnwindTable) -> Faults:
@@ -40,7 +41,8 @@ def check_unwind_index(solver: PlacementSolver, table: UnwindTable) -> Faults:
     yield from _check_bounds(solver, table)
     yield checked(wrapped(row.address for row in rows), ENTRY.size)
     starts = [row.function for row in rows]
-    # Look-alikes that nothing refers to may have changed places, so they are judged together.
+    # Identical sections that nothing refers to may have swapped places, so they are compared
+    # together.
     guesses: defaultdict[bytes, Counter[object]] = defaultdict(Counter)
     for code in table.code if rows or table.entries else ():
         piece = solver.inventory.whole(code)
@@ -53,7 +55,7 @@ def check_unwind_index(solver: PlacementSolver, table: UnwindTable) -> Faults:
             continue
         if not (wanted := _wanted(solver, code, table.entries.get(code))):
             continue
-        first = wanted[0].offset  # Nothing is said of any code before that.
+        first = wanted[0].offset  # The inputs say nothing about earlier code.
         low, high = bisect_right(starts, start + first), bisect_left(starts, start + code.size)
         found = _found(rows[max(low - 1, 0) : high], start, first)
         if piece in solver.guessed:
@@ -78,7 +80,9 @@ def _wanted(solver: PlacementSolver, code: Section, entries: list[Entry] | None)
 
 
 def _found(rows: list[Row], start: int, first: int) -> list[_Meaning]:
-    """A description counts from its entry's address, so that must be the function's own."""
+    """The meanings that the output's rows give to the code at `start`.
+
+    The offsets in `.ARM.extab` count from the entry's address, so that must be the function's."""
     is_covered = rows and rows[0].function <= start + first
     meanings = [] if is_covered else [_Meaning(first, CANNOT_UNWIND)]
     for function, word, description, _ in rows:
@@ -90,7 +94,7 @@ def _found(rows: list[Row], start: int, first: int) -> list[_Meaning]:
 
 
 def _merged(meanings: list[_Meaning]) -> list[_Meaning]:
-    """Without those that repeat, and those that are never found as the next has their offset."""
+    """Drop each meaning that repeats the previous one, or that has the same offset as the next."""
     kept: list[_Meaning] = []
     for meaning in {meaning.offset: meaning for meaning in meanings}.values():
         if not kept or meaning.word is None or meaning.word != kept[-1].word:
@@ -168,10 +172,11 @@ def _check_form(solver: PlacementSolver, table: UnwindTable, rows: list[Row]) ->
 
 
 def _check_bounds(solver: PlacementSolver, table: UnwindTable) -> Faults:
-    """An unwinder with no loader finds the table by two names. A script gives those itself."""
+    """Check the two symbols by which a bare-metal unwinder finds the index, unless a script sets
+    them."""
     pieces = map(solver.inventory.names.get, table.index.bounds)
     known = {piece.name: piece for piece in pieces if piece and solver.is_certain(piece)}
-    edges = [solver.places[piece] for piece in known.values()][:1] * 2  # An empty table's.
+    edges = [solver.places[piece] for piece in known.values()][:1] * 2  # For an empty index.
     if table.span:
         edges = [table.span.start, table.span.stop]
     for name, edge in zip(table.index.bounds, edges, strict=False):
