@@ -84,7 +84,8 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
     else:
         judgement = _under_best_dialect(link, link.request, arch)
     if control and was_refused and not judgement.findings and not control.works():
-        return LinkJudgement.because(Code.NOT_JUDGED, "the linker refuses a sound link too")
+        message = "the linker also refuses a trivial, valid link, so this refusal shows nothing"
+        return LinkJudgement.because(Code.NOT_JUDGED, message)
     if not (judgement.findings and control and (ignored := control.ignored_options())):
         return judgement
     # The linker does not know these options, so it is not blamed for a finding that goes away when

@@ -14,7 +14,7 @@ from typing import Any
 
 from linkspec.backends.auditor import REFUSED
 from linkspec.backends.backend import backend_of
-from linkspec.judge.control.specs import missing_option, why_refusal_is_worthless
+from linkspec.judge.control.specs import missing_option, similar_link_failure
 from linkspec.judge.dialects import CandidateDialect, NoOutcome, candidate_dialects, choose_dialect
 from linkspec.judge.examine import AnyExamination, CaseJudgement, conclude, examine
 from linkspec.results import FACT_CODES, Code, Finding, Reason
@@ -25,7 +25,9 @@ from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, ModelLinker
 from linkspec.toolchain.links import Link
 
-_VOUCHED_FOR = "the audit found every byte and relocation as planned, so the linker is not blamed"
+_AUDIT_WAS_CLEAN = (
+    "the audit found every byte and relocation as planned, so the linker is not blamed"
+)
 
 
 @dataclass(frozen=True)
@@ -97,17 +99,17 @@ def blame(
         findings += _check_control(case, found, found.refused)
     is_confirmed = False
     if found.backend.model_errors is None:
-        if findings and _is_vouched_for(found):
-            return adding(Code.SPEC_CONTRADICTED, findings, _VOUCHED_FOR)
+        if findings and _only_the_run_failed(found):
+            return adding(Code.SPEC_CONTRADICTED, findings, _AUDIT_WAS_CLEAN)
     elif seen.findings or seen.unchecked_facts:
-        model = _second_opinion(case, found, dialect, scratch)
+        model = _examine_models_link(case, found, dialect, scratch)
         if false := model.contradictions + _false_statements(found, model):
             why = "the model's own link contradicts the spec too"
             limits = model.seen.messages(Code.UNCONFIRMED_RUN)
             return adding(Code.SPEC_CONTRADICTED, false, why, *advice, *limits)
         own = [finding for finding in findings if not finding.is_among(model.seen.findings)]
         if findings and not own:
-            why = "the model's own link draws the same finding"
+            why = "the model's own link has the same finding, so the fault is linkspec's"
             return adding(Code.INTERNAL_ERROR, findings, why)
         findings, is_confirmed = own, found.reached <= model.reached
     if findings and not is_confirmed and all(finding.fact for finding in findings):
@@ -117,12 +119,12 @@ def blame(
 
 
 def _check_control(case: Case, found: AnyExamination, output: str) -> list[Finding]:
-    why = why_refusal_is_worthless(case.spec, found.build, output, case.linker, case.compiler)
+    why = similar_link_failure(case.spec, found.build, output, case.linker, case.compiler)
     message = f"refusing {output} does not count, as a sound link of the same sort fails too"
     return [Finding(REFUSED, message, (why,))] if why else []
 
 
-def _is_vouched_for(found: AnyExamination) -> bool:
+def _only_the_run_failed(found: AnyExamination) -> bool:
     """Whether only the run went wrong, and the audit checked everything that a run depends on."""
     reasons = (reason for audit in found.audits.values() for reason in audit.observations().reasons)
     return (
@@ -134,7 +136,7 @@ def _is_vouched_for(found: AnyExamination) -> bool:
     )
 
 
-def _second_opinion(
+def _examine_models_link(
     case: Case, found: AnyExamination, dialect: CandidateDialect, scratch: Path
 ) -> AnyExamination:
     """Link the case with the model's own linker, and examine the result in the same way."""

@@ -66,7 +66,8 @@ def examine(
         # fault.
         if follows_fault and found.contradictions[earlier:]:
             del found.contradictions[earlier:]
-            found.seen.note(Code.NOT_JUDGED, f"{name} was not examined: an input is faulty", name)
+            message = f"{name} was not examined, as an earlier link of this case went wrong"
+            found.seen.note(Code.NOT_JUDGED, message, name)
         if not has_output or not all(map(is_known, filter(counts, found.seen.findings))):
             break
     is_complete = all(name in links and links[name].output is not None for name in linked)
@@ -103,7 +104,7 @@ def _examine_step(
     if link.damaged:
         message = f"the link of {name} changed its inputs: {', '.join(link.damaged)}"
         seen.findings.append(Finding("link.ends-cleanly", message))
-    prediction, stated = _hold_spec_against_model(found, link, facts)
+    prediction, stated = _compare_spec_with_model(found, link, facts)
     found.contradictions += stated.findings
     seen.reasons += stated.reasons
     if stated.findings:
@@ -137,7 +138,7 @@ def _examine_step(
     return True
 
 
-def _hold_spec_against_model(
+def _compare_spec_with_model(
     found: AnyExamination, link: Link, facts: CommonFacts | None
 ) -> tuple[Any, Observations]:
     """Return the prediction to judge the link by, and the ways in which the spec contradicts it."""

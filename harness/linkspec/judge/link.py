@@ -97,7 +97,7 @@ def _examine_despite_unknowns(attempt: Attempt, plan: Any) -> LinkEvidence:
     seen.findings = certain.findings + [finding for finding in others if finding not in doubtful]
     seen.reasons = unknowns + seen.reasons
     if seen.audit is None:
-        seen.note(Code.NO_PLAN, "the output was not audited, as the model finds no way to link it")
+        seen.note(Code.NO_PLAN, "the output was not audited, as the model cannot plan this link")
     for finding in doubtful:
         lines = (f"not blamed: {finding.rule}: {finding.message}", *finding.details)
         seen.note(Code.UNBLAMED_FINDING, "\n  ".join(lines), finding.rule)
@@ -145,7 +145,7 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
             message = f"{name} was refused, though with --no-relax it is linked rightly"
             return LinkEvidence([Finding("relocation.relaxation", message, details)])
     why = "; ".join(("; or ".join(excuses[:_MOST_EXCUSES]), *quote(attempt.finished)[:1]))
-    return LinkEvidence().note(Code.PERMITTED_REFUSAL, f"refused, as it may be: {why}")
+    return LinkEvidence().note(Code.PERMITTED_REFUSAL, f"refused, which is permitted: {why}")
 
 
 def _rightly_refused(why: str, rule: str) -> LinkEvidence:

@@ -15,8 +15,8 @@ from linkmodel.link.variance.dialect import CHOICES, NAMED_CHOICES, pinned
 from linkspec.judge.control.specs import (
     first_mismatch,
     missing_option,
+    similar_link_failure,
     takes_lto,
-    why_refusal_is_worthless,
 )
 from linkspec.shipped import SPECS
 from linkspec.spec.document import read_document
@@ -55,7 +55,7 @@ def _probe(choice: str, linker: Linker, compiler: Compiler, names_cpu: bool) -> 
     if spec.lto:  # A linker's answer is the same with any compiler that it works with.
         lto = next((each for each in ("gcc", "clang") if _has_lto(each, linker, compiler)), None)
         if lto is None:
-            return Answer(None, "the linker has no LTO with gcc or clang")
+            return Answer(None, "the linker takes neither gcc's nor clang's LTO objects")
         spec = spec.model_copy(update={"lto": lto})
     with tempfile.TemporaryDirectory(prefix="linkspec-") as scratch:
         build = prepare(spec, Path(scratch, "probe"), compiler, names_cpu=names_cpu)
@@ -73,8 +73,8 @@ def _probe(choice: str, linker: Linker, compiler: Compiler, names_cpu: bool) -> 
             return Answer(given)
         if need := missing_option(spec, build, linker, compiler):
             return Answer(None, f"the linker does not take {need}")
-        if why := why_refusal_is_worthless(spec, build, output, linker, compiler):
-            return Answer(None, f"the control failed: {why}")
+        if why := similar_link_failure(spec, build, output, linker, compiler):
+            return Answer(None, f"a simple, valid link of this sort fails too: {why}")
     why = "; ".join(f"not {answer}, as {why}" for answer, why in mismatches.items())
     return Answer(given) if given else Answer(None, why, is_unsound=True)
 

@@ -238,7 +238,7 @@ def test_a_refusal_is_not_excused_because_the_build_later_removes_the_folder(bui
 def test_a_refusal_is_worth_nothing_from_a_linker_that_refuses_all(built):
     done = audit(built, "--linker false -- ld start.o main.o -o app")
     assert (done.status, done.verdicts) == (2, {"app": "skip"})
-    assert "refuses a sound link too" in done.text
+    assert "also refuses a trivial, valid link" in done.text
 
 
 def test_a_keyword_that_the_linker_does_not_know_is_no_fault(built):

@@ -30,7 +30,7 @@ from linkspec.toolchain.links import Link, make_links
 from linkspec.toolchain.process import Finished
 from linkspec.toolchain.usage import own_command
 
-_PASSED_OVER = re.compile("ignor|unknown|undocumented|not yet implemented|not supported")
+_SAYS_IGNORED = re.compile("ignor|unknown|undocumented|not yet implemented|not supported")
 
 
 def first_mismatch(spec: Spec[Any], build: Build, links: Mapping[str, Link]) -> str | None:
@@ -47,9 +47,11 @@ def first_mismatch(spec: Spec[Any], build: Build, links: Mapping[str, Link]) -> 
             return None
         if link.output is None:
             said = link.finished.text.partition("\n")[0][:200]
-            return f"the linker {link.finished.ending} and made no {name}" + (said and f": {said}")
+            missing = "its output" if name == [*links][-1] else name
+            failure = f"the linker {link.finished.ending} without writing {missing}"
+            return f"{failure}: {said}" if said else failure
         if not link.output.startswith(backend.magic):
-            return f"{name} is no {backend.title} file"
+            return f"{name} is not in the {backend.title} format"
     seen = [
         backend.check_file(n, facts, build.folder, is_probe=True)
         for n, facts in spec.expect.items()
@@ -79,7 +81,7 @@ def _is_sound(backend: Backend[Any, Any], control: Spec[Any], build: Build) -> b
     return not backend.plan(build.steps[-1], build, pinned()).permitted_errors
 
 
-def why_refusal_is_worthless(
+def similar_link_failure(
     spec: Spec[Any], build: Build, output: str, linker: Linker, compiler: Compiler
 ) -> str | None:
     """Describe how the linker fails to make a sound link like that of `output`, if it does fail.
@@ -122,7 +124,9 @@ def _takes_option(need: str, spec: Spec[Any], _: Build, linker: Linker, cc: Comp
         done = list(backend.link(build, linker).values())[-1].finished
     name = re.split("[:=]", option[0].lstrip("-/"))[0].lower()
     lines = done.text.lower().splitlines()
-    return not done.status and not any(name in line and _PASSED_OVER.search(line) for line in lines)
+    return not done.status and not any(
+        name in line and _SAYS_IGNORED.search(line) for line in lines
+    )
 
 
 def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: Compiler) -> bool:
@@ -145,7 +149,7 @@ def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: C
         return control.works(*option) or not control.works()
     if control.refused_options():
         return False
-    complains = _PASSED_OVER.search(said[0].lower()) and _name(option[-1]) in said[0]
+    complains = _SAYS_IGNORED.search(said[0].lower()) and _name(option[-1]) in said[0]
     return not (complains and control.works())
 
 

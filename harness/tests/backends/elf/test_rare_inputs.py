@@ -78,6 +78,41 @@ def test_the_only_distance_from_a_dropped_got_is_free(shop, name):
     assert result.account.free[Freedom.ONLY_USE_OF_GOT] == 4
 
 
+@on("i386", "ld.lld-22")
+@pytest.mark.parametrize("linker", ["ld", "ld.lld-22"])
+@pytest.mark.parametrize(("kind", "relocation"), [("", "R_386_32"), ("-pie", "R_386_PC32")])
+def test_code_that_names_the_got_must_agree_with_its_users(shop, linker, kind, relocation):
+    code = ".globl main; main: call load; lea item@GOTOFF(%ebx), %eax; push item@GOT(%ebx); ret;"
+    code += '.section .text.load, "ax"; load: .byte 0xbb;'
+    code += f".reloc ., {relocation}, _GLOBAL_OFFSET_TABLE_; .long 0; mov $0x12345678, %eax; ret"
+    compile_for(shop, "i386", {"main.s": f'{code}; .data; item: .ascii "telling"'})
+    field = symbol(link_for(shop, "i386", linker, f"start.o main.o {kind}")[1], "load") + 1
+    plan, data = link_for(shop, "i386", linker, f"start.o main.o -s {kind}")
+    assert is_wholly_right(audit_output(plan, data))
+    assert "relocation.value" in rules(audit_output(plan, add_one(data, field)))
+
+
+@pytest.mark.parametrize("linker", ["ld", "ld.lld-22", "ld.linkspec"])
+@pytest.mark.parametrize(
+    ("cpu", "state", "elsewhere"),
+    [
+        pytest.param("aarch64", "", "40000094", marks=on("aarch64", "ld.lld-22")),
+        pytest.param("arm", ".arm", "400000eb", marks=on("arm", "ld.lld-22")),
+        pytest.param("arm", ".arch armv4t; .thumb", "00f080f8", marks=on("arm", "ld.lld-22")),
+    ],
+)
+def test_on_arm_a_call_to_a_missing_weak_function_must_be_harmless(
+    shop, linker, cpu, state, elsewhere
+):
+    code = f"{state}; .weak f; .globl _start; .type _start, %function; _start: bl f"
+    compile_for(shop, cpu, {"main.s": f"{code}; .word 0x12345678, 0x87654321"})
+    plan, data = link_for(shop, cpu, linker, "main.o")
+    assert is_wholly_right(audit_output(plan, data))
+    image, call = read_image("app", data), symbol(data, "_start") & ~1
+    for wrong in (bytes.fromhex(elsewhere), b"\xff" * 4):
+        assert not is_wholly_right(audit_output(plan, patched(image, call, wrong)))
+
+
 SUBTRACTS = """
     .globl value
     value: push %ebx; call 1f

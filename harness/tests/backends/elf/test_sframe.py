@@ -19,6 +19,7 @@ from linkmodel.formats.elf.sframe import (
 from linkmodel.formats.errors import FormatError
 from linkspec.backends.elf.audit import ownership
 from linkspec.backends.elf.audit.output import audit_output
+from linkspec.results import Code
 from patching import Patch, assert_found, plus
 from workshop import Workshop
 
@@ -126,6 +127,24 @@ def test_a_wrong_row_for_the_plt_is_found(objects, audit):
     _, end = read_sframe("", patch.named(".sframe").data).records[1].rows_span
     findings, _ = audit(plan, patch.poke(".sframe", end - 1, plus(8), 1))
     assert_found(findings, RULE, "misplaces the frame")
+
+
+def test_code_with_no_certain_place_needs_its_records_too(shop):
+    twins = "int one(int x) { return x * 77; } int two(int x) { return x * 77; }"
+    flags = "-O1 -fno-ipa-icf -ffunction-sections -Wa,--gsframe"
+    shop.compile({"a.c": "int main(void) { return 5; }" + twins}, flags)
+    plan, patch = linked(shop, "ld", "-e main a.o")
+    assert not audit_output(plan, bytes(patch.data)).reasons
+
+    section = patch.named(".sframe")
+    table = read_sframe("", section.data)
+    kept = [(table.distance(record), record.description) for record in table.records[:-1]]
+    shorter = write_sframe(table.form, table.flags, kept).ljust(section.size, b"\0")
+    patch.data[section.offset : section.offset + section.size] = shorter
+    result = audit_output(plan, bytes(patch.data))
+    assert [(reason.code, reason.subject) for reason in result.reasons] == [
+        (Code.UNCHECKED_TABLE, ".sframe")
+    ]
 
 
 def test_a_record_that_lost_its_relocation_under_r_is_found(objects, audit):

@@ -65,6 +65,8 @@ def test_faults_under_zstd_are_found(shop):
     assert_found(findings(Patch(data).poke(".debug_info", 8, plus(1))), "table.unloaded", "size")
     _, zlib = link(shop, "ld", "-shared a.o b.o --compress-debug-sections=zlib")
     assert_found(findings(Patch(zlib)), "structure.options", "ch_type 1")
+    _, gnu = link(shop, "ld", "-shared a.o b.o --compress-debug-sections=zlib-gnu")
+    assert_found(findings(Patch(gnu)), "structure.options", "as for zlib-gnu")
     shop.compile({"b.c": SOURCES["b.c"].replace("int", "char")}, "-g")
     _, other = link(shop, "ld", f"-shared a.o b.o {ZSTD}")
     assert_found(findings(Patch(other)), "table.unloaded", "lacks b.o")

@@ -19,7 +19,7 @@ from linkspec.results import Finding, Harm
 
 # The faults of form, by rule and kind. They are in fields that neither Linux nor glibc's loader
 # reads, or they only weaken a protection.
-_OF_FORM = {
+_FAULTS_OF_FORM = {
     ("structure.header", "unread"),
     ("structure.segments", "size"),
     ("structure.stack", "absent"),
@@ -62,7 +62,8 @@ def audit_with_harm(plan: Plan, data: bytes) -> Audit:
 
 def _marked(audit: Audit) -> Audit:
     audit.findings = [
-        replace(f, harm=Harm.FORM) if (f.rule, f.kind) in _OF_FORM else f for f in audit.findings
+        replace(f, harm=Harm.FORM) if (f.rule, f.kind) in _FAULTS_OF_FORM else f
+        for f in audit.findings
     ]
     return audit
 

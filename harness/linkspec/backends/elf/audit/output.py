@@ -88,14 +88,14 @@ def _audit_file(plan: Plan, data: bytes, read: ImageReader) -> Audit:
         if image is not None and not is_hidden:
             seen.reasons += unchecked_options(plan)
             with _collector_paused():
-                return _audit_despite_hints(plan, image, seen)
+                return _audit_with_best_bases(plan, image, seen)
     except FormatError as error:
         seen.findings.append(Finding("structure.dynamic", str(error)))
     sites = sum(len(section.relocations) for section in plan.live if section.is_loaded)
     return Audit(seen.findings, seen.reasons, 0, Counter({"the output cannot be loaded": sites}))
 
 
-def _audit_despite_hints(plan: Plan, image: Image, seen: Observations) -> Audit:
+def _audit_with_best_bases(plan: Plan, image: Image, seen: Observations) -> Audit:
     """Audit with the GOT's address and the global pointer that the symbol table gives. If that
     finds a fault, try the values that the code implies, since the symbol table may be wrong."""
 
@@ -144,10 +144,10 @@ def _recover(plan: Plan, memory: LoadedImage, vote: Voting | None) -> tuple[Reco
     seeds, survey = seeds_of(plan, memory), None
     arrays = {array: init_sections(plan, array) for array in ARRAY_TAGS}
     if _has_enough_sites(plan):
-        from linkspec.backends.elf.audit.bulk.survey import Survey, can_survey
+        from linkspec.backends.elf.audit.bulk.survey import BulkCheck, can_check_in_bulk
 
         named = ((seed.target, seed.value) for seed in seeds if seed.is_same_kind)
-        survey = Survey(plan, memory, named, arrays) if can_survey(memory) else None
+        survey = BulkCheck(plan, memory, named, arrays) if can_check_in_bulk(memory) else None
     guide, implied = None, ImpliedBases()
     if plan.script.lays_out:
         from linkspec.backends.elf.audit.script.check import follow_script
@@ -215,7 +215,7 @@ def _audit_image(plan: Plan, image: Image, seen: Observations, bases: Bases) -> 
         *(check_run(run, solver) for run in recovery.runs),
         check_branches_into_sequences(solver),
         names.check_header_fields(recovery),
-        names.check_made_names(recovery),
+        names.check_linker_defined(recovery),
         check_implied_bases(recovery, implied),
         identity.check_function_addresses(recovery, taken),
         identity.check_copies(recovery),

@@ -24,7 +24,7 @@ _OF_LOADING = {
     ("structure.relro", "too-little"): "script-shapes-relro",
 }
 # With PHDRS, the program headers are compared with the script instead of with these rules.
-_OF_HEADERS = (
+_REPLACED_BY_PHDRS = (
     "structure.stack",
     "structure.relro",
     "structure.interpreter",
@@ -41,12 +41,14 @@ def spare_script(plan: Plan, faults: Iterable[Fault | Reason | Owned]) -> Faults
     for fault in faults:
         if not isinstance(fault, Fault):
             yield fault
-        elif not _is_beside_the_point(plan, fault):
-            yield _spare(plan, fault)
+        elif not _is_irrelevant(plan, fault):
+            yield _with_exemption(plan, fault)
 
 
-def _is_beside_the_point(plan: Plan, fault: Fault) -> bool:
-    if plan.script.source.segments and {fault.rule, f"{fault.rule}:{fault.kind}"} & {*_OF_HEADERS}:
+def _is_irrelevant(plan: Plan, fault: Fault) -> bool:
+    if plan.script.source.segments and {fault.rule, f"{fault.rule}:{fault.kind}"} & {
+        *_REPLACED_BY_PHDRS
+    }:
         return True
     frames = plan.script.tables.get(".eh_frame")
     if (fault.rule, fault.kind) == ("unwind.search-table", "start") and frames:
@@ -55,7 +57,7 @@ def _is_beside_the_point(plan: Plan, fault: Fault) -> bool:
     return is_of_loading and (plan.is_bare_metal or not plan.command.is_paged)
 
 
-def _spare(plan: Plan, fault: Fault) -> Fault:
+def _with_exemption(plan: Plan, fault: Fault) -> Fault:
     script = plan.script
     if exemption := _OF_LOADING.get((fault.rule, fault.kind)):
         return fault.exempt(

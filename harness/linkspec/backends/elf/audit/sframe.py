@@ -5,7 +5,7 @@ are then checked like any others.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
@@ -85,15 +85,18 @@ def check_sframe(plan: Plan, image: Image, segment: Segment, layout: Layout) -> 
         listed[start].append(record.description)
 
     wanted, missing, unplaced = set(), [], defaultdict(list)
+    unmatched = Counter[Description]()  # The records that live code with no certain place needs.
     for function in inputs.functions if inputs else ():
         code, description = function.code, function.description
         address = layout.address(code, function.offset) if code else None
-        if address is None:
-            unplaced[description].append(function)
-            continue
-        wanted.add((address, description))
         is_live = plan.is_live[plan.inputs.sites.section[function.site]] or may_be_kept
         is_required = is_live and description.size and function.is_in_first_table
+        if address is None:
+            unplaced[description].append(function)
+            if is_required and code in plan.live:
+                unmatched[description] += 1
+            continue
+        wanted.add((address, description))
         if is_required and description not in listed.get(address, ()):
             missing.append((f"{code}+{function.offset:#x}", address))
     for name, address in missing:
@@ -111,7 +114,7 @@ def check_sframe(plan: Plan, image: Image, segment: Segment, layout: Layout) -> 
                 message = f"{SFRAME} has a record for {start:#x} that no input gives that code"
                 yield Fault(RULE, "stray", message)
         elif any(_is_at(image, start, function) for function in unplaced[record.description]):
-            continue
+            unmatched[record.description] -= 1
         elif (rows := _rows_of_plt(image, start, record.description)) is not None:
             if rows != record.description.rows:
                 message = f"in {SFRAME}, the record for the PLT at {start:#x} misplaces the frame"
@@ -119,6 +122,9 @@ def check_sframe(plan: Plan, image: Image, segment: Segment, layout: Layout) -> 
         else:
             reason = f"it is a record of {SFRAME} for code that is no live function or known PLT"
             yield unchecked(reason, segment.vaddr + record.offset, table.form.record_size)
+    if +unmatched:
+        message = f"{SFRAME} may lack records for code whose place is not certain"
+        yield Reason(Code.UNCHECKED_TABLE, message, SFRAME)
 
 
 def check_header(inputs: InputSFrames, table: SFrame) -> Faults:

@@ -23,7 +23,7 @@ _MOST_ROUNDS, _MOST_STEPS = 4, 16
 class Evidence(NamedTuple):
     """Each field is a column, with a row for each unit."""
 
-    is_led_to: Flags
+    is_reached: Flags
     """A chain of references leads to it from the headers."""
     is_certain: Flags
     is_guess: Flags
@@ -33,7 +33,7 @@ class Evidence(NamedTuple):
     """A number shared by the uncertain sections that look the same. NONE for any other unit."""
 
 
-def weigh(
+def weigh_evidence(
     trial: Trial, fits: Flags, is_faultless: Flags, named: Numbers, listed: Numbers
 ) -> Evidence:
     """`named` has the units whose places the headers give, and `listed` those in init arrays."""
@@ -41,36 +41,38 @@ def weigh(
     leads_to = np.where(trial.agrees(slice(None)), units.goal, NONE)
     is_certain = np.zeros(len(fits), bool)
     _spread(trial, leads_to, fits, is_certain, named)
-    is_led_to = is_certain.copy()
+    is_reached = is_certain.copy()
     _spread(trial, leads_to, fits, is_certain, listed)
     is_candidate = ~is_certain
     is_candidate[units.unit[(trial.form == DIRECT) & (leads_to == NONE)]] = False
-    is_vouched = _vouched(trial, fits, is_faultless, is_candidate)
+    has_evidence = _with_own_evidence(trial, fits, is_faultless, is_candidate)
     for _ in range(_MOST_ROUNDS):
         others = np.flatnonzero(~is_certain[: units.first_record])
         looks = _looks(trial, is_certain, others)
-        unique = others[is_vouched[others] & (np.bincount(looks)[looks] == 1)]
+        unique = others[has_evidence[others] & (np.bincount(looks)[looks] == 1)]
         if not len(unique):
             break
         _spread(trial, leads_to, fits, is_certain, unique)
     is_believed = is_certain.copy()
-    _spread(trial, leads_to, fits, is_believed, np.flatnonzero(is_vouched))
+    _spread(trial, leads_to, fits, is_believed, np.flatnonzero(has_evidence))
     is_guess = is_believed & ~is_certain
     has_lookalike = np.zeros(len(fits), bool)
     has_lookalike[others] = np.bincount(looks, is_guess[others])[looks] > 0
     all_looks = np.full(len(fits), NONE)
     all_looks[others], all_looks[is_certain] = looks, NONE
-    return Evidence(is_led_to, is_certain, is_guess, has_lookalike & ~is_certain, all_looks)
+    return Evidence(is_reached, is_certain, is_guess, has_lookalike & ~is_certain, all_looks)
 
 
-def entangled(trial: Trial, evidence: Evidence, is_loose: Flags, is_fixed: Flags) -> Flags:
+def misleading_guesses(
+    trial: Trial, evidence: Evidence, rests_on_order: Flags, is_fixed: Flags
+) -> Flags:
     """The guesses that rest on the order of the objects, and that could mislead the solver.
 
     Sections that look the same can swap places only together with those that they refer to, and
     those that refer to them. So if the solver has to place any of those, it must place them all."""
     units, looks = trial.units, evidence.looks
     is_found = np.zeros(len(is_fixed), bool)
-    is_at_risk: Flags = is_loose & evidence.is_guess & is_fixed & (looks != NONE)
+    is_at_risk: Flags = rests_on_order & evidence.is_guess & is_fixed & (looks != NONE)
     if not is_at_risk.any():
         return is_found
     sites = units.sites_of(np.flatnonzero(looks != NONE))
@@ -105,24 +107,24 @@ def _spread(trial: Trial, leads_to: Numbers, fits: Flags, marked: Flags, new: Nu
         new = np.concatenate((units.fdes[has_code], units.cies[has_code]))
 
 
-def _vouched(trial: Trial, fits: Flags, is_faultless: Flags, among: Flags) -> Flags:
+def _with_own_evidence(trial: Trial, fits: Flags, is_faultless: Flags, among: Flags) -> Flags:
     """The sections whose FDEs or neighbours show where they start. Zeros fit anywhere, so a section
     of zeros is never among them."""
     units = trial.units
-    is_vouched = np.zeros(len(fits), bool)
+    has_evidence = np.zeros(len(fits), bool)
     if not (among & is_faultless)[: units.first_record].any():
-        return is_vouched
+        return has_evidence
     spans = Spans.of(np.flatnonzero(fits[:-1]), trial.address, trial.size)
     is_joined = np.zeros(len(spans.unit) + 1, bool)
     is_joined[1:-1] = spans.start[1:] - spans.reach[:-1] < units.align[spans.unit[1:]]
-    is_vouched[spans.unit[is_joined[:-1] & is_joined[1:]]] = True
-    is_vouched[units.code] = True
-    is_vouched[units.code[~is_faultless[units.fdes]]] = False
-    is_vouched[units.first_record :] = False
-    is_vouched &= among & is_faultless
-    bare = np.flatnonzero(is_vouched[:-1] & (np.diff(units.first_site) == 0))
-    is_vouched[bare] = [any(units.sections[unit].data) for unit in bare.tolist()]
-    return is_vouched
+    has_evidence[spans.unit[is_joined[:-1] & is_joined[1:]]] = True
+    has_evidence[units.code] = True
+    has_evidence[units.code[~is_faultless[units.fdes]]] = False
+    has_evidence[units.first_record :] = False
+    has_evidence &= among & is_faultless
+    bare = np.flatnonzero(has_evidence[:-1] & (np.diff(units.first_site) == 0))
+    has_evidence[bare] = [any(units.sections[unit].data) for unit in bare.tolist()]
+    return has_evidence
 
 
 def _is_term(row: RelocationType) -> bool:

@@ -55,7 +55,7 @@ class Guesser:
         self._by_neighbours(families)
         self.named, self.listed = self._placed_as(*named), self._placed_as(*listed)
         """The units that lie where the headers say, and those that lie where an init array says."""
-        self.is_loose: Flags = trial.is_placed & ~is_placed
+        self.rests_on_order: Flags = trial.is_placed & ~is_placed
         """Whether each unit's guessed place depends on the order of the objects."""
 
     def _by_neighbours(self, groupings: Sequence[Numbers]) -> None:
@@ -139,11 +139,11 @@ class Guesser:
         placed = trial.place(chosen[is_likely], addresses[is_likely])
         sites = units.sites_of(placed)
         # A site contradicts the place if it is an unrelocated pointer, or leads out of the image.
-        is_astray = (trial.form[sites] == OPERAND) & (units.goal[sites] != NONE)
-        is_astray &= trial.having(_gives_symbol, units.type[sites])
+        is_contradicted = (trial.form[sites] == OPERAND) & (units.goal[sites] != NONE)
+        is_contradicted &= trial.having(_gives_symbol, units.type[sites])
         direct = np.flatnonzero(trial.form[sites] == DIRECT)
-        is_astray[direct] = trial.locate(trial.claimed(sites[direct]))[2] < 0
-        trial.lift(distinct(units.unit[np.append(trial.refuting(sites), sites[is_astray])]))
+        is_contradicted[direct] = trial.locate(trial.claimed(sites[direct]))[2] < 0
+        trial.lift(distinct(units.unit[np.append(trial.refuting(sites), sites[is_contradicted])]))
         placed = placed[trial.is_placed[placed]]
         if len(placed):
             self._follow(placed)

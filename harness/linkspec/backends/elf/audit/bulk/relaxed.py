@@ -20,7 +20,7 @@ from linkmodel.formats.elf.tables import NONE, Flags, Numbers, is_among, positio
 from linkmodel.link.columns import of_types, spans
 from linkspec.backends.elf.audit.bulk.keys import leaders
 from linkspec.backends.elf.audit.bulk.shapes import Shapes
-from linkspec.backends.elf.audit.bulk.trial import OPERAND, UNREAD, Runs, Trial
+from linkspec.backends.elf.audit.bulk.trial import FIELD_SIZE, OPERAND, UNREAD, Runs, Trial
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.inputs.confirmed import Shrunk
 from linkspec.backends.elf.audit.inputs.units import Units
@@ -50,10 +50,6 @@ def _width(row: RelocationType) -> int:
     return row.width
 
 
-def _size(row: RelocationType) -> int:
-    return row.size
-
-
 class RelaxedTrial(Trial):
     def __init__(self, units: Units, memory: LoadedImage, shrinking: Shrinking) -> None:
         super().__init__(units, memory)
@@ -64,7 +60,7 @@ class RelaxedTrial(Trial):
         self._head_mask[self.shapes.may_shrink[:-1]] = 0  # `fit` compares these.
         self._own_kind = self.kind.copy()
         self._variants: dict[object, int] = {}
-        self._site_size = of_types(memory.arch, _size, units.type)
+        self._site_size = of_types(memory.arch, FIELD_SIZE, units.type)
 
         self._leave_lone_halves()
         self._lead = np.full(len(units.unit), NONE)

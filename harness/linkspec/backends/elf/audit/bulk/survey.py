@@ -18,7 +18,7 @@ from linkmodel.link.columns import numbers, spans
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import ResolvedSymbol
 from linkspec.backends.elf.audit.bulk.contents import Rewrites, compare_contents
-from linkspec.backends.elf.audit.bulk.evidence import entangled, weigh
+from linkspec.backends.elf.audit.bulk.evidence import misleading_guesses, weigh_evidence
 from linkspec.backends.elf.audit.bulk.groups import (
     group_plain_sites,
     group_rewritten_sites,
@@ -37,7 +37,7 @@ from linkspec.backends.elf.audit.inputs.units import Units
 _ORDERED = (".preinit_array", ".init", ".fini", ".tm_clone_table")
 
 
-def can_survey(memory: LoadedImage) -> bool:
+def can_check_in_bulk(memory: LoadedImage) -> bool:
     """Whether the segments do not overlap, and are low enough that 64-bit columns cannot
     overflow."""
     loads = sorted(memory.image.loads, key=lambda load: load.vaddr)
@@ -58,7 +58,7 @@ def _trial(units: Units, memory: LoadedImage) -> Trial:
     return RelaxedTrial(units, memory, shrinking)
 
 
-class Survey:
+class BulkCheck:
     def __init__(
         self,
         plan: Plan,
@@ -72,20 +72,20 @@ class Survey:
         guess = Guesser(trial, self.frames, seeds, arrays)
         fits, self.rewrites = compare_contents(trial)
         trial.lift(np.flatnonzero(trial.is_placed & ~fits))
-        self._forget_what_was_misread()
+        self._mark_unreadable_sites()
         is_faultless = fits & ~self._faults()
-        self.evidence = weigh(trial, fits, is_faultless, guess.named, guess.listed)
+        self.evidence = weigh_evidence(trial, fits, is_faultless, guess.named, guess.listed)
         self._is_fixed = is_faultless & (self.evidence.is_certain | self.evidence.is_guess)
         # In these sections the order is prescribed, so the solver can tell identical ones apart.
         is_ordered = np.array([name.startswith(_ORDERED) for name in units.family_names], bool)
         ordered = np.flatnonzero(is_ordered[units.family])
         self._is_fixed[ordered] &= self.evidence.is_certain[ordered]
-        self._is_loose = guess.is_loose
+        self._rests_on_order = guess.rests_on_order
         self._is_doubted = np.zeros(len(units.unit), bool)
         """By site: the solver must check it, even if it is in a group."""
         self._leader = np.full(len(units.unit), NONE, np.int32)
 
-    def _forget_what_was_misread(self) -> None:
+    def _mark_unreadable_sites(self) -> None:
         """Mark as unread the sites that were rewritten, or that disagree with their partners."""
         trial, units, rewrites = self.trial, self.units, self.rewrites
         # A rewritten sequence may cover later sites too, such as a TLS sequence's call.
@@ -95,9 +95,8 @@ class Survey:
         trial.form[rewrites.site] = trial.form[self._covered] = UNREAD
         operands = trial.operand[trial.halves]
         trial.form[trial.halves[operands != operands[trial.bundle]]] = UNREAD
-        if got := units.plan.symbols.get(
-            GOT_SYMBOL
-        ):  # Its page serves the loads from any slot too.
+        # The high half of the GOT's address is shared with the loads from its slots.
+        if got := units.plan.symbols.get(GOT_SYMBOL):
             name = units.plan.target_columns.names.index(got)
             trial.form[trial.halves[units.targets(trial.halves) == name]] = UNREAD
         trial.form[self._whole_bundles(trial.form[trial.halves] == UNREAD)] = UNREAD
@@ -132,8 +131,10 @@ class Survey:
 
         paired = np.flatnonzero(trial.is_placed[units.fdes])
         fdes, cies = units.fdes[paired], units.cies[paired]
-        is_astray = ~trial.is_placed[cies] | (cie_addresses(trial, fdes) != trial.address[cies])
-        is_faulty[fdes[is_astray | is_faulty[cies]]] = True
+        is_contradicted = ~trial.is_placed[cies] | (
+            cie_addresses(trial, fdes) != trial.address[cies]
+        )
+        is_faulty[fdes[is_contradicted | is_faulty[cies]]] = True
         return is_faulty
 
     def _overlapping(self, placed: Numbers) -> Numbers:
@@ -160,7 +161,9 @@ class Survey:
     def confirmed(self) -> Confirmed:
         """The fixed units and settled sites, without those that have been withdrawn."""
         trial, units, is_guess = self.trial, self.units, self.evidence.is_guess
-        is_fixed = self._is_fixed & ~entangled(trial, self.evidence, self._is_loose, self._is_fixed)
+        is_fixed = self._is_fixed & ~misleading_guesses(
+            trial, self.evidence, self._rests_on_order, self._is_fixed
+        )
         is_settled = (trial.form == DIRECT) & is_fixed[units.goal] & trial.agrees(slice(None))
         is_settled[trial.implied(is_fixed)] = True
         first = int(units.first_site[units.first_record])
@@ -228,12 +231,12 @@ class Survey:
         self._is_doubted[members] = True
         # A section that no reference leads to may have been put where an identical one belongs.
         hosts = self.units.unit[np.array(doubts.wrong_sites, np.int64)]
-        units = np.concatenate((units, hosts[~self.evidence.is_led_to[hosts]]))
+        units = np.concatenate((units, hosts[~self.evidence.is_reached[hosts]]))
         has_more |= bool(self._is_fixed[units].any())
         self._is_fixed[units] = False
-        return self._loosen(doubts.sections) or has_more
+        return self._distrust_order(doubts.sections) or has_more
 
-    def _loosen(self, troubled: list[Section]) -> bool:
+    def _distrust_order(self, troubled: list[Section]) -> bool:
         """Stop trusting the order of the objects that hold these sections or their targets.
 
         Returns whether that leaves more units to the solver."""
@@ -243,7 +246,7 @@ class Survey:
         sections = numbers(map(inputs.number_of.__getitem__, troubled))
         homes = units.plan.target_columns.section[inputs.sites.symbol[inputs.sites_of(sections)]]
         files = inputs.sections.file[np.append(sections, homes[homes != NONE])]
-        before = entangled(self.trial, self.evidence, self._is_loose, self._is_fixed)
-        self._is_loose[:-1] |= is_among(inputs.sections.file[units.section], distinct(files))
-        after = entangled(self.trial, self.evidence, self._is_loose, self._is_fixed)
+        before = misleading_guesses(self.trial, self.evidence, self._rests_on_order, self._is_fixed)
+        self._rests_on_order[:-1] |= is_among(inputs.sections.file[units.section], distinct(files))
+        after = misleading_guesses(self.trial, self.evidence, self._rests_on_order, self._is_fixed)
         return bool((after & ~before).any())

@@ -28,7 +28,7 @@ from linkspec.backends.elf.audit.inputs.confirmed import Shrunk
 from linkspec.backends.elf.audit.inputs.units import Units
 
 _LONGEST_OPCODE, _LONGEST_FIELD = 4, 8
-_SIZE = attrgetter("size")
+FIELD_SIZE = attrgetter("size")
 
 
 class Form(IntEnum):
@@ -188,7 +188,7 @@ class Trial:
         last = units.first_site[records + 1] - 1
         patched = np.flatnonzero(last >= units.first_site[records])
         last = last[patched]
-        fields_end = units.position[last] + of_types(self.memory.arch, _SIZE, units.type[last])
+        fields_end = units.position[last] + of_types(self.memory.arch, FIELD_SIZE, units.type[last])
         is_there[patched] &= fields_end <= (units.source[records] + size)[patched]
         old_end = read_words(units.data, units.source[records] + old - 8, 8)
         new_end = read_words(data, (offset + new - 8).clip(0, len(data) - 8), 8)

@@ -18,6 +18,10 @@ class Bases:
         self.values: dict[str, int | None] = {}
         """The bases that sites have needed so far, by symbol. None for one that is not known."""
         self.has_used_hint = False
+        self.assumed_got: int | None = None
+        """The GOT's address that was used for code which does not compute it."""
+        self.named_got: int | None = None
+        """The one that sites give `_GLOBAL_OFFSET_TABLE_`, if that has turned out to differ."""
 
     def get(self, name: str) -> int | None:
         if name not in self.values:

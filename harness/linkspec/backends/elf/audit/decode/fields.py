@@ -45,7 +45,7 @@ def changed(why: str) -> Broken:
     return Broken("relocation.relaxation", f"was rewritten, but {why}")
 
 
-class Anchors:
+class BaseRegisters:
     """The addresses that code keeps in a register: the GOT's, and the global pointer.
 
     If the output's own code loads one, that value is used, whatever a symbol table says."""
@@ -91,7 +91,7 @@ class Anchors:
             raise Broken("relocation.relaxation", why)
         if len(self._loaded) == 1:
             return next(iter(self._loaded))
-        why = f"a distance from {pointer.name}, which the program does not load with one value"
+        why = f"an offset from {pointer.name}, which the program does not set to one known value"
         if self._loaded:
             raise Unreadable(why)
         name = self.memory.arch.global_pointer or ""
@@ -122,7 +122,7 @@ class Anchors:
 class Fields:
     """Reads the fields of one piece, supposing that the piece lies at `address`."""
 
-    def __init__(self, anchors: Anchors, piece: Piece, address: int, moved: Moved) -> None:
+    def __init__(self, anchors: BaseRegisters, piece: Piece, address: int, moved: Moved) -> None:
         self.anchors, self.memory = anchors, anchors.memory
         self.piece, self.address, self.moved = piece, address, moved
         size = moved(piece.size) if moved else piece.size
@@ -214,7 +214,7 @@ class Fields:
         if patch is not None:
             name = self.memory.arch.relocation_name(patch.type)
             if name == reference.type.name:
-                raise Unreadable("a field whose relocation is left to the loader as it is")
+                raise Unreadable("a relocation that the linker passed on to the loader unchanged")
             raise Broken("relocation.dynamic-is-valid", f"is patched by {name} at {place:#x}")
 
     def got(self) -> int:
@@ -230,12 +230,9 @@ class Fields:
         if self._got is None:
             own = [r for r in self.piece.references if r.type.operand is Operand.GOT]
             anchors.got_name = own[0].goal if own else anchors.got_name
-            claims = Counter(self.whole(reference).number for reference in own)
-            self._got = self.memory.image.tags.get(DT.PLTGOT)
-            if claims and self._got not in claims:
-                self._got = claims.most_common(1)[0][0]
-            elif not claims:
-                self._got = anchors.agreed_got(least_votes=1) or self._got
-        if self._got is None:
-            self._got = self.memory.stated_got
+            if claims := Counter(self.whole(reference).number for reference in own):
+                tagged = self.memory.image.tags.get(DT.PLTGOT)
+                self._got = tagged if tagged in claims else claims.most_common(1)[0][0]
+            else:
+                self._got = anchors.agreed_got(least_votes=1) or self.memory.assume_got()
         return self._got

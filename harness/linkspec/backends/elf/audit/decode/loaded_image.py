@@ -228,10 +228,16 @@ class LoadedImage:
         sites, is_live = self._plan.inputs.sites, self._plan.is_live
         return bool((of_types(self.arch, gives_got, sites.type) & is_live[sites.section]).any())
 
-    @property
-    def stated_got(self) -> int | None:
-        """The GOT's address, where no live code computes it."""
-        return None if self.is_got_computed else self.bases.get(GOT_SYMBOL)
+    def assume_got(self) -> int | None:
+        """The GOT's address, for code that does not compute it. `layout/implied_bases.py` later
+        compares it with the value that other code gives the GOT's symbol."""
+        got = self.bases.named_got
+        if got is None:
+            got = self.image.tags.get(DT.PLTGOT)
+        if got is None and not self.is_got_computed:
+            got = self.bases.get(GOT_SYMBOL)
+        self.bases.assumed_got = got
+        return got
 
     def tls_index(self, address: int) -> Value:
         """What `__tls_get_addr` returns for the module and the offset at this address."""

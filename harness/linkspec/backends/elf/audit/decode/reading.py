@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from linkmodel.arch.code import Cpu
 from linkmodel.arch.immediate import signed
+from linkmodel.arch.operations import Here, Jump
 from linkmodel.arch.table import Arch, Base, Effect, Operand
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.evaluator import initial
-from linkspec.backends.elf.audit.decode.fields import Anchors, Fields, changed
+from linkspec.backends.elf.audit.decode.fields import BaseRegisters, Fields, changed
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.decode.rewrites import evaluate
 from linkspec.backends.elf.audit.decode.sequences import Sequences, Steps, original, successors
@@ -35,6 +36,8 @@ class Reading(NamedTuple):
     """Whether `value` is only this site's share, to be checked once the layout is known."""
 
 
+STRAY_WEAK_CALL = "a branch to an undefined weak symbol that neither does nothing nor goes to zero"
+
 _TLS = "relocation.tls"
 _PAIRED, _DESCRIPTOR = Operand.PAIRED, Operand.TLS_DESCRIPTOR
 SLOT_OPERANDS = (
@@ -42,7 +45,7 @@ SLOT_OPERANDS = (
     *(Operand.TLS_INDEX_SLOTS, Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR),
 )
 _FROM_THREAD_POINTER = (Operand.TP_OFFSET, Operand.TP_OFFSET_SLOT, Operand.TLS_DESCRIPTOR)
-_LATER = Reading(Value(0), is_part=True)
+_DEFERRED = Reading(Value(0), is_part=True)
 
 
 def gives_tls_base(reference: Reference) -> bool:
@@ -69,7 +72,7 @@ def _plain_types(arch: Arch, cpu: Cpu) -> frozenset[int]:
 
 class Reader:
     def __init__(self, memory: LoadedImage) -> None:
-        self.memory, self.cpu, self.anchors = memory, memory.cpu, Anchors(memory)
+        self.memory, self.cpu, self.anchors = memory, memory.cpu, BaseRegisters(memory)
         self._tls_base: Value | None = None
         self._sequences = cache(partial(Sequences, self.cpu))
         self._staged = staged_types(memory.arch, self.cpu)
@@ -109,7 +112,7 @@ class Reader:
                     raise Broken("", f"does not complete its high half as {first[1]} does")
                 return None  # The pair is judged at its high half.
             if row.operand is Operand.PAIRED:
-                raise Unreadable("a low half whose label marks no high half in its section")
+                raise Unreadable("a low-part relocation whose label is not at a high-part one")
             if not (row.size or is_rewritten):
                 return None
             if row.is_part or row.base is Base.GOT_PAGE or not row.size:
@@ -180,26 +183,26 @@ class Reader:
     def _alone(self, fields: Fields, site: Reference, is_rewritten: bool) -> Reading:
         """Read a half whose partners are in another piece, or have other addends."""
         if not is_rewritten:
-            return _LATER._replace(value=fields.part(site))
+            return _DEFERRED._replace(value=fields.part(site))
         is_first = site.relocation.type not in self.cpu.follows
         if not site.type.size or (site.type.operand in SLOT_OPERANDS and not is_first):
             raise Unreadable("a rewritten instruction whose sequence is not in its section")
         if is_first:
-            return _LATER._replace(value=self.share(fields, site, True), is_rewritten=True)
+            return _DEFERRED._replace(value=self.share(fields, site, True), is_rewritten=True)
         return self._rewritten(fields, (site,), site, is_whole=False)
 
     def _term(self, fields: Fields, site: Reference) -> Reading | None:
         """Read a term of `A - B`. If B is in this piece, the field gives the address of A."""
         steps = self._sequences(fields.piece).of.get(site)
         if steps is None:
-            return _LATER
+            return _DEFERRED
         plus, minus = steps
         if site is minus:
             return None
         assert fields.piece.section
         start, row = plus.relocation.offset, plus.type
         old = row.decode(fields.piece.section.data[start : start + row.size])
-        distance = fields.part(plus).number - old * (row.effect is Effect.ADD)
+        distance = fields.part(plus).number - (old if row.effect is Effect.ADD else 0)
         origin = fields.at(minus.distance) + minus.relocation.addend - plus.relocation.addend
         label = Value(fields.address + origin, self.memory.here)
         return Reading(label.shifted(signed(distance, row.width)), steps=steps)
@@ -216,7 +219,9 @@ class Reader:
                 raise changed("its addend asks for something other than the whole slot")
             addend = 0
         elif subject.is_call and is_absent:
-            return Reading(Value(0), None, True)  # A right program never makes this call.
+            if subject.window and subject.window.if_undefined:
+                self._check_does_nothing(fields, subject)
+            return Reading(Value(0), None, True)  # On other CPUs the call is never made.
         steps = [fields.step(site) for site in sites]
         if cpu.plain_address and operand is Operand.GOT_SLOT:
             distance = cpu.plain_address(steps[0].old, fields.new_code(steps[0]))
@@ -240,6 +245,19 @@ class Reader:
         if operand in SLOT_OPERANDS and gives_tls_base(subject):
             self._note_tls_base(value)
         return Reading(value, slot, True)
+
+    def _check_does_nothing(self, fields: Fields, branch: Reference) -> None:
+        """Arm's ABIs let a program call an undefined weak function, which then does nothing."""
+        code, decode = fields.new_code(fields.step(branch)), self.cpu.decoder(branch.type.state)
+        while code:
+            instruction = decode(code)
+            match instruction and instruction.operations:
+                case () if instruction:
+                    code = code[instruction.size :]
+                case [Jump(Here(distance))] if self.memory.plain(distance) == len(code):
+                    return
+                case _:
+                    raise Unreadable(STRAY_WEAK_CALL)
 
     def denoted(self, fields: Fields, reference: Reference, value: Value) -> Reading:
         """The symbol's value, given the operand of the site's formula, such as its GOT slot's
@@ -266,7 +284,7 @@ class Reader:
     def _through_slot(self, reference: Reference, address: Value) -> Reading:
         operand, memory, slot = reference.type.operand, self.memory, address.number
         if reference.type.immediate and reference.relocation.addend:
-            raise Unreadable("a GOT slot with an addend, which linkers read differently")
+            raise Unreadable("a GOT slot with an addend, which linkers interpret differently")
         if address.terms != memory.here:
             raise Broken("relocation.moves-with-base", "does not move with the load base")
         patch = memory.patches.get(slot)
@@ -297,5 +315,5 @@ class Reader:
                 with suppress(Broken, Unreadable):
                     self._site(fields, reference, fields.is_rewritten(reference))
         if self._tls_base is None:
-            raise Unreadable("a DTP offset with no local-dynamic sequence in sight")
+            raise Unreadable("a DTP offset for which no local-dynamic TLS sequence was found")
         return self._tls_base

@@ -36,7 +36,7 @@ def evaluate(fields: Fields, steps: Sequence[Step], operand: Operand) -> Value:
         got = fields.known_got()  # This may be None, as the new code may not need it.
         machine.registers[base] = Value.of(Unknown.GOT) if got is None else Value(got, memory.here)
     for number, (step, old) in enumerate(zip(steps, olds, strict=True)):
-        _hand_on(machine, olds[:number], old)
+        _pass_result_on(machine, olds[:number], old)
         may_change = {instruction.destination for instruction in old}
         if is_tls_call and step is steps[-1]:
             may_change |= cpu.call_clobbers
@@ -85,7 +85,9 @@ def _operations(instruction: Instruction, operand: Operand) -> tuple[Operation, 
     return instruction.operations
 
 
-def _hand_on(machine: Evaluator, before: list[list[Instruction]], old: list[Instruction]) -> None:
+def _pass_result_on(
+    machine: Evaluator, before: list[list[Instruction]], old: list[Instruction]
+) -> None:
     """Pass the previous step's result to this step's base register, as the compiler's code does."""
     base, sources = old[0].base, [step[-1].destination for step in before]
     if sources and base is not None and base not in sources and sources[-1] is not None:
@@ -170,7 +172,7 @@ def _added_to(memory: LoadedImage, olds: list[list[Instruction]]) -> Value:
     """The registers to which the old code adds its offset."""
     machine = Evaluator(memory, 0)
     for number, old in enumerate(olds):
-        _hand_on(machine, olds[:number], old)
+        _pass_result_on(machine, olds[:number], old)
         machine.execute(old[0].operations)
     value = machine.consumed[-1].value if machine.consumed else None
     value = value or machine.register(olds[-1][0].destination or 0)

@@ -19,7 +19,12 @@ from linkmodel.link.resolve.linker_defined import bounded_section
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.decode.fields import Fields, Moved
 from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
-from linkspec.backends.elf.audit.decode.reading import Reader, Reading, gives_tls_base
+from linkspec.backends.elf.audit.decode.reading import (
+    STRAY_WEAK_CALL,
+    Reader,
+    Reading,
+    gives_tls_base,
+)
 from linkspec.backends.elf.audit.decode.stubs import Stub, Stubs
 from linkspec.backends.elf.audit.decode.values import FIXED, Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.hints import Hints
@@ -30,7 +35,7 @@ _SOMETIMES_MADE = ("__dso_handle", "__GNU_EH_FRAME_HDR", "_DYNAMIC")
 _MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
 _MOST_THUNKS = 4
 _LONGEST_CALL = 8
-_PAST_A_SEQUENCE = 32
+_BYTES_TO_COMPARE = 32
 """How many bytes to compare to tell a function from a thunk. The first few may all be in
 windows."""
 _OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
@@ -125,7 +130,7 @@ class SiteTracer:
         for _ in range(_MOST_THUNKS):
             address = reading.value.shifted(addend)
             offset = reference.distance + addend
-            if goal and is_own and self._starts_like(goal, offset, address, _PAST_A_SEQUENCE):
+            if goal and is_own and self._starts_like(goal, offset, address, _BYTES_TO_COMPARE):
                 break  # A function may itself be no more than a jump.
             destination = self.stubs.past_landing_pad(address) if reading.thunks else None
             if not (destination and goal and self._starts_like(goal, offset, destination)):
@@ -368,7 +373,9 @@ class SiteTracer:
             return Trace() if self._is_unrelocated(reference) else Trace(None, reading)
         value, stub = reading.value, None
         if reference.is_call and target.name not in self.memory.named:
-            return Trace()  # The symbol is always zero, so a right program never makes this call.
+            if reference.window and reference.window.if_undefined:
+                self._check_weak_branch(reference, value)
+            return Trace()  # The symbol is always zero, so on other CPUs the call is never made.
         if reference.is_call:
             value, stub = self._through_stub(reference, value)
         is_left_to_loader = self._is_imported(reference, value) and target.visibility == STV.DEFAULT
@@ -386,19 +393,30 @@ class SiteTracer:
             return self._constant(reference, reading, 0)
         if reference.is_call and stub is None and reading.slot is None:
             if target.name in self._looked_up and not self._is_null_call(reference, value):
-                raise Unreadable("a call to a weak name that the loader may find, but not by a PLT")
+                raise Unreadable(
+                    "a call with no PLT entry to a weak symbol that the loader may find"
+                )
             # The symbol is zero for this site too, so it is never called.
             return Trace(None, reading)
         if target.name in _SOMETIMES_MADE:
-            raise Unreadable("a weak name that some linkers define")
+            raise Unreadable("an undefined weak symbol that some linkers define themselves")
         is_distance = any(site.type.base is not Base.ZERO for site in reading.steps or (reference,))
         is_free = self.memory.here or self.cpu.weak_distance_is_free
         if is_distance and row.operand is Operand.SYMBOL and is_free:
             if self.cpu.weak_distance_is_free and self._leads_to_itself(reference, reading):
                 return Trace(None, reading)
-            raise Unreadable("a distance to an undefined weak name, which no value makes zero")
+            raise Unreadable(
+                "a relative reference to an undefined weak symbol, which cannot be zero"
+            )
         trouble = Broken("resolution.weak-undefined-is-zero", "is not zero")
         return Trace(None, reading, stub, trouble)
+
+    def _check_weak_branch(self, reference: Reference, value: Value) -> None:
+        """Arm's ABIs let a program make such a call, so not just any target will do."""
+        value, _ = self._through_stub(reference, value)
+        address = Value(self.memory.plain(value.number))
+        if value.terms - self.memory.here or not self._is_null_call(reference, address):
+            raise Unreadable(STRAY_WEAK_CALL)
 
     def _leads_to_itself(self, reference: Reference, reading: Reading) -> bool:
         """Whether the site refers to its own address, or to its own page if it is page-relative."""

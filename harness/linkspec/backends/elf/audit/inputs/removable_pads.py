@@ -38,8 +38,9 @@ def _taken_addresses(plan: Plan) -> set[tuple[Section | None, int]]:
     roots = (*plan.exports, *filter(None, called))
     taken = {(target.definition.section, target.definition.value) for target in roots}
     for section, file in plan.live.items():
-        is_read = section.is_loaded and not is_eh_frame(section)
-        for offset, kind, symbol, addend in section.relocations if is_read else ():
+        if not section.is_loaded or is_eh_frame(section):
+            continue
+        for offset, kind, symbol, addend in section.relocations:
             if plan.arch.relocations[kind].name in _CALLS:
                 continue
             definition = plan.targets[file][symbol].definition

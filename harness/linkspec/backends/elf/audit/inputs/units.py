@@ -179,7 +179,7 @@ class Units:
         """The unit that holds each site's target. NONE if the site may not refer to it directly."""
         self.distance = targets.value[self.symbol]
         """The offset of each site's target in its goal."""
-        for kind, row in plan.arch.relocations.items() if plan.arch.state_bit else ():
+        for kind, row in plan.arch.relocations.items():
             if row.states and len(own := np.flatnonzero(self.type == kind)):
                 types = targets.type[self.symbol[own]]
                 self.distance[own] = row.states.symbol(self.distance[own], types, self.addend[own])

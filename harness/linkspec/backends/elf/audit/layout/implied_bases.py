@@ -25,6 +25,9 @@ comes from a site that refers to the base's own symbol."""
 def adopt_implied_bases(recovery: Recovery) -> ImpliedBases:
     """Infer the bases that are still unknown. If there are any, recover the layout again."""
     solver, values, found = recovery.solver, recovery.memory.bases.values, ImpliedBases()
+    if (got := _contradicting_got(recovery)) is not None:
+        recovery.memory.bases.named_got = values[GOT_SYMBOL] = got
+        found[GOT_SYMBOL] = []
     for name in [name for name, value in values.items() if value is None]:
         if (named := solver.inventory.names.get(name)) in solver.places:
             values[name], found[name] = solver.places[named], []
@@ -44,6 +47,15 @@ def adopt_implied_bases(recovery: Recovery) -> ImpliedBases:
         if best is not None:
             found[name] = voters[best]
     return found
+
+
+def _contradicting_got(recovery: Recovery) -> int | None:
+    """The value that sites give the GOT's symbol, if other sites were read with another value."""
+    bases, named = recovery.memory.bases, recovery.inventory.names.get(GOT_SYMBOL)
+    if named is None or bases.named_got is not None or not recovery.solver.is_certain(named):
+        return None
+    got = recovery.solver.places[named]
+    return None if bases.assumed_got in (None, got) else got
 
 
 def _implied_by(recovery: Recovery, site: Reference) -> Iterator[int]:

@@ -102,7 +102,10 @@ class Recovery:
             if guide:
                 guide(self)
                 self._settle()
-            if not (self._each_lost(self._only_place) or self._each_lost(self._least_bad_place)):
+            if not (
+                self._place_remaining(self._only_place)
+                or self._place_remaining(self._least_bad_place)
+            ):
                 break
             self._settle()
         self._complete_arrays()
@@ -110,7 +113,7 @@ class Recovery:
         for piece in (piece for piece in fixed if piece in self.solver.guessed):
             self.solver.cast_votes(piece)
         self._follow_votes()
-        self._each_lost(self._any_place)
+        self._place_remaining(self._any_place)
         self._vote(self.solver)
         self._count_lookalikes()
         self.frames.place()
@@ -175,7 +178,7 @@ class Recovery:
     def _settle(self) -> None:
         for _ in range(_MOST_ROUNDS):
             self._follow_votes()
-            if not self._mend():
+            if not self._move_suspects():
                 self.frames.place()
                 self._vote(self.solver)
                 if not self.solver.pending:
@@ -189,7 +192,7 @@ class Recovery:
             if is_free and address in solver.votes[piece] and solver.fits(piece, address):
                 solver.put(piece, address)
 
-    def _mend(self) -> bool:
+    def _move_suspects(self) -> bool:
         """Move the pieces that are involved in a fault to better places. Return whether any
         moved."""
         solver = self.solver
@@ -231,7 +234,7 @@ class Recovery:
             self._follow_votes()
         return best != place
 
-    def _each_lost(self, choose: Callable[[Piece], int | None]) -> bool:
+    def _place_remaining(self, choose: Callable[[Piece], int | None]) -> bool:
         """Place each unplaced piece where `choose` says, the most distinctive first."""
         solver = self.solver
         lost = [p for p in self.inventory.live if p not in solver.places and self.is_sought(p)]

@@ -193,8 +193,8 @@ class Finder:
 
     def within(self, piece: Piece, spans: Iterable[Span], align: int = 1) -> Iterator[int]:
         needle = next(iter(self.needles(piece)), None)
-        is_faint = needle is None or len(needle[1]) < _SHORTEST_NEEDLE
-        if is_faint and not piece.relaxable and any(piece.pattern.data[:_BYTES_SOUGHT]):
+        is_indistinct = needle is None or len(needle[1]) < _SHORTEST_NEEDLE
+        if is_indistinct and not piece.relaxable and any(piece.pattern.data[:_BYTES_SOUGHT]):
             found = self._by_bits(piece, spans)
         else:
             found = self.hits(piece, needle, spans)

@@ -17,6 +17,8 @@ from linkspec.backends.elf.audit.tally import Fault, Faults
 
 _RULE = "structure.options"
 _SAMPLE, _HEADERS = 1 << 16, 64
+_NEED_HEADER = ("zlib-gabi", "zstd")
+"""The methods that certainly ask for SHF_COMPRESSED. Plain `zlib` once meant `zlib-gnu`."""
 
 
 def check_compression(plan: Plan, hosts: Hosts) -> Faults:
@@ -41,6 +43,14 @@ def check_compression(plan: Plan, hosts: Hosts) -> Faults:
             elif method in METHODS and found not in (None, METHODS[method]):
                 message = f"{packed.name} has ch_type {found}, despite {option}"
                 yield Fault(_RULE, "compression", message)
+            elif found is None and method in _NEED_HEADER and not _is_input_name(plan, packed):
+                message = f"{packed.name} is compressed as for zlib-gnu, despite {option}"
+                yield Fault(_RULE, "compression", message)
+
+
+def _is_input_name(plan: Plan, section: Section) -> bool:
+    """A linker that does not know `.zdebug` sections copies those of its inputs."""
+    return any(each.name == section.name for each in plan.live)
 
 
 def _asked_for(command: Command, section: Section) -> tuple[str, str] | None:

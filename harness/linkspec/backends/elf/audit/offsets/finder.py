@@ -21,9 +21,9 @@ from linkspec.recover.pattern import Needle, Pattern
 
 LONGEST_FIELD = 16
 
-_GLANCE = 256
+_PREFIX = 256
 _ANCHOR_RANGE = 1 << 14
-_MOST_GLANCES = 200_000
+_MOST_PLACES = 200_000
 _MOST_COMPARED = 1 << 28
 _LEAST_BUDGET, _SCANS_OF_OUTPUT = 1 << 30, 64
 _STEP_COST = 256
@@ -120,7 +120,7 @@ class Finder:
         if not section.relocations:
             return host.data.startswith(own.data, offset)
         mask = self._mask(section)
-        if own.size > 16 * _GLANCE and not _agree(own.data, host.data, offset, mask[:_GLANCE]):
+        if own.size > 16 * _PREFIX and not _agree(own.data, host.data, offset, mask[:_PREFIX]):
             return False
         return _agree(own.data, host.data, offset, mask)
 
@@ -137,7 +137,7 @@ class Finder:
         own = self.plain(section)
         start, anchor = self._anchor(section)
         is_anchored = any(anchor)
-        tries = min(_MOST_GLANCES, _MOST_COMPARED // (len(own.data) + 1) + 2)
+        tries = min(_MOST_PLACES, _MOST_COMPARED // (len(own.data) + 1) + 2)
         for lowest, highest in ((first, 2**64), (0, first - 1)):
             for host in hosts:
                 budget.spend(0)

@@ -96,4 +96,5 @@ class Hosts:
         to."""
         own = {name: [*hosts] for name, hosts in self.named.items()}
         for name, home in sorted(sent):
-            self.named[name] += own.get(home, ()) if home != name else ()
+            if home != name:
+                self.named[name] += own.get(home, ())

@@ -15,7 +15,7 @@ from linkmodel.formats.elf.records import align_up
 from linkspec.backends.elf.audit.offsets.finder import Budget, Finder, TooCostly
 from linkspec.backends.elf.audit.offsets.hosts import Place
 
-_MOST_TELLING = ".debug_info"
+_MOST_DISTINCTIVE = ".debug_info"
 """This is placed first. Each object's part starts with its length, so it is found in any order."""
 _HEAD = 4
 _MOST_ALIKE = 32
@@ -34,7 +34,7 @@ def guess_places(
     rank = {file.name: position for position, file in enumerate(finder.inputs.objects)}
     budget = Budget(finder.hosts)
     places: dict[Section, Place] = {}
-    for key in sorted(members, key=lambda key: (key[0] != _MOST_TELLING, -len(members[key]))):
+    for key in sorted(members, key=lambda key: (key[0] != _MOST_DISTINCTIVE, -len(members[key]))):
         expected = sorted(members[key], key=lambda section: rank[section.file])
         found = _Walk(finder, hosts.get(key, []), expected, budget).run(optional)
         places |= found

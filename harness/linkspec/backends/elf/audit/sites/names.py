@@ -29,7 +29,7 @@ def check_header_fields(recovery: Recovery) -> Faults:
         yield Fault(rule, field, f"{field} is not {target.name}", details)
 
 
-def check_made_names(recovery: Recovery) -> Faults:
+def check_linker_defined(recovery: Recovery) -> Faults:
     solver = recovery.solver
     for name, piece in list(recovery.inventory.names.items()):
         usual = recovery.plan.arch.gnu_aliases.get(name, name)

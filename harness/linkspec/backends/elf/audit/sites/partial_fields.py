@@ -20,7 +20,7 @@ from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadabl
 from linkspec.backends.elf.audit.inputs.pieces import Reference, Role
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
 
-_UNPLACED = "a part of a value whose target was not found"
+_UNPLACED = "part of an address, whose target's place is not certain"
 _PAGE = 0x1000
 
 
@@ -78,7 +78,7 @@ def _sum(solver: PlacementSolver, sites: list[Reference]) -> Trace:
         sign = -1 if effect is Effect.SUBTRACT else 1
         total = address if effect is Effect.START else total.plus(address, sign)
     if total.terms or any(site.type.width != row.width for site in sites):
-        return Trace(trouble=Unreadable("a sum of labels that is no distance between them"))
+        return Trace(trouble=Unreadable("a sum of symbols that is not a difference of two labels"))
     place = solver.address(first.piece, first.offset)
     if place in solver.memory.patches:
         return Trace(trouble=Broken("relocation.dynamic-is-valid", "is patched by the loader"))
@@ -133,7 +133,7 @@ class _Halves:
         if wanted is None:
             if row.operand is Operand.GOT_SLOT and row.is_page_offset:
                 return self._with_some_slot(site)
-            if self._stands_for_nothing(site, place):
+            if self._is_weak_zero(site, place):
                 return Trace()
             return self._with_its_stub(site, place)
         value = row.compute(wanted.number, site.relocation.addend, place, 0)
@@ -151,7 +151,7 @@ class _Halves:
             raise Broken("relocation.absolute-stays", "moves with the load base")
         return Trace()
 
-    def _stands_for_nothing(self, site: Reference, place: int) -> bool:
+    def _is_weak_zero(self, site: Reference, place: int) -> bool:
         """Whether a PC-relative half for an undefined weak symbol gives zero, or its own place."""
         target, row = site.target, site.type
         is_zero = target.definition.kind is Kind.UNDEFINED and target.is_constant
@@ -250,7 +250,7 @@ class _Halves:
             solver.vote(goal, claim, high, high)
             solver.put(goal, claim)
         if not solver.agrees(high, trace) and solver.guessed & {high.piece, low.piece}:
-            raise Unreadable("a half whose partner's section could lie in several places")
+            raise Unreadable("half of an address, whose other half's section has no certain place")
         return trace
 
     def _known(self, site: Reference) -> set[Value]:

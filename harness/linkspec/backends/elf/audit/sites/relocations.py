@@ -161,7 +161,7 @@ def is_folded(solver: PlacementSolver, piece: Piece) -> bool:
     return sum(p.role is Role.SECTION and solver.places[p] == address for p in here) > 1
 
 
-def _is_namesake(solver: PlacementSolver, site: WrongSite) -> bool:
+def _reaches_same_name(solver: PlacementSolver, site: WrongSite) -> bool:
     """Whether a reference to a local symbol reaches another file's symbol of the same name."""
     target, reading = site.reference.target, site.trace.reading
     if reading is None or target.definition.bind != STB.LOCAL:
@@ -187,8 +187,8 @@ def _uses_copy(solver: PlacementSolver, reference: Reference) -> bool:
     return goal in solver.places or not (is_patched or reference.type.operand is Operand.GOT_SLOT)
 
 
-def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
-    """The most specific rule that a wrong site breaks. Slow tests are made only if `is_studied`."""
+def _rule(solver: PlacementSolver, site: WrongSite, is_thorough: bool) -> str:
+    """The most specific rule that a wrong site breaks. `is_thorough` allows the slow tests."""
     reference, trace = site
     goal, row, reading = reference.goal, reference.type, trace.reading
     sites = (reference, *(reading.steps if reading else ()))
@@ -203,7 +203,7 @@ def _rule(solver: PlacementSolver, site: WrongSite, is_studied: bool) -> str:
         is_narrow = row.size < solver.plan.arch.word_size and goal in solver.places
         if is_narrow and has_same_low_bits(reference, reading, claim - solver.places[goal]):
             return "relocation.overflow"
-        if is_studied and _is_namesake(solver, site):
+        if is_thorough and _reaches_same_name(solver, site):
             return reference.target.rule
     is_preemptible_call = reference.is_call and reference.target.preemptible
     kinds = (

@@ -40,17 +40,19 @@ def check_unwind_index(solver: PlacementSolver, table: UnwindTable) -> Faults:
     yield from _check_form(solver, table, rows)
     yield from _check_bounds(solver, table)
     yield checked(wrapped(row.address for row in rows), ENTRY.size)
+    if not (rows or table.entries):
+        return
     starts = [row.function for row in rows]
     # Identical sections that nothing refers to may have swapped places, so they are compared
     # together.
     guesses: defaultdict[bytes, Counter[object]] = defaultdict(Counter)
-    for code in table.code if rows or table.entries else ():
+    for code in table.code:
         piece = solver.inventory.whole(code)
         if piece is None or (start := solver.places.get(piece)) is None:
             continue
         if table.is_overlaid(start):
             if code in table.entries:
-                why = "the unwind index cannot tell the code of one overlay from another's"
+                why = "the unwind index of overlays is not checked, as they share addresses"
                 yield Reason(Code.NOTE, why, table.index.name)
             continue
         if not (wanted := _wanted(solver, code, table.entries.get(code))):
