@@ -145,7 +145,7 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
             message = f"{name} was refused, though with --no-relax it is linked rightly"
             return LinkEvidence([Finding("relocation.relaxation", message, details)])
     why = "; ".join(("; or ".join(excuses[:_MOST_EXCUSES]), *quote(attempt.finished)[:1]))
-    return LinkEvidence().note(Code.PERMITTED_REFUSAL, f"refused, which is permitted: {why}")
+    return LinkEvidence().note(Code.PERMITTED_REFUSAL, f"refused, as such a link may be: {why}")
 
 
 def _rightly_refused(why: str, rule: str) -> LinkEvidence:

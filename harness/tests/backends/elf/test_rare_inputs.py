@@ -104,8 +104,8 @@ def test_code_that_names_the_got_must_agree_with_its_users(shop, linker, kind, r
 def test_on_arm_a_call_to_a_missing_weak_function_must_be_harmless(
     shop, linker, cpu, state, elsewhere
 ):
-    code = f"{state}; .weak f; .globl _start; .type _start, %function; _start: bl f"
-    compile_for(shop, cpu, {"main.s": f"{code}; .word 0x12345678, 0x87654321"})
+    code = f"{state}; .weak f; .globl _start; .type _start, %function; _start: bl f;"
+    compile_for(shop, cpu, {"main.s": f"{code} b 1f; .word 0x12345678, 0x87654321; 1: nop"})
     plan, data = link_for(shop, cpu, linker, "main.o")
     assert is_wholly_right(audit_output(plan, data))
     image, call = read_image("app", data), symbol(data, "_start") & ~1

@@ -374,7 +374,7 @@ class SiteTracer:
         value, stub = reading.value, None
         if reference.is_call and target.name not in self.memory.named:
             if reference.window and reference.window.if_undefined:
-                self._check_weak_branch(reference, value)
+                self._check_weak_branch(reference, reading)
             return Trace()  # The symbol is always zero, so on other CPUs the call is never made.
         if reference.is_call:
             value, stub = self._through_stub(reference, value)
@@ -411,12 +411,14 @@ class SiteTracer:
         trouble = Broken("resolution.weak-undefined-is-zero", "is not zero")
         return Trace(None, reading, stub, trouble)
 
-    def _check_weak_branch(self, reference: Reference, value: Value) -> None:
-        """Arm's ABIs let a program make such a call, so not just any target will do."""
-        value, _ = self._through_stub(reference, value)
-        address = Value(self.memory.plain(value.number))
-        if value.terms - self.memory.here or not self._is_null_call(reference, address):
-            raise Unreadable(STRAY_WEAK_CALL)
+    def _check_weak_branch(self, reference: Reference, reading: Reading) -> None:
+        """Arm's ABIs let a program call an undefined weak function, so the target matters."""
+        # The next instruction may itself be a jump, and so have been taken for a thunk.
+        first = reading.thunks[0] if reading.thunks else reading.value.number
+        if not self._is_null_call(reference, Value(self.memory.plain(first))):
+            last, _ = self._through_stub(reference, reading.value)
+            if last.terms - self.memory.here or self.memory.plain(last.number):
+                raise Unreadable(STRAY_WEAK_CALL)
 
     def _leads_to_itself(self, reference: Reference, reading: Reading) -> bool:
         """Whether the site refers to its own address, or to its own page if it is page-relative."""
