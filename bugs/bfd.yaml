@@ -141,6 +141,39 @@ version-behind-plain-name:
   reach: c
   generated: [version-behind-plain-name]
 
+provide-replaces-common:
+  what: >-
+    `PROVIDE` takes the place of a COMMON variable if an earlier `--defsym` uses its name. The manual
+    says that a COMMON symbol counts as defined.
+  cpus: [x86_64]
+  newest: "2.47.50"
+  reach: c
+  generated: [provide-replaces-common]
+
+needless-text-relocations:
+  what: >-
+    A fixed program gets `DT_TEXTREL`, and `-z text` refuses it, if an undefined weak name is used
+    both through the GOT and by a constant pointer. No text relocation is written.
+  cpus: [x86_64]
+  newest: "2.47.50"
+  reach: c
+  generated: [needless-text-relocations]
+
+assigned-symbol-not-hashed:
+  what: >-
+    A symbol such as `_edata`, which a script assigns and only a needed library uses, is exported
+    but left out of `DT_GNU_HASH`.
+  cpus: [x86_64]
+  newest: "2.47.50"
+  reach: c
+  deliberate: It harms nothing. The loader behaves as if the name were not exported, as in 2.40.
+
+defsym-to-import-crashes:
+  what: A GOT load of a name that `--defsym` sets to a library's variable crashes the linker.
+  cpus: [x86_64]
+  newest: "2.46"
+  reach: untried
+
 export-takes-library-size:
   what: An export gets the size of a library's versioned symbol that it replaces.
   cpus: [x86_64]

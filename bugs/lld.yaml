@@ -44,6 +44,15 @@ large-common:
   reach: c
   generated: [large-common]
 
+common-takes-library-version:
+  what: >-
+    A COMMON variable that replaces an earlier library's versioned symbol keeps that version's
+    index, and is exported under an unrelated version.
+  cpus: [x86_64]
+  newest: "22"
+  reach: c
+  generated: [common-takes-library-version]
+
 real-name-alone:
   what: '`--wrap=f` does not divert `__real_f` if nothing mentions `f`.'
   cpus: [x86_64]
@@ -97,7 +106,7 @@ hidden-definition-serves-library:
   what: >-
     `--no-allow-shlib-undefined` lets a hidden definition pass for a library's reference.
   cpus: [x86_64, i386, aarch64, arm, riscv32, riscv64]
-  newest: "15"
+  newest: "18"
   fixed: "19"
   reach: untried
   specs: [visibility/hidden-does-not-serve-library]
@@ -230,8 +239,18 @@ fixed-address-of-global:
     In a PIE, a field that needs a fixed address is accepted against the program's own global
     variable.
   cpus: [x86_64, aarch64, arm, riscv32, riscv64]
-  newest: "14"
-  fixed: "19"
+  newest: "17"
+  fixed: "18"
+  reach: untried
+  specs: [reach/refused]
+
+fixed-address-of-hidden:
+  what: >-
+    In a PIE, `R_X86_64_32` and `R_X86_64_32S` are accepted against the program's own hidden
+    variable, and the field keeps the link-time address.
+  cpus: [x86_64]
+  newest: "17"
+  fixed: "18"
   reach: untried
   specs: [reach/refused]
 
@@ -239,15 +258,15 @@ relaxation-out-of-reach:
   what: >-
     A GOT load is relaxed though the variable is more than 2 GiB away, and the link is then refused.
   cpus: [x86_64]
-  newest: "14"
-  fixed: "19"
+  newest: "17"
+  fixed: "18"
   reach: untried
   specs: [relocations/relaxation-out-of-reach]
 
 crel-ignored:
   what: CREL sections are ignored in silence, so no relocation of the object is applied.
   cpus: [x86_64, i386, aarch64, riscv32, riscv64]
-  newest: "14"
+  newest: "18"
   fixed: "19"
   reach: untried
   specs: [relocations/compact]
@@ -257,7 +276,7 @@ ifunc-without-reserved-got:
     With IFUNCs and no other PLT entry, `DT_PLTGOT` has no reserved words, and glibc stores two
     pointers over whatever follows.
   cpus: [x86_64, aarch64, arm, riscv32, riscv64]
-  newest: "14"
+  newest: "18"
   fixed: "19"
   reach: untried
   specs: [ifunc/resolver-reads-pointers, ifunc/one-address, reach/own-ifunc]
@@ -268,7 +287,7 @@ android-packing-breaks-static-ifunc:
     static program's IRELATIVE records.
   cpus: [x86_64]
   newest: "19"
-  fixed: "22"
+  fixed: "20"
   reach: untried
   specs: [ifunc/static-with-android-packing]
 
@@ -313,6 +332,16 @@ riscv-align-refused:
   fixed: "19"
   reach: untried
   specs: [riscv64/alignment]
+
+riscv-wrapper-moves-too-far:
+  what: >-
+    When relaxation shortens the code before a `__wrap_` function, its symbol is moved too far, and
+    calls land before it.
+  cpus: [riscv64, riscv32]
+  newest: "16"
+  fixed: "17"
+  reach: untried
+  specs: [riscv64/symbols-follow-code]
 
 riscv-partial-misaligns:
   what: >-
@@ -503,8 +532,8 @@ headers-not-loaded:
 discarded-but-used:
   what: A reference to a global symbol in a section that a script discards is accepted.
   cpus: [x86_64, i386, aarch64, arm, riscv32, riscv64]
-  newest: "14"
-  fixed: "19"
+  newest: "17"
+  fixed: "18"
   reach: untried
   specs: [scripts/discarded-but-used]
 
@@ -512,7 +541,7 @@ conditional-binds-tightly:
   what: In a script, `?:` binds tighter than `&&`, against the manual's table.
   cpus: [x86_64, i386, aarch64, arm, riscv32, riscv64]
   newest: "14"
-  fixed: "19"
+  fixed: "15"
   reach: untried
   specs: [scripts/operators]
 
@@ -520,8 +549,8 @@ reverse-matches-nothing:
   what: >-
     `REVERSE` is taken for a section's name, so the rule silently matches nothing.
   cpus: [x86_64]
-  newest: "14"
-  fixed: "19"
+  newest: "16"
+  fixed: "17"
   reach: untried
   specs: [scripts/sort-reverse]
 
@@ -529,8 +558,8 @@ signed-hash:
   what: >-
     `DT_HASH` takes a name's bytes as signed, so the loader cannot find a name that is not ASCII.
   cpus: [x86_64, i386, aarch64, arm, riscv32, riscv64]
-  newest: "14"
-  fixed: "19"
+  newest: "16"
+  fixed: "17"
   reach: untried
   specs: [exports/names-above-ascii]
 
@@ -564,7 +593,7 @@ macho-flat-direct-call:
   what: For Mach-O, under `-flat_namespace`, a library calls its own exported functions directly.
   cpus: [x86_64, aarch64]
   newest: "14"
-  fixed: "19"
+  fixed: "15"
   reach: untried
   specs: [macho/interposition]
 
@@ -573,8 +602,8 @@ pe-delay-load-home-space:
     lld-link's delay-load stub saves `xmm0` and `xmm1` in the helper's home space, where the helper
     may destroy them.
   cpus: [x86_64]
-  newest: "19"
-  fixed: "22"
+  newest: "20"
+  fixed: "21"
   reach: untried
   specs: [pe/delay-load-home-space]
 

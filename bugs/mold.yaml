@@ -122,6 +122,15 @@ weak-wish-takes-member:
   reach: untried
   generated: [weak-wish-takes-member]
 
+needless-member-extracted:
+  what: >-
+    A member of an earlier archive is extracted for a name that a later object defines. Its
+    definition is then refused as a duplicate, or its copy of a COMDAT group wins.
+  cpus: [x86_64]
+  newest: "2.40"
+  fixed: "2.42"
+  reach: untried
+
 hidden-reference-meets-library:
   what: >-
     A hidden reference is refused if a library defines the name, though it is weak or a member would
@@ -772,6 +781,26 @@ static-without-option:
   reach: c
   generated: [static-descriptor]
 
+android-packing-breaks-static-ifunc:
+  what: >-
+    Under `--pack-dyn-relocs=android`, a static program's IRELATIVE records are packed too, and it
+    crashes at start-up.
+  cpus: [x86_64]
+  since: "2.42"
+  newest: "2.42"
+  reach: c
+  specs: [ifunc/static-with-android-packing]
+
+tombstone-wraps-around:
+  what: >-
+    An empty FDE gets a row in `.eh_frame_hdr` with the highest offset. On a 32-bit CPU its address
+    wraps around in a library that is loaded above 2 GiB, and no exception can pass through that
+    library.
+  cpus: [i386]
+  since: "2.42"
+  newest: "2.42"
+  reach: c++
+
 relro-end-unprotected:
   what: >-
     Under `-z separate-loadable-segments`, RELRO does not end on a page boundary, and its last page
@@ -893,11 +922,19 @@ short-object-aborts:
   reach: assembly
   specs: [search/damaged-input]
 
+short-object-crashes:
+  what: An object that ends inside its header makes the linker die of SIGSEGV.
+  cpus: [x86_64]
+  since: "2.42"
+  newest: "2.42"
+  reach: assembly
+  specs: [search/damaged-input]
+
 arm-partial-link-drops-attributes:
   what: >-
     `-r` leaves out `.ARM.attributes`.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: c
   audit_misses: The audit lets an output have no build attributes, as no loader reads them.
   specs: [arm/attributes]
@@ -906,7 +943,7 @@ arm-partial-link-loses-index-links:
   what: >-
     `-r` loses the `sh_link` from each part of Arm's unwind index to its code.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: c++
   specs: [arm/unwind-index, unwind/frames]
 
@@ -915,14 +952,14 @@ arm-architecture-ignored:
     The objects' architecture is ignored. Calls become BLX, which Armv4T lacks, and veneers change
     state by an ADD, which does so only from Armv7 on.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: c
   specs: [arm/interworking]
 
 arm-conditional-branch-keeps-state:
   what: A conditional Thumb branch to Arm code gets no veneer, and so arrives in the wrong state.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: untried
   specs: [arm/conditional-veneer]
 
@@ -931,21 +968,21 @@ arm-unknown-types:
     The group relocations, Thumb's literal loads and ADR, and the types that count from the static
     base are refused as unknown.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: untried
   specs: [arm/fields, dialect/static-base]
 
 arm-label-changes-state:
-  what: A BL to a label that is not typed as a function becomes BLX.
+  what: A call to a label that is not typed as a function is changed between BL and BLX.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: assembly
   specs: [arm/labels, arm/partial-addends]
 
 arm-odd-addend:
   what: An odd addend is added to a Thumb function's bit, where the ABI has `(S + A) | T`.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: untried
   specs: [arm/thumb-bit]
 
@@ -954,14 +991,14 @@ arm-distance-to-import:
     `R_ARM_REL32` against a library's symbol gets no copy and no PLT entry, and counts to the
     symbol's address within the library.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: assembly
   specs: [reach/one-address]
 
 common-imported-weakly:
   what: A COMMON name that gives way to a library's definition is imported weakly.
   cpus: [arm]
-  newest: "2.40"
+  newest: "2.42"
   reach: untried
   specs: [common/keeps-a-library]
 

@@ -94,6 +94,21 @@ faults:
         - "relocation.interworking: main.o:.text+0x18 b far_thumb-0x... (R_ARM_JUMP24)"
 
   - reason: >
+      A BLX to a label that is not typed as a function becomes BL, and so arrives in the wrong
+      state.
+    versions: "2.42"
+    arch: arm
+    cases:
+      arm/labels+word:
+        - "relocation.interworking: main.o:.text+0xc bl arm_label-0x... (R_ARM_THM_CALL)"
+        - "relocation.interworking: main.o:.text+0x30 bl thumb_label-0x... (R_ARM_CALL)"
+        - "load.behaviour: app died of SIGSEGV"
+      arm/labels+halfword:
+        - "relocation.interworking: main.o:.text+0xc bl arm_label-0x... (R_ARM_THM_CALL)"
+        - "relocation.value: main.o:.text+0x30 bl thumb_label-0x... (R_ARM_CALL)"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
       A BL to a label that is not typed as a function becomes BLX, and so arrives in the wrong
       state.
     versions: "2.40"
@@ -139,9 +154,9 @@ faults:
       mangling/extern-c:
         - "unwind.index: scale.o:.text has no unwind entry, and is unwound as other code is"
       static/libc-is-copied-in:
-        - "unwind.index: app: /usr/lib/gcc-cross/arm-linux-gnueabihf/12/libgcc_eh.a(libunwind.o):.text has no unwind entry, and is unwound as other code is | and 169 more like it"
+        - "unwind.index: app: /usr/lib/gcc-cross/arm-linux-gnueabihf/12/libgcc_eh.a(libunwind.o):.text has no unwind entry, and is unwound as other code is | and ... more like it"
       tls/models-agree:
-        - "unwind.index: /usr/lib/gcc-cross/arm-linux-gnueabihf/12/libgcc_eh.a(libunwind.o):.text has no unwind entry, and is unwound as other code is | and 169 more like it"
+        - "unwind.index: /usr/lib/gcc-cross/arm-linux-gnueabihf/12/libgcc_eh.a(libunwind.o):.text has no unwind entry, and is unwound as other code is | and ... more like it"
 
   - reason: >
       `-r` loses the link from each part of the unwind index to its code.

@@ -1,11 +1,11 @@
 format: 1
 linker: mold
-tried: ["1.10", "2.40"]
+tried: ["1.10", "2.40", "2.42"]
 faults:
   - reason: >
       A weak definition is chosen over a COMMON symbol, and is even taken from an archive for it.
       The gABI asks for the reverse.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       common/after-weak:
@@ -21,7 +21,7 @@ faults:
 
   - reason: >
       Of several COMMON symbols with one name, the first gives the size and the alignment.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       common/largest-comes-last:
@@ -35,7 +35,7 @@ faults:
   - reason: >
       A COMMON variable gives way to a smaller one in a library, and the program writes past its
       end.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       common/smaller-in-library+initialised:
@@ -49,7 +49,7 @@ faults:
 
   - reason: >
       A COMMON variable that a library also defines is exported as a weak symbol.
-    versions: "2.40"
+    versions: ">=2.40, <=2.42"
     arch: x86_64
     cases:
       common/smaller-in-library+*:
@@ -65,7 +65,7 @@ faults:
 
   - reason: >
       `-r` clears `SHF_GNU_RETAIN`, so a later link with `--gc-sections` drops the section.
-    versions: "2.40"
+    versions: ">=2.40, <=2.42"
     arch: x86_64
     cases:
       partial/retained:
@@ -92,7 +92,7 @@ faults:
 
   - reason: >
       Two strong definitions are accepted under `-r`.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       resolution/duplicates+partial:
@@ -166,7 +166,7 @@ faults:
 
   - reason: >
       A library may call a hidden function that nothing defines.
-    versions: "2.40"
+    versions: ">=2.40, <=2.42"
     arch: x86_64
     cases:
       visibility/hidden-reference-left-open:
@@ -217,7 +217,7 @@ faults:
   - reason: >
       A library's pointers to its own exported IFUNC are bound within it, though its calls can be
       preempted.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       reach/own-ifunc+pointer+shared+global:
@@ -227,7 +227,7 @@ faults:
   - reason: >
       A library's calls and GOT loads of its own exported IFUNC are bound within it, so it cannot be
       preempted.
-    versions: "2.40"
+    versions: ">=2.40, <=2.42"
     arch: x86_64
     cases:
       reach/one-address+immediate+fixed+ifunc:
@@ -256,7 +256,7 @@ faults:
   - reason: >
       A program may fix the address of a library's protected function at its own PLT entry. The
       library keeps using the real one, and the two compare unequal.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       reach/refused-protected+function+absolute:
@@ -265,7 +265,7 @@ faults:
   - reason: >
       A local-exec access to a library's thread-local variable is accepted, and reads other
       memory.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       reach/refused-local-exec+from-program:
@@ -283,7 +283,7 @@ faults:
   - reason: >
       `R_X86_64_GOT32` is refused as out of range, as the linker's own layout makes the slot's
       offset negative.
-    versions: "2.40"
+    versions: ">=2.40, <=2.42"
     arch: x86_64
     cases:
       reach/own-variable+large-got+*:
@@ -472,7 +472,7 @@ faults:
   - reason: >
       Where a TLS descriptor becomes an initial-exec load, the distance to the GOT slot is counted
       from the wrong instruction, unless all those before it were deleted.
-    versions: "2.40"
+    versions: ">=2.40, <=2.42"
     arch: riscv64
     cases:
       riscv64/tls-descriptor+imported:
@@ -504,7 +504,7 @@ faults:
 
   - reason: >
       The linker dies of SIGSEGV if `-Ttext` puts the code at the default image base.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       exemptions/text-at-base:
@@ -539,7 +539,7 @@ faults:
 
   - reason: >
       Under `-r`, LTO removes the global definitions that nothing in the partial link uses.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       lto/partial-link:
@@ -547,7 +547,7 @@ faults:
 
   - reason: >
       LTO removes a function that only `-init` names, and `DT_INIT` does not call it.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       lto/init-function:
@@ -556,7 +556,7 @@ faults:
   - reason: >
       A library with no SONAME that a script names with `-l` is needed under its path. ld's manual
       treats that `-l` as the command line's, for which mold too records only the file's name.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     arch: x86_64
     cases:
       search/needed-name+script:
@@ -565,7 +565,7 @@ faults:
 
   - reason: >
       `--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code.
-    versions: ">=1.10, <=2.40"
+    versions: ">=1.10, <=2.42"
     cases:
       dialect/link-order-gc:
         - "gc.link-order: parts.o:.remarks (10 bytes) is not in the output"
@@ -573,7 +573,7 @@ faults:
 
   - reason: >
       `--icf=safe` folds exported functions, whose addresses other modules may compare.
-    versions: "2.40"
+    versions: ">=2.40, <=2.42"
     cases:
       icf/exported-addresses-differ:
         - "icf.folds-equals: libtwins.so: twins.o:.text.first and twins.o:.text.second were folded, though both addresses can be compared"
@@ -587,3 +587,22 @@ faults:
       icf/addresses-differ+safe:
         - "icf.folds-equals: twins.o:.text.first and twins.o:.text.second were folded, though both addresses are taken"
         - "load.behaviour: app exited with 1"
+
+  - reason: >
+      Under `--pack-dyn-relocs=android`, a static program's IRELATIVE records are packed too, and it
+      crashes at start-up.
+    versions: "2.42"
+    arch: x86_64
+    cases:
+      ifunc/static-with-android-packing:
+        - "relocation.ifunc: ...libc.a(... | also at ..."
+        - "relocation.ifunc: the record at 0x... in __rela_iplt_start..__rela_iplt_end (0x.....0x...) is no sound IRELATIVE"
+        - "load.behaviour: app died of SIGSEGV"
+
+  - reason: >
+      An object that ends inside its header crashes the linker.
+    versions: "2.42"
+    arch: x86_64
+    cases:
+      search/damaged-input+object:
+        - "link.ends-cleanly: the linker died of SIGSEGV"

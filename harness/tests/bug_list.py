@@ -28,7 +28,7 @@ class Linker(NamedTuple):
 LINKERS = {
     "bfd": Linker("GNU ld", "2.46", {"2.40": "ld.bfd", "2.46": "ld.bfd-2.46"}),
     "lld": Linker("lld", "22", {"14": "ld.lld-14", "19": "ld.lld-19", "22": "ld.lld-22"}),
-    "mold": Linker("mold", "2.40", {"1.10": "ld.mold", "2.40": "ld.mold-2.40"}),
+    "mold": Linker("mold", "2.42", {"1.10": "ld.mold", "2.40": "ld.mold-2.40"}),
     "gold": Linker("gold", "1.16", {"1.16": "ld.gold"}, is_deprecated=True),
 }
 
@@ -39,6 +39,8 @@ class Entry(Record):
     what: Name
     cpus: Cpus
     """Where it was seen."""
+    since: Name | None = None
+    """The first version that has it, if that is later than those that the tests can install."""
     newest: Name
     """The newest version that was seen to have it."""
     fixed: Name | None = None
@@ -102,7 +104,7 @@ HEAD = """\
 # Bugs in linkers
 
 **{count} bugs** of GNU ld, lld and mold are current and can be reached from C or C++. A bug is
-current if it was seen in GNU ld 2.46, lld 22, mold 2.40 or a later version, and was not seen fixed.
+current if it was seen in GNU ld 2.46, lld 22, mold 2.42 or a later version, and was not seen fixed.
 GNU ld 2.47.50 is the development snapshot of 21 October 2026 in Debian testing. gold is deprecated,
 so its bugs are listed but not counted.
 
@@ -110,7 +112,8 @@ so its bugs are listed but not counted.
 
 Each entry is one cause, as far as its symptoms and the linker's source tell. The triage is
 model-made, and no entry has been reported to its linker's authors or checked against all of their
-open reports.
+open reports. linkspec still reports a deliberate or harmless entry wherever the output breaks a
+rule: such an entry is only left out of the count.
 
 A bug that can be reached from C or C++ has a script that shows it without linkspec. The script
 exits with 1 if the bug shows, with 0 if it does not, and with 125 if it cannot tell, so it also

@@ -92,7 +92,7 @@ def faulty_command(linker, name):
     """A bug of a version that Debian 12 and conda-forge lack is shown on an earlier one."""
     entry, packaged = entries_of(linker)[name], LINKERS[linker].commands
     versions = [entry.newest]
-    if entry.newest not in packaged:
+    if entry.newest not in packaged and not entry.since:
         versions += [v for v in reversed(packaged) if version_of(v) < version_of(entry.newest)]
     for version in versions:
         if command := command_for(linker, version, entry.cpus[0]):

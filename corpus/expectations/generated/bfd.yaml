@@ -192,7 +192,8 @@ bugs:
         - "table.symbols: ...sh_info of .dynsym"
         - "relocation.dynamic-is-valid: ...R_X86_64_NONE at 0x... is in DT_JMPREL"
       imported shadowed:
-        - "plt.call: ...reaches ... as the loader finds it should ...@... in"
+        - "plt.call|relocation.tls: ...reaches ... as the loader finds it should ...@... in"
+        - "relocation.value|relocation.copy: ...the copy of ... should ...@...as the loader finds it"
         - "link.sound-link-succeeds: ...unresolvable R_X86_64_... relocation against symbol"
         - "plt.call|relocation.copy|relocation.tls: ...no part of any input should ...@...as the loader finds it"
   export-takes-library-size:
@@ -382,3 +383,14 @@ bugs:
     signatures:
       --emit-relocs:
         - "table.emitted-relocations: ...R_ARM_PREL31 against ... at .ARM.exidx+"
+  provide-replaces-common:
+    reason: "`PROVIDE` takes the place of a COMMON variable if an earlier `--defsym` uses its name."
+    signatures:
+      -T --defsym common:
+        - "layout.bss: ...COMMON ... is not loaded as zeros"
+        - "layout.bss: ...there is no room for the ... zero bytes of COMMON"
+  needless-text-relocations:
+    reason: A fixed program gets `DT_TEXTREL` for a constant pointer to an undefined weak name that also has a GOT entry.
+    signatures:
+      anywhere program undefined weak-reference R_X86_64_64:
+        - "structure.dynamic-tags: ...is marked as having text relocations, but has none"

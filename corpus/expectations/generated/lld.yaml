@@ -177,3 +177,8 @@ bugs:
     signatures:
       ifunc !preemptible R_ARM_GOT_BREL:
         - "relocation.ifunc: ...(R_ARM_GOT_BREL) via ... it does not lead to what its resolver returns"
+  common-takes-library-version:
+    reason: A COMMON variable that replaces an earlier library's versioned symbol keeps that version's index.
+    signatures:
+      common exported loser:imported loser:versioned:
+        - "version.script: ...@@... is exported, and should be"

@@ -433,7 +433,7 @@ bugs:
     signatures:
       imported symver shadowed:
         - "version.import: ...is imported, and should be"
-        - "relocation.value|got.slot: ...reaches ... as the loader finds it should ...@... in"
+        - "relocation.value|relocation.tls|got.slot: ...reaches ... as the loader finds it should ...@... in"
   versioned-reference-takes-member:
     reason: A library's reference to `f@V` takes a member that defines a plain `f` from an archive.
     versions: ">=1.10, <=2.42"
