@@ -15,7 +15,16 @@ from linkmodel.link.errors import (
 from linkspec.backends.auditor import NO_OUTPUT, REFUSED, Attempt, Change, Decided
 from linkspec.judge.control.links import repeat
 from linkspec.judge.messages import quote
-from linkspec.results import AuditResult, Code, Finding, Observations, Verdict, decide, summary_of
+from linkspec.results import (
+    AuditResult,
+    Code,
+    Finding,
+    Observations,
+    Verdict,
+    decide,
+    summary_of,
+    unblamed,
+)
 
 _ENTRY = "structure.entry"
 _SHOULD_REFUSE = "the link should have been refused: "
@@ -99,8 +108,7 @@ def _examine_despite_unknowns(attempt: Attempt, plan: Any) -> LinkEvidence:
     if seen.audit is None:
         seen.note(Code.NO_PLAN, "the output was not audited, as the model cannot plan this link")
     for finding in doubtful:
-        lines = (f"not blamed: {finding.rule}: {finding.message}", *finding.details)
-        seen.note(Code.UNBLAMED_FINDING, "\n  ".join(lines), finding.rule)
+        seen.reasons.append(unblamed(finding.rule, finding.message, finding.details))
     return seen
 
 

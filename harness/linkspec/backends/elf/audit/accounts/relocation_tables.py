@@ -1,7 +1,8 @@
-"""The tables of dynamic relocations, from their own side: why each entry is there.
+"""Checks that there is a reason for each dynamic relocation in the output.
 
-An entry that a site or a copied variable needs has been judged with it. Any other is spare. A
-linker leaves one behind when it relaxes the last use of a slot, and the loader still applies it.
+An entry that an input's relocation or a copied variable needs was checked together with that. Any
+other entry is *spare*. A linker leaves one behind when it relaxes the last use of a GOT slot. The
+loader still applies it, so it must do no harm.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,8 @@ from linkspec.recover.pattern import Span
 
 
 class Spare(NamedTuple):
-    """Entries that do no harm, provided that nothing else lies where they write."""
+    """Spare entries, which are harmless if nothing else lies at the addresses that they write
+    to."""
 
     size: int
     targets: list[Span]
@@ -35,7 +37,7 @@ class RelocationTables:
         self.routes, self.memory, self.image = routes, routes.memory, routes.memory.image
         self.types, self.size = self.memory.arch.dynamic, self.image.relocation_format.record.size
         self.spare: dict[int, Spare] = {}
-        """By their own addresses. `check` fills it."""
+        """Keyed by the address of the entries themselves. `check` fills it in."""
 
     def check(self) -> Faults:
         if self.image.dynamic:
@@ -77,19 +79,19 @@ class RelocationTables:
         self, address: int, entries: Relocations, unneeded: set[int], is_lazy: bool
     ) -> Faults:
         table = entries.table
-        is_odd, is_other = self._sort_out(table, unneeded)
+        is_malformed, is_other = self._classify(table, unneeded)
         if is_other.any():
             yield checked(address + self.size * np.flatnonzero(~is_other), self.size)
-            for number in np.flatnonzero(is_other & ~is_odd).tolist():
+            for number in np.flatnonzero(is_other & ~is_malformed).tolist():
                 yield from self._check_spare(address + number * self.size, entries[number])
         else:
             yield checked(address, len(table) * self.size)
         yield from self._free_overwritten(table, is_other, is_lazy)
 
     def _check_android_table(self, table: Table, size: int, unneeded: set[int]) -> Faults:
-        """Its entries share their bytes, so it is owned as a whole."""
+        """A packed table's entries share bytes, so the table is accounted for as a whole."""
         address = self.image.tags[self.image.relocation_format.android_tag]
-        _, is_other = self._sort_out(table, unneeded)
+        _, is_other = self._classify(table, unneeded)
         others = Relocations(table[is_other])
         if not others:
             yield checked(address, size)
@@ -97,19 +99,21 @@ class RelocationTables:
             self.spare[address] = Spare(size, list(map(self._written_by, others)))
         yield from self._free_overwritten(table, is_other, is_lazy=False)
 
-    def _sort_out(self, table: Table, unneeded: set[int]) -> tuple[Flags, Flags]:
-        """The odd entries, and those together with the ones that nothing needs."""
+    def _classify(self, table: Table, unneeded: set[int]) -> tuple[Flags, Flags]:
+        """Return two masks: the malformed entries, and those that are malformed or not needed."""
         kinds, types = table["type"], self.types
         # A loader may look up a symbol for these two types as well, though they have no use for it.
-        is_odd = ((kinds == types.relative) | (kinds == types.irelative)) & (table["symbol"] != 0)
+        is_relative = (kinds == types.relative) | (kinds == types.irelative)
+        is_malformed = is_relative & (table["symbol"] != 0)
         # On AArch64 and RISC-V, glibc copies from the symbol's address plus the addend.
-        is_odd |= (kinds == types.copy) & (table["addend"] != 0)
-        is_other: Flags = is_odd | (kinds == 0)
+        is_malformed |= (kinds == types.copy) & (table["addend"] != 0)
+        is_other: Flags = is_malformed | (kinds == 0)
         if unneeded:
             is_other |= is_among(table["offset"].astype(np.int64), wrapped(unneeded))
-        return is_odd, is_other
+        return is_malformed, is_other
 
     def _free_overwritten(self, table: Table, is_other: Flags, is_lazy: bool) -> Faults:
+        """Mark as free the words whose contents the loader replaces without reading them."""
         kinds, places, types = table["type"], table["offset"].astype(np.int64), self.types
         is_overwritten = self._overwrites.take(kinds, mode="clip") & ~is_other
         if is_lazy:
@@ -120,7 +124,7 @@ class RelocationTables:
 
     @cached_property
     def _overwrites(self) -> Flags:
-        """By type: the loader stores a result that does not depend on what the place held."""
+        """For each relocation type, whether its result is independent of what the place held."""
         implicit = self.memory.arch.implicit_addends
         kept = {self.types.copy, *(implicit.dynamic if implicit else ())}
         flags = np.zeros(max(self.types) + 2, bool)
@@ -128,7 +132,7 @@ class RelocationTables:
         return flags
 
     def _check_startup_table(self) -> Faults:
-        """The IRELATIVE records of a static program."""
+        """Check the IRELATIVE relocations that a static program's start-up code applies."""
         routes, memory = self.routes, self.memory
         for address, record in self._startup_records():
             is_used = record.offset in routes.slots or record.offset in routes.fields
@@ -143,7 +147,7 @@ class RelocationTables:
         solver, names = self.routes.solver, self.routes.recovery.inventory.names
         bounds = [names.get(name) for name in ifunc_bounds(self.memory.arch)]
         places = [solver.places[name] for name in bounds if name and solver.is_certain(name)]
-        if len(places) < 2:  # No start-up code reads the table, so only its contents can show it.
+        if len(places) < 2:  # No code refers to the table, so it is recognised by its contents.
             found = self.memory.startup_patches.values()
             yield from (each for each in found if self._is_resolver(each[1].addend))
             return
@@ -160,7 +164,7 @@ class RelocationTables:
     def _check_spare(self, address: int, entry: Relocation) -> Faults:
         if self._is_harmless(entry):
             self.spare[address] = Spare(self.size, [self._written_by(entry)])
-        elif entry.type == self.types.irelative and self._is_no_resolver(entry.addend):
+        elif entry.type == self.types.irelative and self._cannot_be_resolver(entry.addend):
             what = f"{self.memory.arch.relocation_name(entry.type)} at {entry.offset:#x}"
             message = f"{what} calls {entry.addend & self.memory.mask:#x}, which is no resolver"
             yield Fault("relocation.dynamic-is-valid", "resolver", message)
@@ -169,8 +173,8 @@ class RelocationTables:
     def _written_by(self, entry: Relocation) -> Span:
         return entry.offset, entry.offset + self.memory.arch.patch_size(entry.type)
 
-    def _is_no_resolver(self, address: int) -> bool:
-        """As against one that may lie in a section which was not placed."""
+    def _cannot_be_resolver(self, address: int) -> bool:
+        """Whether no IFUNC resolver can be at the address, even in a section that was not found."""
         solver, address = self.routes.solver, address & self.memory.mask
         load = self.memory.load_at(address)
         if self._is_resolver(address) or not self.routes.is_complete:
@@ -179,7 +183,8 @@ class RelocationTables:
         return not is_code or any(map(solver.is_certain, solver.occupancy.within(address, 1)))
 
     def _is_harmless(self, entry: Relocation) -> bool:
-        """The loader can carry it out, and runs nothing on the way that it should not."""
+        """Whether the loader can apply the entry without failing, and without calling wrong
+        code."""
         types, (_, kind, index, addend) = self.types, entry
         if kind in (types.relative, types.irelative):
             return not index and (kind == types.relative or self._is_resolver(addend))
@@ -199,7 +204,8 @@ class RelocationTables:
 
     @cached_property
     def _looked_up(self) -> set[int]:
-        """The symbols that the loader must find in any case."""
+        """The indices of the symbols that the loader must look up anyway, for needed
+        relocations."""
         indices: Numbers = self.memory.relocation_table["symbol"].astype(np.int64)
         counts = np.bincount(indices)
         for patch in self.routes.recovery.patches:

@@ -20,7 +20,7 @@ from linkmodel.link.plan import Plan
 from linkspec.backends.elf.audit.result import Audit
 from linkspec.backends.elf.audit.script.segments import has_stated_flags
 from linkspec.backends.elf.audit.segments.header import OUTPUT, ImageReader
-from linkspec.results import Code
+from linkspec.results import Code, unblamed
 
 FileAudit = Callable[[Plan, bytes, ImageReader], Audit]
 
@@ -67,10 +67,7 @@ def audit_views(plan: Plan, data: bytes, read: ImageReader, audit: FileAudit) ->
 def unblame(audit: Audit, why: str) -> None:
     """Turn all of an audit's findings into reasons, so that they are shown but not blamed."""
     audit.note(Code.UNCHECKED_SCRIPT, why)
-    for finding in audit.findings:
-        audit.note(
-            Code.UNBLAMED_FINDING, f"not blamed: {finding.rule}: {finding.message}", finding.rule
-        )
+    audit.reasons += (unblamed(finding.rule, finding.message) for finding in audit.findings)
     audit.findings = []
 
 

@@ -1,8 +1,8 @@
-"""The dynamic symbol table from its own side: each entry that is there must have a reason.
+"""Checks that there is a reason for each entry of the dynamic symbol table.
 
-`exports` and `imports` judge the entries that the plan knows of. A linker also lists the aliases of
-copied variables, names of its own, the names of versions, and local symbols for its relocations.
-Any other entry is unchecked.
+`exports` and `imports` check the entries that the plan predicts. A linker may also list the aliases
+of copied variables, linker-defined symbols, the names of versions, and local symbols that its
+relocations use. Any other entry is reported as unchecked.
 """
 
 from collections import defaultdict
@@ -52,7 +52,7 @@ _Copies = dict[tuple[Library, int], set[int]]
 
 
 def check_dynamic_symbols(linked: Linked) -> Faults:
-    """With their hash tables, versions and names."""
+    """Check `.dynsym` with its hash tables, its version tables and its strings."""
     plan, image = linked.plan, linked.image
     if image.segment(PT.DYNAMIC) is None:
         return
@@ -79,8 +79,10 @@ def check_dynamic_symbols(linked: Linked) -> Faults:
 
 
 def _listed(image: Image) -> Sequence[DynamicSymbol]:
-    """With the imports at the end that no relocation uses. If GNU ld has nothing to hash, its table
-    does not say how many symbols there are, so they are read on as far as the next table."""
+    """Return the dynamic symbols, including any unused imports at the end of the table.
+
+    If GNU ld has no symbol to hash, its DT_GNU_HASH does not reveal how many symbols there are. The
+    table is then read up to the start of the next table."""
     symbols, tags = image.symbols, image.tags
     if not symbols or DT.HASH in tags:
         return symbols
@@ -94,8 +96,10 @@ def _listed(image: Image) -> Sequence[DynamicSymbol]:
     return symbols
 
 
-def _fields(image: Image, indices: list[int], first: int, why: Freedom) -> Faults:
-    """In either class the second word of an entry is its value, and the third its size."""
+def _free_fields(image: Image, indices: list[int], first: int, why: Freedom) -> Faults:
+    """Mark these symbols' entries as free, from the word `first` to the end of st_size.
+
+    In both ELF32 and ELF64, word 1 of an entry is st_value and word 2 is st_size."""
     if indices:
         word = image.elf.addr.size
         start = image.file_offset(image.tags[DT.SYMTAB]) + first * word
@@ -106,7 +110,8 @@ def _fields(image: Image, indices: list[int], first: int, why: Freedom) -> Fault
 def _check_others(
     linked: Linked, symbols: Sequence[DynamicSymbol]
 ) -> Generator[Fault | Reason | Owned, None, list[int]]:
-    """The local symbols and the imports. Returns the indices of those that have no reason."""
+    """Account for the local symbols and the imports. Returns the indices of the unexplained
+    ones."""
     plan, image, used = linked.plan, linked.image, linked.used_symbols
     variant = plan.arch.variant_calls
     unknown_flags = ~variant.symbol_flag if variant else -1
@@ -116,21 +121,21 @@ def _check_others(
         if symbol.cpu_flags & unknown_flags:
             unexplained.append(index)
         elif symbol.bind == _LOCAL:
-            # The sites have judged what a relocation makes of it, and no look-up accepts it.
+            # No look-up finds a local symbol. If a relocation uses it, it was checked with that.
             if index not in used:
                 unused.append(index)
         elif not symbol.shndx:
             is_explained = is_explained_import(plan, symbol, index in used)
             (imports if is_explained else unexplained).append(index)
-    yield from _fields(image, imports, 2, Freedom.IMPORT_SIZE)
-    yield from _fields(image, unused, 1, Freedom.UNUSED_SYMBOL)
+    yield from _free_fields(image, imports, 2, Freedom.IMPORT_SIZE)
+    yield from _free_fields(image, unused, 1, Freedom.UNUSED_SYMBOL)
     return unexplained
 
 
 def _check_definitions(
     linked: Linked, definitions: list[DynamicSymbol]
 ) -> Generator[Fault | Reason | Owned, None, list[int]]:
-    """Those that `exports` did not judge. Returns the indices of those that have no reason."""
+    """Check the definitions that `exports` left. Returns the indices of the unexplained ones."""
     if not definitions:
         return []
     plan, image = linked.plan, linked.image
@@ -153,12 +158,12 @@ def _check_definitions(
             unused.append(index)
         if not is_explained:
             unexplained.append(index)
-    yield from _fields(image, unused, 1, Freedom.UNUSED_SYMBOL)
+    yield from _free_fields(image, unused, 1, Freedom.UNUSED_SYMBOL)
     return unexplained
 
 
 def _is_unwanted_linker_name(linked: Linked, index: int) -> bool:
-    """Some linkers export `_end` and its like, though nothing in the link refers to them."""
+    """Whether this is a symbol such as `_end`, which some linkers export although it is unused."""
     plan, name = linked.plan, linked.image.symbols[index].name
     is_made = is_linkers_name(plan, name) or is_made_by_only_some(name, plan.command)
     if not (is_made or bounded_section(name)) or index in linked.used_symbols:
@@ -174,17 +179,17 @@ def _is_unwanted_linker_name(linked: Linked, index: int) -> bool:
 
 
 def _original(plan: Plan, symbol: DynamicSymbol) -> tuple[Library, DynamicSymbol] | None:
-    """The library's definition, of which this one may be a copy."""
+    """Return the library and the definition of which this symbol may be a copy."""
     key = versioned(symbol.name, symbol.version, is_hidden=True)
     target = plan.symbols.get(key) or plan.symbols.get(symbol.name)
     is_shared = target and target.definition.kind is Kind.SHARED
     planned = [plan.library(target.definition.file)] if target and is_shared else []
-    offers = ((library, library.exports.get(key)) for library in (*planned, *plan.needed))
-    return next(((library, export) for library, export in offers if export), None)
+    candidates = ((library, library.exports.get(key)) for library in (*planned, *plan.needed))
+    return next(((library, export) for library, export in candidates if export), None)
 
 
 def _copies(linked: Linked) -> tuple[_Copies, set[int]]:
-    """And the indices of the symbols that the copy relocations name."""
+    """Return the copies, and the indices of the symbols that the copy relocations name."""
     plan, table = linked.plan, linked.symbolic_relocations.table
     patches = table[table["type"] == plan.arch.dynamic.copy]
     copies: _Copies = defaultdict(set)
@@ -202,7 +207,7 @@ def _is_copy(plan: Plan, copies: _Copies, symbol: DynamicSymbol) -> bool:
 
 
 def _check_copy(linked: Linked, symbol: DynamicSymbol, is_filled: bool) -> Faults:
-    """The library must find the copy in place of its own variable."""
+    """Check that the library's look-up will find the copy, and not its own variable."""
     plan, what = linked.plan, f"the copy of {symbol.name}"
     original = _original(plan, symbol)
     assert original
@@ -217,7 +222,7 @@ def _check_copy(linked: Linked, symbol: DynamicSymbol, is_filled: bool) -> Fault
         message = f"{what} has a wrong {field}, so other modules do not find it at its address"
         yield Fault(_COPY, field, message)
     if is_filled and symbol.size > export.size:
-        # An alias may be larger, and so may a COMMON variable that gave way to the library's.
+        # An alias may be larger, and so may a COMMON symbol that lost to the library's definition.
         target = plan.symbols.get(symbol.name)
         sizes = [loser.size for loser in target.losers] if target else []
         sizes += (alias.size for alias in library.image.symbols if alias.value == export.value)
@@ -231,7 +236,7 @@ def _own_strings(image: Image, names: Numbers, unexplained: list[int]) -> Faults
     tags, table = image.tags, image.read(address, min(size, len(image.data)))
     if table[:1] != b"\0":
         yield Fault(_RULE, "null-string", "the dynamic string table does not start with a null")
-    # The strings that nothing uses are free, so the table must not take in anything else.
+    # Unused strings count as free, so a DT_STRSZ that is too large must not cover another table.
     others = (tag for tag in (DT.SYMTAB, *_TABLE_TAGS) if tags.get(tag, 0) > address)
     size = min((size, *(tags[tag] - address for tag in others)))
     used = [value for tag, value in image.dynamic if tag in _STRING_TAGS]
