@@ -19,8 +19,7 @@ J = TypeVar("J", bound=Judgement)
 
 @dataclass
 class CandidateDialect:
-    """A dialect that uses a guess for each unknown answer, and records which choices it was
-    asked."""
+    """A dialect that guesses each unknown answer, and records which choices it was asked."""
 
     known: Callable[[str], str | None]
     guesses: dict[str, str]

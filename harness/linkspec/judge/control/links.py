@@ -1,5 +1,4 @@
-"""Control links for a single link: trying its options on a trivial object, and repeating it with
-one change.
+"""Control links for one link: its options tried on a trivial object, and a repeat with one change.
 
 Only the exit status and the output are used, since the wording of a linker's errors is free.
 """

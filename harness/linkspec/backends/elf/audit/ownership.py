@@ -86,8 +86,7 @@ def unchecked(
 
 
 def unexplained(why: str, address: int, size: int, in_file: bool = False) -> tuple[Reason, Owned]:
-    """Mark a value in a table as unchecked, and make the verdict `partial` even if the table is not
-    loaded."""
+    """Mark a table's value as unchecked. The verdict is `partial` even if it is not loaded."""
     return Reason(Code.UNCHECKED_TABLE, why), unchecked(why, address, size, in_file)
 
 
@@ -182,8 +181,7 @@ def _runs(
 
 
 def _file_spans(image: Image | None, owned: Owned) -> Iterable[tuple[int, int]]:
-    """The file offsets of some owned bytes. Memory that is not in the file, like `.bss`, has
-    none."""
+    """The file offsets of some owned bytes. Memory that the file lacks, like `.bss`, has none."""
     first, size = owned.start, owned.size
     if isinstance(first, int) and isinstance(size, int):
         if owned.in_file or image is None:

@@ -66,8 +66,7 @@ class Layout:
     inputs: InputColumns = field(default_factory=lambda: InputColumns(()))
     """The plan's inputs. Their section numbers are the indexes of `is_placed` and `starts`."""
     is_placed: Flags = field(default_factory=lambda: np.zeros(0, bool))
-    """True only for live sections that are loaded whole, so never for merged ones or
-    `.eh_frame`."""
+    """True only for live sections that are loaded whole, so not for merged ones or `.eh_frame`."""
     starts: Numbers = field(default_factory=lambda: _EMPTY)
     """The address of each section that is placed. For any other it means nothing."""
     deletions: Deletions = field(default_factory=lambda: Deletions(_EMPTY, _EMPTY, _EMPTY))

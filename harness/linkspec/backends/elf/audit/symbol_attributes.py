@@ -108,8 +108,7 @@ class Linked:
 
     @cached_property
     def plain_globals(self) -> dict[ResolvedSymbol, tuple[int, int]]:
-        """`value_of` and `size_of` for all the ordinary global symbols in placed sections, at
-        once."""
+        """`value_of` and `size_of` for all ordinary global symbols in placed sections, at once."""
         number_of, is_placed = self.plan.inputs.number_of, self.layout.is_placed.tobytes()
         targets: list[ResolvedSymbol] = []
         fields: list[int] = []
@@ -158,8 +157,7 @@ class Linked:
         return by_place
 
     def value_of(self, target: ResolvedSymbol) -> int | None:
-        """What st_value should be. For a thread-local symbol, it is an offset in the TLS
-        template."""
+        """What st_value should be. For a TLS symbol, it is an offset in the TLS template."""
         address, tls = self.layout.address_of(target), self.image.segment(PT.TLS)
         if address is not None and target.definition.type == STT.TLS:
             address = address - tls.vaddr if tls else None

@@ -15,8 +15,7 @@ class Fault(NamedTuple):
     message: str
     details: tuple[str, ...] = ()
     subject: str = ""
-    """Identifies the instance whatever the layout is. The default is the message without
-    addresses."""
+    """Identifies the instance in any layout. The default is the message without addresses."""
     exemption: str = ""
     bounds: Bounds | None = None
 

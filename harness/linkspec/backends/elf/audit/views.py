@@ -1,5 +1,4 @@
-"""Converts the solver's state into the `Layout` and `Site` records that other checks and `explain`
-use."""
+"""Converts the solver's state into `Layout` and `Site` records, for other checks and `explain`."""
 
 from itertools import chain
 

@@ -85,8 +85,7 @@ def _nonzero(data: np.ndarray) -> Numbers:
 
 
 def _find_rewrites(trial: Trial, wrong: Numbers) -> tuple[Rewrites, Numbers]:
-    """Find the rewritten sites near these changed bytes. Also return the starts of their
-    windows."""
+    """Find the rewritten sites near these changed bytes. Also return their windows' starts."""
     units, output = trial.units, trial.memory.data
     first = units.position.searchsorted(wrong - _AFTER, "right")
     stop = units.position.searchsorted(wrong + _BEFORE, "right")

@@ -1,5 +1,4 @@
-"""Groups the sites that are equivalent, so that the solver need check only one or two of each
-group.
+"""Groups equivalent sites, so that the solver need check only one or two of each group.
 
 Sites that name the same target in the same way, and reach the same PLT entry, GOT slot or number,
 are either all right or all wrong. So are instructions that were rewritten in the same way.
@@ -44,8 +43,7 @@ def group_plain_sites(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
 
 
 def group_short_jumps(trial: Trial, sites: Numbers, is_guess: Flags) -> Groups:
-    """Group shortened jumps that reach their targets. The solver checks one's opcode and
-    registers."""
+    """Group shortened jumps that reach their targets. The solver checks one's opcode."""
     variant = trial.variant[sites].astype(np.int64)
     leader = sites[leaders(variant << 1 | is_guess[trial.units.unit[sites]])]
     return Groups(sites, leader, sites[leader == sites])

@@ -150,8 +150,7 @@ class Guesser:
         return len(placed)
 
     def _has_its_fdes(self, chosen: Numbers, addresses: Numbers) -> Flags:
-        """Whether the output has matching FDEs for each section at that address, if it has any
-        FDEs."""
+        """Whether the output has matching FDEs for each section at that address, if it has any."""
         units, frames = self.units, self.frames
         row = np.full(units.first_record, NONE)
         row[chosen] = np.arange(len(chosen))
@@ -222,8 +221,7 @@ class Guesser:
         return units[units != NONE], wrapped(starts.values())[units != NONE]
 
     def _by_link_order(self, groups: Numbers, is_forward: bool) -> tuple[Numbers, Numbers]:
-        """Propose that each unplaced section directly follows, or precedes, the next of its
-        group."""
+        """Propose that each unplaced section directly follows or precedes its neighbour."""
         trial, units = self.trial, self.units
         order = groups.argsort(kind="stable")[:: 1 if is_forward else -1]
         is_wanted = ~trial.is_placed[order[1:]] & (groups[order[:-1]] == groups[order[1:]])
@@ -249,8 +247,7 @@ class Guesser:
         return numbers(starts), wrapped(starts.values())
 
     def _span_beside(self, unit: int, edge: int, is_forward: bool) -> Span | None:
-        """The range of a relaxable section that starts right after `edge`, or ends right before
-        it."""
+        """The range of a relaxable section that lies right after `edge`, or right before it."""
         start = align_up(edge, int(self.units.align[unit]))
         if not is_forward:
             size = self.units.size[unit : unit + 1]

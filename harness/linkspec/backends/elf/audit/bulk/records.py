@@ -16,8 +16,7 @@ from linkspec.backends.elf.audit.decode.loaded_image import LoadedImage
 from linkspec.backends.elf.audit.inputs.units import Units
 
 _USUAL_HEADER = b"\x01\x1b"
-"""How `.eh_frame_hdr` usually starts: version 1, and a 4-byte PC-relative pointer to
-`.eh_frame`."""
+"""How `.eh_frame_hdr` usually starts: version 1, and a 4-byte relative pointer to `.eh_frame`."""
 KEY_OFFSET = PC_BEGIN_OFFSET + 4
 _SHORTEST_FDE = 20
 _CIE_START = 13
@@ -93,8 +92,7 @@ class OutputFrames:
 
 
 def fde_keys(data: bytes, offsets: Numbers) -> Numbers:
-    """A key for each FDE that linking does not change: its function's size and first
-    instructions."""
+    """A key for each FDE that survives linking: its function's size and first instructions."""
     words = read_words(data, np.minimum(offsets + KEY_OFFSET, len(data) - 8), 8)
     has_pointer = words >> 32 & 0xFF != 0  # A pointer to an exception table.
     return np.where(has_pointer, words & 0xFF_FFFF_FFFF, words)

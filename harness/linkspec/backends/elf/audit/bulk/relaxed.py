@@ -74,8 +74,7 @@ class RelaxedTrial(Trial):
         self._bundle_followers()
 
     def _bundle_followers(self) -> None:
-        """Bundle each lead with its followers, so that they must agree, and are settled
-        together."""
+        """Bundle each lead with its followers, so that they must agree and are settled together."""
         followers = self._followers
         self._follower[self._lead[followers]] = followers
         leads = np.flatnonzero(self._follower != NONE)
@@ -84,8 +83,7 @@ class RelaxedTrial(Trial):
         self.halves = np.concatenate((self.halves, leads, followers))
 
     def _leave_lone_halves(self) -> None:
-        """Leave all of a section's halves for a target to the solver, if one of them has no
-        partner.
+        """Leave all of a section's halves for a target to the solver, if one has no partner.
 
         Such a low half may share a high half with another addend, which may have been deleted."""
         units, halves = self.units, self.halves
@@ -164,8 +162,7 @@ class RelaxedTrial(Trial):
                 self._claim(kind, own, self.operand[own], is_here=True)
 
     def _share(self, kind: int, sites: Numbers) -> Numbers:
-        """Each site's share of its value. The shares of a lead and a follower add up to the
-        whole."""
+        """Each site's share of its value. The shares of a lead and a follower add up to it."""
         row = self.memory.arch.relocations[kind]
         if row.effect is Effect.SET:
             return self._shares(kind, sites)[0]
@@ -181,8 +178,7 @@ class RelaxedTrial(Trial):
         return new - row.extract(read_words(units.data, units.position[sites], row.size))
 
     def _retype(self, sites: Numbers) -> None:
-        """Mark the sites that have lost bytes as unread, unless they have become known short
-        jumps."""
+        """Mark the sites that have lost bytes as unread, unless they are now known short jumps."""
         units, shapes = self.units, self.shapes
         sites = sites[shapes.may_shrink[units.unit[sites]]]
         self.kind[sites], self.variant[sites] = self._own_kind[sites], 0
@@ -198,8 +194,7 @@ class RelaxedTrial(Trial):
         self._find_jumps(sites[is_alone], slacks[is_alone])
 
     def _find_jumps(self, sites: Numbers, slacks: Numbers) -> None:
-        """Give each short jump its new type, and a variant that stands for its old and new
-        opcodes."""
+        """Give each short jump its new type, and a variant for its old and new opcodes."""
         units, shapes, rows = self.units, self.shapes, self.memory.arch.relocations
         data, lengths = self.memory.data, shapes.length[slacks]
         new = read_words(data, self.offsets(sites).clip(max=len(data) - 8), 8)
@@ -259,8 +254,7 @@ class RelaxedTrial(Trial):
         return is_right[self._sums]
 
     def _have_all(self, flags: Flags) -> Flags:
-        """For each label difference, whether its own unit and those of both labels have this
-        flag."""
+        """For each label difference, whether its unit and those of both labels have this flag."""
         unit, goal, sums = self.units.unit, self.units.goal, self._sums
         have: Flags = flags[unit[sums]] & flags[goal[sums]] & flags[goal[sums + 1]]
         return have

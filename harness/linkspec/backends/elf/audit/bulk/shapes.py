@@ -59,8 +59,7 @@ class Shapes:
             self.relaxables[unit] = RelaxableSection(pattern, own, shrinking.unit)
 
     def _without_instructions(self, fixed_bits: np.ndarray) -> bytes:
-        """Clear the slacks and windows in the mask. All sites of a type are given the same
-        window."""
+        """Clear the slacks and windows in the mask. All sites of a type get the same window."""
         units, mask = self._units, fixed_bits.copy()
         mask[spans(self.start, self.end)] = 0
         sites = np.arange(len(units.unit))
@@ -83,8 +82,7 @@ class Shapes:
         return shape.size if shape and not shape.oddities else None
 
     def fit(self, chosen: Numbers, addresses: Numbers) -> Flags:
-        """Give these units the shapes that they have at these addresses. Return which of them
-        fit."""
+        """Give these units the shapes that they have at these addresses. Return which fit."""
         fits, changed = np.ones(len(chosen), bool), []
         lengths: list[int] = []
         rows = np.flatnonzero(self.may_shrink[chosen])
@@ -115,8 +113,7 @@ class Shapes:
         return found
 
     def start_of(self, unit: int, offset: int, address: int) -> int:
-        """A start for the unit that puts the label at `offset` at `address`, or else a wrong
-        start."""
+        """A start that puts the label at `offset` at `address`, or any start if none does."""
         relaxable, first = self.relaxables[unit], address - offset
         spread, pattern = relaxable.spread(offset), relaxable.pattern
         starts: Iterable[int] = (first + gone for gone in spread)

@@ -38,8 +38,7 @@ _ORDERED = (".preinit_array", ".init", ".fini", ".tm_clone_table")
 
 
 def can_check_in_bulk(memory: LoadedImage) -> bool:
-    """Whether the segments do not overlap, and are low enough that 64-bit columns cannot
-    overflow."""
+    """Whether the segments do not overlap, and are too low to overflow 64-bit columns."""
     loads = sorted(memory.image.loads, key=lambda load: load.vaddr)
     is_apart = all(low.end <= high.vaddr for low, high in pairwise(loads))
     is_low = all(max(load.end, load.offset) < 1 << 61 for load in loads)
@@ -220,8 +219,7 @@ class BulkCheck:
         is_fixed[units.cies[~is_fixed[units.fdes]]] = False
 
     def withdraw(self, doubts: Doubts) -> bool:
-        """Stop confirming whatever depends on the solver's doubts. Return whether that is
-        anything."""
+        """Stop confirming whatever depends on the solver's doubts. Return whether any did."""
         sites, units = np.array(doubts.sites, np.int64), np.array(doubts.units, np.int64)
         is_leader = np.zeros(len(self._leader) + 1, bool)
         is_leader[self._leader[sites]] = True

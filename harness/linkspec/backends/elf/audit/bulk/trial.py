@@ -40,8 +40,7 @@ class Form(IntEnum):
     HINT = 2
     """It also suggests an address for its goal, by way of a GOT slot or a relaxed instruction."""
     DIRECT = 3
-    """Its operand is its symbol's address. It is right exactly if its claim is its goal's
-    address."""
+    """Its operand is its symbol's address. It is right exactly if its claim is true."""
 
 
 UNREAD, OPERAND, HINT, DIRECT = map(int, Form)
@@ -103,8 +102,7 @@ class Trial:
         self.patch = np.full(len(units.unit), NONE, np.int32)
         """The index of the dynamic relocation that fills each site, or NONE."""
         self.variant = np.zeros(len(units.unit), np.int32)
-        """For a site that became a shorter jump, a number for its old and new opcodes. Otherwise
-        0."""
+        """For a site that became a shorter jump, a number for its old and new opcodes, or 0."""
         self.got: int | None = None
 
         self._mask = signed(memory.mask, 64)
@@ -124,8 +122,7 @@ class Trial:
         self._patched = self.patch_place[self._patch_order]
 
     def _pair_halves(self) -> None:
-        """Bundle the halves of a unit that have the same target and addend, as they must all
-        agree."""
+        """Bundle the halves of a unit that have the same target and addend, as they must agree."""
         units = self.units
         self.kinds = kinds = _kinds(self.memory.arch, self.memory.cpu)
         self.kind = kinds.of_type.take(units.type, mode="clip")
@@ -227,8 +224,7 @@ class Trial:
         return targets - self.deleted(goal, distance)
 
     def clear_fields(self, bits: np.ndarray) -> None:
-        """Clear the bits of every relocated field, in an array that is laid out like
-        `Units.data`."""
+        """Clear the bits of every relocated field, in an array laid out like `Units.data`."""
         for kind, sites in self.by_type(np.arange(len(self.kind))):
             row, positions = self.memory.arch.relocations[kind], self.units.position[sites]
             kept = np.zeros(1, np.int64)
@@ -381,8 +377,7 @@ class Trial:
         return 0
 
     def fit(self, chosen: Numbers, addresses: Numbers) -> Flags:
-        """Give unplaced units the shapes that they have at these addresses. Return which of them
-        fit."""
+        """Give unplaced units the shapes that they have at these addresses. Return which fit."""
         return np.ones(len(chosen), bool)
 
     def size_at(self, unit: int, address: int) -> int | None:
@@ -409,8 +404,7 @@ class Trial:
         return numbers(())
 
     def implied(self, is_fixed: Flags) -> Numbers:
-        """The label differences that are right, and the followers, which are as right as their
-        leads."""
+        """The label differences that are right, and the followers, which go with their leads."""
         return numbers(())
 
     def shrunk(self) -> Shrunk | None:

@@ -27,15 +27,13 @@ def initial(register: int) -> Value:
 
 
 class Evaluator:
-    """The state of the CPU. A word that is loaded stays symbolic, so the caller can see its
-    slot."""
+    """The state of the CPU. A loaded word stays symbolic, so the caller can see its slot."""
 
     def __init__(self, memory: LoadedImage, address: int, got: int | None = None) -> None:
         """`got` is what the CPU's GOT register holds at the start, if it has one."""
         self.memory, self.cpu = memory, memory.cpu
         self.address = self.start = address
-        """The next instruction's address, with Arm's Thumb bit, and the last one's plain
-        address."""
+        """The next instruction's address, with any Thumb bit, and the last one's without."""
         self.literals: list[int] = []
         """The addresses of the literal-pool words that have been read."""
         self.detours: list[tuple[int, int]] = []

@@ -66,8 +66,7 @@ class BaseRegisters:
         return best if best is not None and len(votes[best]) >= least_votes else None
 
     def filled_in(self, value: Value) -> Value:
-        """Replace the thread pointer's and global pointer's registers in a value by their
-        contents."""
+        """Replace the thread and global pointer registers in a value by their contents."""
         pointer = self.cpu.global_pointer
         for unknown, key, count in value.terms:
             if unknown is not Unknown.REGISTER:
@@ -153,8 +152,7 @@ class Fields:
         return self.stored[step.start - self.address : step.end - self.address]
 
     def whole(self, reference: Reference) -> Value:
-        """The operand of the formula (S, or G + GOT, and so on), from a field that holds all of
-        it."""
+        """The operand of the formula (such as S or G + GOT), from a field that holds all of it."""
         memory, row, addend = self.memory, reference.type, reference.relocation.addend
         offset = self.moved(reference.offset) if self.moved else reference.offset
         place, base = self.address + offset, row.base
@@ -199,8 +197,7 @@ class Fields:
             raise Broken("", f"holds more than an address of {bits} bits")
 
     def part(self, reference: Reference) -> Value:
-        """What one half contributes to S + A, with P or its page added back if it is
-        PC-relative."""
+        """What one half contributes to S + A, with P or its page added back if PC-relative."""
         row, offset = reference.type, self.at(reference.offset)
         place = self.address + offset
         self._refuse_patch(reference, place)

@@ -47,8 +47,7 @@ class LoadedImage:
         self.tls_block = Value(self.tls.vaddr if self.tls else 0, THREAD_LOCAL)
         self._recent = Segment(0, 0, 0, 0, 0, 0, 0, 0)
         self._filled = 0, 0, 0
-        """The file-backed part of that segment: its start, its end, and file offset minus
-        address."""
+        """The file-backed part of that segment: its start, end, and file offset minus address."""
 
         self.relocation_table = self._list_relocations()
         """All the dynamic relocations but those of type NONE, in the order that a loader takes."""
@@ -143,8 +142,7 @@ class LoadedImage:
         return self.patches.get(address)
 
     def word(self, address: int, is_for_ifunc: bool = False) -> Value:
-        """The value of a word after dynamic relocation. A lazy slot is taken to be bound
-        already."""
+        """The value of a word after dynamic relocation. A lazy slot counts as bound."""
         patch = self.patch(address, is_for_ifunc)
         if patch is not None:
             return self.meaning(patch)
@@ -214,8 +212,7 @@ class LoadedImage:
 
     @cached_property
     def thread_pointer(self) -> Value:
-        """The thread pointer. A program has it beside its TLS block, and a library cannot know
-        it."""
+        """The thread pointer. A program has it beside its TLS block, but a library's is unknown."""
         layout, tls = self.arch.tls, self.tls
         if self.is_program and tls:
             below = align_down(tls.vaddr - layout.gap, max(tls.align, 1))
@@ -282,8 +279,7 @@ class LoadedImage:
         }
 
     def unwind_records(self, address: int, known: Container[int] = ()) -> list[int]:
-        """The addresses of the CIEs and FDEs from here up to the terminator, or to one in
-        `known`."""
+        """The addresses of the CIEs and FDEs from here to the terminator, or to one in `known`."""
         load = self.load_at(address)
         if load is None:
             return []
@@ -334,8 +330,7 @@ def without_veneers(plan: Plan, image: Image) -> bytes:
 
 
 def _holds(inputs: bytes, first: bytes, distance: int, second: bytes) -> bool:
-    """Whether the inputs already have both branches, as a compiler's loop can look like a
-    veneer."""
+    """Whether the inputs have both branches, as a compiler's loop can look like a veneer."""
     found = inputs.find(first, max(-distance, 0))
     while found >= 0 and not inputs.startswith(second, found + distance):
         found = inputs.find(first, found + 1)

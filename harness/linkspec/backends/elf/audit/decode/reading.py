@@ -164,8 +164,7 @@ class Reader:
         return self.denoted(fields, head, address)._replace(steps=steps)
 
     def _skips_high_half(self, fields: Fields, steps: Steps) -> bool:
-        """Whether the low half no longer uses its high half, which the linker kept for other
-        sites."""
+        """Whether the low half no longer uses its high half, which was kept for other sites."""
         head, last = steps[0], steps[-1]
         if head.type.operand in SLOT_OPERANDS or last.type.operand is Operand.PAIRED:
             return False
@@ -260,8 +259,7 @@ class Reader:
                     raise Unreadable(STRAY_WEAK_CALL)
 
     def denoted(self, fields: Fields, reference: Reference, value: Value) -> Reading:
-        """The symbol's value, given the operand of the site's formula, such as its GOT slot's
-        address."""
+        """The symbol's value, given the formula's operand, such as its GOT slot's address."""
         operand, memory = reference.type.operand, self.memory
         value = memory.wrapped(value)
         if operand in SLOT_OPERANDS:

@@ -124,8 +124,7 @@ class Sequences:
                         self.of[plus] = self.of[minus] = plus, minus
 
     def _without_closed_pairs(self, sites: list[Reference]) -> list[Reference]:
-        """Pair off each high half whose register the very next instruction, its low half,
-        overwrites.
+        """Pair off each high half whose register the next instruction, its low half, overwrites.
 
         No other site can use such a high half. Returns the remaining sites."""
         follows = self._cpu.follows

@@ -100,8 +100,7 @@ class Stubs:
         return (memory.plain(start), memory.plain(machine.address)), *data, *machine.detours
 
     def _is_literal(self, address: int, code_end: int) -> bool:
-        """Whether a word is a thunk's literal and not a GOT slot. It may be writable, in RAM
-        code."""
+        """Whether a word is a thunk's literal and not a GOT slot. In RAM code it is writable."""
         load = self.memory.load_at(address) if self.memory.arch.has_thunks else None
         if load is None or address in self.memory.patches:
             return False
@@ -113,8 +112,7 @@ class Stubs:
         return thunk.destination if thunk else None
 
     def past_landing_pad(self, address: Value) -> Value | None:
-        """The address after the landing pad here, if any. lld may add one just before a
-        function."""
+        """The address after the landing pad here, if any. lld may add one before a function."""
         pads = self.linkage.landing_pads
         code = self.memory.read(address.number, self.memory.cpu.longest)
         pad = next(filter(code.startswith, pads.for_jumps if pads else ()), None)
@@ -231,8 +229,7 @@ class Stubs:
         return all(machine.registers.get(number) == initial(number) for number in changed)
 
     def _run_to_jump(self, machine: Evaluator) -> _Exit | None:
-        """Evaluate up to the first jump. None if the code traps, makes a call or runs on too
-        long."""
+        """Evaluate up to the first jump. None if the code traps, makes a call or is too long."""
         is_understood = True
         for _ in range(_LONGEST_STUB):
             load = self.memory.load_at(machine.address)

@@ -36,8 +36,7 @@ _MAY_BE_ZERO = ("_array_start", "_array_end", *STARTUP_BOUNDS)
 _MOST_THUNKS = 4
 _LONGEST_CALL = 8
 _BYTES_TO_COMPARE = 32
-"""How many bytes to compare to tell a function from a thunk. The first few may all be in
-windows."""
+"""The bytes compared to tell a function from a thunk. The first few may all be in windows."""
 _OWN_MODULE_ONLY = (Operand.TP_OFFSET, Operand.DTP_OFFSET)
 
 
@@ -213,8 +212,7 @@ class SiteTracer:
         return self.memory.word(stub.slot, reference.is_to_ifunc), value.number
 
     def _check_got_register_is_set(self, reference: Reference) -> None:
-        """On i386, only a call with a PLT relocation has to set the GOT register for the PLT
-        entry."""
+        """On i386, only a call with a PLT relocation must set the GOT register for the PLT."""
         row = reference.type
         if row.operand is Operand.CALL and row.branch_stub is not BranchStub.FIXED_PLT:
             return
@@ -262,8 +260,7 @@ class SiteTracer:
         return Trace(None, reading, stub, Broken(rule, why))
 
     def _check_for_unknown_stub(self, reference: Reference, address: int) -> None:
-        """Give up if the target has a slot that no known PLT entry uses: the PLT may have a new
-        form."""
+        """Give up if the target has a slot that no known PLT entry uses: its form may be new."""
         slots = self._slots_by_name.get(reference.target.name, ())
         if slots and self._jump_slots.isdisjoint(slots):
             may_count_from_got = reference.type.base is Base.GOT  # As in a large code model.
@@ -430,14 +427,12 @@ class SiteTracer:
 
     @cached_property
     def _looked_up(self) -> set[str]:
-        """The symbols that dynamic relocations name, and that may therefore be defined at run
-        time."""
+        """The symbols that dynamic relocations name, which may therefore be defined at run time."""
         symbols, indices = self.memory.image.symbols, self.memory.relocation_table["symbol"]
         return {symbols[index].name for index in set(indices.tolist()) if index}
 
     def _is_null_call(self, reference: Reference, value: Value) -> bool:
-        """Whether a call leads to zero, itself or the next instruction, as one to a weak zero
-        does."""
+        """Whether a call leads to zero, to itself or to the next instruction."""
         fields = self._fields
         if not value.number or fields is None:
             return True

@@ -86,8 +86,7 @@ class NoGot(NoBase):
 
 
 class Broken(Exception):
-    """A site is wrong wherever its target lies. If `rule` is empty, it follows from the site's
-    kind."""
+    """A site is wrong wherever its target lies. An empty `rule` follows from the site's kind."""
 
     def __init__(self, rule: str, why: str) -> None:
         super().__init__(why)

@@ -54,8 +54,7 @@ class Shrunk(NamedTuple):
     unit: Numbers
     start: Numbers
     size: Numbers
-    """`start` and `size` are those of the deleted bytes. They mean nothing if the unit is
-    unplaced."""
+    """`start` and `size` are those of the deleted bytes. They are valid if the unit is placed."""
 
 
 class Doubts(NamedTuple):
@@ -94,8 +93,7 @@ class Confirmed:
     got: int | None
     """The GOT's address that the settled sites use, on a CPU that keeps it in a register."""
     describing: Callable[[int, int], list[int]]
-    """Returns the addresses of the output's FDEs, given a relocation type and a function's
-    address."""
+    """Returns the output FDEs' addresses, given a relocation type and a function's address."""
     targets: Callable[[Numbers], Numbers]
     """Returns S + A, the symbol's address plus the addend, for sites whose goals are fixed."""
     shrunk: Shrunk | None
@@ -147,8 +145,7 @@ class Confirmed:
         return self.units.size[self.sections]
 
     def unit_of(self, section: Section, offset: int | None = None) -> int | None:
-        """The unit of a section, or of the record or entry at an offset in it. None unless
-        fixed."""
+        """The unit of a section, or of its record or entry at an offset. None unless fixed."""
         number = self.units.plan.inputs.number_of.get(section, NONE)
         if offset is None or number == NONE:
             unit = int(self.units.of_section[number])

@@ -74,8 +74,7 @@ def local_targets(plan: Plan, name: str) -> list[ResolvedSymbol]:
 
 
 class Inventory:
-    """All the pieces of a link. A unit that the bulk check has fixed gets a piece only on
-    demand."""
+    """All the pieces of a link. A unit that the bulk check has fixed gets a piece on demand."""
 
     def __init__(self, plan: Plan, arrays: Arrays, confirmed: Confirmed | None) -> None:
         self.plan, self.cpu, self.cutter = plan, cpu_of(plan.arch), Cutter(plan)
@@ -267,8 +266,7 @@ class Inventory:
                 self.unwindings.append(Unwinding(self._frame(section, record), cies[record.cie]))
 
     def _frame(self, section: Section, record: FrameRecord) -> Piece:
-        """Make a piece of a CIE or FDE, without its trailing zeros, which a linker may cut or
-        add."""
+        """Make a piece of a CIE or FDE, without trailing zeros, which a linker may cut or add."""
         start, rows = record.offset, self.plan.arch.relocations
         end = start + len(section.data[start : start + record.size].rstrip(b"\0"))
         for relocation in record.relocations:
@@ -321,8 +319,7 @@ class Inventory:
         return section in self.plan.live and section not in self.sections
 
     def entry(self, definition: Definition, addend: int) -> tuple[Piece | None, int]:
-        """The merged string or constant at a symbol plus an addend, and the symbol's offset from
-        it."""
+        """The merged string or constant at a symbol plus an addend, and the symbol's offset."""
         section, offset = definition.section, definition.value + addend
         if section is None or not self._is_merged(section) or not 0 <= offset < section.size:
             return None, 0

@@ -157,8 +157,7 @@ def _blanks(arch: Arch) -> dict[int, bytearray]:
 
 @cache
 def _kept_bits(arch: Arch) -> dict[int, bytes]:
-    """For each type whose field is part of an instruction, a mask of that instruction's other
-    bits."""
+    """For each type whose field is part of an instruction, a mask of the other bits."""
     rows = arch.relocations.items()
     return {kind: bytes(~bits & 0xFF for bits in row.mask) for kind, row in rows if row.immediate}
 

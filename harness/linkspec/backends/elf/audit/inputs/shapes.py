@@ -100,8 +100,7 @@ class RelaxableSection:
         return None
 
     def _likeliest(self, stored: bytes, address: int) -> list[int] | None:
-        """A fast path for `fit`: try only the likeliest length of each slack, which nearly always
-        fits."""
+        """A fast path for `fit`: try each slack's likeliest length, which nearly always fits."""
         lengths, at, number = [], 0, int.from_bytes
         for (size, bits, mask), (start, end, forms, align) in zip(
             self._runs, self.slacks, strict=False
@@ -126,8 +125,7 @@ class RelaxableSection:
         return lengths if is_there else None
 
     def unfold(self, stored: bytes, address: int) -> tuple[bytes, Shape]:
-        """Move each run of `stored` back to its offset in the input, so that the two can be
-        compared.
+        """Move each run of `stored` back to its offset in the input, so that they can be compared.
 
         This is for describing a section that does not fit, so each slack gets its likeliest
         length."""
@@ -141,8 +139,7 @@ class RelaxableSection:
         return b"".join(runs), Shape(self, lengths)
 
     def _lengths(self, slack: Slack, code: bytes, address: int) -> Iterator[tuple[int, bool]]:
-        """Yield a slack's legal lengths, the likely ones first, each with whether it is
-        unlikely."""
+        """Yield a slack's legal lengths, likely ones first, each with whether it is unlikely."""
         start, end, forms, align = slack
         if align:
             if -address % align <= end - start:
@@ -173,8 +170,7 @@ class Shaper:
     def hits(
         self, relaxable: RelaxableSection, needle: Needle, first: int, last: int
     ) -> Iterator[int]:
-        """The starts between `first` and `last` that would put the needle where the output has
-        it."""
+        """The starts between `first` and `last` that put the needle where the output has it."""
         offset, text = needle
         spread = relaxable.spread(offset)
         for found in self._find(text, first + offset - spread[-1], last + offset + len(text)):

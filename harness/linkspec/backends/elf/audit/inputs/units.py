@@ -38,8 +38,7 @@ class Units:
         wholes = self._whole_sections()
         self.sections = inputs.listed(wholes)
         self.of_section = np.full(len(inputs.all_sections) + 1, NONE)
-        """The unit of each section, or NONE. The extra last element lets NONE be used as an
-        index."""
+        """The unit of each section, or NONE. The extra last element lets NONE be an index."""
         self.of_section[wholes] = np.arange(len(wholes))
         # Entries and records that a script places are left to the solver, for the script's check.
         is_scripted = inputs.among(m for m in plan.script.homes if isinstance(m, Section))

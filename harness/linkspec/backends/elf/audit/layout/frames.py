@@ -45,8 +45,7 @@ class Frames:
                     solver.put(cie, self.cie_of(found[0]))
 
     def would_describe(self, code: Piece, address: int) -> bool:
-        """Whether the output has all of this code's FDEs, supposing that the code is at
-        `address`."""
+        """Whether the output has all of this code's FDEs, if the code is at `address`."""
         for unwinding in (each for each in self.inventory.unwindings if each.function.goal is code):
             site, (fde, cie) = unwinding.function, unwinding
             found = self.describing(unwinding, address + site.distance + site.relocation.addend)

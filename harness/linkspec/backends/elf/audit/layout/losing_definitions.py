@@ -1,5 +1,4 @@
-"""The definitions that lost symbol resolution, and those in archive members that were not
-extracted.
+"""The definitions that lost symbol resolution, and those in unextracted archive members.
 
 They are used to explain what a wrong reference reaches, and to show that a right one does not reach
 them.

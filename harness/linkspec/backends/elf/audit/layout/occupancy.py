@@ -24,8 +24,7 @@ class Occupancy:
         self.places: dict[Piece, int] = {}
         self.spans: dict[Piece, Span] = {}
         self._buckets: dict[tuple[bool, bool], _Buckets] = defaultdict(lambda: defaultdict(dict))
-        """The sets of buckets, keyed by whether their pieces are thread-local, and whether
-        shareable."""
+        """The buckets, by whether their pieces are thread-local, and whether shareable."""
 
     def add(self, piece: Piece, address: int, size: int) -> None:
         self.places[piece] = address
@@ -67,8 +66,7 @@ class Occupancy:
         return list(found)
 
     def taken(self, thread_local: bool, unless: Container[Piece]) -> list[Span]:
-        """The ranges of the pieces that the solver has placed, in order, except those in
-        `unless`."""
+        """The sorted ranges of the pieces that the solver has placed, but for `unless`."""
         return sorted(
             span
             for piece, span in self.spans.items()

@@ -1,5 +1,4 @@
-"""Recovers the layout, or the part of it that the bulk check has left, from the surest evidence to
-the weakest.
+"""Recovers whatever the bulk check has left of the layout, using the surest evidence first.
 
 1. Follow references outwards from the headers. A piece goes where they say, if its bytes fit.
 2. Where references disagree, move a piece if another place explains the output with fewer faults.
@@ -81,8 +80,7 @@ class Recovery:
         """The pieces for which a complete search found no acceptable place."""
         self.slots: dict[int, Reference] = {}
         self.plt_slots: dict[int, Reference] = {}
-        """The GOT slots that right sites use, directly or through the PLT, each with one such
-        site."""
+        """The GOT slots that right sites use, directly or through the PLT, each with one site."""
         self._found: dict[object, list[int]] = {}
         self._searches_left: dict[object, Iterator[int]] = {}
         """The results and unfinished searches are shared by the pieces that nothing tells apart."""
@@ -193,8 +191,7 @@ class Recovery:
                 solver.put(piece, address)
 
     def _move_suspects(self) -> bool:
-        """Move the pieces that are involved in a fault to better places. Return whether any
-        moved."""
+        """Move the pieces involved in a fault to better places. Return whether any moved."""
         solver = self.solver
         suspects = dict(solver.troubled)
         for goal, votes in solver.votes.items():
@@ -289,8 +286,7 @@ class Recovery:
             return
 
         def needs(piece: Piece) -> tuple[object, bool]:
-            """What a place must hold, and whether that includes the sites, whose goals must be
-            certain."""
+            """What a place must hold, and whether the sites count: they do if goals are certain."""
             if all(solver.is_certain(site.goal) for site in piece.references if site.goal):
                 return self._likeness(piece), True
             return (piece.pattern.data, piece.pattern.mask, needed_permissions(piece)), False
@@ -391,8 +387,7 @@ class Recovery:
         return (at for at in found if not self.solver.cost(piece, at, limit=1))
 
     def _likelihood(self, piece: Piece, address: int) -> tuple[bool, bool]:
-        """Rank a place: it is better if it has the piece's FDEs, and then if no other piece is
-        there."""
+        """Rank a place: first by having the piece's FDEs, and then by having no other piece."""
         is_shared = self.solver.occupancy.within(address, piece.size, piece.is_thread_local)
         return self.frames.would_describe(piece, address), not is_shared
 

@@ -1,5 +1,4 @@
-"""Checks the sections that must be contiguous: init arrays, `__start_` sets, `.init` and
-`.fini`."""
+"""Checks sections that must be contiguous: init arrays, `__start_` sets, `.init` and `.fini`."""
 
 from collections import defaultdict
 from collections.abc import Iterator

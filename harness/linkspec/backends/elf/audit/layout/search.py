@@ -1,5 +1,4 @@
-"""Searches the output for a piece by its bytes, or by its relocated fields if it has no other
-bytes.
+"""Searches the output for a piece by its bytes, or by its relocated fields if it has no others.
 
 A *needle* is a run of a piece's fixed bytes. All the searches of one audit share one budget, so
 that no output can make them take long.
@@ -167,8 +166,7 @@ class Finder:
         return words
 
     def _by_pointer(self, piece: Piece) -> Iterable[int] | None:
-        """The possible starts of a table of pointers, such as a vtable, by its rarest known
-        pointer."""
+        """The possible starts of a table of pointers, such as a vtable, by its rarest pointer."""
         solver, memory = self.solver, self.memory
         known = [
             (len(solver.votes[r.goal].get(solver.places[r.goal], ())), n)
@@ -201,8 +199,7 @@ class Finder:
         return self._fitting(piece, found, align)
 
     def _by_bits(self, piece: Piece, spans: Iterable[Span]) -> Iterator[int]:
-        """Search by single bits, for a piece with no good needle, like a lone branch or a small
-        number."""
+        """Search by bits, for a piece with no good needle, like a lone branch or a number."""
         expression, longest = piece.pattern.expression(_BYTES_SOUGHT), len(self.memory.data)
         align = 1 if piece.pattern.weight else piece.align  # A few bits match by chance.
         for start, end in self._paid_for(spans):

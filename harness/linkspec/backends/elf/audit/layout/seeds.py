@@ -1,5 +1,4 @@
-"""What the output's headers give before any piece is placed: its tables, and some symbols'
-addresses."""
+"""What the output's headers give before any piece is placed: its tables, and some addresses."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,5 +1,4 @@
-"""The solver's state: the places chosen so far, the votes for them, and the cost of any other
-place.
+"""The solver's state: the places chosen so far, the votes for them, and the cost of any other.
 
 When a piece is placed, its sites are traced, and each claim is a *vote* for the place of the site's
 goal. The *cost* of a place measures what would be wrong with the output if the piece lay there. In
@@ -53,11 +52,9 @@ class PlacementSolver:
         same source, and count as one vote."""
         tracer.reader.anchors.votes = self.votes
         self._cast: dict[Reference, int] = {}
-        """The address that each site voted for, if its goal is relaxable, so that the claim is not
-        it."""
+        """The votes for relaxable goals, which may differ from the sites' claims."""
         self._agreements: dict[tuple[Piece, int, int, int | None], bool] = {}
-        """A cache of `agrees` for relaxable goals, by goal, label offset, claim and the goal's
-        place."""
+        """A cache of `agrees` for relaxable goals, by goal, label offset, claim and place."""
         self.pending: deque[tuple[Piece, int]] = deque()
         """The new votes for unplaced pieces. Those for distinctive pieces come first."""
         self.troubled: dict[Piece, None] = {}
@@ -66,8 +63,7 @@ class PlacementSolver:
         self.sites_described = 0
         self.is_guessing = False
         self.guessed: set[Piece] = set()
-        """The pieces that would fit elsewhere too, or that were placed only by the votes of
-        such."""
+        """The pieces that would fit elsewhere too, and those that only their votes have placed."""
         if inventory.confirmed:
             tracer.reader.anchors.confirmed_got = inventory.confirmed.got
             inventory.on_fixed = self._note_fixed

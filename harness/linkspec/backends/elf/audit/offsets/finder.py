@@ -1,5 +1,4 @@
-"""Finds where an input section *fits* in the output: where all bytes but its relocated fields
-match."""
+"""Finds where an input section *fits* in the output: where all but its relocated fields match."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -48,8 +47,7 @@ class Budget:
 
 
 def padded_to(arch: Arch, section: Section) -> dict[int, int]:
-    """The offsets that a later link will align by cutting their padding, each with its
-    alignment."""
+    """The offsets that a later link will align by cutting padding, each with its alignment."""
     shrinking = shrinking_of(arch) if section.is_code else None
     slacks = shrinking.slacks(section.data, section.relocations, 0) if shrinking else ()
     return {slack.end: slack.align for slack in slacks if slack.align}
@@ -79,8 +77,7 @@ class Finder:
         return self.expand(section) or section
 
     def prepare(self, sections: Iterable[Section]) -> None:
-        """Make the masks of these sections' fixed bits, which is faster for many sections at
-        once."""
+        """Make the masks of these sections' fixed bits, which is faster for many at once."""
         for batch in in_batches(section for section in sections if section.relocations):
             self._add_masks(batch)
 
@@ -132,8 +129,7 @@ class Finder:
     def places(
         self, section: Section, hosts: Sequence[Section], first: int, budget: Budget
     ) -> Iterator[Place]:
-        """Yield each place where the section fits, from the offset `first` on and then from the
-        start."""
+        """Yield each place where the section fits, from offset `first` on, then from the start."""
         own = self.plain(section)
         start, anchor = self._anchor(section)
         is_anchored = any(anchor)

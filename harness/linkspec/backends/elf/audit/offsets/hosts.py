@@ -92,8 +92,7 @@ class Hosts:
         self.send(sent)
 
     def send(self, sent: Iterable[tuple[str, str]]) -> None:
-        """Allow further hosts. Each pair names an input section, and an output section it may go
-        to."""
+        """Allow further hosts. Each pair names an input section and an output section for it."""
         own = {name: [*hosts] for name, hosts in self.named.items()}
         for name, home in sorted(sent):
             if home != name:

@@ -52,8 +52,7 @@ class JudgedBytes:
                 yield checked(packed.offset, packed.size, in_file=True)
 
     def _is_all_judged(self, host: Section, starts: Numbers, sizes: Numbers) -> bool:
-        """Whether all of a section was checked. Only then do its compressed bytes count as
-        checked."""
+        """Whether all of a section was checked. Only then are its compressed bytes checked."""
         low = int(self._hosts.origin[host.number])
         high = low + host.size
         if any(((low <= fields) & (fields < high)).any() for _, fields, _ in self._left):

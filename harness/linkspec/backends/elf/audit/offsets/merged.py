@@ -18,8 +18,7 @@ _MOST_GATHERED = 1 << 20
 
 
 class Entries:
-    """What each of some references refers to: the bytes from its offset to the end of that
-    entry."""
+    """What each reference refers to: the bytes from its offset to the end of that entry."""
 
     def __init__(self, finder: Finder, sections: Numbers, offsets: Numbers) -> None:
         self._hosts = finder.hosts

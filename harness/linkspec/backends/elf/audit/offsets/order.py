@@ -27,8 +27,7 @@ _Key = tuple[str, str | None]
 def guess_places(
     finder: Finder, sections: Sequence[Section], optional: Collection[Section]
 ) -> dict[Section, Place]:
-    """Guess the places of `sections`, which are in link order. The `optional` ones may be
-    absent."""
+    """Guess the places of `sections`, which are in link order. `optional` ones may be absent."""
     finder.prepare(sections)
     hosts, members = _by_host(finder, sections)
     rank = {file.name: position for position, file in enumerate(finder.inputs.objects)}
@@ -66,8 +65,7 @@ def _signatures(files: Iterable[ElfFile]) -> Iterator[tuple[Section, str]]:
 
 
 class _Walk:
-    """Walks through some hosts from start to end, and finds which input section is at each
-    point."""
+    """Walks some hosts from start to end, and finds which input section is at each point."""
 
     def __init__(
         self, finder: Finder, hosts: list[Section], expected: list[Section], budget: Budget

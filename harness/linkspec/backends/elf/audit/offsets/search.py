@@ -52,12 +52,10 @@ class Search:
         """The number of checked relocations, and the numbers of unchecked ones by reason."""
         self.judged = JudgedBytes(finder.hosts)
         self.suspects: set[str] = set()
-        """The objects whose guessed places have led to a fault, and that must be doubted next
-        time."""
+        """The objects whose guessed places led to a fault. They will be doubted next time."""
         self.firm = {s: place for s, place in guess.items() if s.file not in doubted}
         self.likely: dict[Section, Place] = {}
-        """For a section that is not firm, the first faultless place after the previous
-        section's."""
+        """For a section that is not firm, the first faultless place after the previous one's."""
         self._newly_firm: list[Section] = []
         firm = numbers(map(finder.inputs.number_of.__getitem__, self.firm))
         self.hosts, self.starts = np.full((2, len(finder.inputs.all_sections)), NONE)

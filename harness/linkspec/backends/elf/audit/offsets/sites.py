@@ -48,8 +48,7 @@ class Sites(NamedTuple):
         rows: Numbers,
         counts: list[int],
     ) -> "Sites":
-        """The sites with these indexes in `inputs.sites`. `counts` says how many each section
-        has."""
+        """The sites with these indexes in `inputs.sites`. `counts` says how many each has."""
         sites, owner = inputs.sites, np.arange(len(placed)).repeat(counts)
         host = numbers(place.section.number for _, place in placed)[owner]
         start, offset = wrapped(place.offset for _, place in placed)[owner], sites.offset[rows]
@@ -146,8 +145,7 @@ def in_batches(sections: Iterable[Section]) -> Iterator[list[Section]]:
 
 
 def by_type(arch: Arch, types: Numbers) -> Iterator[tuple[RelocationType | None, Numbers]]:
-    """Yield each relocation type with the indexes that have it. None stands for all unknown
-    types."""
+    """Yield each relocation type with the indexes that have it. None stands for unknown types."""
     is_known = np.zeros(len(types), bool)
     for kind in np.bincount(np.minimum(types, _UNKNOWN_TYPE)).nonzero()[0].tolist():
         if row := arch.relocations.get(kind):
@@ -159,8 +157,7 @@ def by_type(arch: Arch, types: Numbers) -> Iterator[tuple[RelocationType | None,
 
 
 def for_each(values: Numbers, function: Callable[[int], int]) -> Numbers:
-    """Apply a function to a column of section numbers, once per distinct number. NONE gives
-    zero."""
+    """Apply a function to a column of section numbers, once per number. NONE gives zero."""
     table = np.bincount(values + 1, minlength=1)
     table[0] = 0
     distinct = table.nonzero()[0]

@@ -1,6 +1,7 @@
-"""Checks what is left to the loader from its own side: each dynamic relocation, and the PLT.
+"""Checks each dynamic relocation from the loader's point of view.
 
-The sites have shown that the relocations which they need are there. Any other must do no harm.
+The checks of the sites have shown that the dynamic relocations which they need are present. This
+module checks that each can be applied, and that any others do no harm.
 """
 
 from collections import Counter
@@ -49,7 +50,8 @@ def _user(recovery: Recovery, site: Reference) -> str:
 
 
 def _at(recovery: Recovery, site: Reference | None, rule: str, kind: str, message: str) -> Fault:
-    """A dynamic relocation has only an address, so the site that uses it names the fault."""
+    """Make a fault of a dynamic relocation. It is identified by the site that uses it, since an
+    address would change with the layout."""
     details = (_user(recovery, site),) if site else ()
     return Fault(rule, kind, message, details, f"{site}: {kind}" if site else "")
 
@@ -87,7 +89,7 @@ def _check_patch(recovery: Recovery, patch: Relocation, site: Reference | None) 
 
 
 def _check_repeats(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
-    """An entry with no addend of its own adds to what its place holds, so twice is too much."""
+    """A REL or RELR entry adds to the word at its place, so it must not be listed twice."""
     image, arch = recovery.memory.image, recovery.plan.arch
     for place, count in Counter(image.relr).items():
         if count > 1:
@@ -103,12 +105,12 @@ def _check_repeats(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
 
 
 def _check_without_loader(recovery: Recovery, used: Mapping[int, Reference]) -> Faults:
-    """A static program's start-up code does only a part of a loader's work."""
+    """Check that a static program has only relocations that its start-up code can apply."""
     plan, memory = recovery.plan, recovery.memory
     if not memory.is_program or memory.image.interpreter or plan.needed:
         return
     is_fixed = plan.command.output is Output.PROGRAM
-    # glibc's takes an undefined name to be at the load base.
+    # glibc's start-up code resolves an undefined symbol to the load base, and not to zero.
     cannot_look_up = GLIBC_RELOCATOR in plan.symbols and not plan.command.dynamic_undefined_weak
     for patch in recovery.patches:
         symbol = memory.image.symbols[patch.symbol] if patch.symbol else None
@@ -173,14 +175,18 @@ def _read_through_got(plan: Plan, ifunc: Definition) -> Iterator[str]:
 
 
 def _check_variant_calls(recovery: Recovery) -> Faults:
-    """The lazy resolver keeps only the usual arguments, so the loader must be told of others."""
+    """Check that functions with a variant calling convention are marked as such for the loader.
+
+    The lazy resolver preserves only the usual argument registers."""
     plan, image = recovery.plan, recovery.memory.image
     variant = plan.arch.variant_calls if image.plt_relocations else None
     if variant is None or image.binds_now:
         return
     symbols = (symbol for file in plan.objects for symbol in global_symbols(file))
     marked = {s.name.partition("@")[0] for s in symbols if s.cpu_flags & variant.symbol_flag}
-    for library in plan.libraries if marked else ():  # A linker may believe the definition.
+    if not marked:
+        return
+    for library in plan.libraries:  # A linker may go by the definition alone.
         exports = (library.exports[name] for name in marked & library.exports.keys())
         marked -= {each.name for each in exports if not each.cpu_flags & variant.symbol_flag}
     for patch in image.plt_relocations:
@@ -195,7 +201,8 @@ def _check_variant_calls(recovery: Recovery) -> Faults:
 
 
 def _check_startup_table(recovery: Recovery) -> Faults:
-    """A static program's own start-up code applies the records between two linker-made names."""
+    """Check the IRELATIVE records that a static program finds between two linker-defined
+    symbols."""
     memory, solver = recovery.memory, recovery.solver
     names = ifunc_bounds(memory.arch)
     bounds = [recovery.inventory.names.get(name) for name in names]

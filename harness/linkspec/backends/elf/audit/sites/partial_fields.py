@@ -25,8 +25,7 @@ _PAGE = 0x1000
 
 
 def settle_parts(solver: PlacementSolver) -> None:
-    """Replace the trace of each such site by one that says whether it is right, wrong or
-    unchecked."""
+    """Replace the trace of each such site by one that says if it is right, wrong or unchecked."""
     parts = {r: t.reading for r, t in solver.sites() if t.reading and t.reading.is_part}
     settled: dict[Reference, Trace] = {}
     terms = (site for site in parts if site.type.effect is not Effect.SET)
@@ -177,8 +176,7 @@ class _Halves:
         raise Broken("got.slot", f"gives {low:#x} as its share, where no page has such a slot")
 
     def _with_its_stub(self, site: Reference, place: int) -> Trace:
-        """Check a lone half for an imported function, whose address in a program is its PLT
-        entry."""
+        """Check a lone half for an imported function, for which a program uses its PLT entry."""
         tracer, memory, row = self.solver.tracer, self.solver.memory, site.type
         if memory.is_program and site.target.preemptible and row.operand is Operand.SYMBOL:
             for code in memory.find_code(self.cpu.linkage.usual_start):
@@ -254,8 +252,7 @@ class _Halves:
         return trace
 
     def _known(self, site: Reference) -> set[Value]:
-        """The values held by sites with the same type, target and addend, in sequences that are
-        right."""
+        """The values held by sites with the same type, target and addend, in right sequences."""
         solver, reader = self.solver, self.solver.tracer.reader
         if self._right is None:
             self._right = defaultdict(set)

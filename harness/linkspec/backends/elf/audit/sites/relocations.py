@@ -259,8 +259,7 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
 
 
 def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:
-    """The symbol of the base that the site is relative to: the GOT or the global pointer, if
-    any."""
+    """The symbol of the base that the site is relative to: the GOT or global pointer, if any."""
     stub = None if trace.stub is None else solver.tracer.stub_at(trace.stub)
     if reference.type.base is Base.GOT or (stub and stub.needs_got):
         return GOT_SYMBOL

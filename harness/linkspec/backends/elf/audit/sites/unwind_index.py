@@ -28,8 +28,7 @@ class _Meaning(NamedTuple):
     offset: int
     word: int | None
     description: int | None = None
-    """If `word` is None, the address of the unwinding instructions, or None if they were not
-    found."""
+    """If `word` is None, the address of the unwinding instructions, or None if not found."""
 
 
 def check_unwind_index(solver: PlacementSolver, table: UnwindTable) -> Faults:
@@ -174,8 +173,7 @@ def _check_form(solver: PlacementSolver, table: UnwindTable, rows: list[Row]) ->
 
 
 def _check_bounds(solver: PlacementSolver, table: UnwindTable) -> Faults:
-    """Check the two symbols by which a bare-metal unwinder finds the index, unless a script sets
-    them."""
+    """Check the two linker-defined symbols by which a bare-metal unwinder finds the index."""
     pieces = map(solver.inventory.names.get, table.index.bounds)
     known = {piece.name: piece for piece in pieces if piece and solver.is_certain(piece)}
     edges = [solver.places[piece] for piece in known.values()][:1] * 2  # For an empty index.
