@@ -141,6 +141,11 @@ def case(linker, shown, *more, marks=()):
     [
         case("ld.lld-22", Shown("local-ifunc", "--emit-relocs")),
         case("ld.bfd", Shown("variable", "-r", "-g3")),
+        case(
+            "ld.bfd-2.46",
+            Shown("local-ifunc", "-T layout.ld", "-Wa,--gsframe", cc="gcc-15"),
+            marks=[SLOW],
+        ),
         case("ld.lld-22", Shown("strings", "--icf=all", PATCHABLE)),
         case("ld.lld-22", Shown("local-ifunc", "-z retpolineplt", "-fno-plt")),
         case("ld.mold-2.40", Shown("small-variables", "-r", "-O3", "riscv64")),
@@ -150,7 +155,7 @@ def case(linker, shown, *more, marks=()):
     ],
 )
 def test_a_program_that_once_drew_a_false_alarm_or_was_partial_passes(tmp_path, linker, shown):
-    target = target_for(linker, tmp_path, shown.arch)
+    target = target_for(linker, tmp_path, shown.arch, shown.cc)
     trial = tried(target, program := shown.program(target.probes.compiler))
     assert (trial.ending, trial.why, trial.findings) == ("ran", "", ())
     assert (trial.scenario.options, trial.scenario.parts) == (program.options, program.parts)

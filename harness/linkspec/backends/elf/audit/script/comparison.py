@@ -8,7 +8,7 @@ the address that the output has, so that one fault gives only one finding.
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from linkmodel.formats.elf.abi import SHF, SHT
+from linkmodel.formats.elf.abi import SFRAME, SHF, SHT
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.records import WORD, align_up
 from linkmodel.formats.script.syntax import Assignment, Data, InputRule, Insertion, OutputRule
@@ -99,13 +99,20 @@ class Comparison(Sketch):
                 low(dot) <= start <= align_up(end, orphan.align) + orphan.align * is_load_address
             )
             if is_next or start == align_up(end, self.plan.arch.page_size):
-                end, has_any = max(end, start + orphan.size), True
+                end, has_any = max(end, start + self._room_of_orphan(orphan)), True
         if not is_load_address and (moved := self._after_unloaded_orphans(end)):
             message = f"a section that is not loaded has moved the location counter from {end:#x}"
             fault = Fault("script.address", "script", message)
             self.faults[fault.exempt("unloaded-orphan-moves-counter")] = None
             end, has_any = moved, True
         return between(low(dot), end) if has_any else dot
+
+    def _room_of_orphan(self, orphan: Section) -> int:
+        """GNU ld merges the SFrame tables after the layout, which leaves a gap behind them."""
+        if orphan.name != SFRAME:
+            return orphan.size
+        inputs = (section for section in self.plan.inputs.all_sections if section.name == SFRAME)
+        return orphan.size + sum(section.size for section in inputs)
 
     def _after_unloaded_orphans(self, dot: int) -> int | None:
         """Return the location counter after the unloaded orphans, if the next section lies as
