@@ -74,11 +74,16 @@ link.dependent-libraries:
 
 link.input-is-valid:
   level: must
-  says: an input that is damaged, is for another CPU or is of the wrong kind is an error.
-  cites: [ld options --no-warn-mismatch, ld implicit-scripts]
+  says: an input that is damaged, is for another CPU or is of the wrong kind is an error, and so is a script that breaks the rules of its language.
+  cites: [ld options --no-warn-mismatch, ld implicit-scripts, lld classes]
   practice:
-    part: Refusing a damaged file
+    part: Refusing a damaged file or a syntax error
     by: [GNU ld, gold, lld, mold]
+
+link.fatal-warnings:
+  level: must
+  says: under --fatal-warnings, a warning that an option asks for is an error.
+  cites: ["ld options --fatal-warnings, --warn-common, --warn-unresolved-symbols, --orphan-handling, -z cet-report"]
 
 link.static-takes-no-library:
   level: must
@@ -880,8 +885,11 @@ script.discard:
 
 script.address:
   level: must
-  says: an output section starts at its stated address, or else at the location counter, aligned as it and its inputs ask.
+  says: an output section starts at its stated address, or else at the location counter, aligned as it and its inputs ask. A link fails if the section does not fit in the address space or in an ELF file.
   cites: [ld address]
+  practice:
+    part: Refusing a section that does not fit
+    by: [GNU ld, lld]
 
 script.location-counter:
   level: must

@@ -8,9 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import EM
 from linkmodel.link.errors import ErrorKind, LinkFailed, Unsupported
-from linkmodel.link.options.command import Command
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.plan import Plan
 from linkspec.backends.auditor import Attempt, Request
@@ -68,8 +66,7 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
         return _conclude(link, link.request, stop)
     control = OptionControl(link.linker.link, arch, command) if link.linker else None
     was_refused = link.finished and link.finished.status
-    certain = _certain_cause(link, command, arch) if was_refused else None
-    may_lack_option = was_refused and not certain
+    may_lack_option = was_refused and not link.is_output_impossible
     if control and may_lack_option and (refused := ", ".join(control.refused_options())):
         # The linker may take each option alone and refuse their combination. The model may require
         # that very refusal.
@@ -79,8 +76,9 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
         message = f"the linker does not take {refused}"
         return LinkJudgement.because(Code.MISSING_OPTION, message, subject=refused)
 
-    if certain:
-        judgement = LinkJudgement.because(Code.REQUIRED_REFUSAL, f"rightly refused: {certain}")
+    if was_refused and link.is_output_impossible:
+        message = f"rightly refused: {command.output_path} cannot be created"
+        judgement = LinkJudgement.because(Code.REQUIRED_REFUSAL, message)
     else:
         judgement = _under_best_dialect(link, link.request, arch)
     if control and was_refused and not judgement.findings and not control.works():
@@ -98,15 +96,6 @@ def judge_captured(link: CapturedLink) -> LinkJudgement:
     if second.findings and not findings:
         return LinkJudgement.because(Code.MISSING_OPTION, *map(str, unknown))
     return replace(second, findings=findings, reasons=(*unknown, *second.reasons))
-
-
-def _certain_cause(link: CapturedLink, command: Command, arch: Arch) -> str | None:
-    """Why the command must be refused whatever its inputs are, or None if it need not be."""
-    from linkmodel.link.options.invalid import invalid_options
-
-    if link.is_output_impossible:
-        return f"{command.output_path} cannot be created"
-    return next(invalid_options(command, is_for_arm=arch.machine == EM.ARM), None)
 
 
 def _under_best_dialect(link: CapturedLink, request: Request, arch: Arch) -> LinkJudgement:

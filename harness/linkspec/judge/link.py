@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from linkmodel.link.errors import (
-    ErrorKind,
-    InvalidInput,
-    LinkError,
-    LinkFailed,
-    Unsupported,
-    Violation,
-)
+from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, Unsupported
 from linkspec.backends.auditor import NO_OUTPUT, REFUSED, Attempt, Change, Decided
 from linkspec.judge.control.links import repeat
 from linkspec.judge.messages import quote
@@ -45,8 +38,6 @@ def examine_link(attempt: Attempt, prediction: Any) -> LinkEvidence:
     if finished.status is None:  # No input excuses a crash.
         message = f"the linker {finished.ending}"
         return LinkEvidence([Finding("link.ends-cleanly", message, quote(finished))])
-    if isinstance(prediction, InvalidInput) and finished.status:
-        return _rightly_refused(str(prediction), "link.input-is-valid")
     if isinstance(prediction, Unsupported):
         seen = LinkEvidence()
         if finished.status == 0:
@@ -129,10 +120,6 @@ def _examine_refusal(attempt: Attempt, prediction: Any) -> LinkEvidence:
         if not (is_plan and auditor.could_explain(prediction, _wrongly_accepted([error])[0])):
             return _rightly_refused(error.message, error.rule)
     plan = auditor.scrutinise(prediction)
-    for error in plan.permitted_errors:
-        # An option that the model does not know might tell the linker to allow the violation.
-        if isinstance(error, Violation) and not plan.command.unknown:
-            return _rightly_refused(error.message, error.rule)
     if fault := _fault_of_own_layout(attempt, plan):
         return _rightly_refused(f"in the linker's own layout, {fault.message}", fault.rule)
     if attempt.linker and plan.permitted_errors:

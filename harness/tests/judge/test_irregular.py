@@ -30,7 +30,7 @@ REFUSED = {
     ),
     "unused hidden name": ("ld", ".hidden gone", "", "no input defines"),
     "undefined local": (LLD, ".local gone; call gone", "", "has no definition"),
-    "reserved name": (LLD, ".globl _GLOBAL_OFFSET_TABLE_; _GLOBAL_OFFSET_TABLE_:", "", "linker's"),
+    "reserved name": (LLD, ".globl _GLOBAL_OFFSET_TABLE_; _GLOBAL_OFFSET_TABLE_:", "", "reserved"),
     "described code is dropped": (
         LLD,
         'call m; .section .idle, "ax"; f: ret; .section .m, "ao", @progbits, f; m: .long 3',
@@ -68,7 +68,7 @@ REFUSED = {
         LLD,
         f"1: {FRAME} .byte 9, 0, 1, 1, 1, 0, 0, 0; .long 20, 20; .quad 1b, 1",
         "--eh-frame-hdr",
-        "no known version",
+        "unusual CIE",
     ),
     "patched FDE": (
         LLD,
@@ -84,14 +84,12 @@ REFUSED = {
         "b.o c.o",
         ".gnu.linkonce",
     ),
-    "nameless version": ("ld", "", "-shared --version-script nameless.map", "nameless version"),
+    "nameless version": ("ld", "", "-shared --version-script nameless.map", "anonymous version"),
     "repeated version": ("ld", "", "-shared --version-script twice.map", "declared twice"),
     "open class": (LLD, "", "-shared --version-script class.map", "the pattern _s["),
     "two lists": (LLD, "", "-shared --dynamic-list lists.map", "not one list"),
     "local in a list": (LLD, "", "-shared --dynamic-list list.map", "dynamic list"),
 }
-# These break a rule of an ABI or of a manual, so the refusal is right.
-INVALID = ("undefined local", "broken entry", "endless string", "CIE version", "nameless version")
 SCRIPTS = {
     "nameless.map": "V1 { }; { _start; };",
     "twice.map": "V1 { }; V1 { _start; };",
@@ -115,31 +113,30 @@ def test_an_irregular_input_may_be_refused(shop, case):
     assemble(shop, text)
     shop.write(SCRIPTS)
     judgement = judged(shop, linker, f"a.o {options}")
-    verdict = "pass" if case in INVALID else "skip"
-    assert (judgement.verdict, words in said(judgement)) == (verdict, True), said(judgement)
+    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
 
 
 @pytest.mark.parametrize(
-    ("text", "words", "verdict"),
+    ("text", "words"),
     [
-        (SUM + ".byte 0", "not one of a pair", "pass"),
-        (SUM + ".reloc 1b, R_RISCV_SUB_ULEB128, _start; .byte 0", "does not fit", "pass"),
-        (".half 0; 1: .reloc 1b, R_RISCV_ALIGN, 12; .half 1", "too little padding", "skip"),
+        (SUM + ".byte 0", "not one of a pair"),
+        (SUM + ".reloc 1b, R_RISCV_SUB_ULEB128, _start; .byte 0", "may not fit"),
+        (".half 0; 1: .reloc 1b, R_RISCV_ALIGN, 12; .half 1", "too little padding"),
     ],
 )
-def test_an_irregular_sum_or_padding_may_be_refused(shop, text, words, verdict):
+def test_an_irregular_sum_or_padding_may_be_refused(shop, text, words):
     assemble(shop, text, "riscv64")
     judgement = judged(shop, LLD, "a.o")
-    assert (judgement.verdict, words in said(judgement)) == (verdict, True), said(judgement)
+    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
 
 
 DAMAGE = {
-    "does not part its local": lambda patch: patch.section(".symtab", info=0),
+    "its first non-local": lambda patch: patch.section(".symtab", info=0),
     "entries of 24 bytes": lambda patch: patch.section(".symtab", entsize=8),
     "not in a string table": lambda patch: patch.section(".strtab", type=SHT.PROGBITS),
     "alignment 0": lambda patch: patch.symbol("c", ".symtab", value=0),
     "alignment 6000000000": lambda patch: patch.symbol("c", ".symtab", value=6_000_000_000),
-    "unassigned binding": lambda patch: patch.symbol("c", ".symtab", info=0x71),
+    "the binding 0x7": lambda patch: patch.symbol("c", ".symtab", info=0x71),
     "compression header": lambda patch: patch.section(".info", flags=SHF.COMPRESSED),
 }
 
@@ -149,8 +146,7 @@ def test_damage_that_the_reader_passes_over_may_be_refused(shop, words):
     assemble(shop, "call c; .comm c, 4; .section .info; .byte 1")
     (shop / "a.o").write_bytes(DAMAGE[words](Patch((shop / "a.o").read_bytes())).data)
     judgement = judged(shop, LLD, "a.o")
-    verdict = "skip" if words == "alignment 0" else "pass"
-    assert (judgement.verdict, words in said(judgement)) == (verdict, True), said(judgement)
+    assert (judgement.verdict, words in said(judgement)) == ("skip", True), said(judgement)
 
 
 ACCEPTED = {

@@ -10,8 +10,6 @@ from audited import dialect_of
 from linkmodel.formats.script.read import read_script
 from linkmodel.formats.script.syntax import Script
 from linkmodel.link.options.command import read_from_disk
-from linkmodel.link.options.invalid import invalid_options
-from linkmodel.link.options.parse import parse_command
 from linkspec.backends.auditor import Attempt, Request
 from linkspec.backends.elf.auditor import AUDITOR
 from linkspec.judge.captured import CapturedLink, judge_captured
@@ -24,7 +22,7 @@ from patching import Patch
 LLD = "ld.lld-22"
 pytestmark = pytest.mark.needs(LLD, "clang-22")
 
-REFUSAL = Finished(1, None, b"", b"")
+REFUSAL, SUCCESS = Finished(1, None, b"", b""), Finished(0, None, b"", b"")
 TEXT = "SECTIONS {{ . = 0x400000; .text : {{ *(.text) }} {} }}"
 VARIABLE = "| .data; .globl v; .type v, @object; v: .long 1; .size v, 4"
 PAUTH = '.section .note.gnu.property, "a", @note; .balign 8; .long 4, 24, 5; .asciz "GNU";'
@@ -38,66 +36,100 @@ def refused_anyway(shop, arguments, linker=LLD):
     return judge_captured(CapturedLink("app", request, REFUSAL, lambda: None, tool, answers))
 
 
-# The inputs, the options or script that make the refusal right, and ones that nearly do.
-RIGHT = {
+def accepted_anyway(shop, arguments):
+    """As if the linker had accepted this link, and written the output of a sound one."""
+    shop.run(f"{LLD} -shared --unresolved-symbols=ignore-all b.o -o app")
+    request = Request([*shlex.split(arguments), "-o", "app"], shop.folder, read_from_disk)
+    output, answers = (shop / "app").read_bytes, lambda arch, choice: dialect_of(LLD)(choice)
+    return judge_captured(CapturedLink("app", request, SUCCESS, output, None, answers))
+
+
+# The rule, the inputs, the options or script that require a refusal, and ones that nearly do.
+REQUIRED = {
     "warned COMMON": (
+        "link.fatal-warnings",
         ".comm c, 4 | .comm c, 8",
         "b.o --warn-common --fatal-warnings",
         "b.o --warn-common --no-warn-common --fatal-warnings",
     ),
     "warned name": (
-        "call gone",
+        "link.fatal-warnings",
+        "call gone |",
         "--warn-unresolved-symbols --fatal-warnings",
         "-shared --warn-unresolved-symbols --fatal-warnings",
     ),
     "warned protection": (
-        "",
+        "link.fatal-warnings",
+        "|",
         "-z cet-report=warning --fatal-warnings",
-        "-z cet-report=none --fatal-warnings",
+        "-z cet-report=warning --fatal-warnings -w",
     ),
-    "warned entry": ("", "-e gone --fatal-warnings", "-e _start --fatal-warnings"),
     "warned orphan": (
-        ".data; .byte 1",
+        "link.fatal-warnings",
+        ".data; .byte 1 |",
         f"--orphan-handling=warn --fatal-warnings -T {TEXT.format('')}",
         f"--orphan-handling=warn --fatal-warnings -T {TEXT.format('.data : { *(.data) }')}",
     ),
-    "hidden name": (
-        ".hidden gone; call gone",
-        "--warn-unresolved-symbols",
-        "--noinhibit-exec",
+    "no copy": (
+        "relocation.needs-pic",
+        f"mov v(%rip), %eax {VARIABLE}",
+        "b.so -z nocopyreloc",
+        "b.so",
     ),
-    "no copy": (f"mov v(%rip), %eax {VARIABLE}", "b.so -z nocopyreloc", "b.so"),
-    "loader's relocation": (".reloc ., R_X86_64_RELATIVE; .quad 0", "", None),
-    "other CPU": ("", "-m elf64lppc", "-m elf_x86_64_sol2"),
-    "level": ("", "--lto-O7", "--lto-O3"),
-    "unknown command": ("", "-T SOON(1)", "-T HLL()"),
-    "missing keyword": ("", "-T MEMORY { m : ORIGN = 0 }", "-T MEMORY { m : o = 0, l = 1M }"),
-    "region": ("", f"-T {TEXT.format('> rom')}", f"-T {TEXT.format('')}"),
-    "section": (
-        "",
-        f"-T {TEXT.format('n = LOADADDR(.gone);')}",
-        f"-T {TEXT.format('n = LOADADDR(.data);')}",
+    "other CPU": ("link.input-is-valid", "|", "-m elf64lppc", "-m elf64lppc --no-warn-mismatch"),
+    "no bracket": ("link.input-is-valid", "|", "-T OUTPUT_ARCH i386", "-T SOON(1)"),
+    "no side": (
+        "link.input-is-valid",
+        "|",
+        "-T SECTIONS { } INSERT .text",
+        "-T SECTIONS { } INSERT AFTER .text",
     ),
-    "symbol in an idle section": (
-        "",
-        f"-T {TEXT.format('.idle : AT(gone) { }')}",
-        f"-T {TEXT.format('.idle : AT(_start) { }')}",
-    ),
-    "address space": (
-        ".skip 63",
-        "-T SECTIONS { .text 0xffffffffffffffe0 : { *(.text) } }",
-        "-T SECTIONS { .text 0xffffffffffff0000 : { *(.text) } }",
-    ),
-    "orphans that refer": (
-        '.section .text.f, "ax"; lea d(%rip), %rax; .data; d: .byte 1',
-        "-T NOCROSSREFS(.text .data)",
-        "-T NOCROSSREFS_TO(.text .data)",
+    "no origin": (
+        "link.input-is-valid",
+        "|",
+        "-T MEMORY { m : ORIGN = 0 }",
+        "-T MEMORY { m : ORIGIN = SOON(1), LENGTH = 1M }",
     ),
     "class": (
-        "",
-        "-T SECTIONS { CLASS(c) { *(.text) } /DISCARD/ : { CLASS(c) } .b : { CLASS(c) } }",
-        "-T SECTIONS { CLASS(c) { *(.text) } .a : { CLASS(c) } .b : { CLASS(c) } }",
+        "link.input-is-valid",
+        '.section .c, "a"; .byte 1 |',
+        "-T SECTIONS { CLASS(c) { *(.c) } .a : { CLASS(c) } .b : { CLASS(c) } } INSERT AFTER .text",
+        "-T SECTIONS { CLASS(c) { *(.n) } .a : { CLASS(c) } .b : { CLASS(c) } } INSERT AFTER .text",
     ),
+    "section": (
+        "script.expression",
+        "|",
+        f"-T {TEXT.format('n = LOADADDR(.gone);')}",
+        f"-T {TEXT.format('n = LOADADDR(.iplt);')}",
+    ),
+    "address space": (
+        "script.address",
+        ".skip 63 |",
+        "-T SECTIONS { .text 0xffffffffffffffe0 : { *(.text) } }",
+        "--no-check-sections -T SECTIONS { .text 0xffffffffffffffe0 : { *(.text) } }",
+    ),
+    "file size": (
+        "script.address",
+        "|",
+        "-T SECTIONS { .text : { *(.text) . += 0x8000000000000000; } }",
+        f"-T {TEXT.format('')}",
+    ),
+    "orphans that refer": (
+        "script.cross-references",
+        '.section .text.f, "ax"; lea d(%rip), %rax; .data; d: .byte 1 |',
+        "-T NOCROSSREFS(.text .data)",
+        "--unique -T NOCROSSREFS(.text .data)",
+    ),
+}
+# lld refuses each. No manual makes it an error, and for most some linker writes an output.
+PERMITTED = {
+    "hidden name": (".hidden gone; call gone", "--warn-unresolved-symbols"),
+    "loader's relocation": (".reloc ., R_X86_64_RELATIVE; .quad 0", ""),
+    "warned entry": ("", "-e gone --fatal-warnings"),
+    "option's value": ("", "-z cet-report=maybe"),
+    "unknown command": ("", "-T SOON(1)"),
+    "region": ("", f"-T {TEXT.format('> rom')}"),
+    "symbol in an empty section": ("", f"-T {TEXT.format('.idle : AT(gone) { }')}"),
 }
 
 
@@ -107,28 +139,58 @@ def with_script(shop, options):
     return f"a.o {options} {'-T a.ld' if script else ''}"
 
 
-@pytest.mark.parametrize("case", RIGHT)
-def test_a_refusal_passes_only_where_it_is_right(shop, case):
-    text, options, nearly = RIGHT[case]
+@pytest.mark.parametrize("case", REQUIRED)
+def test_a_refusal_passes_only_if_accepting_the_link_fails(shop, case):
+    rule, text, options, nearly = REQUIRED[case]
     assemble(shop, text)
     if "b.so" in options:
         shop.run(f"{LLD} -shared b.o -o b.so")
     right = judged(shop, LLD, with_script(shop, options))
     assert (right.verdict, "rightly refused" in said(right)) == ("pass", True), said(right)
-    if nearly is not None:
-        wrong = refused_anyway(shop, with_script(shop, nearly))
-        assert wrong.verdict != "pass", said(wrong)
+    (finding,) = accepted_anyway(shop, with_script(shop, options)).findings
+    assert (finding.rule, "should have been refused" in finding.message) == (rule, True)
+    wrong = refused_anyway(shop, with_script(shop, nearly))
+    assert wrong.verdict != "pass", said(wrong)
 
 
-def test_a_low_half_cannot_reach_a_name_that_may_be_preempted(shop):
+@pytest.mark.parametrize("case", PERMITTED)
+def test_a_refusal_that_is_merely_permitted_is_a_skip(shop, case):
+    text, options = PERMITTED[case]
+    assemble(shop, text)
+    judgement = judged(shop, LLD, with_script(shop, options))
+    assert judgement.verdict == "skip", said(judgement)
+
+
+def test_an_address_that_the_loader_must_truncate_is_a_finding(shop):
+    """GNU ld leaves R_X86_64_32 to the loader here, and the program crashes."""
+    assemble(shop, f"mov $v, %eax {VARIABLE}")
+    shop.run(f"{LLD} -shared b.o -o b.so")
+    findings = judged(shop, "ld", "a.o b.so -z nocopyreloc").findings
+    assert [finding.rule for finding in findings] == ["relocation.needs-pic"]
+
+
+def test_next_section_is_not_taken_for_a_missing_section(shop):
+    assemble(shop, "")
+    plan = shop.plan(with_script(shop, f"-T {TEXT.format('. = ALIGN(ALIGNOF(NEXT_SECTION));')}"))
+    assert (plan.errors, "NEXT_SECTION" in plan.unknowns[0].message) == ((), True)
+
+
+def test_a_script_reads_the_common_page_size_as_the_option_gives_it(shop):
+    assemble(shop, "")
+    arguments = with_script(shop, f"-T {TEXT.format('n = CONSTANT(COMMONPAGESIZE);')}")
+    assert not shop.plan(f"{arguments} -z common-page-size=010000").unknowns
+    assert "not a number" in shop.plan(f"{arguments} -z common-page-size=big").unknowns[0].message
+
+
+def test_a_low_half_may_be_refused_for_a_name_that_may_be_preempted(shop):
     assemble(shop, "add x0, x0, :lo12:d; .data; .globl d; d: .byte 1", "aarch64")
-    assert judged(shop, LLD, "-shared a.o").verdict == "pass"
+    assert judged(shop, LLD, "-shared a.o").verdict == "skip"
     assert refused_anyway(shop, "-shared -Bsymbolic a.o").verdict == "fail"
 
 
-def test_objects_must_agree_on_how_they_sign_pointers(shop):
+def test_objects_that_sign_pointers_alike_keep_that_property(shop):
     assemble(shop, f"{PAUTH.format(1)} | {PAUTH.format(1)} | {PAUTH.format(2)}", "aarch64")
-    assert "rightly refused" in said(judged(shop, LLD, "a.o c.o"))
+    assert judged(shop, LLD, "a.o c.o").verdict == "skip"
     assert judged(shop, LLD, "a.o b.o").verdict == "pass"
     changed = judged(shop, LLD, "a.o b.o", lambda patch: patch.poke(".note.gnu.property", 32, 3))
     assert [finding.rule for finding in changed.findings] == ["structure.properties"]
@@ -179,10 +241,10 @@ def test_build_attributes_stand_for_properties(shop):
     assert [finding.rule for finding in false.findings] == ["structure.properties"]
 
 
-def test_a_got_slot_needs_a_base_register_in_a_library(shop):
+def test_a_got_slot_with_no_base_register_must_be_refused_only_under_z_text(shop):
     assemble(shop, "mov f@GOT, %edx", "i386")
-    assert "rightly refused" in said(judged(shop, "ld", "-m elf_i386 -shared a.o"))
-    assert judged(shop, "ld", "-m elf_i386 -shared -z notext a.o").verdict == "skip"
+    assert "rightly refused" in said(judged(shop, "ld", "-m elf_i386 -shared -z text a.o"))
+    assert judged(shop, "ld", "-m elf_i386 -shared a.o").verdict == "skip"
 
 
 def test_the_weak_bound_of_a_collected_section_may_be_zero(shop):
@@ -192,30 +254,9 @@ def test_the_weak_bound_of_a_collected_section_may_be_zero(shop):
     assert judged(shop, "ld", arguments, lambda patch: patch.poke(".text", 4, 1)).verdict != "pass"
 
 
-def test_attributes_that_conflict_are_an_error(shop):
+def test_attributes_that_conflict_may_be_refused(shop):
     assemble(shop, ".attribute stack_align, 16 | .attribute stack_align, 32", "riscv64")
-    assert "rightly refused" in said(judged(shop, LLD, "a.o b.o"))
-
-
-@pytest.mark.parametrize(
-    ("invalid", "valid"),
-    [
-        ("-z bti-report=maybe", "-z bti-report=maybe -z bti-report=none"),
-        ("--plugin-opt=O9", "--plugin-opt=O2 --plugin-opt=-fresolution=x"),
-        ("--compress-debug-sections=lz4", "--compress-debug-sections=zstd:5"),
-        ("--undefined-glob a[", "--undefined-glob a[]b]*"),
-        ("--package-metadata=%7", """'--package-metadata={"a":"7%"}'"""),
-        ("-z max-page-size=0x3000", "-z max-page-size=16384"),
-        ("--shuffle-sections=*=x", "--shuffle-sections=.text*=-1"),
-        ("-r -shared", "-pie -shared"),
-        ("-s -q", "-S -q"),
-        ("--end-group --start-group", "'-(' --end-group"),
-        ("--call-graph-ordering-file=a --bp-startup-sort=function", "--bp-startup-sort=function"),
-    ],
-)
-def test_an_option_is_invalid_only_if_no_manual_allows_it(shop, invalid, valid):
-    commands = (parse_command(shlex.split(words), shop.folder) for words in (invalid, valid))
-    assert [any(invalid_options(command, False)) for command in commands] == [True, False]
+    assert judged(shop, LLD, "a.o b.o").verdict == "skip"
 
 
 @pytest.mark.parametrize("linker", ["ld", LLD])

@@ -102,6 +102,7 @@ end-before-bss: resolution/linker-made-names+fixed
 undefined-error-names-nothing: resolution/error-names-cxx-function
 unequal-absolutes-accepted: resolution/unequal-absolutes
 protected-variable-copied: reach/refused-protected+variable+absolute
+fatal-warning-ignored: options/fatal-warnings
 duplicates-accepted: resolution/two-strong
 undefined-only-warns: resolution/error-names-cxx-function
 ignores-z-defs: libraries/z-defs

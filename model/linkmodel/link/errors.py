@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from linkmodel.formats.errors import FormatError, InvalidFormat, UnsupportedFormat
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 if TYPE_CHECKING:  # This imports NumPy, which an error in the command line does not need.
     from linkmodel.formats.elf.file import Section
@@ -42,18 +42,9 @@ class LinkError:
     def permitted(self) -> "PermittedError":
         return PermittedError(**vars(self))
 
-    def violation(self) -> "Violation":
-        return Violation(**vars(self))
-
 
 class PermittedError(LinkError):
     """A reason for which one sound linker may refuse a link that another carries out."""
-
-
-class Violation(PermittedError):
-    """The link breaks a rule of an ABI or a manual, or no output of it could be right.
-
-    So a refusal is right. But nothing obliges a linker to notice, and not all do."""
 
 
 def not_found(message: str) -> LinkError:
@@ -80,11 +71,6 @@ class Unsupported(Exception):
         return "; ".join(self.args)
 
 
-class InvalidInput(Unsupported):
-    """An input breaks its format's rules, so that the link cannot be planned: see
-    `InvalidFormat`."""
-
-
 class UnknownKind(Enum):
     OPTION = auto()
     SYMBOL = auto()
@@ -100,8 +86,6 @@ def refusing_bad_files() -> Iterator[None]:
     """Turns a parser's errors into `LinkFailed` for a damaged file, and otherwise `Unsupported`."""
     try:
         yield
-    except InvalidFormat as error:
-        raise InvalidInput(str(error)) from None
     except UnsupportedFormat as error:
         raise Unsupported(str(error)) from None
     except FormatError as error:

@@ -78,8 +78,6 @@ def make_plan(command: Command, dialect: Dialect = GNU_LD, gather: Gather = coll
         with refusing_bad_files():
             plan = _plan_with_scripts(command, dialect, gather)
     except Unsupported as error:
-        if not options:
-            raise
         raise Unsupported(*named, *error.args) from None
     except LinkFailed as failure:
         if options:  # What looks like a missing input may be an option's value.

@@ -60,8 +60,6 @@ class Properties(NamedTuple):
     """The bits that options set, whatever the objects say."""
     unknown: tuple[str, ...] = ()
     """The objects' properties that cannot be merged. They are left out."""
-    conflicts: tuple[int, ...] = ()
-    """The types of the properties on which the objects must agree, and do not."""
 
 
 def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Properties:
@@ -90,7 +88,7 @@ def merge_properties(command: Command, arch: Arch, inputs: InputColumns) -> Prop
     denied = _bits(arch, _chosen(command, _DENIED))
     merged = {kind: bits & ~denied.get(kind, 0) for kind, bits in merged.items()}
     merged = {kind: bits for kind, bits in merged.items() if bits and kind not in conflicts}
-    return Properties(merged, asked, (*unknown,), (*conflicts,))
+    return Properties(merged, asked, (*unknown,))
 
 
 def _is_conflict(arch: Arch, kind: int, values: list[int]) -> bool:

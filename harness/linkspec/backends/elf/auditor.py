@@ -12,7 +12,7 @@ from linkmodel.formats.elf.abi import ELF_MAGIC, STT
 from linkmodel.formats.elf.elf_class import read_header
 from linkmodel.formats.elf.records import Header
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.errors import InvalidInput, LinkFailed, Unsupported
+from linkmodel.link.errors import LinkFailed, Unsupported, bad_input
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.search import Inputs
@@ -59,9 +59,11 @@ def arch_of_link(command: Command) -> Arch:
         if arch := arch_named(command.emulation):
             return arch
         cpus = {name: unknown_cpu(data) for name, data in _named_files(command)}
-        known = [name for name, cpu in cpus.items() if cpu is None]
-        if known and re.search(_OTHER_FAMILIES, command.emulation):
-            raise InvalidInput(f"{known[0]} is not for the CPU of -m {command.emulation}")
+        data_files = {given.name for given in command.inputs if given.is_binary}
+        known = [name for name, cpu in cpus.items() if cpu is None and name not in data_files]
+        may_go_on = command.unknown or command.ignores_errors or command.ignores_mismatch
+        if known and re.search(_OTHER_FAMILIES, command.emulation) and not may_go_on:
+            raise LinkFailed(bad_input(f"{known[0]} is not for the CPU of -m {command.emulation}"))
         raise Unsupported(f"links for {next(filter(None, cpus.values()), command.emulation)}")
     with suppress(LinkFailed, FormatError):
         for header in _headers(command):

@@ -254,8 +254,8 @@ refusals:
   undefined-error-names-nothing:
     fault: The error for an undefined symbol does not name it.
     file: link/check/undefined.py
-    old: symbol {target.name}, used by
-    new: symbol, used by
+    old: undefined {what} {target.name}, used by
+    new: undefined {what}, used by
   unequal-absolutes-accepted:
     fault: An absolute symbol may be defined twice with two values.
     file: link/resolve/precedence.py
@@ -266,6 +266,11 @@ refusals:
     file: link/check/relocation_scan.py
     old: 'if definition.visibility == STV.PROTECTED:'
     new: 'if is_function and definition.visibility == STV.PROTECTED:'
+  fatal-warning-ignored:
+    fault: A warning of --warn-common does not fail the link under --fatal-warnings.
+    file: link/check/warnings.py
+    old: 'if command.warn_common:'
+    new: 'if False:'
   duplicates-accepted:
     fault: Two strong definitions are no error.
     adds: -z muldefs

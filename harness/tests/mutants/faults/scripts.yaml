@@ -228,8 +228,8 @@ scripts:
   orphan-error-ignored:
     fault: --orphan-handling=error refuses nothing.
     file: link/script/precheck.py
-    old: 'if plan.command.orphan_handling != "error":'
-    new: 'if True:'
+    old: 'if plan.command.orphan_handling == "error":'
+    new: 'if False:'
   orphan-discard-ignored:
     fault: --orphan-handling=discard keeps the orphans.
     file: link/script/prepare.py

@@ -1,4 +1,4 @@
-"""From an ELF file's bytes to its linking view. Every table is bounds-checked before it is used.
+"""Parses an ELF file into its linking view. Every table is bounds-checked before it is used.
 
 The tables are arrays of fixed-size records, so each is unpacked in bulk.
 """
@@ -16,7 +16,6 @@ import numpy as np
 
 from linkmodel.formats.elf.abi import (
     CREL_TYPES,
-    EM,
     ET,
     GRP_COMDAT,
     RELOCATION_TYPES,
@@ -43,12 +42,10 @@ from linkmodel.formats.elf.tables import (
     section_table,
     symbol_table,
 )
-from linkmodel.formats.errors import FormatError, InvalidFormat, UnsupportedFormat
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.part import FilePart
 
 _NO_CONTENTS = {SHT.NULL.value: b"", SHT.NOBITS.value: b""}
-_UNASSIGNED_GROUP_FLAGS = 0xFFFFE
-"""Those between GRP_COMDAT and the ones that the gABI leaves to an OS or a CPU."""
 _LORESERVE, _XINDEX = SHN.LORESERVE.value, SHN.XINDEX.value
 
 
@@ -78,11 +75,12 @@ def parse_elf(name: str, part: FilePart, header: Header, encoding: RelocationEnc
 
 @cache
 def load_lief() -> ModuleType:
-    """LIEF, silenced. It takes longer to import than most links take, so it is loaded late."""
+    """Imports LIEF with its logging off. That takes longer than most links, so it is done on
+    demand."""
     import lief
 
     lief.logging.disable()
-    lief.disable_leak_warning()  # It would take objects that are left for the exit for leaks.
+    lief.disable_leak_warning()  # It would report objects still alive at exit as leaks.
     return lief
 
 
@@ -135,10 +133,10 @@ class _Reader:
         return replace(file, groups=groups) if groups else file
 
     def _numbering(self) -> tuple[int, int]:
-        """How many sections there are, and which has their names.
+        """The number of sections, and the index of the one that holds their names.
 
-        The ELF header has 16 bits for each. A larger number is kept in the null section's header.
-        """
+        The ELF header has 16 bits for each. A larger number is kept in the null section's
+        header."""
         header, record, data = self.header, self.elf.shdr, self.data
         if header.shentsize == record.size and header.shoff + record.size <= len(data):
             null = SectionHeader._make(record.unpack_from(data, header.shoff))
@@ -166,7 +164,7 @@ class _Reader:
             raise FormatError(f"{self.name}: {what} is not a power of two")
 
     def _symbols(self) -> tuple[Table, Numbers, memoryview]:
-        """The table, each symbol's section, and the table of their names."""
+        """The symbol table, the index of each symbol's section, and the string table."""
         number = next(self.headers.of_type(SHT.SYMTAB), None)
         if number is None:
             return np.zeros(0, SYMBOL), np.zeros(0, np.int64), self.data[:0]
@@ -182,9 +180,9 @@ class _Reader:
         return table, homes, strings
 
     def _symbol_sections(self, symtab: int, table: Table) -> tuple[Table, Numbers]:
-        """An index that does not fit in st_shndx is in a table of words beside the symbols.
+        """Finds each symbol's section. An index too large for st_shndx is in SHT_SYMTAB_SHNDX.
 
-        A symbol whose word is zero is undefined, and its st_shndx is made to say so."""
+        A symbol whose entry there is zero is undefined, so its st_shndx is changed to SHN_UNDEF."""
         homes = table["shndx"].astype(np.int64)
         is_extended = homes == _XINDEX
         homes[homes >= _LORESERVE] = 0
@@ -199,7 +197,8 @@ class _Reader:
         return table, homes
 
     def _relocations(self, symbol_count: int) -> tuple[Table, dict[int, int]]:
-        """All of an object's, in order of the sections that they patch, and how many each has."""
+        """All of an object's relocations, sorted by patched section, and the count for each
+        section."""
         h = self.headers
         tables = list(h.of_type(*RELOCATION_TYPES)) if self.header.type == ET.REL else []
         if not tables:
@@ -243,20 +242,21 @@ class _Reader:
         return self._completed(entries, counts, form.has_addends), counts
 
     def _completed(self, entries: Table, counts: dict[int, int], has_addends: bool) -> Table:
+        """Adds to the entries what the CPU stores in their places: implicit addends, or
+        variants."""
         complete = self.encoding.measure
         if not has_addends and self.encoding.implicit_addends:
             complete = self.encoding.implicit_addends.complete
         elif not has_addends and entries["type"].any():  # clang's call graph has only type NONE.
-            # The x86-64 psABI allows only SHT_RELA.
-            error = InvalidFormat if self.header.machine == EM.X86_64 else UnsupportedFormat
-            raise error(f"{self.name} has relocations without addends (SHT_REL)")
+            raise UnsupportedFormat(f"{self.name} has relocations without addends (SHT_REL)")
         if complete:
             entries = entries.copy()
             complete(Places(entries, counts, self._plain_contents))
         return entries
 
     def _end_to_end(self, numbers: list[int]) -> bytes | memoryview:
-        """These sections' contents. Assemblers write them so, and then nothing is copied."""
+        """These sections' contents, joined. Assemblers write them adjacently, which saves a
+        copy."""
         starts = list(map(self.headers.offset.__getitem__, numbers))
         *expected, end = accumulate(map(self.headers.size.__getitem__, numbers), initial=starts[0])
         if starts == expected:
@@ -288,6 +288,5 @@ class _Reader:
         except IndexError:
             raise FormatError(f"{file.name}: a group holds a section that does not exist") from None
         if flags & ~GRP_COMDAT:
-            error = InvalidFormat if flags & _UNASSIGNED_GROUP_FLAGS else UnsupportedFormat
-            raise error(f"{file.name} has a section group with the flags {flags:#x}")
+            raise UnsupportedFormat(f"{file.name} has a section group with the flags {flags:#x}")
         return Group(file.symbol_name(section.info), flags & GRP_COMDAT != 0, sections)

@@ -6,21 +6,23 @@ from linkmodel.formats.errors import FormatError
 from linkmodel.formats.script.expressions import read_expression, read_parenthesised, read_statement
 from linkmodel.formats.script.sections import read_overwrites, read_sections
 from linkmodel.formats.script.syntax import CrossReferences, Expression, MemoryRegion, SegmentRule
-from linkmodel.formats.script.tokens import PATH, ScriptTokens
+from linkmodel.formats.script.tokens import PATH, SYMBOL, ScriptTokens
 
 _SETTINGS = ("ENTRY", "OUTPUT", "STARTUP", "TARGET", "LD_FEATURE")
 _SWITCHES = ("FORCE_COMMON_ALLOCATION", "INHIBIT_COMMON_ALLOCATION", "FORCE_GROUP_ALLOCATION")
+_WITH_ARGUMENTS = (
+    *("SEARCH_DIR", "OUTPUT_ARCH", "EXTERN", "REGION_ALIAS", "NOCROSSREFS", "NOCROSSREFS_TO"),
+    *_SETTINGS,
+)
 _SEGMENT_TYPES: dict[str, int] = {
     **PT.__members__,
     "SHLIB": 5,
     "OPENBSD_MUTABLE": 0x65A3DBE5,
     "OPENBSD_RANDOMIZE": 0x65A3DBE6,
-    "OPENBSD_WXNEEDED": 0x65A3DBE7,
-    "OPENBSD_NOBTCFI": 0x65A3DBE8,
     "OPENBSD_SYSCALLS": 0x65A3DBE9,
     "OPENBSD_BOOTDATA": 0x65A41BE6,
 }
-_NOT_EVERYWHERE = {
+_EXTENSIONS = {
     *("OUTPUT", "STARTUP", "TARGET", "LD_FEATURE", "REGION_ALIAS", "VERSION", "OVERWRITE_SECTIONS"),
     *("NOCROSSREFS", "NOCROSSREFS_TO", *_SWITCHES),
 }
@@ -31,9 +33,12 @@ def read_command(tokens: ScriptTokens) -> None:
     if statement := read_statement(tokens):
         script.statements.append(statement)
         return
-    if command in _NOT_EVERYWHERE:
+    if command in _EXTENSIONS:
         tokens.note_extension(command)
-    match tokens.take():
+    tokens.take()
+    if command in _WITH_ARGUMENTS and tokens.peek() != "(":
+        raise tokens.syntax_error("'('")
+    match command:
         case "SECTIONS":
             read_sections(tokens)
         case "OVERWRITE_SECTIONS":
@@ -46,7 +51,7 @@ def read_command(tokens: ScriptTokens) -> None:
             script.versions.append((where, encode_name(tokens.take_block())))
         case "SEARCH_DIR":
             script.library_paths.append(tokens.take_argument(PATH))
-        case "OUTPUT_ARCH":  # The objects tell the CPU.
+        case "OUTPUT_ARCH":  # The CPU is taken from the objects.
             tokens.take_arguments()
         case "EXTERN":
             script.externs += tokens.take_arguments()
@@ -60,15 +65,15 @@ def read_command(tokens: ScriptTokens) -> None:
             script.settings[command] = tokens.take_argument(PATH)
         case _ if command in _SWITCHES:
             script.settings[command] = ""
-        case _ if command.isupper():  # A later linker may have more commands.
-            raise tokens.unknown_word(command)
+        case _ if command.isupper():  # A newer linker may have more commands.
+            raise tokens.unsupported(command)
         case _:
             raise FormatError(f"{tokens.name} is not an object, an archive, a library or a script")
 
 
 def _memory(tokens: ScriptTokens) -> None:
     tokens.expect("{")
-    while tokens.goes_on_before("}"):
+    while tokens.has_item_before("}"):
         where, name = tokens.where, tokens.take_name()
         attributes = "".join(tokens.take_arguments()) if tokens.peek() == "(" else ""
         if set(attributes.lower()) - set("rwxa!"):
@@ -81,8 +86,10 @@ def _memory(tokens: ScriptTokens) -> None:
 
 
 def _bound(tokens: ScriptTokens, *spellings: str) -> Expression:
+    """Reads a region's `ORIGIN = value` or `LENGTH = value`."""
     if not any(map(tokens.accept, spellings)):
-        raise tokens.unexpected(spellings[0])
+        is_other_bound = tokens.is_at(rf"{SYMBOL}\s*=")
+        raise (tokens.syntax_error if is_other_bound else tokens.unexpected)(spellings[0])
     tokens.expect("=")
     value = read_expression(tokens)
     tokens.accept(",")
@@ -107,7 +114,7 @@ def _check_is_new(tokens: ScriptTokens, where: str, name: str) -> None:
 
 def _segments(tokens: ScriptTokens) -> None:
     tokens.expect("{")
-    while tokens.goes_on_before("}"):
+    while tokens.has_item_before("}"):
         where, name, kind = tokens.where, tokens.take_name(), read_expression(tokens)
         if isinstance(kind, str) and kind.startswith("PT_"):
             kind = _SEGMENT_TYPES.get(kind.removeprefix("PT_"), kind)
@@ -127,4 +134,4 @@ def _segments(tokens: ScriptTokens) -> None:
                 tokens.expect("FLAGS")
                 rule = rule._replace(flags=read_parenthesised(tokens))
         tokens.script.segments.append(rule)
-        tokens.script.has_sections = True  # It has as much say over the segments.
+        tokens.script.has_sections = True  # Like SECTIONS, PHDRS takes over the layout.

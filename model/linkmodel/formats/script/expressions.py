@@ -1,12 +1,12 @@
-"""Reads a script's expressions, which are C's, and the statements that are made of them."""
+"""Reads a script's expressions, which follow C's grammar, and its assignments and assertions."""
 
 import re
 
 from linkmodel.formats.script.syntax import DOT, Assertion, Assignment, Expression, Operation, Query
 from linkmodel.formats.script.tokens import SYMBOL, ScriptTokens
 
-_LOOSEST_FIRST = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
-_BINDING = {sign: level for level, signs in enumerate(_LOOSEST_FIRST) for sign in signs.split()}
+_BY_PRECEDENCE = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
+_PRECEDENCE = {sign: level for level, signs in enumerate(_BY_PRECEDENCE) for sign in signs.split()}
 _ASSIGNS = r"\s*(?:[-+*/&|^]|<<|>>)?=(?!=)"
 _ASSIGNED = rf'(?:"[^"]*"|[^\s(){{}}:;,=<>"]+?)(?={_ASSIGNS})'
 _WRAPPERS = ("PROVIDE", "PROVIDE_HIDDEN", "HIDDEN")
@@ -18,7 +18,7 @@ _ARGUMENTS = {
     "SEGMENT_START": "te",
     "ASSERT": "et",
 }
-_NOT_EVERYWHERE = ("^", "BLOCK", "NEXT", "LOG2CEIL")
+_EXTENSIONS = ("^", "BLOCK", "NEXT", "LOG2CEIL")
 _KEYWORDS_OF_MEMORY = ("o", "org", "l", "len")
 # Each form of a number, in lower case, with its base and its scale.
 _NUMBERS = {
@@ -37,7 +37,7 @@ _LONGEST_NUMBER, _DEEPEST = 1000, 100
 
 
 def read_statement(tokens: ScriptTokens) -> Assignment | Assertion | None:
-    """The statements that may stand anywhere. None if another comes next."""
+    """Reads an assignment or an assertion, which may stand anywhere. None if neither comes next."""
     where, first = tokens.where, tokens.peek()
     is_wrapped = first in _WRAPPERS and tokens.peek(1) == "("
     if is_wrapped:
@@ -49,7 +49,9 @@ def read_statement(tokens: ScriptTokens) -> Assignment | Assertion | None:
     if not tokens.is_at(_ASSIGNED) or (is_wrapped and tokens.peek() == DOT):
         raise tokens.unexpected("an assignment to a symbol")
     if not tokens.is_at(rf'"|{SYMBOL}\s'):
-        tokens.note_extension("an assignment with an odd name, or without spaces")
+        tokens.note_extension(
+            "an assignment to an unusual name, or with no space before its operator"
+        )
     name = tokens.take(_ASSIGNED).strip('"')
     operator = tokens.take().removesuffix("=")
     if operator not in ("", "+"):
@@ -58,7 +60,7 @@ def read_statement(tokens: ScriptTokens) -> Assignment | Assertion | None:
     if is_wrapped:
         tokens.expect(")")
     if name == DOT and isinstance(value, Operation) and value.operator == "ASSERT":
-        return _assertion(where, value)  # An old way to write one, which Linux uses.
+        return _assertion(where, value)  # `. = ASSERT(...)` is an old spelling that Linux uses.
     if not tokens.accept(";"):
         tokens.note_extension("an assignment that does not end in a semicolon")
         tokens.expect(",")
@@ -94,9 +96,10 @@ def read_parenthesised(tokens: ScriptTokens) -> Expression:
     return expression
 
 
-def _binary(tokens: ScriptTokens, loosest: int) -> Expression:
+def _binary(tokens: ScriptTokens, lowest: int) -> Expression:
+    """Reads operands joined by operators of at least this precedence."""
     left = _primary(tokens)
-    while (level := _BINDING.get(tokens.peek(), -1)) >= loosest:
+    while (level := _PRECEDENCE.get(tokens.peek(), -1)) >= lowest:
         left = Operation(_keyword(tokens), (left, _binary(tokens, level + 1)))
         if _depth(left) > _DEEPEST:
             raise tokens.unsupported("an expression this deep")
@@ -108,7 +111,8 @@ def _depth(expression: Expression) -> int:
 
 
 def _keyword(tokens: ScriptTokens) -> str:
-    if tokens.peek() in _NOT_EVERYWHERE:
+    """Takes an operator or a function's name, and notes it if only some linkers have it."""
+    if tokens.peek() in _EXTENSIONS:
         tokens.note_extension(tokens.peek())
     return tokens.take()
 
@@ -169,5 +173,5 @@ def _call(tokens: ScriptTokens) -> Expression:
             read_expression(tokens) if kind == "e" else Query("TEXT", tokens.take_name())
         )
     tokens.expect(")")
-    # With one operand all three align the location counter.
+    # With one operand, ALIGN, BLOCK and NEXT all align the location counter.
     return Operation("ALIGN" if function in ("BLOCK", "NEXT") else function, tuple(operands))

@@ -35,7 +35,10 @@ _FLAGS = {
 
 
 def read_input_rules(tokens: ScriptTokens) -> list[InputRule]:
-    """One, or as many as a `CLASS` has. `CONSTRUCTORS` stands for none in ELF."""
+    """Reads one input section description.
+
+    That is one rule, except that a `CLASS` may stand for several, and `CONSTRUCTORS` stands for
+    none in ELF."""
     if tokens.accept("KEEP"):
         tokens.expect("(")
         rules = [replace(rule, keeps=True) for rule in read_input_rules(tokens)]
@@ -43,7 +46,6 @@ def read_input_rules(tokens: ScriptTokens) -> list[InputRule]:
         return rules
     if tokens.accept("INPUT_SECTION_FLAGS"):
         wanted, unwanted = _flags(tokens)
-
         rules = read_input_rules(tokens)
         return [
             replace(r, with_flags=r.with_flags | wanted, without_flags=r.without_flags | unwanted)
@@ -83,7 +85,8 @@ def read_input_rules(tokens: ScriptTokens) -> list[InputRule]:
 def _patterns(
     tokens: ScriptTokens, outer: SectionPattern, groups: "count[int]"
 ) -> list[SectionPattern]:
-    """Up to a closing bracket. `outer` has what the enclosing keywords say."""
+    """Reads section patterns up to a closing bracket. `outer` has the sorts and the excluded files
+    of the enclosing keywords."""
     patterns: list[SectionPattern] = []
     earlier: tuple[str, ...] = ()
     while not tokens.accept(")"):
@@ -120,7 +123,8 @@ def _excluded_files(tokens: ScriptTokens) -> tuple[str, ...]:
 
 
 def _flags(tokens: ScriptTokens) -> tuple[int, int]:
-    """Those that a section must have, and those that it must lack."""
+    """Reads `INPUT_SECTION_FLAGS`: the flags that a section must have, and those that it must
+    lack."""
     tokens.note_extension("INPUT_SECTION_FLAGS")
     masks = [0, 0]
     tokens.expect("(")
@@ -129,8 +133,7 @@ def _flags(tokens: ScriptTokens) -> tuple[int, int]:
         try:
             masks[is_negated] |= _FLAGS.get(word) or int(word, 0)
         except ValueError:
-            error = tokens.unsupported if word.startswith("SHF_") else tokens.unknown_word
-            raise error(f"the section flag {word}") from None
+            raise tokens.unsupported(f"the section flag {word}") from None
         if not tokens.accept("&"):
             tokens.expect(")")
             return masks[0], masks[1]

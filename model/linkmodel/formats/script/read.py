@@ -1,7 +1,8 @@
 """Reads a linker script: one that lays out the output, or one like `libc.so` that lists inputs.
 
-The grammar is that of GNU ld's manual, with lld's own keywords. What some linkers lack is noted in
-`Script.extensions`. Nearly every link reads `libc.so`, so this module has just what that needs.
+The grammar is that of GNU ld's manual, with lld's own keywords. A construct that some linkers lack
+is recorded in `Script.extensions`. Nearly every link reads `libc.so`, so this module handles only
+the commands in such a file, and imports the rest on demand.
 """
 
 from linkmodel.formats.errors import FormatError
@@ -15,7 +16,7 @@ def read_script(name: str, data: bytes, script: Script, includer: Includer) -> l
         raise FormatError(f"{name} is not an object, an archive, a library or a script")
     tokens, lists = ScriptTokens(name, data, script, includer), []
     try:
-        while tokens.goes_on_before(""):
+        while tokens.has_item_before(""):
             if tokens.peek() in ("GROUP", "INPUT"):
                 lists.append(InputList(tokens.take() == "GROUP", tuple(_inputs(tokens))))
             elif tokens.accept("OUTPUT_FORMAT"):  # Of three names, the last is for little-endian.
@@ -32,6 +33,7 @@ def read_script(name: str, data: bytes, script: Script, includer: Includer) -> l
 
 
 def _inputs(tokens: ScriptTokens) -> list[ScriptInput]:
+    """Reads the list of an `INPUT` or a `GROUP`."""
     tokens.expect("(")
     inputs = []
     is_binary = tokens.script.settings.get("TARGET") == "binary"

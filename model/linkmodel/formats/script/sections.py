@@ -42,7 +42,7 @@ def read_sections(tokens: ScriptTokens) -> None:
     script, where = tokens.script, tokens.where
     statements: list[Statement] = []
     tokens.expect("{")
-    while tokens.goes_on_before("}"):
+    while tokens.has_item_before("}"):
         if tokens.accept("ENTRY"):
             tokens.note_extension("ENTRY inside SECTIONS")
             script.settings["ENTRY"] = tokens.take_argument(PATH)
@@ -56,8 +56,9 @@ def read_sections(tokens: ScriptTokens) -> None:
     script.has_sections = True
     if tokens.accept("INSERT"):
         tokens.note_extension("INSERT")
-        if not (is_after := tokens.accept("AFTER")):
-            tokens.expect("BEFORE")
+        if tokens.peek() not in ("AFTER", "BEFORE"):
+            raise tokens.syntax_error("AFTER or BEFORE")
+        is_after = tokens.take() == "AFTER"
         script.statements.append(Insertion(where, (*statements,), tokens.take_name(), is_after))
     else:
         script.statements += statements
@@ -65,22 +66,22 @@ def read_sections(tokens: ScriptTokens) -> None:
 
 
 def read_overwrites(tokens: ScriptTokens) -> None:
-    """lld's `OVERWRITE_SECTIONS` describes sections, and leaves their places to others."""
+    """lld's `OVERWRITE_SECTIONS` describes output sections without saying where they go."""
     script = tokens.script
     script.has_sections = True
     script.rule_count += _OVERWRITING
     tokens.expect("{")
-    while tokens.goes_on_before("}"):
+    while tokens.has_item_before("}"):
         script.overwrites.append(_output_rule(tokens))
     script.rule_count -= _OVERWRITING
 
 
 def _class(tokens: ScriptTokens) -> None:
-    """lld's `CLASS` matches sections here, to be placed later."""
+    """lld's `CLASS` matches input sections here, and an output section takes them later."""
     tokens.note_extension("CLASS")
     name, rules = tokens.take_argument(), []
     tokens.expect("{")
-    while tokens.goes_on_before("}"):
+    while tokens.has_item_before("}"):
         if tokens.peek() == "CLASS":
             raise FormatError(f"{tokens.where}: one class cannot refer to another")
         rules += read_input_rules(tokens)
@@ -108,6 +109,7 @@ def _output_rule(tokens: ScriptTokens) -> OutputRule:
 
 
 def _type(tokens: ScriptTokens) -> dict[str, Any]:
+    """Reads an output section's type, such as `(NOLOAD)`, as fields of its OutputRule."""
     fields: dict[str, Any] = {}
     tokens.expect("(")
     if (keyword := tokens.peek()) != "NOLOAD":
@@ -135,7 +137,7 @@ def _attribute(tokens: ScriptTokens, keyword: str) -> Expression | None:
 def _body(tokens: ScriptTokens) -> tuple[Content, ...]:
     body: list[Content] = []
     tokens.expect("{")
-    while tokens.goes_on_before("}"):
+    while tokens.has_item_before("}"):
         where, keyword = tokens.where, tokens.peek()
         if statement := read_statement(tokens):
             body.append(statement)
@@ -147,7 +149,7 @@ def _body(tokens: ScriptTokens) -> tuple[Content, ...]:
             tokens.expect("(")
             body.append(_fill(tokens))
             tokens.expect(")")
-        elif keyword in ("LINKER_VERSION", ","):  # The first stores nothing unless an option asks.
+        elif keyword in ("LINKER_VERSION", ","):  # LINKER_VERSION needs an option to store data.
             tokens.note_extension(f"{tokens.take()} in a section")
         else:
             body += read_input_rules(tokens)
@@ -167,7 +169,7 @@ def _fill(tokens: ScriptTokens) -> Fill:
 
 
 def _trailer(tokens: ScriptTokens) -> dict[str, Any]:
-    """What follows the closing brace."""
+    """Reads the regions, segments and fill that follow an output section's closing brace."""
     fields: dict[str, Any] = {}
     if tokens.accept(">"):
         fields["region"] = tokens.take_name()
@@ -183,9 +185,10 @@ def _trailer(tokens: ScriptTokens) -> dict[str, Any]:
 
 
 def _overlay(tokens: ScriptTokens) -> list[Statement]:
-    """Sections that run at one address, and are loaded one after another (rule script.overlay).
+    """Reads sections that run at one address and are loaded one after another (rule
+    script.overlay).
 
-    It is short for the statements that this returns."""
+    Returns the ordinary statements for which the `OVERLAY` is shorthand."""
     where = tokens.where
     tokens.note_extension("OVERLAY")
     address = read_expression(tokens) if tokens.peek() != ":" else None
@@ -194,7 +197,7 @@ def _overlay(tokens: ScriptTokens) -> list[Statement]:
     load_address, subalign = _attribute(tokens, "AT"), _attribute(tokens, "SUBALIGN")
     members = []
     tokens.expect("{")
-    while tokens.goes_on_before("}"):
+    while tokens.has_item_before("}"):
         members.append((tokens.where, tokens.take_name(), _body(tokens), _trailer(tokens)))
     shared = _trailer(tokens)
     names = tuple(name for _, name, _, _ in members)

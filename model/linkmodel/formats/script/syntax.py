@@ -1,4 +1,4 @@
-"""A linker script, as data. Each statement knows its file and line, for messages."""
+"""The syntax tree of a linker script. Each statement has its file and line in `where`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,14 +8,15 @@ from typing import Literal, NamedTuple
 from linkmodel.formats.frozen import frozen_by_type
 
 DOT = "."
-"""The location counter: the address at which the next thing will be put."""
+"""The location counter: the address at which the next byte will be placed."""
 DISCARD = "/DISCARD/"
 
 
 class Query(NamedTuple):
-    """A question about a named thing, such as `SIZEOF(.data)` or `DEFINED(x)`.
+    """A built-in function of a name, such as `SIZEOF(.data)` or `DEFINED(x)`.
 
-    `TEXT` stands for a quoted argument, and `OCTAL` for a number such as `010`."""
+    Two pseudo-functions hold literals: `TEXT` a quoted argument, and `OCTAL` a number such as
+    `010`."""
 
     function: str
     name: str = ""
@@ -77,12 +78,12 @@ class SectionPattern(NamedTuple):
     group: int = 0
     """The patterns inside one `SORT` share a number."""
     excluded_before: tuple[str, ...] = ()
-    """Those of the last `EXCLUDE_FILE` in the list, which some linkers apply here too."""
+    """The files of an earlier `EXCLUDE_FILE` in the list. Some linkers exclude them here too."""
 
 
 @frozen_by_type
 class InputRule:
-    """`file(pattern ...)`: the input sections that go here."""
+    """An input section description, `file(pattern ...)`, which selects input sections."""
 
     where: str
     file: str
@@ -100,7 +101,9 @@ Content = Assignment | Assertion | Data | Fill | InputRule
 
 @frozen_by_type
 class OutputRule:
-    """`name address (type) : AT(load_address) ALIGN(align) { body } >region AT>load_region`"""
+    """An output section description.
+
+    `name address (type) : AT(load_address) ALIGN(align) { body } >region AT>load_region`"""
 
     where: str
     name: str
@@ -168,7 +171,7 @@ class SegmentRule(NamedTuple):
 
 
 class CrossReferences(NamedTuple):
-    """`NOCROSSREFS`: no section of `users` may refer to another one of `targets`."""
+    """`NOCROSSREFS`: no output section in `users` may refer to a different one in `targets`."""
 
     where: str
     users: tuple[str, ...]
@@ -189,7 +192,7 @@ class InputList(NamedTuple):
 
 @dataclass
 class Script:
-    """What all the scripts of a link say, in order."""
+    """The contents of all the scripts of a link, in order."""
 
     statements: list[Statement] = field(default_factory=list)
     overwrites: list[OutputRule] = field(default_factory=list)
@@ -208,11 +211,10 @@ class Script:
     """It has a `SECTIONS` without `INSERT`, which describes the whole output."""
     rule_count: int = 0
     extensions: dict[str, str] = field(default_factory=dict)
-    """What it uses that some linkers lack, each with its place."""
+    """The constructs that it uses and that some linkers lack, each with its file and line."""
     obstacles: tuple[str, ...] = ()
-    """Why the model cannot carry out its layout, which has therefore been left out."""
-    undeclared_regions: tuple[str, ...] = ()
-    """Those that the layout named, before it was left out."""
+    """Why the model cannot carry out the script's layout. If there is a reason, the layout is
+    dropped."""
 
     @property
     def outputs(self) -> list[OutputRule]:
@@ -220,19 +222,19 @@ class Script:
 
     @property
     def assignments(self) -> list[Assignment]:
-        """Those to symbols."""
+        """The assignments to symbols, without those to the location counter."""
         return [s for s, _ in self.flattened() if isinstance(s, Assignment) and s.name != DOT]
 
     @property
     def named_files(self) -> set[str]:
-        """Those that rules name in full, with no wildcard."""
+        """The files that input rules name in full, with no wildcard."""
         files = (rule.file for output in self.outputs for rule in output.input_rules)
         return {file for file in files if not re.search(r"[*?[:]", file)}
 
     def flattened(self) -> Iterator[tuple[Evaluated, OutputRule | None]]:
         """Each statement that has expressions, with the output section that it stands in.
 
-        Those of `MEMORY` and `PHDRS` come first, each as an assertion that says nothing."""
+        The expressions of `MEMORY` and `PHDRS` come first, each wrapped in a dummy assertion."""
         stated: list[Expression | None] = [e for each in self.regions.values() for e in each[:2]]
         stated += (e for each in self.segments for e in (each.load_address, each.flags))
         yield from ((Assertion("a declaration", e, ""), None) for e in stated if e is not None)
@@ -243,6 +245,7 @@ class Script:
 
 
 def unnested(statements: Iterable[Statement]) -> Iterator[Assignment | Assertion | OutputRule]:
+    """The statements, with each `INSERT` replaced by those that it holds."""
     for statement in statements:
         if isinstance(statement, Insertion):
             yield from unnested(statement.statements)
@@ -259,7 +262,7 @@ def expressions(statement: Evaluated) -> list[Expression]:
 
 
 def terms(statement: Evaluated) -> Iterator[str | Query]:
-    """The names and the questions in a statement's own expressions."""
+    """The symbols and queries in a statement's own expressions."""
     return (term for expression in expressions(statement) for term in terms_of(expression))
 
 

@@ -1,35 +1,30 @@
-"""The words of GNU ld's little languages.
+"""The tokenizer for linker scripts and version scripts.
 
-Where a word ends depends on what is expected: `*` multiplies in an expression, and is part of a
-word in a pattern. So the text is cut as it is read, and the reader may say what a word is.
+Where a token ends depends on the context: `*` multiplies in an expression, but is part of a word in
+a pattern. So the text is split as it is parsed, and the parser may say which pattern a word has.
 """
 
 import re
 from collections.abc import Callable
 
 from linkmodel.formats.elf.records import decode_name
-from linkmodel.formats.errors import FormatError, InvalidFormat, UnsupportedFormat
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.script.syntax import InputRule, Script
 
 _BLANKS = re.compile(r"(?:\s+|/\*.*?\*/|#[^\n]*)*", re.DOTALL)
 _MOST_INCLUDED, _NEAR = 1000, 200
-_UNREAD_KEYWORDS = re.compile(
-    r"\b(ASCIZ|BIND|CREATE_OBJECT_SYMBOLS|(NO)?FLOAT|HLL|LIB|MAP|SPECIAL|SYSLIB|NEXT_SECTION"
-    r"|REVERSE|(SORT\w*|EXCLUDE_FILE)\s*\(\s*(SORT|EXCLUDE_FILE)\w*|SHF_(GNU|X86|AARCH64|MASK)\w*)\b"
-)
-"""What some linker's grammar has, and this reader may lack."""
 
 Includer = Callable[[str], tuple[str, bytes]]
 """Finds a file that a script includes, and gives its path and its text."""
 
 
 def run_of(character: str) -> str:
-    """The pattern of a word made of such characters. A comment ends it."""
+    """A regular expression for a word of such characters, which ends where a comment starts."""
     return rf"(?:(?!/\*)(?:{character}))+"
 
 
 class Tokens:
-    """A cursor. `word` is the pattern of an unquoted word; any other character stands alone."""
+    """A cursor over a text. `word` matches an unquoted word, and any other character is a token."""
 
     def __init__(self, name: str, data: bytes, word: str) -> None:
         self.name, self._text, self._word = name, decode_name(data), word
@@ -42,7 +37,7 @@ class Tokens:
         return f"{self.name}:{line}"
 
     def peek(self, ahead: int = 0, word: str = "") -> str:
-        """Empty at the end."""
+        """The next token, or one further ahead, without taking it. Empty at the end of the text."""
         token, at = "", self._at
         for _ in range(ahead + 1):
             found = re.compile(rf'"[^"]*"|{word or self._word}|\S').match(self._text, at)
@@ -66,6 +61,10 @@ class Tokens:
                 raise self.unexpected(repr(token))
 
     def unexpected(self, wanted: str) -> Exception:
+        return self.syntax_error(wanted)
+
+    def syntax_error(self, wanted: str) -> FormatError:
+        """For a place at which no linker's grammar allows the next token."""
         return FormatError(f"{self.where}: expected {wanted} before {self.take()!r}")
 
     def _skip_blanks(self, at: int) -> int:
@@ -75,13 +74,13 @@ class Tokens:
 
 SYMBOL = r"[A-Za-z_.$][\w.$]*"
 NAME = run_of(r'[^\s(){}:;,=<>"]')
-"""Of an output section, a region or a segment."""
+"""The name of an output section, a region or a segment."""
 PATH = run_of(r'[^\s(){},;"]')
 _WORD = rf"/DISCARD/|{SYMBOL}|\w+|<<=?|>>=?|[-+*/&|^<>=!]=|&&|\|\|"
 
 
 class ScriptTokens(Tokens):
-    """The cursor of a linker script, which adds what it reads to `script`."""
+    """The cursor of a linker script. It follows `INCLUDE`, and holds the `script` being built."""
 
     def __init__(self, name: str, data: bytes, script: Script, includer: Includer) -> None:
         super().__init__(name, data, _WORD)
@@ -89,8 +88,8 @@ class ScriptTokens(Tokens):
         self.classes: dict[str, list[InputRule]] = {}
         """The rules of each `CLASS`."""
         self.unplaced_classes: set[str] = set()
-        self._waiting: list[tuple[str, str, int]] = []
-        """The files to go back to, after those that they include."""
+        self._includers: list[tuple[str, str, int]] = []
+        """The files that are suspended at an `INCLUDE`, each with its text and position."""
         self._included = 0
 
     def take(self, word: str = "") -> str:
@@ -99,7 +98,7 @@ class ScriptTokens(Tokens):
         return token
 
     def take_name(self, word: str = NAME) -> str:
-        """Without its quotation marks."""
+        """Takes a name, and strips its quotation marks."""
         token = self.peek(word=word)
         if token and not re.fullmatch(rf'"[^"]*"|{word}', token):
             raise self.unexpected("a name")
@@ -112,7 +111,7 @@ class ScriptTokens(Tokens):
         return name
 
     def take_arguments(self) -> list[str]:
-        """Names in brackets, with or without commas."""
+        """Takes a list of names in brackets, with or without commas."""
         self.expect("(")
         names = []
         while not self.accept(")"):
@@ -121,7 +120,7 @@ class ScriptTokens(Tokens):
         return names
 
     def take_block(self) -> str:
-        """The text between two braces."""
+        """Takes a block in braces, and returns its text unparsed."""
         self.expect("{")
         text, start, depth = self._text, self._at, 1
         while True:
@@ -133,8 +132,8 @@ class ScriptTokens(Tokens):
     def is_at(self, pattern: str) -> bool:
         return bool(re.compile(pattern).match(self._text, self._at))
 
-    def goes_on_before(self, end: str) -> bool:
-        """Whether another item comes before this token, which is taken.
+    def has_item_before(self, end: str) -> bool:
+        """Whether a list has another item. If not, this takes the token `end` that closes the list.
 
         `INCLUDE` and a semicolon may stand wherever an item may."""
         while self.peek() in (";", "INCLUDE"):
@@ -143,20 +142,14 @@ class ScriptTokens(Tokens):
         return not self.accept(end) if end else bool(self.peek())
 
     def unexpected(self, wanted: str) -> Exception:
-        """Next to a word in capitals, it may be the syntax of a linker that is yet to come."""
+        """Next to a word in capitals, the text may be valid for a linker with more keywords."""
         near = re.findall(r"\w+|\S", self._text[max(self._at - _NEAR, 0) : self._at])[-2:]
         is_keyword = any(re.fullmatch("[A-Z][A-Z_0-9]{2,}", word) for word in (*near, self.peek()))
-        error = super().unexpected(wanted)
-        return self._beyond(f"a linker script's syntax ({error})") if is_keyword else error
-
-    def unknown_word(self, what: str) -> UnsupportedFormat:
-        return self._beyond(f"{what} in a linker script ({self.where})")
-
-    def _beyond(self, message: str) -> UnsupportedFormat:
-        is_known = _UNREAD_KEYWORDS.search(self._text)
-        return UnsupportedFormat(message) if is_known else InvalidFormat(message)
+        error = self.syntax_error(wanted)
+        return UnsupportedFormat(f"a linker script's syntax ({error})") if is_keyword else error
 
     def note_extension(self, what: str) -> None:
+        """Records a construct that only some linkers take."""
         self.script.extensions.setdefault(what, self.where)
 
     def unsupported(self, what: str) -> UnsupportedFormat:
@@ -166,12 +159,12 @@ class ScriptTokens(Tokens):
         self._included += 1
         if self._included > _MOST_INCLUDED:
             raise FormatError(f"{name} includes itself")
-        self._waiting.append((self.name, self._text, self._at))
+        self._includers.append((self.name, self._text, self._at))
         self.name, data = self._includer(name)
         self._text = decode_name(data)
         self._at = self._skip_blanks(0)
         self._resume()
 
     def _resume(self) -> None:
-        while self._waiting and self._at == len(self._text):
-            self.name, self._text, self._at = self._waiting.pop()
+        while self._includers and self._at == len(self._text):
+            self.name, self._text, self._at = self._includers.pop()

@@ -1,4 +1,4 @@
-"""Version scripts, and dynamic lists, which are written like one nameless version."""
+"""Reads version scripts, and dynamic lists, which have the form of one anonymous version."""
 
 import re
 from functools import cache
@@ -19,7 +19,7 @@ class Pattern(NamedTuple):
     text: str
     is_glob: bool
     is_cxx: bool = False
-    """It is held against the demangled name."""
+    """It is matched against the demangled name."""
     is_local: bool = False
 
     def matches(self, name: str) -> bool:
@@ -45,8 +45,8 @@ def pattern(token: str, is_cxx: bool = False, is_local: bool = False) -> Pattern
 
 @cache
 def _compile(glob: str) -> re.Pattern[str]:
-    """As C's fnmatch reads it. Python's has no escapes."""
-    runs = [""]  # What stands between the stars.
+    """Translates a glob as C's fnmatch reads it. Python's fnmatch has no escapes."""
+    runs = [""]  # The expressions for the parts between the stars.
     for part in _GLOB_PART.finditer(glob):
         if part[0].startswith("*"):
             runs.append("")

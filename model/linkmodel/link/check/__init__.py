@@ -1,1 +1,1 @@
-"""The errors for which a link must, or may, be refused."""
+"""The checks that find the errors for which a linker must, or may, refuse a link."""

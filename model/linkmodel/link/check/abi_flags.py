@@ -5,9 +5,8 @@ from functools import reduce
 from operator import or_
 
 from linkmodel.arch.conventions import conventions_of
-from linkmodel.formats.elf.abi import EM
 from linkmodel.formats.elf.file import ElfFile, Section
-from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkError, bad_input
 from linkmodel.link.plan import Plan
 
@@ -17,7 +16,8 @@ def has_code(file: ElfFile) -> bool:
 
 
 def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
-    """Code that passes arguments in different ways cannot be joined. Data can, by some linkers."""
+    """Objects with code must have the same calling convention. Some linkers exempt those
+    without."""
     files = [(f.name, f.header.flags, has_code(f)) for f in plan.objects]
     files.sort(key=lambda file: not file[2])
     files += [(library.name, library.image.header.flags, False) for library in plan.libraries]
@@ -27,15 +27,12 @@ def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
             yield error if is_certain else error.permitted()
     try:
         merged_attributes(plan)
-    except (FormatError, UnsupportedFormat) as error:
-        # Linkers differ in which conflicts they look for. The RISC-V psABI makes each an error.
-        is_error = plan.arch.machine == EM.RISCV and not isinstance(error, UnsupportedFormat)
-        conflict = bad_input(str(error))
-        yield conflict.violation() if is_error else conflict.permitted()
+    except FormatError as error:
+        yield bad_input(str(error)).permitted()  # Linkers differ in which conflicts they look for.
 
 
 def merged_flags(plan: Plan) -> int:
-    """The output needs all that any input does. Those with code agree where they must."""
+    """The output's e_flags: the union of those of the objects that have code."""
     if plan.arch.output_flags:
         return plan.arch.output_flags[0]
     objects = [file for file in plan.objects if has_code(file)] or plan.objects[:1]
@@ -48,7 +45,7 @@ def attribute_sections(plan: Plan) -> list[Section]:
 
 
 def merged_attributes(plan: Plan) -> tuple[Section, bytes] | None:
-    """The first attribute section, if there is any, and the contents that stand for them all."""
+    """The first attribute section, and the merged contents of all. None if there is none."""
     sections = attribute_sections(plan)
     if not (sections and (merge := conventions_of(plan.arch).merge_attributes)):
         return None

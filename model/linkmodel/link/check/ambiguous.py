@@ -1,7 +1,7 @@
-"""Links that sound linkers carry out in different ways, and that no dialect choice covers.
+"""Links that correct linkers carry out in different ways, and that no dialect choice covers.
 
-The plan names each with the symbols that it affects, so
-that no linker is blamed for another reading.
+Each becomes an unknown of the plan that lists the symbols it affects, so that no linker is blamed
+for resolving those differently.
 """
 
 from collections import Counter
@@ -27,16 +27,18 @@ _RESERVED = ("_end", "_edata", "__bss_start")
 
 
 def ambiguous_names(plan: Plan, uses: Uses) -> Iterator[Unknown]:
-    """Here it is open what a name stands for, and so even whether the link is sound."""
+    """The symbols whose definition is unclear. It may then be unclear even whether the link is
+    valid."""
     sound = chain(
         _wrapping(plan), _versions(plan, uses), _symbolic(plan, uses), _imports(plan, uses)
     )
     yield from (unknown._replace(is_plan_sound=True) for unknown in sound)
-    yield from chain(_assignments(plan), _members(plan), _ways(plan, uses))
+    yield from chain(_assignments(plan), _members(plan), _kinds_of_use(plan, uses))
 
 
 def widen(unknowns: Iterable[Unknown], plan: Plan) -> tuple[Unknown, ...]:
-    """Adds the symbols that go with the named ones, and sees whether more may depend on them."""
+    """Adds each symbol's wrappers and aliases, and decides whether anything else depends on
+    them."""
     widened, decisive = [], cache(lambda: _decisive_names(plan))
     for unknown in unknowns:
         names = set(unknown.subjects)
@@ -52,7 +54,8 @@ def widen(unknowns: Iterable[Unknown], plan: Plan) -> tuple[Unknown, ...]:
 
 
 def _decisive_names(plan: Plan) -> set[str]:
-    """Another reading of one may change other symbols, or the members, libraries or sections."""
+    """The symbols whose resolution may change other symbols, or the members, libraries or
+    sections."""
     command = plan.command
     names = [*plan.script.symbols.before, *(parse_defsym(d).symbol or "" for d in command.defsym)]
     for file, options in plan.found:
@@ -67,16 +70,20 @@ def _decisive_names(plan: Plan) -> set[str]:
 
 
 def _wrapping(plan: Plan) -> Iterator[Unknown]:
-    """--wrap is said to divert undefined references, and no more is said."""
+    """The manuals say only that `--wrap` diverts undefined references, and leave these cases
+    open."""
     wrapped = {*plan.command.wrap, *(f"__real_{name}" for name in plan.command.wrap)}
-    is_closed = not plan.is_dynamic and plan.command.is_program
+    is_static = not plan.is_dynamic and plan.command.is_program
 
-    def may_show(name: str) -> bool:
-        """A static program exports nothing, so there a defined name's visibility has no effect."""
+    def visibility_matters(name: str) -> bool:
+        """A static program exports nothing, so a defined symbol's visibility has no effect
+        there."""
         target = plan.symbols.get(name)
-        return not (is_closed and target and target.definition.is_in_output)
+        return not (is_static and target and target.definition.is_in_output)
 
-    for file in plan.objects if wrapped else ():
+    if not wrapped:
+        return
+    for file in plan.objects:
         for symbol in global_symbols(file):
             name, at, _ = symbol.name.partition("@")
             if name not in wrapped:
@@ -87,7 +94,11 @@ def _wrapping(plan: Plan) -> Iterator[Unknown]:
                 yield ambiguous(f"--wrap of the entry symbol {name}", name)
             if at:
                 yield ambiguous(f"--wrap of {name}, which has a version", name)
-            if symbol.shndx == SHN.UNDEF and symbol.visibility != STV.DEFAULT and may_show(name):
+            if (
+                symbol.shndx == SHN.UNDEF
+                and symbol.visibility != STV.DEFAULT
+                and visibility_matters(name)
+            ):
                 yield ambiguous(f"--wrap of a reference to {name} that has a visibility", name)
             if symbol.shndx != SHN.UNDEF and _may_extract_wrapper(plan, name):
                 yield ambiguous(f"{file.name}'s own {name}, whose wrapper is in an archive", name)
@@ -114,7 +125,9 @@ def _versions(plan: Plan, uses: Uses) -> Iterator[Unknown]:
             yield ambiguous(why, target.name)
         is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
         if is_unmet and namesakes[target.name] > 1:
-            why = f"a weak reference to {key}, which nothing has, beside another to {target.name}"
+            why = (
+                f"a weak reference to {key}, which nothing defines, beside another to {target.name}"
+            )
             yield ambiguous(why, target.name)
     # Whether a use goes through the loader depends on whether the name is exported.
     for target in _used(
@@ -142,38 +155,40 @@ def _assignments(plan: Plan) -> Iterator[Unknown]:
             why = f"--defsym {name} to a symbol of a member, which --exclude-libs may hide too"
             yield ambiguous(why, name)
         if name in command.undefined and plan.archives:
-            why = f"-u {name} beside a --defsym of it, which may or may not take a member"
+            why = f"-u {name} beside a --defsym of it, which may or may not extract a member"
             yield ambiguous(why, name)
     for assignment in plan.script.source.assignments:
         if assignment.is_provided and assignment.name in command.undefined:
-            why = f"-u {assignment.name}, which a script's PROVIDE may meet before any object does"
+            why = (
+                f"-u {assignment.name}, which a script's PROVIDE may define before any object does"
+            )
             yield ambiguous(why, assignment.name, is_confined=False)
 
 
 def _members(plan: Plan) -> Iterator[Unknown]:
     dropped = {library.name for library in plan.libraries if library not in plan.needed}
     for member in (member for member in plan.members if member.wanted_by in dropped):
-        why = f"{member.file.name}, which only a library wants that is itself not needed"
+        why = f"{member.file.name}, which is extracted only for a library that is not needed"
         yield ambiguous(why, is_confined=False)
     # Some linkers apply these options only when they have read every object.
     diverted = {*plan.command.wrap, *(f"__wrap_{name}" for name in plan.command.wrap)}
     for member in (m for m in plan.members if m.wanted_by == "--defsym" or m.symbol in diverted):
-        rivals = plan.symbols[member.symbol or ""].losers
-        if member.symbol in diverted and rivals:
+        losers = plan.symbols[member.symbol or ""].losers
+        if member.symbol in diverted and losers:
             why = f"--wrap to {member.symbol}, which both a member and another file define"
             yield ambiguous(why, is_confined=False)
-        elif any(rival.is_in_output for rival in rivals):
+        elif any(loser.is_in_output for loser in losers):
             why = f"--defsym to {member.symbol}, which both a member and another object define"
             yield ambiguous(why, is_confined=False)
-    for target in plan.symbols.values() if plan.archives and plan.discarded else ():
-        if target.definition.is_in_output:
-            continue
-        if any(loser.section in plan.discarded for loser in target.losers):
-            why = f"{target.name}, whose definition is dropped, and may then call for a member"
-            yield ambiguous(why, target.name)
+    if plan.archives and plan.discarded:
+        for target in (t for t in plan.symbols.values() if not t.definition.is_in_output):
+            if any(loser.section in plan.discarded for loser in target.losers):
+                why = f"{target.name}, whose discarded definition may extract a member"
+                yield ambiguous(why, target.name)
     # Some linkers make such a symbol hidden, and the strictest visibility wins.
-    excluded = excluded_files(plan.command, plan.members)
-    for target in plan.exports if excluded else ():
+    if not (excluded := excluded_files(plan.command, plan.members)):
+        return
+    for target in plan.exports:
         if any(loser.file in excluded for loser in target.losers):
             why = f"{target.name}, of which --exclude-libs hides a definition that loses"
             yield ambiguous(why, target.name)
@@ -211,27 +226,33 @@ def _imports(plan: Plan, uses: Uses) -> Iterator[Unknown]:
         is_offered = is_open and any(target.name in library.exports for library in indirect)
         if is_offered and target in direct and not target.preemptible:
             # Any other use is zero or left to the loader. For this one, GNU ld makes a copy.
-            why = f"a direct use of {target.name}, whose library only another library keeps"
+            why = f"a direct use of {target.name}, whose library is needed only by another library"
             yield ambiguous(why, target.name)
         if definition.kind is Kind.SHARED and definition.type not in (STT.FUNC, STT.GNU_IFUNC):
-            # Some linkers keep the names of one variable together, even so.
+            # Some linkers still give a variable's aliases one address.
             for alias in plan.library(definition.file).aliases(definition):
                 own = plan.symbols.get(alias.name)
                 is_other = alias.name != target.name and alias.shndx != SHN.ABS
                 is_taken = own and own.definition.file not in ("", definition.file)
                 if is_other and (is_taken or alias.name in scripted):
-                    why = f"a use of {target.name}, whose alias {alias.name} is another file's"
+                    why = f"a use of {target.name}, whose alias {alias.name} another file defines"
                     yield ambiguous(why, target.name, alias.name)
-    for target in plan.symbols.values() if plan.command.output is Output.SHARED else ():
+    if plan.command.output is not Output.SHARED:
+        return
+    for target in plan.symbols.values():
         if target.rule == "resolution.common-vs-library" and target.definition.bind == STB.WEAK:
             why = f"COMMON {target.name} in a library, beside another library's weak one"
             yield ambiguous(why, target.name)
 
 
-def _ways(plan: Plan, uses: Uses) -> Iterator[Unknown]:
+def _kinds_of_use(plan: Plan, uses: Uses) -> Iterator[Unknown]:
     missing = list(uses.where(lambda use: is_missing(plan.command, use.target)))
-    firm = {u.target for u in missing if not u.is_weak and u.row.operand is not Operand.NONE}
-    for target in (use.target for use in missing if use.is_weak and use.target not in firm):
+    strongly_used = {
+        u.target for u in missing if not u.is_weak and u.row.operand is not Operand.NONE
+    }
+    for target in (
+        use.target for use in missing if use.is_weak and use.target not in strongly_used
+    ):
         why = f"undefined {target.name}, whose value only weak references need"
         yield ambiguous(why, target.name)
     preemptible = [use for use in uses.examples if use.target.preemptible]
@@ -249,20 +270,20 @@ def _ways(plan: Plan, uses: Uses) -> Iterator[Unknown]:
 
 
 def ambiguous_uses(plan: Plan, uses: Uses) -> Iterator[Unknown]:
-    """The link is sound, but what it gives is open."""
+    """Uses in a valid link whose values differ between linkers."""
     command = plan.command
     sized = uses.where(lambda use: use.row.operand is Operand.SIZE)
     for target in dict.fromkeys(use.target for use in sized):
         own = target.definition
         if own.kind is Kind.COMMON and any(other.size > own.size for other in target.losers):
             # Some linkers make room for the library's code too, which will use this variable.
-            why = f"the size of COMMON {target.name}, which another file has larger"
+            why = f"the size of COMMON {target.name}, which is larger in another file"
             yield ambiguous(why, target.name)
-    for target in plan.symbols.values() if plan.script.lays_out else ():
-        is_shared = any(loser.kind is Kind.SHARED for loser in target.losers)
-        if target.definition.kind is Kind.COMMON and is_shared:
-            why = f"where a script puts COMMON {target.name}, which may be a copy"
-            yield ambiguous(why, target.name, is_confined=False)
+    if plan.script.lays_out:
+        for target in (t for t in plan.symbols.values() if t.definition.kind is Kind.COMMON):
+            if any(loser.kind is Kind.SHARED for loser in target.losers):
+                why = f"where a script puts COMMON {target.name}, which may be a copy"
+                yield ambiguous(why, target.name, is_confined=False)
     lacks_bss = command.output is Output.SHARED and not any(s.name == ".bss" for s in plan.live)
     if lacks_bss and any(use.target.definition.anchor == "__bss_start" for use in uses.examples):
         yield ambiguous("__bss_start in a library that has no .bss", "__bss_start")
@@ -274,8 +295,7 @@ def optional_libraries(
     symbols: Mapping[str, ResolvedSymbol],
     needed: Collection[Library],
 ) -> tuple[Library, ...]:
-    """Returns the `--as-needed` libraries that a linker may either list or drop
-    (library.as-needed).
+    """The `--as-needed` libraries that a linker may either list or drop (library.as-needed).
 
     Such a library defines a name that an option asks for, that --wrap diverts, or that a later file
     defines too."""

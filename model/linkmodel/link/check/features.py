@@ -1,7 +1,7 @@
-"""What the model understands of an object. Anything else is named as an unknown of the plan.
+"""The features of an object that the model understands. Any other becomes an unknown of the plan.
 
-The numbers in the ranges for an OS have GNU's and LLVM's meanings. Those in the ranges for a CPU
-mean something else on each. Relocation types have their own tables, in `arch`.
+Numbers in the OS-specific ranges have GNU's and LLVM's meanings. Those in the processor-specific
+ranges differ for each CPU. Relocation types have their own tables, in `arch`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ class Features(NamedTuple):
     section_types: tuple[int, ...] = ()
     section_flags: tuple[int, ...] = ()
     section_indices: tuple[int, ...] = ()
-    """The special ones, which a symbol may have in place of a section's."""
+    """The reserved values of st_shndx, such as SHN_ABS."""
 
 
 _ON_ANY_CPU = Features(
@@ -67,7 +67,7 @@ _NOTES = {
 }
 
 _DIRECTIVES = {0x6FFF4C05: "SHT_LLVM_SYMPART"}
-"""The model does not understand these. They change the whole link, where a linker obeys them."""
+"""Section types that the model does not implement, and that may change the whole link."""
 
 _IS_ODD_BINDING = np.array([number not in tuple(STB) for number in range(16)])
 _IS_ODD_TYPE = np.array([number not in tuple(STT) for number in range(16)])
@@ -110,7 +110,7 @@ def _message(what: str, first: object, count: int) -> str:
 
 
 def _about_sections(plan: Plan, what: str, sections: list[Section]) -> Unknown:
-    """A section may describe others, as one of relocations does, and names those in its header."""
+    """An unknown that covers these sections, and those that their sh_link and sh_info name."""
     inputs, affected = plan.inputs, list(sections)
     for section in sections:
         own = inputs.objects[inputs.sections.file[inputs.number_of[section]]].sections
@@ -122,7 +122,7 @@ def _about_sections(plan: Plan, what: str, sections: list[Section]) -> Unknown:
 
 
 def _check_notes(inputs: InputColumns) -> Iterator[Unknown]:
-    """Linkers act on GNU's notes. Any other is copied, so it costs no check."""
+    """Unknown notes. Linkers act only on GNU's and copy any other, so no other affects a check."""
     found: dict[tuple[bytes, int] | None, list[Section]] = {}
     for section in inputs.listed((inputs.sections.type == SHT.NOTE.value).nonzero()[0]):
         for note in dict.fromkeys(() if section.is_compressed else _notes_in(section)):
@@ -132,7 +132,7 @@ def _check_notes(inputs: InputColumns) -> Iterator[Unknown]:
         what = "a broken note"
         if note:
             what = f"the note type {note[1]:#x} of {decode_name(note[0])!r}"
-        more = f" and {len(sections) - 1} more" if sections[1:] else ""
+        more = f" and {len(sections) - 1} more" if len(sections) > 1 else ""
         is_read = note[0] == b"GNU" if note else sections[0].name.startswith(".note.gnu")
         affected = tuple(sections) if is_read else ()
         yield Unknown(UnknownKind.INPUT, f"{what} in {sections[0]}{more}", sections=affected)
@@ -161,12 +161,13 @@ def _check_symbols(plan: Plan, known: Features) -> Iterator[Unknown]:
         ("section index", symbols.shndx, is_odd_index),
         ("st_other flags", odd_flags, odd_flags != 0),
     ):
-        for value, having in _by_value(column, is_odd) if np.count_nonzero(is_odd) else ():
-            yield _about_symbols(plan, f"the {field} {value:#x}", having)
+        if np.count_nonzero(is_odd):
+            for value, having in _by_value(column, is_odd):
+                yield _about_symbols(plan, f"the {field} {value:#x}", having)
 
 
 def _about_symbols(plan: Plan, what: str, numbers: Numbers) -> Unknown:
-    """A global name becomes ambiguous. A local symbol affects its section and its users."""
+    """An unknown that covers these global symbols, and each local one's section and users."""
     inputs, targets = plan.inputs, plan.target_columns
     positions: Iterable[int] = targets.name[numbers].tolist()
     names = tuple(targets.names[position].name for position in positions if position != NONE)

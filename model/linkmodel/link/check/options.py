@@ -1,4 +1,4 @@
-"""Refusals that come from the options, or from an oddity of an object, and not from a use."""
+"""Errors that come from the options or from an unusual object, and not from a relocation."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from linkmodel.formats.elf.abi import SHF, STT
 from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, method_of
-from linkmodel.formats.elf.file import COMMON_INDICES
+from linkmodel.formats.elf.file import COMMON_INDICES, ElfFile
 from linkmodel.link.check.abi_flags import check_abi_flags
 from linkmodel.link.errors import (
     ErrorKind,
@@ -17,7 +17,6 @@ from linkmodel.link.errors import (
     PermittedError,
     Unknown,
     Unsupported,
-    Violation,
     bad_input,
     open_effect,
 )
@@ -34,15 +33,14 @@ def may_go_on(command: Command, failure: LinkFailed) -> bool:
 
 
 def is_waived(plan: Plan, error: LinkError) -> bool:
-    """Whether a sound linker may carry out the link despite the error."""
+    """Whether a correct linker may carry out the link despite this error, which is then only
+    permitted."""
     command, target = plan.command, plan.symbols.get(error.symbol or "")
-    if isinstance(error, Violation) and error.kind is ErrorKind.BAD_INPUT:
-        return False  # No option makes a malformed input sound.
     if error.section in plan.doubtful:
         return True
     if command.ignores_errors:
         return error.kind is not ErrorKind.NOT_FOUND
-    if error.kind is ErrorKind.NEEDS_PIC:  # A program may take an undefined name for zero.
+    if error.kind is ErrorKind.NEEDS_PIC:  # In a program, an undefined symbol may be zero.
         return bool(command.is_program and target and target.definition.kind is Kind.UNDEFINED)
     if error.kind is ErrorKind.DUPLICATE and target:  # GNU ld lets the first one win.
         files = {os.path.normpath(given.name) for given in command.inputs if given.only_symbols}
@@ -66,6 +64,10 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
         from linkmodel.link.check.requests import check_reports, check_requests
 
         yield from (*check_requests(plan), *check_reports(plan))
+    if command.fatal_warnings:
+        from linkmodel.link.check.warnings import check_fatal_warnings
+
+        yield from check_fatal_warnings(plan)
     if plan.script.source.has_sections and command.has("randomize-section-padding"):
         yield open_effect("--randomize-section-padding together with SECTIONS")
     forms = [given for given in command.given if given.name in ("z:rel", "z:rela")]
@@ -96,7 +98,7 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
 
 
 def _oddities(command: Command) -> Iterator[str]:
-    """Each of these makes some linker refuse the command."""
+    """The inconsistencies in the command, each of which makes some linker refuse it."""
     yield from command.oddities
     output, name = command.directory / command.output_path, os.path.basename(command.output_path)
     namesakes = (given.name for given in command.inputs if given.name.endswith(name))
@@ -112,29 +114,22 @@ def _oddities(command: Command) -> Iterator[str]:
     if any(given.brings_needed for given in command.inputs):
         yield "gold takes --copy-dt-needed-entries only where it makes no difference"
     if command.is_flat:
-        yield "the output is flat, which GNU ld cannot write for every CPU and relocation"
+        yield "GNU ld cannot write --oformat=binary for every CPU and relocation"
     if command.output is Output.RELOCATABLE and command.gc_sections:
         yield "--gc-sections is given together with -r"
 
 
 def check_oddities(plan: Plan) -> Iterator[LinkError]:
-    """Each of these is valid, and some linker refuses it."""
-    symbols, rule = plan.inputs.symbols, "link.input-is-valid"
+    """Unusual but valid symbols and sections, each of which some linker refuses."""
+    symbols = plan.inputs.symbols
     has_tls_common = not COMMON_INDICES.isdisjoint(
         symbols.shndx[symbols.type == STT.TLS.value].tolist()
     )
     for file in plan.objects:
         with_versions = versioned_symbols(file)
         versioned = {defined_key(s.name) for _, s in with_versions if "@@" in s.name}
-        for symbol in global_symbols(file) if versioned or has_tls_common else ():
-            if symbol.is_common and symbol.type == STT.TLS:
-                message = f"{file.name} has a thread-local COMMON, {symbol.name}"
-                yield PermittedError(ErrorKind.BAD_INPUT, rule, message, symbol.name)
-            if symbol.shndx and symbol.name in versioned:
-                message = f"{file.name} defines {symbol.name} both with and without a version"
-                yield PermittedError(
-                    ErrorKind.DUPLICATE, "resolution.no-duplicates", message, symbol.name
-                )
+        if versioned or has_tls_common:
+            yield from _check_definitions(file, versioned)
         for index, symbol in with_versions:
             target = plan.targets[file][index]
             is_unmet = target.definition.kind is Kind.UNDEFINED and target.weak_reference
@@ -143,10 +138,21 @@ def check_oddities(plan: Plan) -> Iterator[LinkError]:
                 yield PermittedError(ErrorKind.UNDEFINED, "version.import", message, target.name)
         for section in file.sections:
             if section.name.startswith(".zdebug"):
-                message = f"{section} is compressed in the old way"
-                yield PermittedError(ErrorKind.BAD_INPUT, rule, message)
+                yield bad_input(f"{section} is compressed in the old .zdebug form").permitted()
     is_compressed = plan.inputs.sections.flags & SHF.COMPRESSED.value != 0
     for section in plan.inputs.listed(is_compressed.nonzero()[0]):
         if method_of(plan.arch.elf, section.data) == ELFCOMPRESS_ZSTD:
-            yield PermittedError(ErrorKind.BAD_INPUT, rule, f"{section} is compressed with zstd")
+            yield bad_input(f"{section} is compressed with zstd").permitted()
             break
+
+
+def _check_definitions(file: ElfFile, versioned: set[str]) -> Iterator[LinkError]:
+    """`versioned` has the names that the object defines with a default version."""
+    for symbol in global_symbols(file):
+        name = symbol.name
+        if symbol.is_common and symbol.type == STT.TLS:
+            message = f"{file.name} has a thread-local COMMON, {name}"
+            yield PermittedError(ErrorKind.BAD_INPUT, "link.input-is-valid", message, name)
+        if symbol.shndx and name in versioned:
+            message = f"{file.name} defines {name} both with and without a version"
+            yield PermittedError(ErrorKind.DUPLICATE, "resolution.no-duplicates", message, name)

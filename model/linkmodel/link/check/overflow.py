@@ -1,8 +1,9 @@
-"""Values that do not fit their fields, as far as that can be told without addresses.
+"""Relocated values that do not fit their fields, as far as that is known without addresses.
 
-A constant either fits or does not. So does a distance within one section, or between addresses
-that options fix: if it does not, the link must be refused. For the rest there is a bound that no
-sensible layout exceeds: if the field holds that much, a linker has no excuse to refuse.
+A constant has one value in every layout. So has a distance within one section, or between addresses
+that options fix. If such a value does not fit, the link must be refused. Any other value has a
+bound that no reasonable layout exceeds. If the field can hold that bound, a linker may not refuse
+the link.
 """
 
 from collections.abc import Iterator
@@ -24,23 +25,24 @@ from linkmodel.link.symbols import Kind
 # The small code model: a program lies in the low 2 GiB, unless an option moves it.
 _REACH = 2**31
 _ROOM_PER_NAME = 0x80
-"""In the PLT, the GOT and the loader's tables together."""
+"""An upper bound on the bytes that one symbol takes in the PLT, the GOT and the dynamic tables."""
 _SEGMENT_GAPS = 8
 _ADDRESSES = (Operand.SYMBOL, Operand.CALL)
 _TLS = SHF.TLS.value
 
 
 def check_overflow(plan: Plan, uses: Uses, scripted_end: int) -> Iterator[LinkError]:
-    """relocation.overflow. `scripted_end` is as high as a linker script puts anything."""
+    """Rule relocation.overflow. `scripted_end` is the highest address that a linker script may
+    give."""
     bounds = _Bounds(plan, uses, scripted_end)
-    doubtful = [kind for kind in uses.kinds if _is_doubtful(kind, bounds)]
-    for use in Uses(plan, doubtful):
+    to_check = [kind for kind in uses.kinds if _needs_checking(kind, bounds)]
+    for use in Uses(plan, to_check):
         yield from _check_alignment(use)
         if use.row.range is Range.WRAPS:
             continue
         if (best := _best_that_overflows(plan, use)) is not None:
             if use.row.is_absolute and use.row.operand is Operand.SYMBOL:
-                best %= 1 << 8 * plan.arch.word_size  # As an address is written.
+                best %= 1 << 8 * plan.arch.word_size  # Show it as an unsigned address.
             why = f"overflows in any layout: {best:#x} does not fit in {use.row.width} bits"
             yield use.error(ErrorKind.OVERFLOW, why)
         elif _is_constant(use):
@@ -49,7 +51,7 @@ def check_overflow(plan: Plan, uses: Uses, scripted_end: int) -> Iterator[LinkEr
             yield _may_not_fit(use)
 
 
-def _is_doubtful(kind: Alike, bounds: "_Bounds") -> bool:
+def _needs_checking(kind: Alike, bounds: "_Bounds") -> bool:
     """Whether the uses of a kind must be checked one by one."""
     use = kind.example
     if any(_check_alignment(use)):
@@ -74,7 +76,8 @@ def _may_not_fit(use: Use) -> LinkError:
 
 
 def _is_direct(use: Use) -> bool:
-    """No PLT entry or thunk stands in for the target, and no instruction set is chosen."""
+    """Whether the field holds the target's own address, and never that of a PLT entry or a
+    thunk."""
     row, target = use.row, use.target
     is_stubbed = target.preemptible or target.definition.type == STT.GNU_IFUNC
     is_plain = row.effect is Effect.SET and not row.states
@@ -82,7 +85,8 @@ def _is_direct(use: Use) -> bool:
 
 
 def _best_that_overflows(plan: Plan, use: Use) -> int | None:
-    """The value nearest to zero that any layout gives, if not even that fits."""
+    """The value nearest to zero that any layout gives, if even that does not fit. Otherwise
+    None."""
     row = use.row
     limits = _limits(plan, use) if _is_direct(use) and not use.section.may_shrink else None
     if limits is None or (row.immediate and row.immediate.coding):
@@ -90,12 +94,12 @@ def _best_that_overflows(plan: Plan, use: Use) -> int | None:
     least = min(max(0, limits[0]), limits[1])
     # A pair of instructions that cannot reach back to a low address could build it from zero.
     is_pair = row.immediate and row.width >= 32 and row.base is Base.PLACE
-    could_mend = is_pair and least < 0 and not plan.command.is_position_independent
-    return None if row.fits(least) or row.tolerates(least) or could_mend else least
+    could_be_rewritten = is_pair and least < 0 and not plan.command.is_position_independent
+    return None if row.fits(least) or row.tolerates(least) or could_be_rewritten else least
 
 
 def _limits(plan: Plan, use: Use) -> tuple[int, int] | None:
-    """The least and the greatest value in any layout, if the inputs and options tell."""
+    """The least and the greatest value in any layout, if the inputs and options determine them."""
     row, own, bits = use.row, use.target.definition, 8 * plan.arch.slot_size
     offset, home = signed(own.value + use.addend, bits), own.section
     if row.operand is Operand.TP_OFFSET and home and own.is_thread_local:
@@ -120,7 +124,8 @@ def _limits(plan: Plan, use: Use) -> tuple[int, int] | None:
 
 
 def _starts(plan: Plan, section: Section) -> range:
-    """Where it may lie, if an option fixes its output section and only inputs can go in that."""
+    """The addresses at which the section may start, if an option fixes its output section's address
+    and that holds only input sections. Otherwise the range is empty."""
     start = dict(plan.command.section_starts).get(section.name)
     if start is None or plan.script.lays_out or plan.command.icf != "none":
         return range(0)
@@ -134,7 +139,7 @@ def _starts(plan: Plan, section: Section) -> range:
 
 
 def _above_base(plan: Plan, section: Section) -> range:
-    """Where it may lie, if an option sets the image base and nothing moves a section below that."""
+    """The addresses at which the section may start, if it must lie above a stated image base."""
     base, is_moved = plan.command.image_base, plan.command.section_starts or plan.script.lays_out
     if (
         not base
@@ -148,7 +153,7 @@ def _above_base(plan: Plan, section: Section) -> range:
 
 
 def _check_alignment(use: Use) -> Iterator[LinkError]:
-    """A field that counts in words cannot name an address between two."""
+    """A field that counts in units of several bytes can hold only an aligned value."""
     definition, align = use.target.definition, use.row.immediate.align if use.row.immediate else 1
     if align == 1 or use.row.operand not in _ADDRESSES or use.row.ahead:
         return
@@ -191,6 +196,8 @@ def _check_constant(plan: Plan, use: Use, bounds: "_Bounds") -> Iterator[LinkErr
 
 
 class _Bounds:
+    """Upper bounds on the addresses and distances in any reasonable layout."""
+
     def __init__(self, plan: Plan, uses: Uses, scripted_end: int) -> None:
         self._plan, self._uses, command, common = plan, uses, plan.command, Kind.COMMON
         self._loaded = [section for section in plan.live if section.is_loaded]
@@ -236,7 +243,7 @@ class _Bounds:
         return _ROOM_PER_NAME * sum(not names[n].is_local for n in _targets(self._uses)[0])
 
     def surely_fits(self, use: Use, extremes: Extremes) -> bool:
-        """This use, and any of its kind that keeps within the extremes."""
+        """Whether this use fits in any layout, as does any of its kind within the extremes."""
         row, definition = use.row, use.target.definition
         is_distance = row.base is Base.PLACE and row.operand in _ADDRESSES
         is_near = is_distance and definition.section is use.section

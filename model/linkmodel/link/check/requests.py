@@ -1,4 +1,7 @@
-"""The refusals that an option's request demands or permits. Few links have any request."""
+"""The errors that follow from options of the kind `rows.request`, and from `-z *-report`.
+
+Few links have such an option, so this module is imported on demand.
+"""
 
 import fnmatch
 from collections import Counter
@@ -48,31 +51,36 @@ def check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
     if command.requested("error-rwx-segments") and _may_have_writable_code(plan):
         yield bad_input("code may be writable, despite --error-rwx-segments").permitted()
     if command.requested("z:dead-reloc-in-nonalloc"):
-        yield bad_input("a field may be too short for -z dead-reloc-in-nonalloc").permitted()
+        yield bad_input(
+            "a field may be too short for the value of -z dead-reloc-in-nonalloc"
+        ).permitted()
     if command.requested("retain-symbols-file") and command.strip != "none":
         yield open_effect("--retain-symbols-file, which may or may not undo -s and -S")
     if command.requested("section-order"):
         yield bad_input("--section-order may give some section no place").permitted()
     if command.requested("z:retpolineplt") and command.has("z:force-ibt"):
         yield bad_input("a retpoline cannot be used with -z force-ibt").permitted()
-    for name, is_open in _OPEN_CASES.items():
-        if command.requested(name) and (is_open(plan) or _is_out_of_place(plan, name)):
-            yield open_effect(f"--{name} in a link of this kind")
+    for name, is_unmodelled in _UNMODELLED_CASES.items():
+        if command.requested(name) and (is_unmodelled(plan) or _is_other_kind_of_link(plan, name)):
+            yield open_effect(f"--{name} together with this link's other options and inputs")
 
 
-def _is_out_of_place(plan: Plan, name: str) -> bool:
-    """These are modelled for a final link without SECTIONS, but for the one that is about -r."""
+def _is_other_kind_of_link(plan: Plan, name: str) -> bool:
+    """The requests in `_UNMODELLED_CASES` are modelled only without SECTIONS. All but
+    `--relocatable-merge-sections` also need a final link."""
     is_partial = plan.command.output is Output.RELOCATABLE
     return plan.script.source.has_sections or (is_partial and name != "relocatable-merge-sections")
 
 
-def _wants(plan: Plan, *prefixes: str) -> bool:
-    """Whether an input leaves open a name that starts so, which the option might define."""
-    open_names = (t.name for t in plan.symbols.values() if not t.definition.is_in_output)
-    return any(name.startswith(prefixes) for name in open_names)
+def _needs_name(plan: Plan, *prefixes: str) -> bool:
+    """Whether a symbol with one of these prefixes is undefined, so that the option might define
+    it."""
+    undefined = (t.name for t in plan.symbols.values() if not t.definition.is_in_output)
+    return any(name.startswith(prefixes) for name in undefined)
 
 
-def _order_meets_more(plan: Plan) -> bool:
+def _order_has_side_effects(plan: Plan) -> bool:
+    """Whether `--section-order` interacts with exports, RELRO, stated addresses or used symbols."""
     command = plan.command
     names = [word[1:] for word in command.requested("section-order")[-1].split() if word[0] == "!"]
     if names and (command.export_dynamic or not command.is_program):
@@ -81,6 +89,7 @@ def _order_meets_more(plan: Plan) -> bool:
 
 
 def _uses_dropped(plan: Plan) -> bool:
+    """Whether anything refers to a section that `--discard-section` drops."""
     names = plan.command.dropped_names
     dropped = {section for section in plan.inputs.all_sections if section.name in names}
     wanted = [*plan.exports, *filter(None, map(plan.symbols.get, [plan.command.entry_name or ""]))]
@@ -90,7 +99,7 @@ def _uses_dropped(plan: Plan) -> bool:
 
 
 def _splits_a_table(plan: Plan) -> bool:
-    """Whether `--unique` may keep apart sections that mean something only together."""
+    """Whether `--unique` may separate sections that work only when joined, such as `.init`."""
     patterns = [pattern or "*" for pattern in plan.command.requested("unique")]
     kinds = Counter(
         section.name.removeprefix(".").partition(".")[0]
@@ -101,10 +110,10 @@ def _splits_a_table(plan: Plan) -> bool:
     return max(kinds.values(), default=0) > 1
 
 
-_OPEN_CASES: dict[str, Callable[[Plan], bool]] = {
-    "section-order": _order_meets_more,
-    "physical-image-base": lambda plan: _wants(plan, "__phys_start_", "__phys_stop_"),
-    "start-stop": lambda plan: _wants(plan, "__start_", "__stop_"),
+_UNMODELLED_CASES: dict[str, Callable[[Plan], bool]] = {
+    "section-order": _order_has_side_effects,
+    "physical-image-base": lambda plan: _needs_name(plan, "__phys_start_", "__phys_stop_"),
+    "start-stop": lambda plan: _needs_name(plan, "__start_", "__stop_"),
     "discard-section": _uses_dropped,
     "unique": _splits_a_table,
     "separate-debug-file": lambda plan: plan.command.has("q", "emit-relocs", "retain-symbols-file"),
@@ -112,7 +121,7 @@ _OPEN_CASES: dict[str, Callable[[Plan], bool]] = {
         section.type in ARRAY_TYPES or section.flags & SHF.GROUP for section in plan.live
     ),
 }
-"""When these requests change more than the model follows."""
+"""For each request, a test of whether it changes more in this link than the model follows."""
 
 
 def _may_need_stack(plan: Plan) -> bool:
@@ -120,7 +129,7 @@ def _may_need_stack(plan: Plan) -> bool:
 
 
 def _may_have_writable_code(plan: Plan) -> bool:
-    """An output section has the flags of all its inputs, and a script may join any."""
+    """An output section has the flags of all its inputs, and a script may join any sections."""
     if plan.script.source.has_sections or plan.command.section_starts:
         return True
     families = {s: s.name.removeprefix(".").partition(".")[0] for s in plan.live}
@@ -129,20 +138,21 @@ def _may_have_writable_code(plan: Plan) -> bool:
 
 
 def check_reports(plan: Plan) -> Iterator[LinkError]:
-    """`-z cet-report=error` and its kin. GNU ld does not report a protection that is forced."""
+    """`-z cet-report=error` and similar options. GNU ld does not report a forced protection."""
     for message, is_forced in unprotected_objects(plan, "error"):
         error = LinkError(ErrorKind.BAD_INPUT, "structure.properties", message)
-        yield error.violation() if is_forced else error
+        yield error.permitted() if is_forced else error
 
 
 def unprotected_objects(plan: Plan, level: str) -> Iterator[tuple[str, bool]]:
-    """What the options report at this level, each with whether the protection is also forced."""
+    """The messages that the options ask for at this level. Each comes with whether another option
+    forces that protection."""
     features = FEATURES.get(plan.arch.machine)
     if features is None:
         return
     forced = plan.properties.asked.get(features.type, 0)
     for keyword in (k for k, asked in dict(plan.command.protections).items() if asked == level):
-        for why in _other_lacks(plan, keyword):
+        for why in _other_reports(plan, keyword):
             yield f"{why}, and -z {keyword}={level} was given", False
         for name in _REPORTED.get(keyword, ()):
             bit = features.bit(name)
@@ -151,8 +161,8 @@ def unprotected_objects(plan: Plan, level: str) -> Iterator[tuple[str, bool]]:
                 yield message, bool(forced & bit)
 
 
-def _other_lacks(plan: Plan, keyword: str) -> Iterator[str]:
-    """For the reports that are not about a bit in each object's properties."""
+def _other_reports(plan: Plan, keyword: str) -> Iterator[str]:
+    """The reports that are not about a feature bit in each object's properties."""
     machine, merged = plan.arch.machine, plan.properties.merged
     if keyword == "execute-only-report" and machine in (EM.AARCH64, EM.ARM):
         code = (section for section in plan.live if section.is_code and section.size)

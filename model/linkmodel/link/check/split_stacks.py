@@ -47,6 +47,8 @@ def callers_of_ordinary_code(plan: Plan) -> dict[Section, list[SplitStackFunctio
 
 
 def _test(plan: Plan, section: Section, start: int) -> tuple[int, int] | None:
+    """The start and end of the instruction that tests the stack, if the function starts with
+    one."""
     if section.data.startswith(_LANDING_PADS, start):
         start += len(_LANDING_PADS[0])
     forms = (f for f in _TESTS.get(plan.arch.machine, ()) if section.data.startswith(f, start))
@@ -57,12 +59,12 @@ def check_split_stacks(plan: Plan) -> Iterator[LinkError]:
     """A linker that changes such functions refuses the link if it cannot."""
     is_split = {_has(file, _NOTE) for file in plan.objects}
     if plan.command.output is Output.RELOCATABLE and len(is_split) > 1:
-        yield bad_input("one object cannot have both split stacks and ordinary code").permitted()
+        yield bad_input("-r cannot join objects with and without split stacks").permitted()
     helper = plan.symbols.get(MORE_STACK_NON_SPLIT)
     if True in is_split and not (helper and helper.definition.is_in_output):
         yield bad_input(f"there are split stacks, but no {MORE_STACK_NON_SPLIT}").permitted()
     for section, functions in plan.split_stacks.items():
         for function in functions:
             if not (function.test or _has(plan.live[section], _SOME_ARE_NOT)):
-                message = f"{function.name} in {section} has no test of the stack to change"
+                message = f"{function.name} in {section} does not start with a split-stack prologue"
                 yield bad_input(message).permitted()

@@ -1,7 +1,7 @@
-"""Whether code may run on the stack (rules structure.stack and structure.stack-from-objects).
+"""Whether the stack is executable (rules structure.stack and structure.stack-from-objects).
 
-Each object says in an empty section, `.note.GNU-stack`, whether it needs that. One from before
-that custom says nothing, and might.
+The flags of an empty section, `.note.GNU-stack`, say whether an object needs an executable stack.
+An object without that section is older than the convention, and might need one.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Undefined names. One counts only if a live section uses it: a symbol table entry is no use."""
+"""Undefined symbols. One is an error only if a relocation in a live section refers to it."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -15,10 +15,13 @@ from linkmodel.link.symbols import Kind, ResolvedSymbol
 
 
 def is_missing(command: Command, target: ResolvedSymbol) -> bool:
-    """resolution.no-undefined, library.may-leave-undefined, visibility.hidden-is-defined-here"""
+    """Whether the symbol is undefined, and may not stay so.
+
+    The rules are resolution.no-undefined, library.may-leave-undefined and
+    visibility.hidden-is-defined-here."""
     if target.definition.kind is not Kind.UNDEFINED or target.weak_reference:
         return False
-    if target.version:  # version.import: it takes a library to say whose version that is.
+    if target.version:  # Rule version.import: only a library can supply a version.
         return True
     return target.visibility != STV.DEFAULT or not command.lets_stay_undefined(target.name)
 
@@ -37,7 +40,8 @@ def check_undefined(command: Command, uses: Uses) -> Iterator[LinkError]:
     for target, own in users.items():
         files = ", ".join(dict.fromkeys(use.section.file for use in own))
         is_hidden = target.visibility != STV.DEFAULT
-        message = f"undefined {'hidden ' * is_hidden}symbol {target.name}, used by {files}"
+        what = "hidden symbol" if is_hidden else "symbol"
+        message = f"undefined {what} {target.name}, used by {files}"
         rule = "visibility.hidden-is-defined-here" if is_hidden else "resolution.no-undefined"
         needs_value = any(use.is_at_run_time and use.row.operand is not Operand.NONE for use in own)
         is_certain = needs_value and not target.weak_reference
@@ -47,51 +51,57 @@ def check_undefined(command: Command, uses: Uses) -> Iterator[LinkError]:
 
 
 def check_library_references(plan: Plan) -> Iterator[LinkError]:
-    """A program's link is the last chance to notice that one of its libraries will not load."""
+    """Undefined symbols of the needed libraries, which would keep the program from loading."""
     rule = "library.undefined-in-library"
     allowed = plan.command.allow_shlib_undefined
     if allowed is not False and not plan.command.is_program:
         return
     sections = cache(lambda: {section.name for section in plan.inputs.all_sections})
-    wished = {s.name for library in plan.libraries for s in library.undefined if s.bind == STB.WEAK}
-    wished.update(plan.command.undefined)
+    weakly_wanted = {
+        s.name for library in plan.libraries for s in library.undefined if s.bind == STB.WEAK
+    }
+    weakly_wanted.update(plan.command.undefined)
     on_command_line = {library.needed_name for library in plan.libraries}
     loaded = {name for lib in plan.needed for name in (lib.needed_name, *lib.image.needed)}
     listed = {name for library in plan.libraries for name in library.image.needed}
     for library in plan.libraries:
-        for want in (want for want in library.undefined if want.bind != STB.WEAK):
-            key = f"{want.name}@{want.version}" if want.version else want.name
-            servers = [other for other in plan.libraries if key in other.exports]
-            target = plan.symbols.get(want.name)
+        for reference in (
+            reference for reference in library.undefined if reference.bind != STB.WEAK
+        ):
+            key = f"{reference.name}@{reference.version}" if reference.version else reference.name
+            providers = [other for other in plan.libraries if key in other.exports]
+            target = plan.symbols.get(reference.name)
             is_defined = target is not None and target.definition.is_in_output
             section = target.definition.section if target else None
             is_kept = is_defined and (section is None or section in plan.live)
             if allowed and not is_defined:
                 continue
-            if referenced_key(want.name, plan.command.wrap) != want.name:
-                message = f"some linkers let --wrap divert {want.name}, used by {library.name}"
-                yield PermittedError(ErrorKind.UNDEFINED, rule, message, want.name)
+            if referenced_key(reference.name, plan.command.wrap) != reference.name:
+                message = f"some linkers let --wrap divert {reference.name}, used by {library.name}"
+                yield PermittedError(ErrorKind.UNDEFINED, rule, message, reference.name)
                 continue
-            if any(server.needed_name in loaded for server in servers):
+            if any(provider.needed_name in loaded for provider in providers):
                 continue
             if target and is_defined and not target.is_local:
                 continue
-            message = f"undefined symbol {want.name}, used by {library.name}"
+            message = f"undefined symbol {reference.name}, used by {library.name}"
             if target and is_defined:
                 message += f": {target.definition.file} defines it, but it is not exported"
             choice = "library-needs-hidden" if is_defined else "library-undefined"
-            error = LinkError(ErrorKind.UNDEFINED, rule, message, want.name)
-            if is_made_by_linker(want.name, plan.command, plan.arch, sections(), is_dynamic=True):
-                # Some linkers make such a name for a library's sake, and export it.
+            error = LinkError(ErrorKind.UNDEFINED, rule, message, reference.name)
+            if is_made_by_linker(
+                reference.name, plan.command, plan.arch, sections(), is_dynamic=True
+            ):
+                # Some linkers define and export such a symbol when a library needs it.
                 yield error.permitted()
-            elif servers or want.version or not on_command_line >= listed:
-                # The answer lies in a library that some linkers read and others do not.
+            elif providers or reference.version or not on_command_line >= listed:
+                # It may be defined in a dependency, which only some linkers read.
                 yield error.permitted()
             elif allowed or library not in plan.needed:
-                # Some linkers object to a hidden name even so, or look before they drop a library.
+                # Some linkers still report a hidden symbol, or check a library before dropping it.
                 yield error.permitted()
-            elif allowed is None and not is_kept and (target or want.name in wished):
-                # Some linkers go by another file's symbol, which may be weak or collected.
+            elif allowed is None and not is_kept and (target or reference.name in weakly_wanted):
+                # Some linkers judge by another file's symbol, which may be weak or collected.
                 yield error.permitted()
             elif allowed is False or plan.dialect(choice) == "refused":
                 yield error

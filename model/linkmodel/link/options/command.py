@@ -12,7 +12,8 @@ from linkmodel.link.errors import LinkFailed, Unsupported, not_found
 from linkmodel.link.options.rows import Given
 
 Reader = Callable[[Path], bytes | None]
-"""A file's bytes, or None if there is no such file. The model reads in no other way."""
+"""Gives a file's bytes, or None if there is no such file. The model reads files only through
+this."""
 
 
 def read_from_disk(path: Path) -> bytes | None:
@@ -54,7 +55,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Command:
-    """A field that is None was not given, and is left to the linker's dialect or its taste."""
+    """A field is None if no option sets it, and the linker's own default then applies."""
 
     directory: Path = Path()
     """Relative names are looked up from here."""
@@ -77,7 +78,7 @@ class Command:
     entry: str | None = None
     default_entry: str = "_start"
     is_flat: bool = False
-    """The output is the bytes to load, with no headers."""
+    """`--oformat=binary`: the output is a raw memory image with no headers."""
     init: str = "_init"
     fini: str = "_fini"
 
@@ -127,12 +128,12 @@ class Command:
     version_scripts: tuple[str, ...] = ()
     default_version: bool = False
     version_texts: tuple[tuple[str, bytes], ...] = ()
-    """The version scripts that linker scripts hold, each with its place."""
+    """The file and line, and the text, of each `VERSION` command in a linker script."""
     undefined_version: bool | None = None
     exclude_libs: tuple[str, ...] = ()
     symbolic: Literal["none", "functions", "all"] = "none"
     symbolic_weak: bool = True
-    """That holds for weak definitions too."""
+    """`symbolic` applies to weak definitions too."""
     bind_now: bool | None = None
     text_relocations: bool | None = None
     copy_relocations: bool = True
@@ -176,14 +177,15 @@ class Command:
     branch_to_branch: bool | None = None
     sort_section: Literal["name", "alignment", "none"] = "none"
     sort_common: Literal["ascending", "descending"] | None = None
-    """By alignment."""
+    """The order of COMMON symbols, by alignment."""
     compress_debug: str | None = None
     cpu_options: tuple[str, ...] = ()
-    """Those that the CPU's own tables depend on, as they were typed."""
+    """As typed: options that select a variant of the CPU's relocation table."""
     layout_options: tuple[str, ...] = ()
     """As typed: options that ask for a particular layout or PLT, and leave the meaning alone."""
     requests: tuple[tuple[str, str | None], ...] = ()
-    """Names and values: see `rows.request`. None withdraws the earlier ones of that name."""
+    """The name and value of each `rows.request`. The value None cancels earlier ones of that
+    name."""
 
     # Reports
     map_path: str | None = None
@@ -193,6 +195,7 @@ class Command:
     """The paths other than the output that the linker may write or run. Some may be empty."""
     trace_symbols: tuple[str, ...] = ()
     fatal_warnings: bool = False
+    warn_common: bool = False
     query: Literal["version", "version-and-link", "help"] | None = None
 
     unknown: tuple[str, ...] = ()
@@ -200,7 +203,7 @@ class Command:
     unverified: tuple[str, ...] = ()
     """As typed: options whose own effect is not checked, and that change nothing else."""
     oddities: tuple[str, ...] = ()
-    """What is odd about the command line, so that a linker may refuse it."""
+    """Inconsistencies in the command line, for each of which a linker may refuse it."""
 
     @property
     def options(self) -> tuple[tuple[str, ...], ...]:
@@ -212,7 +215,7 @@ class Command:
         return any(each.name in names for each in self.given)
 
     def requested(self, name: str) -> list[str]:
-        """The values of the requests of that name that are in force. A flag's is empty."""
+        """The values of the requests of this name that are in force. A flag has an empty value."""
         values: list[str] = []
         for value in (value for own, value in self.requests if own == name):
             values = [] if value is None else [*values, value]
@@ -221,9 +224,7 @@ class Command:
     def find(self, name: str) -> bytes | None:
         for pattern, _ in self.remaps:
             if fnmatchcase(name, pattern) and all(name != file for _, file in self.remaps):
-                raise Unsupported(
-                    f"--remap-inputs of {name}, which is no later file of the command"
-                )
+                raise Unsupported(f"--remap-inputs of {name}, which is not a later input file")
         try:
             path = self.chroot + name if name.startswith("/") else name
             return self.read(self.directory / path)
@@ -246,12 +247,13 @@ class Command:
 
     @property
     def lists_of_names(self) -> list[str]:
-        """The files that requests name."""
+        """The files of symbol names that `--symbol-ordering-file` and `--retain-symbols-file`
+        give."""
         return self.requested("symbol-ordering-file") + self.requested("retain-symbols-file")
 
     @property
     def dropped_names(self) -> set[str]:
-        """`--discard-section`: for each name, the last option counts."""
+        """The sections that `--discard-section` drops. For each name, the last option counts."""
         names = self.requested("discard-section")
         last = {g.value: g.name for g in self.given if g.name.endswith("discard-section")}
         return {name for name in names if last[name] == "discard-section"}
@@ -263,7 +265,7 @@ class Command:
         return self.output is Output.SHARED if allowed is None else allowed
 
     def may_be_zero(self, name: str) -> bool:
-        """Whether an option gives a meaning to a strong reference that nothing meets."""
+        """Whether an option lets a strong reference to this undefined symbol resolve to zero."""
         is_allowed = self.allow_undefined or self.warn_unresolved or self.ignores_errors
         return bool(is_allowed) or name in self.allowed_undefined
 
@@ -283,7 +285,7 @@ class Command:
 
     @property
     def all_inputs(self) -> tuple[Input, ...]:
-        """With the script of `-dT`, which comes last and counts only if there is no `-T`."""
+        """The inputs, followed by the script of `-dT` if there is no `-T`."""
         if self.default_script is None or any(given.is_script for given in self.inputs):
             return self.inputs
         return (*self.inputs, Input(self.default_script, is_script=True))

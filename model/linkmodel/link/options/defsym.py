@@ -1,4 +1,4 @@
-"""`--defsym name=expression`, where the expression is a sum of numbers, after a symbol or alone."""
+"""The plain form of `--defsym name=expression`: an optional symbol, plus or minus some numbers."""
 
 import re
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class Assignment(NamedTuple):
 
 
 def is_plain_defsym(text: str) -> bool:
-    """Any other is read as a linker script is."""
+    """Whether it has the plain form. Any other is parsed as an assignment in a linker script."""
     return bool(_FORM.fullmatch(text.replace(" ", "")))
 
 

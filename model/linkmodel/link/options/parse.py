@@ -1,4 +1,4 @@
-"""From an `ld` command line to a Command."""
+"""Parses an `ld` command line into a Command."""
 
 import re
 from collections import deque
@@ -19,6 +19,8 @@ _MOST_NESTED_FILES = 32
 # In a response file a backslash escapes any character, even within quotes.
 _WORD = r"""(?s)(?:\\.?|"(?:\\.?|[^"\\])*+"|'(?:\\.?|[^'\\])*+'|[^\s"'\\]++)++|["']"""
 _QUOTING = r"""(?s)\\(.?)|(["'])((?:\\.?|(?!\2)[^\\])*+)\2"""
+_PLAIN_REMAP = r"[^=\s{\\]+=[^=\s]+"
+"""Linkers differ on any other form of a rule of `--remap-inputs`."""
 
 
 def parse_command(
@@ -50,7 +52,7 @@ def expand_response_files(words: Sequence[str], command: Command, depth: int = 0
         else:
             inner = re.findall(_WORD, decode_name(text), re.ASCII)
             if "'" in inner or '"' in inner:
-                raise Unsupported(f"a quotation that has no end, in {word}")  # Linkers differ.
+                raise Unsupported(f"an unterminated quotation in {word}")  # Linkers differ.
             yield from expand_response_files([*map(_unquoted, inner)], command, depth + 1)
 
 
@@ -71,8 +73,8 @@ class _Parser:
         """The positional options that are in force."""
         self.pushed: list[Input] = []
         self.groups = self.open_groups = 0
-        self.senseless: dict[str, str] = {}
-        """Why the command must be refused, by the name of the option whose value is at fault."""
+        self.bad_values: dict[str, str] = {}
+        """An error message for each option whose value is invalid, by the option's name."""
 
     def add_input(self, name: str, **kind: Any) -> None:
         files = {file for glob, file in self.settings["remaps"] if fnmatchcase(name, glob)}
@@ -92,20 +94,20 @@ class _Parser:
             self._set("unknown", given.typed)
             return
         if not any(isinstance(self.settings.get(field), tuple) for field in row.settings):
-            self.senseless.pop(given.name, None)  # lld reads only the last value.
+            self.bad_values.pop(given.name, None)  # lld reads only the last value.
         try:
             self._apply(row, given)
         except UnknownValue:
             self._set("unknown", given.typed)
         except BadValue as needed:
-            self.senseless.setdefault(given.name, f"{given.typed} needs {needed}")
+            self.bad_values.setdefault(given.name, f"{given.typed} needs {needed}")
             self._set("unknown", given.typed)
 
     def finish(self) -> Command:
-        if self.senseless and self.settings["query"] not in ("version", "help"):
-            raise LinkFailed(*map(bad_input, self.senseless.values()))
+        if self.bad_values and self.settings["query"] not in ("version", "help"):
+            raise LinkFailed(*map(bad_input, self.bad_values.values()))
         if self.open_groups:
-            self._set("oddities", "--start-group or --start-lib has no end")
+            self._set("oddities", "a --start-group or --start-lib is never closed")
         if self.settings["warn_unresolved"]:
             self._set("allow_shlib_undefined", True)
         names = (given.name for given in self.given)
@@ -124,7 +126,8 @@ class _Parser:
             self._take_step(row.step, given)
 
     def _note_change_of_kind(self, new: Output, given: Given) -> None:
-        """Of the linkers that take two kinds of output, not all let the last one win."""
+        """Notes a second kind of output. Some linkers refuse that, and not all let the last one
+        win."""
         old = self.settings["output"]
         if old not in (new, Output.PROGRAM):
             self._set("oddities", f"{given.typed} contradicts an earlier option")
@@ -132,6 +135,8 @@ class _Parser:
                 self._set("unknown", given.typed)
 
     def _set(self, field: str, value: Any) -> None:
+        """Sets a field of the command, or else a positional option. A tuple field collects
+        values."""
         if field not in self.settings:
             self.position = replace(self.position, **{field: value})
         elif isinstance(self.settings[field], tuple):
@@ -162,7 +167,7 @@ class _Parser:
                     raise UnknownValue
             case Step.START_GROUP | Step.START_LIB:
                 if self.open_groups:
-                    self._set("oddities", "one group is inside another")
+                    self._set("oddities", "a --start-group or --start-lib is nested in another")
                 self.groups += 1
                 self.open_groups += 1
                 self._set("group", self.position.group or self.groups)
@@ -170,7 +175,7 @@ class _Parser:
                     self._set("is_lazy", True)
             case Step.END_GROUP | Step.END_LIB:
                 if not self.open_groups or self.position.is_lazy != (step is Step.END_LIB):
-                    self._set("oddities", f"{given.typed} ends nothing")
+                    self._set("oddities", f"{given.typed} has no matching start")
                 if step is Step.END_LIB:
                     self._set("is_lazy", False)
                 self.open_groups = max(self.open_groups - 1, 0)
@@ -185,9 +190,7 @@ class _Parser:
                 self.position = replace(self.pushed.pop(), group=group, is_lazy=is_lazy)
             case Step.REMAP:
                 for rule in self._remap_rules(given):
-                    if not re.fullmatch(
-                        r"[^=\s{\\]+=[^=\s]+", rule
-                    ):  # Linkers differ on any other.
+                    if not re.fullmatch(_PLAIN_REMAP, rule):
                         raise UnknownValue
                     self._set("remaps", (*rule.split("="),))
             case Step.NO_PIE:

@@ -24,7 +24,7 @@ INTEGER = "(0[xX][0-9a-fA-F]+|0|[1-9][0-9]*)"
 
 class Treatment(StrEnum):
     MODELLED = "modelled"
-    """The plan or the audit takes it into account, so a linker that ignores it can be found out."""
+    """The plan or the audit takes it into account, so ignoring it is a finding."""
     NO_EFFECT = "no effect"
     """The loaded program means the same with it and without it."""
     UNCHECKED = "unchecked"
@@ -32,7 +32,7 @@ class Treatment(StrEnum):
 
 
 class Step(Enum):
-    """What the parser does for an option that setting a field cannot describe."""
+    """An action of the parser, for an option that does more than set a field."""
 
     LIBRARY = auto()
     SCRIPT = auto()
@@ -51,7 +51,7 @@ class Given(NamedTuple):
     """One option of a command."""
 
     name: str
-    """As the table spells it, without its value. Empty if it is in no row."""
+    """The option's name in the table, without its value. Empty if the table lacks it."""
     value: str | None
     words: tuple[str, ...]
 
@@ -65,18 +65,18 @@ class Row(NamedTuple):
     treatment: Treatment
     says: str
     settings: Mapping[str, Any]
-    """By field of `Command` or `Input`: a constant, or a function of the `Given` option.
+    """The value for each field of `Command` or `Input`: a constant, or a function of the `Given`.
 
-    A field that is a tuple collects its values. For any other, the last option counts."""
+    A tuple field collects all its values. For any other field, the last option counts."""
     step: Step | None = None
 
 
 class UnknownValue(Exception):
-    """Some linker may know the value, so the option is unchecked."""
+    """The model does not know the value. Some linker may, so the option is unchecked."""
 
 
 class BadValue(Exception):
-    """No linker can make sense of the value. The message says what is needed."""
+    """The value is invalid for every linker. The message says what the option needs."""
 
 
 def modelled(spellings: str, says: str, step: Step | None = None, **settings: object) -> Row:
@@ -88,17 +88,17 @@ def no_effect(spellings: str, says: str, **settings: object) -> Row:
 
 
 def layout(spellings: str, says: str) -> Row:
-    """It chooses among layouts that all mean the same. `ld.linkspec` may refuse it."""
+    """An option that chooses among equivalent layouts. `ld.linkspec` may refuse it."""
     return no_effect(spellings, says, layout_options=typed)
 
 
 def unchecked(spellings: str, says: str) -> Row:
-    """It may change anything, so a finding is blamed only if it also shows without the option."""
+    """An option that may change anything. A finding is blamed only if it also shows without it."""
     return Row(spellings, Treatment.UNCHECKED, says, {"unknown": typed})
 
 
 def unverified(spellings: str, says: str, **settings: object) -> Row:
-    """Its own effect is not checked, but every other check holds as it does without the option."""
+    """An option whose own effect is not checked, and that affects no other check."""
     settings |= {"unverified": typed, "layout_options": typed}
     return Row(spellings, Treatment.UNCHECKED, says, settings)
 
@@ -106,8 +106,10 @@ def unverified(spellings: str, says: str, **settings: object) -> Row:
 def request(
     spellings: str, says: str, value: Callable[[Given], str] | None = None, **settings: object
 ) -> Row:
-    """It asks something of the output, and leaves the plan as it is. The audit checks it by the
-    name of its first spelling, and `ld.linkspec` refuses it unless it carries it out."""
+    """An option that asks something of the output, and leaves the plan unchanged.
+
+    The audit looks up its check by the name of its first spelling. `ld.linkspec` refuses the option
+    unless it implements it."""
     name = spellings.split()[0].rstrip("[=?]")
     settings["requests"] = partial(_request, name, value or text)
     return Row(spellings, Treatment.MODELLED, says, settings)
@@ -118,11 +120,12 @@ def _request(name: str, value: Callable[[Given], str], given: Given) -> tuple[st
 
 
 def withdraws(spellings: str, name: str, **settings: object) -> Row:
-    """It undoes the earlier requests of that name."""
+    """An option that cancels the earlier requests of this name."""
     return Row(spellings, Treatment.MODELLED, "The opposite", settings | {"requests": (name, None)})
 
 
 def switch(on: str, off: str, says: str, field: str) -> tuple[Row, Row]:
+    """A pair of options that set a field to True and to False."""
     settings: dict[str, Any] = {field: True}
     return modelled(on, says, **settings), modelled(off, "The opposite", None, **{field: False})
 
@@ -139,7 +142,7 @@ def text(given: Given) -> str:
 
 
 def one_of(*values: str) -> Callable[[Given], str]:
-    """The first stands in for an optional value that is left out."""
+    """A value from this list, or else an unknown one. The first is the default."""
 
     def choose(given: Given) -> str:
         if given.value is not None and given.value not in values:
@@ -150,7 +153,7 @@ def one_of(*values: str) -> Callable[[Given], str]:
 
 
 def only(*values: str) -> Callable[[Given], str]:
-    """Like `one_of`, where every linker that has the option refuses any other word."""
+    """Like `one_of`, for an option whose other values every linker refuses."""
 
     def choose(given: Given) -> str:
         if given.value not in (None, *values):
@@ -175,7 +178,7 @@ def keyword(*values: str) -> Callable[[Given], tuple[str, str]]:
 
 
 def compiler(given: Given) -> str:
-    """The one that a plugin belongs to. Any other plugin may add inputs or take them away."""
+    """The compiler that a plugin belongs to. An unknown plugin may add or remove inputs."""
     name = text(given).rpartition("/")[2]
     if not name.startswith(("liblto_plugin", "LLVMgold")):
         raise UnknownValue
@@ -183,14 +186,14 @@ def compiler(given: Given) -> str:
 
 
 def input_format(given: Given) -> bool:
-    """Whether it is plain data."""
+    """Whether the value of `--format` is `binary`."""
     if not text(given).startswith(("binary", "default", "elf")):
         raise UnknownValue
     return given.value == "binary"
 
 
 def assignment(given: Given) -> str:
-    """Only faults that no linker's grammar allows are looked for here."""
+    """The value of `--defsym`. This rejects only what no linker's grammar allows."""
     _, _, expression = text(given).partition("=")
     if '"' in text(given) or "/*" in expression:
         return text(given)
@@ -210,8 +213,8 @@ def section_alignment(given: Given) -> str:
 
 
 def section_order(given: Given) -> str:
-    """A list that leaves the headers unloaded, or goes backwards, may rightly give an output that
-    no loader takes. So that one is unchecked."""
+    """The value of `--section-order`. It is unknown if it leaves the headers unloaded or its
+    addresses go backwards, since a correct output may then be one that no loader accepts."""
     words = matching(rf"\s*={INTEGER}(\s+([=%]{INTEGER}|!?[\w.]\S*))*\s*")(given).split()
     addresses = [int(word[1:], 0) for word in words if word.startswith("=")]
     if {"EHDR", "PHDR"} <= {*words} and addresses == sorted(addresses):
@@ -224,7 +227,7 @@ def number(given: Given) -> int:
 
 
 def address(given: Given) -> int:
-    """It is hexadecimal even without 0x."""
+    """An address, which is hexadecimal even without 0x."""
     return _number(text(given), is_hexadecimal=True)
 
 

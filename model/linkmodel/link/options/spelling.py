@@ -1,8 +1,8 @@
-"""Which row of the table a word stands for, and whether the next word is its value.
+"""Finds the option that a word of the command line names, and the option's value.
 
 A long option takes one dash or two, and GNU ld also takes any prefix that only one option has. So
-`-e` with the value `xp` and a shortened `-export-dynamic` can look alike. Where linkers would read
-a word differently, it is in no row.
+`-e` with the value `xp` looks like a shortened `-export-dynamic`. A word that linkers would read
+differently is treated as an unknown option.
 """
 
 import re
@@ -16,7 +16,8 @@ from linkmodel.link.options.table import TOPICS
 
 
 class Arity(Enum):
-    """By the end of a spelling in the table."""
+    """How an option takes its value. Each member's value is the ending of a spelling in the
+    table."""
 
     OPTIONAL = "[=]"
     DISPUTED = "[?]"
@@ -42,7 +43,7 @@ def spellings_of(row: Row) -> Iterator[str]:
 
 
 def _index() -> tuple[dict[str, Row], dict[str, Arity]]:
-    """The rows go by `name`, or by `name=value` if they are for that value only."""
+    """The rows by `name`, or by `name=value` for a row of one value, and the arities by name."""
     rows: dict[str, Row] = {}
     arities, by_ending = {"z": Arity.REQUIRED}, {arity.value: arity for arity in Arity}
     for row in (row for topic in TOPICS.values() for row in topic):
@@ -66,7 +67,7 @@ def row_of(given: Given) -> Row | None:
 
 
 def longer_names(prefix: str) -> list[str]:
-    """Those that GNU ld might take a shortened name for."""
+    """The options for which GNU ld might take this abbreviation."""
     return [name for name in ARITIES if name.startswith(prefix) and not name.startswith("z:")]
 
 
@@ -115,7 +116,9 @@ def _split(word: str) -> tuple[str, str | None]:
 
 
 def _only_one(candidates: list[str]) -> str:
-    """A name that merely extends another is most often one that GNU ld does not have."""
+    """The option that an abbreviation stands for, or nothing if it is ambiguous.
+
+    A candidate that only extends a shorter one is ignored, since GNU ld usually lacks it."""
     shortest = min(candidates, key=len, default="")
     others = (name for name in candidates if not name.startswith(shortest))
     return shortest if all(ROWS.get(name) is ROWS.get(shortest) for name in others) else ""

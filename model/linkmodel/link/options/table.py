@@ -94,20 +94,20 @@ _INPUTS = (
     modelled("l= library=", "Searches for a library", Step.LIBRARY),
     modelled("L= library-path=", "Adds a folder to search", library_paths=text),
     modelled("sysroot=", "Sets the folder that `=` stands for", sysroot=text),
-    *switch("as-needed", "no-as-needed", "Lists later libraries only if used", "as_needed"),
-    *switch("whole-archive", "no-whole-archive", "Takes every member", "whole_archive"),
+    *switch("as-needed", "no-as-needed", "Needs later libraries only if used", "as_needed"),
+    *switch("whole-archive", "no-whole-archive", "Extracts every member", "whole_archive"),
     *switch(
         "static Bstatic dn non_shared a=archive", "Bdynamic dy call_shared a=shared a=default",
-        "Takes no shared library from here on", "static",
+        "Links no shared library from here on", "static",
     ),
     modelled("( start-group", "Starts a group of archives to search repeatedly", Step.START_GROUP),
     modelled(") end-group", "Ends the group", Step.END_GROUP),
     modelled("push-state", "Saves the options that apply to later inputs", Step.PUSH_STATE),
-    modelled("pop-state", "Restores them", Step.POP_STATE),
-    modelled("rpath-link=", "Adds a folder in which to find a library's own", rpath_link=text),
+    modelled("pop-state", "Restores the saved options", Step.POP_STATE),
+    modelled("rpath-link=", "Adds a folder for libraries' dependencies", rpath_link=text),
     modelled("nostdlib", "Searches only the folders of `-L`", only_given_paths=True),
     modelled("start-lib", "Treats later objects as an archive's members", Step.START_LIB),
-    modelled("end-lib", "Ends that", Step.END_LIB),
+    modelled("end-lib", "Ends `--start-lib`", Step.END_LIB),
     *switch(
         "dependent-libraries", "no-dependent-libraries", "Adds the libraries that objects name",
         "dependent_libraries",
@@ -125,7 +125,7 @@ _INPUTS = (
     modelled("b= format=", "Links later inputs as plain data, or as usual", is_binary=input_format),
     *switch(
         "copy-dt-needed-entries add-needed", "no-copy-dt-needed-entries no-add-needed",
-        "Lets the libraries that later ones need serve names too", "brings_needed",
+        "Lets later libraries' dependencies define symbols too", "brings_needed",
     ),
     modelled("remap-inputs= remap-inputs-file=", "Replaces later inputs with others", Step.REMAP),
     modelled("chroot=", "Looks for absolute paths below a folder", chroot=text),
@@ -134,51 +134,51 @@ _INPUTS = (
 )
 
 _RESOLUTION = (
-    modelled("u= undefined=", "Adds a reference to a name", undefined=text),
-    modelled("require-defined=", "Adds a reference that must be met", require_defined=text),
+    modelled("u= undefined=", "Adds a reference to a symbol", undefined=text),
+    modelled("require-defined=", "Requires a symbol to be defined", require_defined=text),
     modelled("wrap=", "Diverts references to `__wrap_NAME`", wrap=text),
-    modelled("defsym=", "Defines a name", defsym=assignment),
+    modelled("defsym=", "Defines a symbol", defsym=assignment),
     *switch(
         "allow-multiple-definition z:muldefs", "no-allow-multiple-definition",
         "Lets the first of two definitions win", "allow_multiple_definition",
     ),
     *switch(
-        "z:undefs z:nodefs", "z:defs no-undefined", "Lets objects leave names open",
+        "z:undefs z:nodefs", "z:defs no-undefined", "Lets objects have undefined symbols",
         "allow_undefined",
     ),
     *switch(
         "allow-shlib-undefined", "no-allow-shlib-undefined",
-        "Lets shared libraries leave names open", "allow_shlib_undefined",
+        "Lets shared libraries have undefined symbols", "allow_shlib_undefined",
     ),
     *switch(
         "fortran-common", "no-fortran-common",
-        "Takes a member that initialises a COMMON name", "fortran_common",
+        "Extracts a member that initialises a COMMON symbol", "fortran_common",
     ),
-    modelled("d dc dp define-common", "Allocates COMMON names under `-r`", define_common=True),
+    modelled("d dc dp define-common", "Allocates COMMONs under `-r`", define_common=True),
     modelled(
-        "unresolved-symbols=", "Says which of the two may leave names open",
+        "unresolved-symbols=", "Says whether objects or libraries may have undefined symbols",
         allow_undefined=lambda given: _METHOD(given) in ("ignore-all", "ignore-in-object-files"),
         allow_shlib_undefined=lambda given: given.value in ("ignore-all", "ignore-in-shared-libs"),
     ),
     *switch(
         "warn-unresolved-symbols", "error-unresolved-symbols",
-        "Makes an undefined name a warning", "warn_unresolved",
+        "Makes an undefined symbol a warning", "warn_unresolved",
     ),
-    modelled("ignore-unresolved-symbol=", "Lets one name stay open", allowed_undefined=text),
+    modelled("ignore-unresolved-symbol=", "Lets a symbol stay undefined", allowed_undefined=text),
     modelled(
         "noinhibit-exec noinhibit_exec",
-        "Writes an output despite errors. A fault that may have been such an error is not blamed",
+        "Writes an output despite errors. A fault that may come from such an error is not blamed",
         ignores_errors=True,
     ),
     modelled("undefined-glob=", "Adds a reference to each name that matches", undefined_globs=text),
     *switch("gnu-unique", "no-gnu-unique", "Keeps the binding `STB_GNU_UNIQUE`", "gnu_unique"),
     request(
-        "z:start-stop-visibility= z:start_stop_visibility=", "Sets who sees `__start_NAME`",
+        "z:start-stop-visibility= z:start_stop_visibility=", "Sets `__start_NAME`'s visibility",
         one_of("default", "protected", "hidden", "internal"),
     ),
-    unchecked("weak-unresolved-symbols", "Makes undefined names weak"),
-    unchecked("no-define-common", "Leaves COMMON names for another module to allocate"),
-    unchecked("disable-multiple-abs-defs", "Refuses a name of `-R` that is defined again"),
+    unchecked("weak-unresolved-symbols", "Makes undefined symbols weak"),
+    unchecked("no-define-common", "Leaves COMMON symbols for another module to allocate"),
+    unchecked("disable-multiple-abs-defs", "Refuses a second definition of a symbol from `-R`"),
     request("start-stop", "Defines bounds for every output section"),
     unchecked("z:noreloc-overflow", "Lets a relocation overflow"),
 )
@@ -201,7 +201,7 @@ _CONTENTS = (
         "build-id[=]", "Adds a note that identifies the build",
         build_id=lambda given: given.value or "default",
     ),
-    modelled("build-id=none no-build-id", "Adds no such note", build_id=None),
+    modelled("build-id=none no-build-id", "Adds no build id", build_id=None),
     no_effect(
         "build-id-chunk-size-for-treehash= build-id-min-file-size-for-treehash=",
         "Tunes the hash of the build id",
@@ -211,7 +211,7 @@ _CONTENTS = (
     withdraws("X discard-locals discard-none", "discard-all")._replace(
         says="Keeps local symbols in `.symtab`. Whether it keeps temporary ones is not checked"
     ),
-    request("retain-symbols-file=", "Keeps only the listed names in `.symtab`"),
+    request("retain-symbols-file=", "Keeps only the listed symbols in `.symtab`"),
     request("gdb-index", "Indexes the debug sections for gdb"),
     withdraws("no-gdb-index", "gdb-index"),
     request("debug-names", "Merges the indexes in `.debug_names`"),
@@ -226,12 +226,12 @@ _CONTENTS = (
     ),
     request("z:nosectionheader", "Leaves out the section headers"),
     withdraws("z:sectionheader", "z:nosectionheader"),
-    request("keep-unique=", "Keeps one name from being folded"),
+    request("keep-unique=", "Keeps a symbol's section from being folded"),
     modelled(
         "ignore-data-address-equality ignore-function-address-equality",
-        "Lets folding give two names one address",
+        "Lets folding give two symbols one address",
     ),
-    modelled("gc-keep-exported", "Keeps the sections of all visible names", keep_exported=True),
+    modelled("gc-keep-exported", "Keeps all visible symbols' sections", keep_exported=True),
     modelled("force-group-allocation", "Dissolves section groups under `-r`", keep_groups=False),
     no_effect(
         "[no-]strip-discarded [no-]emit-stub-syms",
@@ -253,7 +253,7 @@ _CONTENTS = (
     unchecked("no-ctors-in-init-array", "Keeps `.ctors` apart from `.init_array`"),
     unverified("z:unique-symbol", "Renames local symbols that share a name"),
     request(
-        "z:common z:nocommon", "Chooses the symbol type of COMMON names",
+        "z:common z:nocommon", "Chooses the type of COMMON symbols",
         lambda given: given.name.removeprefix("z:"),
     ),
     unchecked("strip-debug-gdb strip-debug-non-line", "Leaves out some debug sections"),
@@ -269,39 +269,39 @@ _DYNAMIC = (
     modelled("no-dynamic-linker", "Asks for no interpreter", no_interpreter=True),
     modelled("h= soname=", "Sets `DT_SONAME`", soname=text),
     modelled("rpath=", "Adds a folder for the loader to search", rpath=text),
-    *switch("enable-new-dtags", "disable-new-dtags", "Puts that in `DT_RUNPATH`", "new_dtags"),
-    *switch("E export-dynamic", "no-export-dynamic", "Exports every name", "export_dynamic"),
-    modelled("export-dynamic-symbol=", "Exports the names that match", export_symbols=text),
-    modelled("export-dynamic-symbol-list=", "Exports those that a file lists", export_lists=text),
+    *switch("enable-new-dtags", "disable-new-dtags", "Uses `DT_RUNPATH`", "new_dtags"),
+    *switch("E export-dynamic", "no-export-dynamic", "Exports every symbol", "export_dynamic"),
+    modelled("export-dynamic-symbol=", "Exports the symbols that match", export_symbols=text),
+    modelled("export-dynamic-symbol-list=", "Exports a file's list of symbols", export_lists=text),
     modelled("dynamic-list-data", "Exports every variable", export_data=True),
     modelled("dynamic-list-cpp-new", "Exports `new` and `delete`", export_symbols="_Z[nd][wal]*"),
     modelled("dynamic-list-cpp-typeinfo", "Exports C++ type data", export_symbols="_ZT[IS]*"),
-    modelled("dynamic-list=", "Lists the names that stay preemptible", dynamic_lists=text),
-    modelled("version-script=", "Gives names versions, or hides them", version_scripts=text),
+    modelled("dynamic-list=", "Lists the symbols that stay preemptible", dynamic_lists=text),
+    modelled("version-script=", "Gives symbols versions, or hides them", version_scripts=text),
     *switch(
         "undefined-version", "no-undefined-version",
-        "Lets that script name what nothing defines", "undefined_version",
+        "Lets a version script name an undefined symbol", "undefined_version",
     ),
-    modelled("default-symver", "Gives other exports a version too", default_version=True),
-    modelled("exclude-libs=", "Hides the names of these archives", exclude_libs=text),
+    modelled("default-symver", "Gives all exports a version", default_version=True),
+    modelled("exclude-libs=", "Hides the symbols of these archives", exclude_libs=text),
     modelled(
-        "Bsymbolic Bsymbolic-non-weak", "Binds a library's references to its own names",
+        "Bsymbolic Bsymbolic-non-weak", "Binds a library's references to its own definitions",
         symbolic="all", symbolic_weak=lambda given: "weak" not in given.name,
     ),
     modelled(
-        "Bsymbolic-functions Bsymbolic-non-weak-functions", "Does so for functions",
+        "Bsymbolic-functions Bsymbolic-non-weak-functions", "Binds only functions in that way",
         symbolic="functions", symbolic_weak=lambda given: "weak" not in given.name,
     ),
-    modelled("Bno-symbolic", "Does so for none", symbolic="none"),
-    *switch("z:now", "z:lazy", "Has the loader bind every name at start-up", "bind_now"),
+    modelled("Bno-symbolic", "Undoes `-Bsymbolic`", symbolic="none"),
+    *switch("z:now", "z:lazy", "Has the loader bind every symbol at start-up", "bind_now"),
     *switch("z:notext z:textoff", "z:text", "Lets the loader patch code", "text_relocations"),
     *switch("z:copyreloc", "z:nocopyreloc", "Allows copy relocations", "copy_relocations"),
     *switch(
         "z:dynamic-undefined-weak", "z:nodynamic-undefined-weak",
-        "Leaves weak undefined names to the loader", "dynamic_undefined_weak",
+        "Leaves weak undefined symbols to the loader", "dynamic_undefined_weak",
     ),
     modelled("hash-style=", "Chooses the hash tables", hash_style=only("sysv", "gnu", "both")),
-    unchecked("hash-style=none", "Leaves out both, so that no loader can look up a name"),
+    unchecked("hash-style=none", "Leaves out both tables, so that no loader can look up a symbol"),
     *switch(
         "z:pack-relative-relocs", "z:nopack-relative-relocs",
         "Packs relative relocations in `DT_RELR`", "pack_relative_relocations",
@@ -314,9 +314,9 @@ _DYNAMIC = (
         "pack-dyn-relocs=relr", "Packs relative relocations in `DT_RELR`",
         pack_relative_relocations=True, pack_for_android=False,
     ),
-    modelled("pack-dyn-relocs=android", "Packs them in Android's form", pack_for_android=True),
+    modelled("pack-dyn-relocs=android", "Uses Android's packed table", pack_for_android=True),
     modelled(
-        "pack-dyn-relocs=android+relr", "Does both",
+        "pack-dyn-relocs=android+relr", "Uses both packed forms",
         pack_relative_relocations=True, pack_for_android=True,
     ),
     *switch(
@@ -333,11 +333,11 @@ _DYNAMIC = (
     request("apply-dynamic-relocs", "Also stores the addends of relative relocations"),
     withdraws("no-apply-dynamic-relocs", "apply-dynamic-relocs"),
     request("filter= F=", "Makes the library a filter for another"),
-    request("auxiliary= f=", "Does so, but lets the other be absent"),
+    request("auxiliary= f=", "Makes it a filter for a library that may be absent"),
     request("audit=", "Names a library that audits the loader"),
-    request("depaudit= P=", "Names one for the sake of a needed library"),
+    request("depaudit= P=", "Names an auditor for the output's dependencies"),
     request("z:rodynamic", "Makes the dynamic section read-only"),
-    unchecked("default-imported-symver", "Gives imported names a version likewise"),
+    unchecked("default-imported-symver", "Gives unversioned imports a version"),
     unchecked("version-exports-section=", "Takes the exports from the section `.exports`"),
     unchecked("z:unique Bgroup", "Sets a flag that glibc does not read"),
     request("spare-dynamic-tags=", "Leaves room in the dynamic section", matching(INTEGER)),
@@ -353,7 +353,7 @@ _DYNAMIC = (
 _LAYOUT = (
     modelled("T= script=", "Reads a linker script", Step.SCRIPT),
     modelled("image-base=", "Sets the address of the first segment", image_base=number),
-    modelled("Ttext-segment=", "Does the same", image_base=address),
+    modelled("Ttext-segment=", "Does the same, in hexadecimal", image_base=address),
     modelled(
         "section-start= Ttext= Tdata= Tbss=", "Sets a section's address",
         section_starts=section_start,
@@ -368,10 +368,10 @@ _LAYOUT = (
     request("z:nognustack", "Leaves out `PT_GNU_STACK`", executable_stack=None),
     request("z:wxneeded", "Adds OpenBSD's mark for writable code"),
     request("z:nobtcfi", "Adds OpenBSD's mark for code without landing pads"),
-    request("spare-program-headers=", "Leaves room for more of them", matching(INTEGER)),
+    request("spare-program-headers=", "Leaves room for more program headers", matching(INTEGER)),
     request("execute-only", "Makes code unreadable"),
     withdraws("no-execute-only", "execute-only"),
-    request("symbol-ordering-file=", "Orders sections by the names that a file lists"),
+    request("symbol-ordering-file=", "Orders sections by the symbols that a file lists"),
     request(
         "shuffle-sections[?] reverse-sections", "Shuffles sections, constructors included",
         lambda given: "*=-1" if given.name == "reverse-sections" else text(given),
@@ -384,7 +384,7 @@ _LAYOUT = (
     modelled("z:stack-size=", "Sets the size of the stack", stack_size=number),
     modelled("z:separate-code", "Keeps data out of executable pages", layout_options=typed),
     no_effect(
-        "sort-common[=] sort_common", "Sorts COMMON names by alignment, or is ignored",
+        "sort-common[=] sort_common", "Sorts COMMON symbols by alignment, or is ignored",
         sort_common=only("descending", "ascending"),
     ),
     layout(
@@ -438,7 +438,7 @@ _CODE = (
         "Lets a branch to a jump go straight to the last target", "branch_to_branch",
     ),
     modelled(
-        "O= optimize=", "Spends more time on a smaller output. From 2 on it allows that too",
+        "O= optimize=", "Spends more time on a smaller output. `-O2` allows `--branch-to-branch`",
         optimisation=lambda given: int(given.value) if text(given).isdecimal() else 0,
     ),
     request("no-relax-gp", "Keeps RISC-V code from reaching data through `gp`"),
@@ -451,7 +451,7 @@ _CODE = (
         layout_options="--fix-cortex-a53-843419",
     ),
     withdraws("no-fix-cortex-a53-843419", "fix-cortex-a53-843419"),
-    request("fix-cortex-a53-835769", "Avoids another such sequence"),
+    request("fix-cortex-a53-835769", "Avoids another sequence that Cortex-A53 gets wrong"),
     withdraws("no-fix-cortex-a53-835769", "fix-cortex-a53-835769"),
     request(
         "z:call-nop=", "Chooses the byte that pads a relaxed call",
@@ -504,7 +504,7 @@ _PROTECTIONS = (
     modelled("z:force-bti", "Claims BTI likewise", forced_features="BTI"),
     modelled("z:x86-64-baseline", "Marks the output as needing x86-64", isa_level=1),
     modelled(
-        "z:x86-64-v2 z:x86-64-v3 z:x86-64-v4", "Marks it as needing a later level",
+        "z:x86-64-v2 z:x86-64-v3 z:x86-64-v4", "Marks the output as needing a later level",
         isa_level=lambda given: int(given.name[-1]),
     ),
     request("error-execstack", "Makes the warning about an executable stack an error"),
@@ -544,8 +544,8 @@ _PROTECTIONS = (
         "android-memtag-mode=", "Asks Android's loader to check memory tags",
         memory_tagging=one_of("none", "async", "sync"),
     ),
-    *switch("android-memtag-heap", "no-android-memtag-heap", "Has it tag the heap", "tag_heap"),
-    *switch("android-memtag-stack", "no-android-memtag-stack", "And the stack", "tag_stack"),
+    *switch("android-memtag-heap", "no-android-memtag-heap", "Tags the heap", "tag_heap"),
+    *switch("android-memtag-stack", "no-android-memtag-stack", "Tags the stack", "tag_stack"),
 )
 
 _LTO = (
@@ -566,16 +566,16 @@ _LTO = (
         " thinlto-remote-compiler= thinlto-remote-compiler-arg="
         " thinlto-remote-compiler-prepend-arg= thinlto-object-suffix-replace="
         " thinlto-prefix-replace=",
-        "Says how and where that compiler runs",
+        "Says how and where LTO's compiler runs",
     ),
     no_effect(
         "save-temps[=] plugin-save-temps lto-debug-pass-manager [no-]lto-pgo-warn-mismatch"
         " opt-remarks-format= opt-remarks-passes= opt-remarks-hotness-threshold="
         " opt-remarks-with-hotness thinlto-emit-imports-files thinlto-emit-index-files",
-        "Has that compiler say or keep more",
+        "Has LTO's compiler report more, or keep its files",
     ),
     no_effect(
-        "lto-obj-path= thinlto-cache-dir= opt-remarks-filename=", "Names a place for it to write",
+        "lto-obj-path= thinlto-cache-dir= opt-remarks-filename=", "Names a path for LTO to write",
         side_outputs=text,
     ),
     no_effect("no-fat-lto-objects", "Asks for the default"),
@@ -594,8 +594,12 @@ _REPORTS = (
     no_effect(
         "dependency-file=", "Writes a rule for `make`", dependency_file=text, side_outputs=text
     ),
-    no_effect("y= trace-symbol=", "Prints the files that mention a name", trace_symbols=text),
-    *switch("fatal-warnings", "no-fatal-warnings", "Lets any warning refuse", "fatal_warnings"),
+    no_effect("y= trace-symbol=", "Prints the files that mention a symbol", trace_symbols=text),
+    *switch("fatal-warnings", "no-fatal-warnings", "Makes each warning an error", "fatal_warnings"),
+    *switch(
+        "warn-common", "no-warn-common", "Warns if a COMMON symbol has another definition",
+        "warn_common",
+    ),
     no_effect(
         "why-extract= print-archive-stats= print-symbol-order= print-symbol-counts= reproduce="
         " time-trace[=] time-trace-file= print-gc-sections[=] stats[=]",
@@ -609,7 +613,7 @@ _REPORTS = (
         "Chooses what is reported",
     ),
     no_effect(
-        "w no-warnings [no-]warn-common warn-once [no-]warn-execstack warn-execstack-objects"
+        "w no-warnings warn-once [no-]warn-execstack warn-execstack-objects"
         " [no-]warn-rwx-segments warn-textrel [no-]warn-shared-textrel [no-]warn-ifunc-textrel"
         " [no-]warn-backrefs warn-backrefs-exclude= [no-]warn-constructors warn-multiple-gp"
         " warn-section-align warn-alternate-em [no-]warn-search-mismatch [no-]warn-drop-version"
@@ -629,7 +633,7 @@ _REPORTS = (
         " reduce-memory-overheads max-cache-size= [no-]keep-files-mapped [no-]map-whole-files"
         " [no-]mmap-output-file [no-]posix-fallocate preread-archive-symbols"
         " [no-]check-dynamic-relocations",
-        "Chooses how the linker goes about its work",
+        "Chooses how the linker uses threads, memory and files",
     ),
     no_effect(
         "g Qy qmagic assert= flto[=] flto-partition= fuse-ld= nodefaultlibs z:buildd",

@@ -13,7 +13,7 @@ from linkmodel.arch.table import Arch, RelocationType
 from linkmodel.formats.elf.abi import SHF, SHT
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.tables import Numbers
-from linkmodel.formats.errors import InvalidFormat, UnsupportedFormat
+from linkmodel.formats.errors import UnsupportedFormat
 from linkmodel.link.columns import (
     NONE,
     InputColumns,
@@ -132,13 +132,10 @@ def _room_needed(row: RelocationType) -> int:
 
 def _has_room_for_sites(arch: Arch, section: Section) -> bool:
     """Raises UnsupportedFormat for a relocation that the model does not know."""
-    types = arch.dynamic
     for relocation in section.relocations:
         row = arch.relocations.get(relocation.type)
         if row is None:
-            is_for_loader = relocation.type in (types.relative, types.copy, types.jump_slot)
-            error = InvalidFormat if is_for_loader else UnsupportedFormat
-            raise error(f"{section} uses {arch.relocation_name(relocation.type)}")
+            raise UnsupportedFormat(f"{section} uses {arch.relocation_name(relocation.type)}")
         if relocation.addend and relocation.type in arch.without_addend:
             raise UnsupportedFormat(f"{section} uses {row.name} with an addend")
         if relocation.offset + row.size > len(section.data) and not section.is_compressed:

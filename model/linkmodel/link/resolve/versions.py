@@ -119,8 +119,7 @@ class Versions:
                 )
                 message = f"the version script names {name}, which nothing defines"
                 error = LinkError(ErrorKind.VERSION, "version.script", message, name)
-                is_asked = self.command.undefined_version is False  # GNU ld skips local names.
-                yield error if is_certain else error.violation() if is_asked else error.permitted()
+                yield error if is_certain else error.permitted()
 
 
 def _check_declared(defined: Sequence[ResolvedSymbol], declared: set[str]) -> Iterator[LinkError]:

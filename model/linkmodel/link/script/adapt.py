@@ -1,8 +1,8 @@
-"""An input section takes on what its output section says of it.
+"""Applies an output section's attributes to its input sections.
 
-`SUBALIGN` replaces its alignment, and `READONLY` its permissions. One that is not marked to be
-loaded is loaded all the same if it goes among those that are. Each such object is read again with
-its section headers changed, so that no later phase needs to know.
+`SUBALIGN` replaces an input's alignment, and `READONLY` its permissions. An input without SHF_ALLOC
+is loaded if it is placed among inputs that have it. Each affected object is read again with its
+section headers changed, so that no later phase has to know about this.
 """
 
 from collections import defaultdict
@@ -31,7 +31,7 @@ def changes(matches: Mapping[Member, Match], known: Evaluator) -> Iterator[tuple
     for output, sections in homes.items():
         align = None if output.subalign is None else known.number(output.subalign)
         if align is not None and not (isinstance(align, int) and align.bit_count() <= 1):
-            raise Unsupported(f"{output.where} has a SUBALIGN that is no plain power of two")
+            raise Unsupported(f"{output.where} has a SUBALIGN that is not a constant power of two")
         is_loaded = any(section.is_loaded for section in sections)
         if not is_loaded and any(isinstance(statement, Data) for statement in output.body):
             is_loaded = known.choices.choose("script-data-allocates", output.where, True, False)

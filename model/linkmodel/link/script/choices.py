@@ -1,4 +1,5 @@
-"""Where linkers read a script differently, the dialect decides, and the user is told."""
+"""Where linkers read a script differently, the dialect decides. This module records each such
+choice, so that the user can be told that the script is not portable."""
 
 from typing import TypeVar
 
@@ -14,7 +15,8 @@ class Choices:
         """Each choice that has mattered, with the first place in a script where it did."""
 
     def choose(self, choice: str, where: str, *outcomes: _Outcome) -> _Outcome:
-        """There is an outcome for each answer. If they are all the same, nothing is asked."""
+        """The outcome for the dialect's answer. If all outcomes are equal, the dialect is not
+        asked."""
         if all(outcome == outcomes[0] for outcome in outcomes):
             return outcomes[0]
         self.made.setdefault(choice, where)

@@ -27,13 +27,13 @@ ABSOLUTE = Base("", 0)
 
 class Value(NamedTuple):
     number: Number
-    """For an address, the whole address."""
+    """For an address, this includes the start of its section."""
     base: Base | None = None
     """None for a plain number."""
 
 
 class Evaluator:
-    """It knows the operators and the regions. A subclass adds the symbols and the sections."""
+    """Evaluates operators and regions. A subclass supplies the symbols and the sections."""
 
     def __init__(self, script: Script, choices: Choices) -> None:
         self.script, self.choices = script, choices
@@ -53,16 +53,16 @@ class Evaluator:
         return Value(ANY)
 
     def call(self, function: str, arguments: tuple[Expression, ...]) -> Value:
-        """For the functions that depend on how a linker lays out segments."""
+        """Evaluates `ASSERT`, and the functions that depend on how a linker lays out segments."""
         return Value(ANY)
 
     def fail(self, kind: ErrorKind, rule: str, message: str, is_sure: bool | None = True) -> None:
-        """If it is not sure, the error is only permitted."""
+        """Records an error, which is only permitted unless `is_sure` is True."""
         error = LinkError(kind, rule, f"{self.where}: {message}")
         self.errors[error if is_sure else error.permitted()] = None
 
     def number(self, expression: Expression) -> Number:
-        """As if it stood outside any output section, as all do but assignments and assertions."""
+        """Evaluates as if outside any output section, as for all but assignments and assertions."""
         saved = self.section, self._uses_offsets, self._has_used_offsets
         self.section = ABSOLUTE
         value = self.value(expression)
@@ -70,6 +70,7 @@ class Evaluator:
         return value.number
 
     def value(self, expression: Expression) -> Value:
+        """Evaluates both as GNU ld and as lld would, and lets the dialect choose if they differ."""
         self._uses_offsets, self._has_used_offsets = True, False
         by_offset = self._evaluate(expression)
         if not self._has_used_offsets:
@@ -81,7 +82,7 @@ class Evaluator:
         return self.choices.choose("script-address-arithmetic", self.where, by_offset, flat)
 
     def assigned(self, name: str, expression: Expression) -> Value:
-        """What an assignment gives the name."""
+        """The value that an assignment gives to the symbol, or to the location counter."""
         value = self.value(expression)
         if value.base or self.section is ABSOLUTE:
             return Value(value.number, value.base or ABSOLUTE)
@@ -92,7 +93,8 @@ class Evaluator:
         return Value(value.number, ABSOLUTE)
 
     def chosen_branch(self, expression: Expression) -> Expression:
-        """The other branch of `a ? b : c` is never looked at, so it may use what is undefined."""
+        """The branch of `a ? b : c` that is taken, if known. The other may use undefined
+        symbols."""
         if isinstance(expression, Operation) and expression.operator == "?":
             condition, if_true, if_false = expression.operands
             if (holds := truth(self._evaluate(condition).number)) is not None:
@@ -165,12 +167,14 @@ class Evaluator:
             result = self._plain(0).base
         is_a_move = (sign == "+" and is_mixed) or (sign == "-" and left.base)
         if is_a_move or (not is_mixed and sign in ("MAX", "MIN", *COMPARISONS[:6])):
-            base = None  # Offsets would give the same.
+            base = None  # The result is the same for offsets as for addresses.
         return self._on_offsets(sign, [left, right], base, result)
 
     def _on_offsets(
         self, sign: str, operands: list[Value], base: Base | None, result: Base | None
     ) -> Value:
+        """Applies an operator as GNU ld does: to the offsets from `base`, giving one from
+        `result`."""
         if not (self._uses_offsets and base and base.start != 0):
             return Value(self._compute(sign, *(each.number for each in operands)), result)
         self._has_used_offsets = True
@@ -195,6 +199,6 @@ class Evaluator:
 
 
 def _divide(sign: str, left: int, right: int) -> int:
-    """As C does, towards zero."""
+    """Signed division or remainder, rounded towards zero as in C."""
     quotient = abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
     return quotient if sign == "/" else left - quotient * right

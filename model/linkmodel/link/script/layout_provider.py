@@ -1,4 +1,5 @@
-"""What a walk of a script asks of whoever takes it, and what the walk gives back."""
+"""The interface between a walk of a script and its caller: the `LayoutProvider` that the walk
+consults, and the `Outcome` that it returns."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,15 +15,17 @@ from linkmodel.link.symbols import ResolvedSymbol
 
 
 class Room(IntEnum):
+    """Where a section takes up space. Each kind takes more than the one before it."""
+
     NONE = auto()
     PER_THREAD = auto()
-    """Thread-local zeros. Only the threads' copies exist, and they are elsewhere."""
+    """As for `.tbss`, which takes room only in each thread's block, and not in the image."""
     IN_MEMORY = auto()
     IN_FILE = auto()
 
 
 def room_of(kinds: Iterable[tuple[int, int]]) -> Room:
-    """For sections with these types and flags."""
+    """The most room that any of these sections takes, given the type and flags of each."""
 
     def room(type: int, flags: int) -> Room:
         if type != SHT.NOBITS:
@@ -33,7 +36,7 @@ def room_of(kinds: Iterable[tuple[int, int]]) -> Room:
 
 
 class Shape(NamedTuple):
-    """What an output section's inputs make of it."""
+    """The alignment, room and flags that an output section gets from its inputs."""
 
     align: Number
     room: Room
@@ -42,7 +45,7 @@ class Shape(NamedTuple):
 
 
 class Extent(NamedTuple):
-    """Where an output section went."""
+    """The addresses and size of an output section that has been placed."""
 
     start: Number
     size: Number
@@ -62,52 +65,55 @@ class Outcome:
     """The sections from `DATA_SEGMENT_ALIGN` to `DATA_SEGMENT_RELRO_END`."""
     errors: list[LinkError] = field(default_factory=list)
     undecided: list[str] = field(default_factory=list)
-    """Where there are assertions whose truth is not known."""
+    """The file and line of each assertion that may or may not hold."""
     choices: dict[str, str] = field(default_factory=dict)
 
 
 class LayoutProvider(Protocol):
-    """A method that is told what the script implies returns the value to go on with.
+    """Supplies what a script leaves to the linker. The planner, the linker and the audit have one
+    each.
 
-    By default nothing is left open, and what is implied is so."""
+    A method that is given the value `implied` by the script returns the value with which the walk
+    continues. By default that is the implied value."""
 
     unknown: Number = 0
-    """Stands for what the walk has yet to come to."""
+    """The value of a forward reference in the first pass."""
 
     @property
     def gives_addresses(self) -> bool:
-        """It is a linker, to which nothing stays unknown."""
+        """Whether the provider is a linker, so that every value is exact."""
         return self.unknown == 0
 
     def shape(self, output: OutputRule) -> Shape: ...
 
     def lay(self, rule: InputRule, dot: Number, fill: bytes | None) -> Number:
-        """Lays the rule's inputs from `dot` on, with `fill` between them. Returns their end."""
+        """Places the rule's inputs from `dot` on, with `fill` between them. Returns their end."""
 
     def address_of(self, target: ResolvedSymbol) -> Number:
-        """Of a symbol that the script does not define."""
+        """The address of a symbol that the script does not define."""
 
     def headers_size(self) -> Number:
-        """Of the ELF header and the program headers."""
+        """The size of the ELF header and the program headers."""
 
     def begin(self) -> None:
-        """A pass starts, and what the last one found no longer counts."""
+        """Called at the start of each pass, to forget the results of the last."""
         return
 
     def either(self, ours: Number, *others: Number) -> Number:
-        """A sound linker may take any of these, and the model's takes the first."""
+        """Chooses among values that correct linkers may give. `ld.linkspec` takes the first."""
         return ours
 
     def region(self, output: OutputRule, regions: dict[str, tuple[Number, Number]]) -> str:
-        """Likewise, of regions with their origins and lengths."""
+        """Chooses among regions in the same way. Each comes with its origin and length."""
         return next(iter(regions))
 
     def after_orphans(self, dot: Number, is_load_address: bool = False) -> Number:
-        """Between two output sections, where a linker may put others."""
+        """The location counter after any orphans that a linker may put between two output
+        sections."""
         return dot
 
     def orphan(self, name: str) -> Extent | None:
-        """Where a section that the script does not describe is, if that is known."""
+        """The extent of an output section that the script does not describe, if it is known."""
         return None
 
     def start(self, output: OutputRule, implied: Number) -> Number:
@@ -123,9 +129,9 @@ class LayoutProvider(Protocol):
         return implied
 
     def pad(self, start: Number, end: Number, fill: bytes | None) -> None:
-        """The location counter leaves a gap in a section."""
+        """Called when an assignment to the location counter leaves a gap in a section."""
         return
 
     def store(self, data: Data, address: Number, value: Number) -> Number:
-        """Returns the address to go on with."""
+        """Called for `BYTE`, `LONG` and the like. Returns the address at which the data lies."""
         return address

@@ -1,7 +1,7 @@
-"""Which input goes to which output section.
+"""Decides which output section each input section goes to.
 
-An input belongs to the first rule that matches it (rule script.placement). One that none matches
-is an orphan, and the linker puts it where it likes (rule script.orphan).
+An input belongs to the first rule that matches it (rule script.placement). One that no rule matches
+is an orphan, and the linker chooses its place (rule script.orphan).
 """
 
 import re
@@ -44,12 +44,12 @@ def matches_glob(text: str, pattern: str) -> bool:
 
 class Matcher:
     def __init__(self, outputs: list[OutputRule], paths: Mapping[str, str], choices: Choices):
-        """`paths` has each file's name as the command spells it, which is what a pattern sees."""
+        """`paths` gives each file's name as the command spells it, which is what patterns match."""
         self._outputs, self._paths, self._choices = outputs, paths, choices
         self.disabled: set[OutputRule] = set()
         found = (Match(o, r, p) for o in outputs for r in o.input_rules for p in r.patterns)
         self._matches = sorted(found, key=lambda match: match.rule.rank)
-        # A link may have very many names, so each is tried only on patterns that start as it does.
+        # A link may have very many section names, so patterns are indexed by their literal prefix.
         self._by_prefix: defaultdict[str, list[int]] = defaultdict(list)
         for number, match in enumerate(self._matches):
             self._by_prefix[re.split(r"[*?[\\]", match.pattern.name)[0]].append(number)
@@ -89,7 +89,10 @@ class Matcher:
                     yield match
 
     def for_table(self, name: str) -> Iterator[Match]:
-        """Where a table may go. Some linkers count it to one of the objects, and some to none."""
+        """The rules that may take a section that the linker makes.
+
+        Some linkers attribute such a section to an input file, so any rule may match it, up to the
+        first that matches all files."""
         for match in (each for each in self._by_name(name) if each.output not in self.disabled):
             yield match
             rule = match.rule

@@ -1,7 +1,7 @@
 """The order of the inputs that one rule takes (rules script.placement and script.sort).
 
-It is the order of the link, unless the rule sorts them. Some of it is left to the linker: where
-COMMON variables go, and in which order it has taken the members of an archive.
+They keep the order of the link, unless the rule sorts them. Two things are left to the linker: the
+order of COMMON symbols, and the order in which it extracts an archive's members.
 """
 
 from collections.abc import Collection, Mapping
@@ -18,12 +18,12 @@ from linkmodel.link.script.matching import archive_and_name, name_of
 from linkmodel.link.script_plan import Member
 
 _SORTS = ("name", "alignment")
-"""Those that `--sort-section` can ask for."""
+"""The sort keys that `--sort-section` can ask for."""
 
 
 class Order(NamedTuple):
     loose_files: Collection[str]
-    """Those whose place in the link is open."""
+    """The files whose position in the link order depends on the linker."""
     own_aligns: Mapping[Member, int]
     default_sort: str | None
     choices: Choices
@@ -31,9 +31,10 @@ class Order(NamedTuple):
     def of(
         self, rule: InputRule, patterns: Mapping[Member, SectionPattern]
     ) -> tuple[list[Member], list[Member]]:
-        """All in the model's order, and those of them that every linker must keep in that order.
+        """The rule's inputs in the model's order, and those that every linker must keep in that
+        order.
 
-        `patterns` has the rule's members, each with the pattern that it matches."""
+        `patterns` has each input with the pattern that it matches."""
         members = list(patterns)
         sorts = {pattern: self._sorts(pattern) for pattern in set(patterns.values())}
         groups, is_mixed = _groups(rule), len(set(sorts.values())) > 1
@@ -47,24 +48,22 @@ class Order(NamedTuple):
 
         is_same = not is_mixed and sorted(members, key=together) == sorted(members, key=apart)
         is_together = self.choices.choose("script-sort-patterns", rule.where, not is_same, False)
-        if is_together and is_mixed:  # GNU ld then sorts some into a list that is not sorted.
+        if is_together and is_mixed:  # GNU ld then inserts the sorted inputs among the unsorted.
             return sorted(members, key=apart), []
         key = together if is_together else apart
         ordered = sorted(members, key=key)
+        by_priority = any("priority" in each for each in sorts.values())
         fixed: list[Member] = []
         for _, group in groupby(ordered, key):
             equals = [m for m in group if isinstance(m, Section) and not m.flags & SHF.LINK_ORDER]
-            if (
-                any("priority" in each for each in sorts.values())
-                and len({m.name for m in equals}) > 1
-            ):
+            if by_priority and len({m.name for m in equals}) > 1:
                 continue  # GNU ld sorts these by name.
             is_one_file = len({member.file for member in equals}) == 1
             fixed += (m for m in equals if is_one_file or m.file not in self.loose_files)
         return ordered, fixed
 
     def _sorts(self, pattern: SectionPattern) -> tuple[str, ...]:
-        """`--sort-section` orders what the pattern's own sort leaves equal."""
+        """The pattern's sort keys. `--sort-section` adds one to break ties."""
         own, default = pattern.sorts, self.default_sort or ""
         if "none" in own:
             return own[: own.index("none")]

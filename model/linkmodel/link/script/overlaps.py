@@ -1,4 +1,4 @@
-"""Sections that a script puts on top of each other, in memory or in the image that is loaded."""
+"""Finds output sections whose run addresses or load addresses overlap."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -13,12 +13,13 @@ _Span = tuple[Number, Number, OutputRule]
 
 
 def check_overlaps(plan: Plan, outcome: Outcome) -> Iterator[LinkError]:
+    if not plan.command.check_sections:
+        return
     filled = [
         (output, extent)
         for output, extent in outcome.sections.items()
         if extent.is_allocated and extent.room >= Room.IN_MEMORY and extent.size != 0
     ]
-    filled = filled if plan.command.check_sections else []
     running = [(extent.start, extent.size, output) for output, extent in filled]
     starts = [start for start, _, _ in running]
     # GNU ld takes two sections with one address for an overlay, and then allows any overlap.
@@ -29,15 +30,18 @@ def check_overlaps(plan: Plan, outcome: Outcome) -> Iterator[LinkError]:
             error = LinkError(ErrorKind.OVERFLOW, "layout.no-overlap", message)
             yield error if is_sure and not has_overlay else error.permitted()
     loaded = [(e.load_address, e.size, output) for output, e in filled if e.room is Room.IN_FILE]
-    for first, second, is_sure in _overlapping(loaded) if loaded != running else ():
+    if loaded == running:
+        return
+    for first, second, is_sure in _overlapping(loaded):
         message = f"the load addresses of {first.name} and {second.name} overlap"
         error = LinkError(ErrorKind.OVERFLOW, "script.load-address", message)
         yield error if is_sure and not plan.script.source.segments else error.permitted()
 
 
 def _overlapping(spans: list[_Span]) -> Iterator[tuple[OutputRule, OutputRule, bool]]:
-    """With whether it is sure. A section whose start is a range follows another, and so may
-    only run into one whose start is stated."""
+    """The neighbours that may overlap, each pair with whether it surely does.
+
+    A section without a stated address follows the one before it, so it cannot overlap that one."""
     spans = sorted(spans, key=lambda span: low(span[0]))
     for (start, size, first), (other, length, second) in pairwise(spans):
         is_sure = high(other) < low(start) + low(size) and high(start) < low(other) + low(length)

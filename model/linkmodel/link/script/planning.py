@@ -1,4 +1,4 @@
-"""The scripts' part in each phase of planning. A link without one never comes here."""
+"""The steps that a script adds to each phase of planning. Only links with a script import this."""
 
 import re
 from collections import defaultdict
@@ -45,16 +45,16 @@ from linkmodel.link.script_plan import Contents, Match, Member, ScriptPlan, Scri
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkmodel.link.variance.dialect import Dialect
 
-_CUSTOMARY = re.compile(
+_BUILT_IN_INPUTS = re.compile(
     r"COMMON|\.([lst]?(text|data|rodata|bss)|(pre)?init|fini|[cd]tors|eh_frame|gcc_except_table"
     r"|comment|debug|gnu|ARM|interp|got|plt|dyn|note\.gnu)([._1].*)?"
 )
-"""The inputs that GNU ld's built-in script takes."""
+"""The input sections that GNU ld's built-in script places."""
 _END_NAMES = ("end", "etext", "edata", "bss_start")
 _BLOB_ALIGN = 8
-"""lld aligns a file of `-b binary` so, and GNU ld not at all."""
+"""lld gives a `-b binary` input this alignment, and GNU ld gives it none."""
 # Discarding one of these tables undoes the option that asks for it.
-_UNASKED: dict[str, dict[str, object]] = {
+_OPTIONS_UNDONE: dict[str, dict[str, object]] = {
     ".eh_frame_hdr": {"eh_frame_hdr": False},
     ".note.gnu.build-id": {"build_id": None},
     ".note.package": {"package_metadata": None},
@@ -65,7 +65,7 @@ _UNASKED: dict[str, dict[str, object]] = {
 
 
 class ScriptPlanner:
-    """The planner calls its methods in the order in which they stand."""
+    """The planner calls the public methods in the order in which they are defined."""
 
     def __init__(self, command: Command, inputs: Inputs, dialect: Dialect) -> None:
         self._inputs, self._dialect, self._choices = inputs, dialect, Choices(dialect)
@@ -85,7 +85,8 @@ class ScriptPlanner:
             is_flat = self._choices.choose("script-output-format", "-b binary", True, False)
             command = replace(command, is_flat=is_flat)
         self.undefined = command.undefined
-        """The names that are roots. Those in expressions only call for archive members."""
+        """The symbols that are roots for --gc-sections. Those in expressions only extract
+        members."""
         self.command = replace(command, undefined=(*command.undefined, *wanted_names(script)))
         self._matcher = Matcher(script.outputs, inputs.paths, self._choices)
         self._matches: dict[Member, Match] = {}
@@ -93,7 +94,7 @@ class ScriptPlanner:
         self._spills: dict[Member, list[Match]] = {}
         self._discarded: frozenset[Section] = frozenset()
         self._symbols, self._own_aligns = ScriptSymbols(), dict[Member, int]()
-        for name, settings in _UNASKED.items():
+        for name, settings in _OPTIONS_UNDONE.items():
             if (match := self._table_home(name)) and match.output.discards:
                 self.command = replace(self.command, **settings)  # type: ignore[arg-type]
         # Rule script.entry. `_start` is the choice of GNU ld's built-in script.
@@ -105,7 +106,8 @@ class ScriptPlanner:
         return next((each for each in self._matcher.for_table(name) if each.rule.file == "*"), None)
 
     def match(self, files: Collected) -> Collected:
-        """Finds the rule that takes each section. The objects come back as the script has them."""
+        """Finds the rule that takes each section. Returns the objects as `adapt` has changed
+        them."""
         if not self._script.outputs:
             return files
         duplicates = files.discarded or discard_duplicate_groups(files.objects, self._dialect)
@@ -113,8 +115,10 @@ class ScriptPlanner:
         matches = self._matcher.match_all(candidates)
         self._matcher.apply_constraints(matches)
         self._script = replace(self._script, statements=self._enabled(self._script.statements))
-        if self._is_added and any(_CUSTOMARY.fullmatch(name_of(member)) for member in matches):
-            raise Unsupported("SECTIONS that is not given with -T, for what the built-in one takes")
+        if self._is_added and any(
+            _BUILT_IN_INPUTS.fullmatch(name_of(member)) for member in matches
+        ):
+            raise Unsupported("SECTIONS without -T, for inputs that the built-in script places")
 
         changed = dict(changes(matches, Constants(self._script, self._choices, {})))
         if any(section.relocations and not section.is_loaded for section in changed):
@@ -124,7 +128,7 @@ class ScriptPlanner:
         if not changed:
             return files
         new = {file: changed_object(file, changed) for file in files.objects}
-        same = {s: twin for f in new for s, twin in zip(f.sections, new[f].sections, strict=True)}
+        same = {s: copy for f in new for s, copy in zip(f.sections, new[f].sections, strict=True)}
         self._matches = {
             same[section]: matches[section] for section in candidates if section in matches
         }
@@ -139,7 +143,8 @@ class ScriptPlanner:
         )
 
     def _stays_apart(self, member: Member) -> bool:
-        """Under `-r`, GNU ld lets no rule take it, so that a later link can drop its group."""
+        """Under `-r`, GNU ld matches no rule to a group's member, so that a later link can drop
+        it."""
         is_object = self.command.output is Output.RELOCATABLE
         return is_object and self.command.keep_groups and bool(flags_of(member) & SHF.GROUP)
 
@@ -153,7 +158,8 @@ class ScriptPlanner:
         ]
 
     def discard(self, live: dict[Section, ElfFile]) -> None:
-        """Rule script.discard. A section that only describes another goes with it."""
+        """Rule script.discard. An SHF_LINK_ORDER section is discarded with the one that it
+        describes."""
         unwanted = {m for m, match in self._matches.items() if match.output.discards}
         for section, file in live.items():
             is_ordered = section.flags & SHF.LINK_ORDER and section.link < len(file.sections)
@@ -165,12 +171,13 @@ class ScriptPlanner:
         self._candidates = [*live]
 
     def lets_linker_define(self, target: ResolvedSymbol, arch: Arch) -> bool:
-        """GNU ld has `_end` and its like from the built-in script, which `-T` replaces."""
+        """Whether the linker defines the symbol. GNU ld defines `_end` and its like only in its
+        built-in script, which `-T` replaces."""
         name = target.name
         if not (self.replaces_default and is_from_built_in_script(name)):
             return True
         if name == arch.global_pointer and target.weak_reference:
-            # Any value serves, and so does zero from a linker that leaves it undefined.
+            # Any value is right, including zero from a linker that leaves it undefined.
             return True
         is_assigned = any(each.name == name for each in self._script.assignments)
         is_end = self._script.is_complete and name.lstrip("_") in _END_NAMES
@@ -193,13 +200,14 @@ class ScriptPlanner:
         return [*self._symbols.roots, *(each for each in kept if isinstance(each, Section))]
 
     def lost_roots(self) -> set[Section]:
-        """GNU ld keeps constructors from `--gc-sections` only because its built-in script does."""
+        """The constructors that are not roots. GNU ld keeps them only because its built-in script
+        does."""
         found = set(filter(is_constructor, self._candidates)).difference(self.roots())
         found = {section for section in found if section.size and self.replaces_default}
         return self._choices.choose("script-gc-constructors", "--gc-sections", found, set())
 
     def arrange(self, plan: Plan) -> Plan:
-        """Adds what goes where, now that it is known what is live."""
+        """Adds the placement of each section to the plan, once it is known which are live."""
         script, commons = self._script, self._commons(plan)
         placeable: list[Member] = [*self._candidates, *commons]
         matches = self._matches | self._matcher.match_all(commons)
@@ -256,7 +264,8 @@ class ScriptPlanner:
         return replace(plan, unknowns=tuple(find_unknowns(plan)))
 
     def check(self, plan: Plan, uses: Uses | None) -> tuple[list[LinkError | Unknown], int]:
-        """The errors, and a bound that no address and no script's symbol exceeds."""
+        """The errors, and an upper bound on all addresses and on the values of the script's
+        symbols."""
         errors, end = check_layout(plan)
         return [*errors, *(check_uses(plan, uses) if uses is not None else ())], end
 
@@ -290,7 +299,7 @@ class ScriptPlanner:
         return [t.definition for t in plan.symbols.values() if t.definition.kind is Kind.COMMON]
 
     def _commons(self, plan: Plan) -> dict[Member, None]:
-        """Those that `COMMON` stands for. Linkers differ on the large ones of x86-64."""
+        """The symbols that the pattern `COMMON` matches. Linkers differ on x86-64's large ones."""
         large = set()
         if (plan.inputs.symbols.shndx == SHN.X86_64_LCOMMON.value).any():
             symbols = (s for file in plan.objects for s in file.symbols)
@@ -341,7 +350,7 @@ class ScriptPlanner:
             yield rule, Contents(members, (*ordered,), (*fixed,), (*made[rule],))
 
     def _note_choices(self, plan: Plan) -> None:
-        """Those that were made before it could be told whether they matter."""
+        """Records the dialect choices that were made before it was known whether they matter."""
         script, start = plan.script, plan.symbols.get("_start")
         for name in self._inputs.named_by_rules:
             if not name.endswith(".a"):  # Vendors' scripts discard `libc.a(*)`, to no effect.
@@ -357,12 +366,14 @@ class ScriptPlanner:
 
 
 def _is_tbss(member: Member) -> bool:
-    """Only the threads' copies of it exist, so NOLOAD changes nothing."""
+    """Whether it is like `.tbss`, which takes no room in the image, so that NOLOAD changes
+    nothing."""
     return isinstance(member, Section) and member.type == SHT.NOBITS and member.flags & SHF.TLS != 0
 
 
 def _joiners(script: Script, orphans: list[Member]) -> dict[OutputRule, tuple[Member, ...]]:
-    """An orphan joins the output section of its name. Some linkers send `.text.f` to `.text`."""
+    """The orphans that may join each output section, by name. Some linkers put `.text.f` in
+    `.text`."""
     by_name = defaultdict(list)
     for member in (each for each in orphans if each.size or each.align > 1):
         name = name_of(member)
@@ -377,9 +388,11 @@ def _joiners(script: Script, orphans: list[Member]) -> dict[OutputRule, tuple[Me
 
 def _segments_of(script: Script) -> dict[OutputRule, tuple[str, ...]]:
     """Rule script.segments: a section that names none is in those of the section before it."""
+    if not script.segments:
+        return {}
     segments: dict[OutputRule, tuple[str, ...]] = {}
     last: tuple[str, ...] = ()
-    for output in script.outputs if script.segments else ():
+    for output in script.outputs:
         last = output.segments or last
         if last:
             segments[output] = last

@@ -1,11 +1,19 @@
-"""The errors that a script is bound to meet, and those that it may meet, whoever links it."""
+"""Finds the errors for which any linker must, or may, refuse a link with a script."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from linkmodel.formats.script.syntax import Insertion
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unknown, ambiguous
+from linkmodel.link.errors import (
+    ErrorKind,
+    LinkError,
+    PermittedError,
+    Unknown,
+    ambiguous,
+    bad_input,
+)
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import Uses
 from linkmodel.link.script.layout_provider import Outcome, Room
@@ -18,23 +26,21 @@ from linkmodel.link.script.walk import walk
 from linkmodel.link.script_plan import Member, anchor_of
 from linkmodel.link.symbols import Kind
 
-_FAMILY = re.compile(r"\.(text|rodata|data\.rel\.ro|data|bss|tdata|tbss)(?=\.)")
+_FAMILY = re.compile(r"\.(text|rodata|data\.rel\.ro|data|bss|tdata|tbss)(?=\.|$)")
 
 
 def check_layout(plan: Plan) -> tuple[list[LinkError], int]:
-    """The errors, and a bound that no address and no script's symbol exceeds."""
+    """The errors, and an upper bound on all addresses and on the values of the script's symbols."""
     source = plan.script.source
     errors = [*_check_statements(plan), *_check_orphans(plan), *_check_cross_references(plan)]
     errors += [*rare_constructs(plan).values(), *_check_classes(plan)]
     errors += (_permitted(*each) for each in refusable_statements(plan))
-    for name in source.undeclared_regions:  # GNU ld only warns.
-        errors.append(_permitted("script.memory", f"MEMORY has no region {name}").violation())
     if source.obstacles:
         return errors, 1 << 63
     outcome = walk(plan, source.statements, Sketch(plan))
     values = [high(e.start) + high(e.size) for e in outcome.sections.values() if e.is_allocated]
-    waiting = (n for n in outcome.symbols if plan.symbols[n].definition.kind is Kind.LINKER)
-    values += (high(outcome.symbols[name].number) for name in waiting)
+    deferred = (n for n in outcome.symbols if plan.symbols[n].definition.kind is Kind.LINKER)
+    values += (high(outcome.symbols[name].number) for name in deferred)
     errors += (_permitted(*each) for each in refusable_layouts(plan, outcome))
     errors += _check_sizes(plan, outcome)
     return errors + outcome.errors, min(max(values, default=0), 1 << 63)
@@ -45,16 +51,17 @@ def _permitted(rule: str, message: str, symbol: str | None = None) -> PermittedE
 
 
 def _check_sizes(plan: Plan, outcome: Outcome) -> Iterator[LinkError]:
-    """An address has the bits of a word, and so has an offset in the file, which is signed."""
+    """Rule script.address. An address or a file offset has only as many bits as a word."""
     limit, header = 1 << 8 * plan.arch.word_size, plan.arch.elf.ehdr.size
     for output, (start, size, _, _, room, is_allocated) in outcome.sections.items():
         is_stored = room is Room.IN_FILE and not plan.command.is_flat
-        if is_allocated and low(size) and low(start) < limit < low(start) + low(size):
-            message = f"{output.name} runs past the end of the address space"
-            yield _permitted("layout.no-overlap", message).violation()
-        elif is_stored and header + low(size) > min(limit, 1 << 63):
+        if is_stored and header + low(size) > min(limit, 1 << 63):
             message = f"{output.name} is larger than an ELF file can be"
-            yield _permitted("layout.no-overlap", message).violation()
+            yield LinkError(ErrorKind.OVERFLOW, "script.address", message)
+        is_checked = is_allocated and room >= Room.IN_MEMORY and plan.command.check_sections
+        if is_checked and low(start) < limit < low(start) + low(size):
+            message = f"{output.name} runs past the end of the address space"
+            yield LinkError(ErrorKind.OVERFLOW, "script.address", message)
 
 
 def _check_statements(plan: Plan) -> Iterator[LinkError]:
@@ -84,21 +91,28 @@ def _check_classes(plan: Plan) -> Iterator[LinkError]:
     users = Counter(rank for o in source.outputs for rank in {r.rank for r in o.input_rules})
     inserted = [o for s in source.statements if isinstance(s, Insertion) for o in s.statements]
     for output in source.outputs:
-        may_spill = any(users[rule.rank] > 1 for rule in output.input_rules)
-        if may_spill and (output.discards or output in inserted):
-            message = f"{output.where}: a class cannot spill into or out of {output.name}"
-            yield _permitted("script.placement", message).violation()
+        shared = [rule for rule in output.input_rules if users[rule.rank] > 1]
+        if shared and "CLASS" in source.extensions and (output.discards or output in inserted):
+            error = bad_input(f"{output.where}: a class cannot spill into or out of {output.name}")
+            has_sections = any(plan.script.contents[rule].candidates for rule in shared)
+            yield error if has_sections else error.permitted()
 
 
 def _check_orphans(plan: Plan) -> Iterator[LinkError]:
-    """`--orphan-handling=error`. Linkers differ on empty sections, and on their own."""
-    if plan.command.orphan_handling != "error":
+    """`--orphan-handling=error`. Some linkers count their own sections as orphans."""
+    if plan.command.orphan_handling == "error":
+        rule = "script.orphan-handling"
+        yield _permitted(rule, "the linker's own sections may be orphans")
+        yield from (LinkError(ErrorKind.ASSERTION, rule, why) for why in unplaced_sections(plan))
+
+
+def unplaced_sections(plan: Plan) -> Iterator[str]:
+    """A message for each orphan that every linker reports. They differ on empty ones."""
+    if not plan.script.source.is_complete:
         return
-    yield _permitted("script.orphan-handling", "the linker's own sections may be orphans")
-    for member in plan.script.orphans if plan.script.source.is_complete else ():
+    for member in plan.script.orphans:
         if member.size and (member in plan.live or not plan.command.gc_sections):
-            message = f"the script does not place {member.file}:{name_of(member)}"
-            yield LinkError(ErrorKind.ASSERTION, "script.orphan-handling", message)
+            yield f"the script does not place {member.file}:{name_of(member)}"
 
 
 def check_uses(plan: Plan, uses: Uses) -> Iterator[LinkError | Unknown]:
@@ -110,7 +124,7 @@ def check_uses(plan: Plan, uses: Uses) -> Iterator[LinkError | Unknown]:
     if plan.command.is_position_independent:
         anchors = {anchor_of(name) for name in script.symbols.numbers}
         for use in uses.where(lambda use: use.target.definition.anchor in anchors):
-            why = f"{use.target.name}, a number from the layout, which may move with the module"
+            why = f"{use.target.name}, a script's symbol that only some linkers make absolute"
             yield ambiguous(why, use.target.name)
 
 
@@ -119,20 +133,31 @@ def _check_cross_references(plan: Plan) -> Iterator[LinkError]:
     homes = plan.script.homes
     for where, users, targets in plan.script.source.cross_references:
         for section, file in plan.live.items():
-            user = _output_name(plan, section)
+            if (user := _output_name(plan, section)) not in users:
+                continue
             used = (plan.targets[file][each.symbol] for each in section.relocations)
-            for target in dict.fromkeys(used) if user in users else ():
+            for target in dict.fromkeys(used):
                 own = target.definition.section or target.definition
                 is_placed = own in homes or own in plan.live
                 if is_placed and (home := _output_name(plan, own)) in targets and home != user:
                     message = f"{where}: {section} refers to {target.name}, in {home}"
                     error = LinkError(ErrorKind.ASSERTION, "script.cross-references", message)
-                    is_sure = own in homes and (section in homes or user == section.name)
-                    yield error if is_sure else error.violation()
+                    is_sure = _has_sure_output(plan, own) and _has_sure_output(plan, section)
+                    yield error if is_sure else error.permitted()
+
+
+def _has_sure_output(plan: Plan, member: Member) -> bool:
+    """Whether every linker puts it in the output section that `_output_name` gives."""
+    family, command = _FAMILY.match(name_of(member)), plan.command
+    if member in plan.script.homes or not family or family[0] == name_of(member):
+        return True
+    # It is an orphan such as `.text.f`. Some options keep that apart from `.text`.
+    is_apart = command.layout_options or command.requests or command.output is Output.RELOCATABLE
+    return not (is_apart or plan.script.source.is_complete)
 
 
 def _output_name(plan: Plan, member: Member) -> str:
-    """An orphan keeps its name, unless the built-in layout is in force and joins it to others."""
+    """The name of its output section. An orphan keeps its own, except in the built-in layout."""
     if member in plan.script.homes:
         return plan.script.homes[member].name
     family = None if plan.script.source.is_complete else _FAMILY.match(name_of(member))

@@ -1,4 +1,4 @@
-"""Joins what the scripts say with what the command line says, before any object is looked at."""
+"""Combines the scripts with the command line, before any object is examined."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,6 @@ from linkmodel.formats.script.syntax import (
     InputRule,
     Insertion,
     OutputRule,
-    Query,
     Script,
     SectionPattern,
     Statement,
@@ -28,8 +27,9 @@ _LAST_RANK = 10**9
 
 
 def take_defsyms(command: Command, script: Script, choices: Choices) -> tuple[Command, Script]:
-    """`--defsym` is an assignment like any other. The plain ones need no script, unless a script
-    has to do with their names."""
+    """Turns each `--defsym` into an assignment of the script.
+
+    That is skipped if all have the plain form, and the script mentions none of their symbols."""
     assigned = {assignment.name for assignment in script.assignments}
     mentioned = set(assigned)
     for statement, _ in script.flattened():
@@ -47,7 +47,7 @@ def take_defsyms(command: Command, script: Script, choices: Choices) -> tuple[Co
             read_script("--defsym", text, late if is_late else early, _no_file)
     statements = [*early.statements, *script.statements, *late.statements]
     if is_involved and late.statements:
-        # One that is carried out early still has the last word.
+        # Some linkers also evaluate a late --defsym before the script. Its value still wins.
         unassigned = [each for each in late.assignments if each.name not in assigned]
         orders: tuple[Sequence[Statement], ...] = ([], late.statements, unassigned)
         ahead = choices.choose("script-defsym-order", "--defsym", *orders)
@@ -62,7 +62,8 @@ def _no_file(name: str) -> tuple[str, bytes]:
 
 
 def with_options(command: Command, script: Script) -> Script:
-    """Each description as it stands once the options and the other commands have had their say."""
+    """The script, with `--section-start`, `--orphan-handling=discard`, `OVERWRITE_SECTIONS` and
+    region aliases applied to its output sections."""
     overwrites = {output.name: output for output in reversed(script.overwrites)}
     starts, aliases = dict(command.section_starts), script.region_aliases
 
@@ -93,7 +94,7 @@ def with_options(command: Command, script: Script) -> Script:
 
 
 def with_script(command: Command, script: Script) -> Command:
-    """Some commands of a script stand for options. An option that is given too comes first."""
+    """Applies the script's commands that stand for options. The command line takes precedence."""
     settings = script.settings
     if "INHIBIT_COMMON_ALLOCATION" in settings:
         raise Unsupported("INHIBIT_COMMON_ALLOCATION in a linker script")
@@ -112,7 +113,8 @@ def with_script(command: Command, script: Script) -> Command:
 
 
 def ends_with_plain_data(command: Command, script: Script) -> bool:
-    """To GNU ld the last format of the inputs is that of the output too, if nothing names one."""
+    """Whether the last input format is `binary` and no output format is named. GNU ld then writes a
+    binary too."""
     formats = [script.settings.get("TARGET")]
     formats += (given.value for given in command.given if given.name in ("b", "format"))
     is_named = "OUTPUT_FORMAT" in script.settings or command.has("oformat")
@@ -120,8 +122,8 @@ def ends_with_plain_data(command: Command, script: Script) -> bool:
 
 
 def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
-    """What is left says which sections are kept, discarded or not loaded, and which names are
-    defined. It gives no address and no value."""
+    """Reduces a script that the model cannot carry out. The result says which sections are kept,
+    discarded or not loaded, and which symbols are defined, but gives no address or value."""
     names = (replace(assignment, value=DOT) for assignment in script.assignments)
     outputs = (
         OutputRule(
@@ -129,13 +131,8 @@ def drop_layout(script: Script, obstacles: Iterable[str]) -> Script:
         )
         for o in (*script.overwrites, *script.outputs)
     )
-    named = [name for o in script.outputs for name in (o.region, o.load_region) if name]
-    queries = (term for each, _ in script.flattened() for term in terms(each))
-    named += (q.name for q in queries if isinstance(q, Query) and q[0] in ("ORIGIN", "LENGTH"))
-    declared = {*script.regions, *script.region_aliases}
     return replace(
         script,
-        undeclared_regions=tuple(name for name in named if name not in declared),
         statements=[*names, *outputs],
         overwrites=[],
         regions={},

@@ -1,8 +1,8 @@
 """Arithmetic on numbers that may be known only within bounds.
 
-A script does not fix every address. Merged strings take as little room as the linker manages, so
-what follows them lies somewhere in a range, and after `. = ALIGN(8)` at every eighth address of a
-range. Each result here holds every value that its operands could give.
+A script does not fix every address. The size of merged strings depends on the linker, so the next
+section lies somewhere in a range. After `. = ALIGN(8)` it lies at every eighth address of a range.
+Each result here includes every value that its operands could give.
 """
 
 import operator
@@ -10,6 +10,8 @@ from collections.abc import Callable
 from itertools import product
 from math import gcd, prod
 from typing import NamedTuple
+
+from linkmodel.formats.elf.records import align_up
 
 LARGEST = 2**64 - 1
 
@@ -22,7 +24,9 @@ class Range(NamedTuple):
     def __str__(self) -> str:
         if self.low + self.step == self.high:
             return f"{self.low:#x} or {self.high:#x}"
-        bounds = f"{self.low:#x} or later" if _is_open(self) else f"{self.low:#x} to {self.high:#x}"
+        bounds = (
+            f"{self.low:#x} or later" if _is_unbounded(self) else f"{self.low:#x} to {self.high:#x}"
+        )
         return f"{bounds}, in steps of {self.step:#x}" if self.step > 1 else bounds
 
 
@@ -42,9 +46,9 @@ def high(number: Number) -> int:
 
 def between(first: int, last: int, step: int = 1) -> Number:
     last = min(last, LARGEST)
-    return (
-        first if last - first < max(step, 1) else Range(first, last - (last - first) % step, step)
-    )
+    if last - first < max(step, 1):
+        return first
+    return Range(first, last - (last - first) % step, step)
 
 
 def any_of(*numbers: Number) -> Number:
@@ -55,12 +59,12 @@ def any_of(*numbers: Number) -> Number:
 
 
 def widened(number: Number, slack: int) -> Number:
-    """With up to so much more."""
+    """The number, plus anything from zero to `slack`."""
     return between(low(number), high(number) + slack) if slack else number
 
 
 def distance(start: Number, end: Number) -> Number:
-    """Where the end is known not to come before the start."""
+    """`end - start`, where the end is known not to come before the start."""
     if low(end) >= high(start):
         return apply("-", end, start)
     return between(0, high(end) - low(start))
@@ -71,7 +75,7 @@ def admits(number: Number, value: int) -> bool:
 
 
 def truth(number: Number) -> bool | None:
-    """None if it may or may not be zero."""
+    """Whether the number is not zero. None if that is not known."""
     return bool(low(number)) if low(number) or not high(number) else None
 
 
@@ -79,17 +83,13 @@ def spelled(number: Number) -> str:
     return f"{number:#x}" if isinstance(number, int) else str(number)
 
 
-def _is_open(number: Number) -> bool:
-    """It stands for a number with no upper bound."""
+def _is_unbounded(number: Number) -> bool:
+    """Whether it is a range with no upper bound."""
     return isinstance(number, Range) and number.high + number.step > LARGEST
 
 
 def _step(number: Number) -> int:
     return 0 if isinstance(number, int) else number.step
-
-
-def _align(value: int, align: int) -> int:
-    return value + -value % align if align else value
 
 
 _BINARY: dict[str, Callable[[int, int], int]] = {
@@ -111,7 +111,7 @@ _BINARY: dict[str, Callable[[int, int], int]] = {
     ">=": operator.ge,
     "&&": lambda a, b: bool(a and b),
     "||": lambda a, b: bool(a or b),
-    "ALIGN": _align,
+    "ALIGN": align_up,
     "MAX": max,
     "MIN": min,
 }
@@ -138,14 +138,17 @@ def apply(sign: str, *operands: Number) -> Number:
 
 
 def _bound(sign: str, a: Number, b: Number) -> Number:
+    """A range that includes every result of a binary operator, without trying each pair."""
     step = gcd(_step(a), _step(b))
     match sign:
         case "+":
             # A range with no upper bound keeps its lower one, unless a negative number is added.
             is_negative = any(isinstance(each, int) and each >> 63 for each in (a, b))
             first, last = low(a) + low(b), high(a) + high(b)
-            is_open = (_is_open(a) or _is_open(b)) and first <= LARGEST and not is_negative
-            return _wrapped(first, min(last, LARGEST) if is_open else last, step)
+            is_unbounded = (
+                (_is_unbounded(a) or _is_unbounded(b)) and first <= LARGEST and not is_negative
+            )
+            return _wrapped(first, min(last, LARGEST) if is_unbounded else last, step)
         case "-":
             return _wrapped(low(a) - high(b), high(a) - low(b), step)
         case "ALIGN":
@@ -154,9 +157,8 @@ def _bound(sign: str, a: Number, b: Number) -> Number:
             return between(_BINARY[sign](low(a), low(b)), _BINARY[sign](high(a), high(b)))
         case "&" if isinstance(b, int):
             unit = LARGEST - b + 1
-            return (
-                between(low(a) & b, high(a) & b, unit) if unit.bit_count() == 1 else between(0, b)
-            )
+            is_alignment_mask = unit.bit_count() == 1
+            return between(low(a) & b, high(a) & b, unit) if is_alignment_mask else between(0, b)
         case "<" | ">" | "<=" | ">=":
             return any_of(apply(sign, low(a), high(b)), apply(sign, high(a), low(b)))
         case "==" | "!=":
@@ -172,10 +174,10 @@ def _wrapped(first: int, last: int, step: int) -> Number:
 
 def _aligned(value: Number, align: Number) -> Number:
     least, most = max(low(align), 1), max(high(align), 1)
-    first = _align(low(value), least)
+    first = align_up(low(value), least)
     if first > LARGEST:
         return ANY
     if least != most:
         return between(first, high(value) + most, least if least.bit_count() == 1 else 1)
     step = _step(value) if _step(value) % least == 0 else least
-    return between(first, _align(high(value), least), step)
+    return between(first, align_up(high(value), least), step)

@@ -1,4 +1,4 @@
-"""What a script may ask for, and a sound linker may yet refuse. Each is a rule and a message."""
+"""The uses of a script that are valid, but that a correct linker may refuse."""
 
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
@@ -24,7 +24,7 @@ _REACH = 1 << 31
 
 
 def rare_constructs(plan: Plan) -> dict[str, LinkError]:
-    """The refusal that each of the script's extensions permits."""
+    """A permitted error for each construct of the script that only some linkers take."""
     return {
         what: bad_input(f"{where}: not every linker takes {what}").permitted()
         for what, where in plan.script.source.extensions.items()
@@ -34,17 +34,17 @@ def rare_constructs(plan: Plan) -> dict[str, LinkError]:
 def refusable_statements(plan: Plan) -> Iterator[Refusal]:
     script, source = plan.script, plan.script.source
     yield from _of_insertions(plan)
-    for name in script.symbols.final if "OVERLAY" in source.extensions else ():
-        if name.startswith(("__load_start_", "__load_stop_")):
+    for name in script.symbols.final:
+        if "OVERLAY" in source.extensions and name.startswith(("__load_start_", "__load_stop_")):
             yield "script.overlay", f"not every linker defines {name} for an OVERLAY"
     for name in (*script.lost_tables, *filter(script.discards_table, [".shstrtab"])):
         yield "script.discard", f"the script leaves no place for {name}"
     if any(DOT in terms_of(bound) for each in source.regions.values() for bound in each[:2]):
         yield "script.memory", "a region depends on the location counter"
     if script.spills:
-        yield "script.memory", "a section may fit in none of its places"
+        yield "script.memory", "a section may fit in none of the regions that it can spill to"
     for output in source.outputs:
-        yield from _of_mixtures(plan, output)
+        yield from _of_mixed_inputs(plan, output)
     for segment in source.segments:
         if segment.has_file_header or segment.has_program_headers:
             yield "script.segments", f"{segment.where} may leave no room for the headers"
@@ -66,12 +66,19 @@ def _of_insertions(plan: Plan) -> Iterator[Refusal]:
             yield "script.insert", f"{each.where}: the output may have no {each.anchor}"
         is_tls = any(flags_of(member) & SHF.TLS for member in members)
         if is_tls or any(name.startswith((*_RELRO, ".tdata", ".tbss")) for name in names):
-            yield "structure.relro", f"{each.where} may part the sections that RELRO is to cover"
+            yield (
+                "structure.relro",
+                f"{each.where} may separate the sections that RELRO is to cover",
+            )
         if plan.command.non_contiguous_regions:
-            yield "script.insert", f"{each.where}: lld cannot both insert and spill"
+            yield (
+                "script.insert",
+                f"{each.where}: lld refuses INSERT with --enable-non-contiguous-regions",
+            )
 
 
-def _of_mixtures(plan: Plan, output: OutputRule) -> Iterator[Refusal]:
+def _of_mixed_inputs(plan: Plan, output: OutputRule) -> Iterator[Refusal]:
+    """Inputs that some linker refuses to put in one output section."""
     script, where = plan.script, output.where
     members = script.members(output)
     tables = {name for rule in output.input_rules for name in script.contents[rule].tables}
@@ -84,9 +91,8 @@ def _of_mixtures(plan: Plan, output: OutputRule) -> Iterator[Refusal]:
     has_odd_table = any(
         name.startswith((".dyn", ".sym", ".str", ".rel", ".hash")) for name in tables
     )
-    if (len(types) > 1 and types - _PLAIN_TYPES) or (
-        has_odd_table and members and ".dynbss" not in tables
-    ):
+    has_mixed_types = len(types) > 1 and types - _PLAIN_TYPES
+    if has_mixed_types or (has_odd_table and members and ".dynbss" not in tables):
         yield "script.section-type", f"{where} mixes sections of several types"
     if any(script.own_aligns.get(member, 0) > member.align for member in members):
         yield "script.subalign", f"{where} may leave an operand unaligned"
@@ -101,16 +107,13 @@ def refusable_layouts(plan: Plan, outcome: Outcome) -> Iterator[Refusal]:
         elif room is Room.IN_FILE and low(size) >= _REACH:
             yield "layout.no-overlap", f"{output.name} makes the file too large"
     starts = [low(extent.start) for extent in filled.values()]
-    if (
-        any(map(is_eh_frame, plan.live))
-        and max(starts, default=0) - min(starts, default=0) >= _REACH
-    ):
+    span = max(starts, default=0) - min(starts, default=0)
+    if span >= _REACH and any(map(is_eh_frame, plan.live)):
         yield "relocation.overflow", "code may be out of reach of its unwind records"
-    for (first, one), (second, other) in pairwise(filled.items()) if script.segments else ():
+    for (first, one), (second, other) in pairwise(filled.items()):
         is_shared = set(script.segments.get(first, ())) & set(script.segments.get(second, ()))
-        is_back = high(other.start) < low(one.start) or high(other.load_address) < low(
-            one.load_address
-        )
+        is_back = high(other.start) < low(one.start)
+        is_back |= high(other.load_address) < low(one.load_address)
         if is_shared and is_back:
             yield "script.segments", f"{second.name} comes before {first.name}, in one segment"
 
@@ -120,16 +123,16 @@ def refusable_layouts(plan: Plan, outcome: Outcome) -> Iterator[Refusal]:
     def is_relro(output: OutputRule) -> bool:
         return output.name in _RELRO or is_thread_local(output) or output in outcome.relro
 
-    if _is_parted([*filled], is_thread_local, False):
-        yield "structure.tls", "the thread-local sections are not neighbours"
+    if _is_split([*filled], is_thread_local, False):
+        yield "structure.tls", "the thread-local sections are not adjacent"
     orphans = {*map(name_of, script.orphans), *script.orphan_tables}
     has_orphans = not orphans.isdisjoint((*_RELRO, ".tdata", ".tbss"))
-    if plan.command.relro is not False and _is_parted([*filled], is_relro, has_orphans):
-        yield "structure.relro", "the sections that RELRO is to cover may not be neighbours"
+    if plan.command.relro is not False and _is_split([*filled], is_relro, has_orphans):
+        yield "structure.relro", "the sections that RELRO is to cover may not be adjacent"
 
 
-def _is_parted(
+def _is_split(
     outputs: list[OutputRule], belongs: Callable[[OutputRule], bool], has_orphans: bool
 ) -> bool:
-    """One segment has to cover all that belong, so they must be one run."""
+    """Whether the sections that one segment must cover may not be adjacent."""
     return sum(is_own for is_own, _ in groupby(outputs, belongs)) + has_orphans > 1

@@ -1,7 +1,8 @@
 """The regions of MEMORY, and load addresses (rules script.memory and script.load-address).
 
-A program in ROM has its variables' first values there, and copies them to RAM when it starts. Such
-a section runs at one address and is loaded at another, and takes room in two regions.
+A program in ROM stores its variables' initial values there, and copies them to RAM when it starts.
+Such a section runs at one address (its VMA) and is loaded at another (its LMA), so it takes room in
+two regions.
 """
 
 from typing import NamedTuple
@@ -21,7 +22,7 @@ class Placed(NamedTuple):
     region: str | None
     extent: Extent
     padding: Number
-    """What it took to align its start."""
+    """The padding that aligned its start."""
 
 
 class _Last(NamedTuple):
@@ -29,7 +30,7 @@ class _Last(NamedTuple):
     load_region: str | None = None
     start: Number = 0
     shift: Number = 0
-    """From its run address to its load address."""
+    """Its load address minus its run address."""
 
 
 class Regions:
@@ -39,30 +40,31 @@ class Regions:
         self._last = _Last()
         """The last section that took any room."""
         self._last_in: dict[str | None, _Last] = {}
-        """By region: the last that has no load region."""
+        """For each region, the last section in it that has no load region."""
         self._inherited: tuple[str | None, str | None] = None, None
         """The region that the last description named, and its load region."""
         self._is_sure = True
-        """Every linker has put the same sections in the regions."""
+        """Every linker would have put the same sections in each region so far."""
 
     def free(self, name: str) -> Number:
         """The region's next free address."""
         return self._free[name] if name in self._free else self._walk.bounds(name)[0]
 
     def note_move(self, dot: Number) -> None:
-        """Some linkers let a move between two sections use up the current region."""
+        """Some linkers let an assignment to `.` between two sections use up the current region."""
         if region := self._last.region:
             self._free[region] = self._provider.either(self.free(region), dot)
 
     def region_of(self, output: OutputRule, flags: int, room: Room) -> str | None:
-        """A section that names none goes to the first region whose attributes it has."""
+        """The section's region. If it names none, that is the first whose attributes match its
+        flags."""
         walk, regions = self._walk, self._walk.script.regions
         if not flags & SHF.ALLOC:
             return output.region if output.region in regions else None
         if output.region or not regions:
             return output.region
         own = "a" + ("w" if flags & SHF.WRITE else "r") + ("x" if flags & SHF.EXECINSTR else "")
-        # To GNU ld `w` means any data, and `i` or `l` that the file has its contents.
+        # To GNU ld, `w` matches any data, and `i` or `l` any section with contents in the file.
         broad = own + ("" if "x" in own else "w") + ("il" if room is Room.IN_FILE else "")
         found = [
             next((name for name, each in regions.items() if _accepts(each.attributes, has)), None)
@@ -81,7 +83,7 @@ class Regions:
         return self._provider.region(output, {name: walk.bounds(name) for name in names})
 
     def claim(self, placed: Placed) -> Number:
-        """Takes the room for a section. Returns its load address."""
+        """Reserves room for a section in its regions. Returns its load address."""
         output, region, (start, size, _, _, room, _), _ = placed
         load_region = self._load_region(output)
         load = self._provider.load_address(output, self._load_address(placed, load_region))
@@ -103,21 +105,22 @@ class Regions:
             is_dropped = not output.load_region and load == start
             if not is_dropped or not is_stored:
                 self._take(load_region, output, free if is_dropped else load, size, is_stored)
-            if not is_stored and output.load_region:  # lld leaves room for zeros too.
+            if not is_stored and output.load_region:  # lld reserves room for .bss too.
                 self._free[load_region] = self._provider.either(free, self.free(load_region))
             elif not is_stored:
                 self._free[load_region] = free
         return load
 
     def pass_over(self, output: OutputRule) -> None:
-        """For a section that has no address in memory."""
+        """Notes a section that has no address in memory, since it may still end an inherited
+        `AT>`."""
         self._load_region(output)
 
     def _load_region(self, output: OutputRule) -> str | None:
         """To GNU ld, `AT>` also holds for the sections that follow in the same region."""
         region, load_region = self._inherited
-        is_steered = output.address is not None or output.load_address is not None
-        if output.load_region or is_steered or output.region != region:
+        has_address = output.address is not None or output.load_address is not None
+        if output.load_region or has_address or output.region != region:
             load_region = output.load_region
         self._inherited = output.region, load_region
         return load_region
@@ -137,6 +140,7 @@ class Regions:
         return provider.either(*outcomes)
 
     def _in_region(self, placed: Placed, name: str) -> Number:
+        """The load address of a section that is loaded in the named region."""
         output, region, extent, padding = placed
         walk, provider = self._walk, self._provider
         free = provider.after_orphans(self.free(name), is_load_address=name != region)
@@ -145,7 +149,7 @@ class Regions:
             return extent.start if output.address is None else provider.either(free, extent.start)
         if output.aligns_with_input:
             return apply("+", free, padding)
-        # lld pads the load region as it has the other, and may go on in the last segment.
+        # lld pads the load region as much as the run region, and may continue the last segment.
         others = [apply("ALIGN", apply("+", free, padding), extent.align)]
         if self._last[:2] == (region, name):
             others.append(apply("+", extent.start, self._last.shift))
@@ -156,7 +160,8 @@ class Regions:
         return provider.either(*outcomes)
 
     def _as_far_as_before(self, placed: Placed) -> Number:
-        """With no `AT`, a section is loaded as far from its run address as the one before it."""
+        """With no `AT`, a section keeps the difference between the last one's load and run
+        addresses."""
         output, region, extent, _ = placed
         start, last = extent.start, self._last_in.get(region, _Last())
         is_next = self._last[:2] == (region, None)
@@ -164,17 +169,19 @@ class Regions:
         others = [apply("+", start, self._last.shift if is_next else 0)]
         if truth(apply("<", start, last.start)) is not False:
             return self._provider.either(start, shifted, *others)
-        if output.address is not None:  # The manual has it loaded where it runs.
+        if output.address is not None:  # By GNU ld's manual, it is loaded where it runs.
             return self._provider.either(shifted, start, *others)
         return self._provider.either(apply("ALIGN", shifted, extent.align), shifted, *others)
 
     def _take(
         self, name: str, output: OutputRule, start: Number, size: Number, is_sure: bool = True
     ) -> None:
+        """Moves the region's next free address past the section, and checks that the section
+        fits."""
         (origin, length), free = self._walk.bounds(name), self.free(name)
         end = apply("+", start, size)
         is_within = truth(apply("<=", end, apply("+", origin, length)))
-        if truth(apply("<", apply("+", origin, length), origin)):  # It ends with the addresses.
+        if truth(apply("<", apply("+", origin, length), origin)):  # The region's end wraps around.
             is_within = True
         if not is_within or truth(apply("<", start, origin)):
             is_named = name in (output.region, output.load_region)
@@ -191,6 +198,6 @@ class Regions:
 
 
 def _accepts(attributes: str, has: str) -> bool:
-    """Each `!` turns the sense of the letters after it."""
+    """Whether a region's attributes match a section's. Each `!` inverts the letters after it."""
     parts = attributes.split("!")
     return bool(set(has) & set("".join(parts[::2]))) and not set(has) & set("".join(parts[1::2]))

@@ -1,4 +1,5 @@
-"""What any linker may make of a script: each address as a range that holds all sound answers."""
+"""The planner's layout provider. It gives each address as a range that covers every correct
+linker."""
 
 from collections.abc import Iterable
 from functools import cached_property, reduce
@@ -23,7 +24,7 @@ _MOST_SEGMENTS = 32
 
 
 def is_rewritten(member: Member) -> bool:
-    """A linker may merge it with others, or leave out parts of it."""
+    """Whether a linker may merge the section with others, or leave out parts of it."""
     if not isinstance(member, Section):
         return False
     is_unwinding = is_eh_frame(member) or member.name.startswith((SFRAME, ".ARM.exidx"))
@@ -32,7 +33,8 @@ def is_rewritten(member: Member) -> bool:
 
 
 def most_room(member: Member) -> int:
-    """With its padding. Each merged entry may be aligned as the whole section was."""
+    """The most bytes that it may take, with padding. Each merged entry may keep the section's
+    alignment."""
     growth = member.align if is_rewritten(member) else 1
     return member.size * growth + member.align - 1
 
@@ -46,7 +48,7 @@ class Sketch(LayoutProvider):
 
     @cached_property
     def table_room(self) -> int:
-        """Enough for all the linker's tables."""
+        """An upper bound on the size of all the linker's synthetic sections."""
         entries = len(self.plan.inputs.sites.type) + len(self.plan.symbols)
         copies = sum(t.definition.size for t in self.plan.symbols.values() if t.preemptible)
         return _TABLE_ROOM + _ROOM_PER_ENTRY * entries + copies
@@ -77,9 +79,8 @@ class Sketch(LayoutProvider):
         script, members = self.script, self.script.members(output)
         sure = [member for member in members if self.is_sure(member) and member.size]
         rules = [script.contents[rule] for rule in output.input_rules]
-        possible = [m for each in rules for m in each.candidates] + [
-            *script.joiners.get(output, ())
-        ]
+        possible = [member for each in rules for member in each.candidates]
+        possible += script.joiners.get(output, ())
         tables = [name for each in rules for name in each.tables] + script.joining_tables(output)
         has_tables = not set(UNLOADED).issuperset(tables)
 
@@ -90,7 +91,7 @@ class Sketch(LayoutProvider):
         )
         members = members or [member for member in possible if member in script.spills]
         flags = reduce(or_, map(flags_of, members), 0)
-        if flags & SHF.TLS:  # Rule structure.tls: the first is aligned for them all.
+        if flags & SHF.TLS:  # Rule structure.tls: the first has the alignment of all.
             aligns.append(self.tls_align)
         if output.kind == "unallocated":
             flags &= ~SHF.ALLOC
@@ -106,7 +107,7 @@ class Sketch(LayoutProvider):
         return max((s.align for s in self.plan.live if s.flags & SHF.TLS), default=1)
 
     def is_sure(self, member: Member) -> bool:
-        """Every linker lays it in one piece, with room of its own."""
+        """Whether every linker places it here in one piece, and does not fold or drop it."""
         command = self.plan.command
         if member in self.script.spills:
             return False
@@ -127,11 +128,11 @@ class Sketch(LayoutProvider):
         return end
 
     def lay_member(self, member: Member, dot: Number) -> Number:
-        """Returns its end."""
+        """Places one input, and returns its end."""
         self.addresses[member] = start = self.start_of(member, dot)
         if not self.is_sure(member):
             return widened(dot, self.most_room(member))
-        if not member.size:  # Not every linker aligns what is empty.
+        if not member.size:  # Not every linker aligns an empty section.
             return any_of(dot, start)
         return apply("+", start, between(0, member.size) if _may_shrink(member) else member.size)
 
@@ -141,10 +142,12 @@ class Sketch(LayoutProvider):
         return any_of(start, apply("ALIGN", dot, other)) if other else start
 
     def most_room(self, member: Member) -> int:
+        """The most bytes that it may take, including any alignment that only some linkers give
+        it."""
         return most_room(member) + self.script.other_aligns.get(member, 0)
 
     def lay_loose(self, members: Iterable[Member], dot: Number) -> Number:
-        """In any order."""
+        """Places inputs whose order is not known, and returns their end."""
         for member in members:
             least = member.size if self.is_sure(member) and not _may_shrink(member) else 0
             dot = apply("+", dot, between(least, self.most_room(member)))

@@ -1,7 +1,7 @@
-"""The names that a script defines (rules script.assignment and script.provide).
+"""The symbols that a script defines (rules script.assignment and script.provide).
 
-A constant becomes an absolute symbol, and another symbol plus a constant becomes a second name for
-that place. Any other value waits for the layout.
+A constant becomes an absolute symbol. Another symbol plus a constant becomes an alias in that
+symbol's section. Any other value is deferred until the layout is known.
 """
 
 from collections.abc import Collection, Iterator
@@ -36,7 +36,7 @@ def used_names(statement: Evaluated) -> list[str]:
 
 
 def wanted_names(script: Script) -> list[str]:
-    """Those that call for an archive's member, as `--undefined` does."""
+    """The symbols in expressions that extract archive members, as `--undefined` does."""
     assigned = {assignment.name for assignment in script.assignments}
     wanted: list[str] = []
     for statement, _ in script.flattened():
@@ -54,12 +54,13 @@ def define_symbols(
     offered: Collection[str],
     choices: Choices,
 ) -> tuple[dict[str, ResolvedSymbol], ScriptSymbols]:
-    """`offered` has the names that the archives' members define."""
+    """Adds the script's definitions to `symbols`. `offered` has the symbols that archives
+    define."""
     own = {name: target for name, target in symbols.items() if target.definition.kind in _OWN}
     wanted = {symbol.name for library in libraries for symbol in library.undefined}
-    idle = _idle_provides(script, own, {*symbols, *wanted, *script.externs})
+    unused = _unused_provides(script, own, {*symbols, *wanted, *script.externs})
     active = [
-        (statement, output) for statement, output in script.flattened() if statement not in idle
+        (statement, output) for statement, output in script.flattened() if statement not in unused
     ]
     in_force = [s for s, _ in active if isinstance(s, Assignment) and s.name != DOT]
     final = {assignment.name: assignment for assignment in in_force}
@@ -90,7 +91,7 @@ def define_symbols(
                 losers=(old.definition, *old.losers) if name in own else (),
                 visibility=STV.HIDDEN if statement.is_hidden else old.visibility,
             )
-            if definition.kind is Kind.SECTION:  # It keeps its section only if it is used.
+            if definition.kind is Kind.SECTION:  # An alias is not a root for --gc-sections.
                 continue
         roots.update(name for each in expressions(statement) for name in known.names_in(each))
     numbers = frozenset(name for name in final if not known.moves(name))
@@ -98,23 +99,23 @@ def define_symbols(
     return defined, ScriptSymbols(frozenset(in_force), final, before, kept, numbers)
 
 
-def _idle_provides(script: Script, own: Collection[str], wanted: set[str]) -> set[Assignment]:
-    """PROVIDE defines a name only if something uses it and nothing else defines it."""
+def _unused_provides(script: Script, own: Collection[str], wanted: set[str]) -> set[Assignment]:
+    """The PROVIDEs that have no effect, as nothing uses the symbol or something else defines it."""
     assignments = script.assignments
     taken = {*own, *(each.name for each in assignments if not each.is_provided)}
-    idle = {each for each in assignments if each.is_provided}
-    offers = {each.name: each for each in reversed(assignments) if each.name not in taken}
-    used = [name for s, _ in script.flattened() if s not in idle for name in used_names(s)]
-    used += wanted.intersection(offers)
+    unused = {each for each in assignments if each.is_provided}
+    providers = {each.name: each for each in reversed(assignments) if each.name not in taken}
+    used = [name for s, _ in script.flattened() if s not in unused for name in used_names(s)]
+    used += wanted.intersection(providers)
     while used:
-        if woken := offers.pop(used.pop(), None):
-            idle.remove(woken)
-            used += used_names(woken)
-    return idle
+        if needed := providers.pop(used.pop(), None):
+            unused.remove(needed)
+            used += used_names(needed)
+    return unused
 
 
 class Constants(Evaluator):
-    """What can be worked out with no layout."""
+    """Evaluates expressions as far as that is possible without a layout."""
 
     def __init__(
         self, script: Script, choices: Choices, definitions: dict[str, Definition]
@@ -122,7 +123,8 @@ class Constants(Evaluator):
         super().__init__(script, choices)
         self._definitions = definitions
         self._fixed: set[str] = set()
-        """The names that the script has given a value which is no place in the module."""
+        """The symbols to which the script has assigned a value that does not move with the
+        module."""
 
     def enter(self, statement: Evaluated, output: OutputRule | None) -> None:
         self.where, self.section = statement.where, Base(output.name, ANY) if output else ABSOLUTE
@@ -143,14 +145,15 @@ class Constants(Evaluator):
         if isinstance(number, int):
             definition = Definition(Kind.ABSOLUTE, "", value=number)
         else:
-            waiting = Definition(Kind.LINKER, "", anchor=anchor_of(name))
-            definition = self._alias(self.chosen_branch(assignment.value)) or waiting
+            deferred = Definition(Kind.LINKER, "", anchor=anchor_of(name))
+            definition = self._alias(self.chosen_branch(assignment.value)) or deferred
         is_place = self.moves(assignment.value)
         self._definitions[name] = definition
         self._fixed = self._fixed - {name} if is_place else self._fixed | {name}
         return definition
 
     def _alias(self, expression: Expression) -> Definition | None:
+        """The definition, if the expression is a symbol in a section plus or minus constants."""
         distance = 0
         while isinstance(expression, Operation) and expression.operator in ("+", "-"):
             step = apply(expression.operator, 0, self.value(expression.operands[-1]).number)
@@ -164,7 +167,7 @@ class Constants(Evaluator):
         return replace(place, bind=STB.GLOBAL, value=offset, size=0, version=None)
 
     def moves(self, expression: Expression) -> bool:
-        """Whether every linker takes it for a place in the module, which moves with the module."""
+        """Whether every linker treats the value as an address that moves with the module."""
         expression = self.chosen_branch(expression)
         if isinstance(expression, str):
             found = self._definitions.get(expression)
@@ -177,6 +180,8 @@ class Constants(Evaluator):
         return expression.operator in ("-", "ALIGN") and operands == [True, False]
 
     def joins_places(self, expression: Expression) -> bool:
+        """Whether the expression adds two addresses or combines their bits, as not every linker
+        can."""
         if not isinstance(expression, Operation):
             return False
         operator, operands = expression
@@ -184,7 +189,7 @@ class Constants(Evaluator):
         return is_joined or any(map(self.joins_places, operands))
 
     def names_in(self, expression: Expression) -> Iterator[str]:
-        """Without those of a branch that is not taken."""
+        """The symbols that the expression uses, except in a branch that is not taken."""
         expression = self.chosen_branch(expression)
         if isinstance(expression, str):
             yield expression

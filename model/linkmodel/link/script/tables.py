@@ -1,4 +1,5 @@
-"""The sections that a linker makes itself. A script's patterns match them as they do inputs."""
+"""The synthetic sections, or tables, that a linker makes. A script matches them as it does
+inputs."""
 
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import SFRAME, STT
@@ -22,8 +23,14 @@ _ARM = (".glue_7", ".glue_7t", ".vfp11_veneer", ".v4_bx", ".ARM.exidx", ".gnu.sg
 _DIRECT = (Operand.SYMBOL, Operand.CALL, Operand.NONE, Operand.PAIRED)
 
 
+def may_be_synthetic(name: str) -> bool:
+    """Whether some linker may make a section of this name, even if the link does not need it."""
+    known = (*UNLOADED, *_LINKAGE.split(), *_DYNAMIC.split(), *_BESIDE_DYNAMIC, *_ARM, SFRAME)
+    return name.startswith((*known, ".text", ".data", ".rel", ".note", ".tbss"))
+
+
 def needed_tables(plan: Plan) -> list[str]:
-    """Those that the link's relocations, or its loader, may go through."""
+    """The synthetic sections that the link's relocations or its loader may need."""
     command, types = plan.command, plan.inputs.sites.type
     operands = {row.operand for n, row in plan.arch.relocations.items() if (types == n).any()}
     is_dynamic = (
@@ -42,7 +49,7 @@ def needed_tables(plan: Plan) -> list[str]:
 
 
 def possible_tables(plan: Plan, needed: list[str]) -> list[str]:
-    """All that some linker may make for this link."""
+    """All the synthetic sections that some linker may make for this link."""
     command, names = plan.command, {section.name for section in plan.inputs.all_sections}
     asked = {
         ".eh_frame": any(map(is_eh_frame, plan.live)),

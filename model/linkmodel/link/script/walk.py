@@ -1,7 +1,8 @@
-"""Runs a script from top to bottom, with its location counter.
+"""Runs a script from top to bottom, keeping its location counter.
 
-The walk knows what the script demands. Its `LayoutProvider` knows the inputs, and answers for
-what the script leaves to the linker. Any number may be a range, and then so is what depends on it.
+The walk applies what the script states. It asks a `LayoutProvider` for the sizes of the inputs, and
+for whatever the script leaves to the linker. Any number may be a range, and whatever depends on it
+is then a range too.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,7 +24,8 @@ from linkmodel.formats.script.syntax import (
     terms,
     unnested,
 )
-from linkmodel.link.errors import ErrorKind, LinkError, PermittedError, Unsupported
+from linkmodel.link.errors import ErrorKind, LinkError, Unsupported
+from linkmodel.link.options import rows
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.script.choices import Choices
@@ -32,13 +34,14 @@ from linkmodel.link.script.layout_provider import Extent, LayoutProvider, Outcom
 from linkmodel.link.script.overlaps import check_overlaps
 from linkmodel.link.script.ranges import LARGEST, Number, apply, distance, low, truth, widened
 from linkmodel.link.script.regions import Placed, Regions
+from linkmodel.link.script.tables import may_be_synthetic
 from linkmodel.link.symbols import Kind
 
 _MOST_PASSES = 10
 
 
 def walk(plan: Plan, statements: Sequence[Statement], provider: LayoutProvider) -> Outcome:
-    """An expression may look ahead. It gets what the pass before found, until two passes agree."""
+    """Repeats the script until two passes agree. A forward reference gets the last pass's value."""
     earlier = Outcome()
     for _ in range(_MOST_PASSES):
         provider.begin()
@@ -52,7 +55,7 @@ def walk(plan: Plan, statements: Sequence[Statement], provider: LayoutProvider) 
 
 
 def full_room(output: OutputRule, room: Room) -> Room:
-    """The room that a section takes with its own statements, if its inputs take `room`."""
+    """The room that an output section takes, given its own statements and its inputs' `room`."""
     for statement in output.body:
         if isinstance(statement, Data):
             room = Room.IN_FILE
@@ -84,7 +87,7 @@ class _Pass(Evaluator):
         self._fill: bytes | None = None
         self._relro: list[OutputRule] = []
         self._thread_end: Number | None = None
-        """Where the last section ended, if it was of thread-local zeros."""
+        """The end of the last section, if that was like `.tbss`."""
 
     def run(self) -> Outcome:
         provider, outcome = self.provider, self.outcome
@@ -95,7 +98,7 @@ class _Pass(Evaluator):
             else:
                 self._step(statement)
         self.where = "MEMORY"
-        for name in self.script.regions:  # Even one that holds nothing may be faulty.
+        for name in self.script.regions:  # Even an empty region's expressions may have errors.
             self.bounds(name)
         for segment in self.script.segments:
             self.where, stated = segment.where, (segment.flags, segment.load_address)
@@ -106,7 +109,8 @@ class _Pass(Evaluator):
         return outcome
 
     def _insert(self, statements: Iterable[Assignment | Assertion | OutputRule]) -> None:
-        """They go among the linker's own sections, so only the linker knows where each starts."""
+        """Runs statements that go into the built-in layout. Only a linker knows where each
+        starts."""
         for statement in statements:
             if self.provider.gives_addresses:
                 self._step(statement)
@@ -121,9 +125,9 @@ class _Pass(Evaluator):
         if isinstance(statement, OutputRule):
             self._output(statement)
             return
-        # Rule script.orphan: one may come before this statement, or after it.
+        # Rule script.orphan: an orphan may come before this statement, or after it.
         before, self.dot = self.dot, self.provider.after_orphans(self.dot)
-        self._state(statement)
+        self._assign_or_assert(statement)
         if _is_move(statement):
             self.regions.note_move(self.dot)
         else:
@@ -136,7 +140,7 @@ class _Pass(Evaluator):
         provider, before, known_errors = self.provider, self.dot, len(self.errors)
         shape = provider.shape(output)
         room, is_allocated = full_room(output, shape.room), bool(shape.flags & SHF.ALLOC)
-        self.number(output.subalign or 1)  # The plan has used it, but for its errors.
+        self.number(output.subalign or 1)  # Only to report errors. The plan has applied it.
         align = apply("MAX", shape.align, self._alignment(output))
         region = None if self._is_object else self.regions.region_of(output, shape.flags, room)
         implied, padding = self._start(output, region, shape._replace(align=align, room=room))
@@ -157,12 +161,9 @@ class _Pass(Evaluator):
 
         # Linkers differ on whether a section that takes no addresses moves the counter.
         may_vanish = not low(size) and self.symbols.in_force.isdisjoint(output.body)
-        if may_vanish:  # Then GNU ld need not look at its expressions.
+        if may_vanish:  # GNU ld drops an empty section without evaluating its expressions.
             errors = list(self.errors)
-            errors[known_errors:] = (
-                error if isinstance(error, PermittedError) else error.violation()
-                for error in errors[known_errors:]
-            )
+            errors[known_errors:] = (error.permitted() for error in errors[known_errors:])
             self.errors = dict.fromkeys(errors)
         self._thread_end = end if room is Room.PER_THREAD else None
         if room is Room.PER_THREAD:
@@ -178,11 +179,13 @@ class _Pass(Evaluator):
     def _alignment(self, output: OutputRule) -> Number:
         align = self.number(output.align or 1)
         if isinstance(align, int) and align.bit_count() > 1:
-            raise Unsupported(f"{self.where} aligns a section to {align}, no power of two")
+            raise Unsupported(
+                f"{self.where} aligns a section to {align}, which is not a power of two"
+            )
         return align
 
     def _start(self, output: OutputRule, region: str | None, shape: Shape) -> tuple[Number, Number]:
-        """Rule script.address. The second number is the padding that aligns it."""
+        """The section's start (rule script.address), and the padding that aligns it."""
         provider = self.provider
         if self._is_object:
             return 0, 0
@@ -197,7 +200,7 @@ class _Pass(Evaluator):
         else:
             if shape.room is Room.PER_THREAD and self._thread_end is not None:
                 free = provider.either(self._thread_end, free)
-            elif shape.room is Room.PER_THREAD:  # lld looks at no region for these.
+            elif shape.room is Room.PER_THREAD:  # lld ignores the region for `.tbss`.
                 free = provider.either(free, self.dot)
             start = apply("ALIGN", free, shape.align)
         if not shape.flags & SHF.ALLOC:
@@ -207,7 +210,8 @@ class _Pass(Evaluator):
     def _stated_address(
         self, output: OutputRule, stated: Expression, free: Number | None
     ) -> Number:
-        """In it, lld takes the location counter to be in the section's region."""
+        """Evaluates a section's address. To lld, `.` in it is the next free address of the
+        region."""
         address, dot = self.number(stated), self.dot
         if free is None:
             return address
@@ -251,7 +255,7 @@ class _Pass(Evaluator):
         elif isinstance(statement, Fill):
             self._fill = self._pattern(statement)
         else:
-            self._state(statement)
+            self._assign_or_assert(statement)
         if _is_move(statement):  # Rule script.location-counter.
             if self._is_object and output.address != 0:  # Linkers count from different starts.
                 self.dot = self.provider.either(self.dot, widened(before, LARGEST))
@@ -264,7 +268,8 @@ class _Pass(Evaluator):
             self.provider.pad(before, self.dot, self._fill)
 
     def _pattern(self, fill: Fill | None) -> bytes | None:
-        """Rule script.fill. It is four bytes, big-endian, unless it is spelled out."""
+        """The fill pattern (rule script.fill): four big-endian bytes, unless hex digits give its
+        length."""
         value = self.number(fill.value) if fill else None
         if fill is None or not isinstance(value, int):
             return None
@@ -272,11 +277,11 @@ class _Pass(Evaluator):
         digits = fill.digits if fill.digits and fill.digits * 4 != word * len(fill.digits) else word
         return self.choices.choose("script-fill-width", fill.where, digits, word)
 
-    def _state(self, statement: Assignment | Assertion) -> None:
+    def _assign_or_assert(self, statement: Assignment | Assertion) -> None:
         if isinstance(statement, Assertion):
             condition = self.value(statement.value).number
             asked = {term if isinstance(term, str) else term.function for term in terms(statement)}
-            if self._is_object and asked - {"SIZEOF", "DEFINED"}:  # Addresses mean nothing yet.
+            if self._is_object and asked - {"SIZEOF", "DEFINED"}:  # An object has no addresses.
                 condition = self.provider.either(condition, 0, 1)
             self._assert(condition, statement.message)
         elif statement.name == DOT or statement in self.symbols.in_force:
@@ -286,7 +291,8 @@ class _Pass(Evaluator):
             if statement.name != DOT:
                 number = self.provider.symbol(statement, number)
                 self.outcome.symbols[statement.name] = Value(number, base)
-            if DOT in (statement.name, statement.value):  # A symbol may show where the counter is.
+            # After `x = .`, the value of x fixes the counter too.
+            if DOT in (statement.name, statement.value):
                 self.dot = number
 
     def _assert(self, condition: Number, message: str) -> None:
@@ -332,7 +338,8 @@ class _Pass(Evaluator):
         return Value(address, base)
 
     def _look_ahead(self, what: str, may_be_refused: bool = False) -> None:
-        """GNU ld refuses some addresses that do, and any linker makes only so many passes."""
+        """Notes a forward reference. GNU ld refuses some of these, and any linker limits its
+        passes."""
         self.has_looked_ahead = True
         if self._assigning == DOT or (self._assigning and may_be_refused):
             message = f"{self._assigning} depends on {what}, which comes later"
@@ -352,7 +359,7 @@ class _Pass(Evaluator):
         return Extent(start, size, load_address, align)
 
     def answer(self, query: Query) -> Value:
-        (function, name), plan, provider = query, self.plan, self.provider
+        (function, name), provider = query, self.provider
         if function == "DEFINED":
             return Value(int(name in self.outcome.symbols or name in self.symbols.before))
         if function == "SIZEOF_HEADERS":
@@ -361,14 +368,11 @@ class _Pass(Evaluator):
             return Value(self._constant(name))
         if function == "ADDR" and name == self.section.section:
             return Value(self.section.start, self.section)
-        if name not in self._named:  # GNU ld knows of a section only if it is in the output.
-            is_there = any(section.name == name for section in plan.live)
-            is_sure = function != "SIZEOF" and not is_there and not name.startswith(".")
+        if name not in self._named:
+            if name == "NEXT_SECTION":
+                raise Unsupported(f"{self.where} uses {function}(NEXT_SECTION)")
+            is_sure = function != "SIZEOF" and not self._may_exist(name)  # To lld the size is 0.
             self.fail(ErrorKind.UNDEFINED, "script.expression", f"no section {name}", is_sure)
-            if not is_sure and not self._may_be_made(name):
-                message = f"{self.where}: the output has no section {name}"
-                error = LinkError(ErrorKind.UNDEFINED, "script.expression", message)
-                self.errors[error.violation()] = None
         extent = self._extent(name)
         if function == "ADDR":
             return Value(extent.start, Base(name, extent.start))
@@ -378,15 +382,17 @@ class _Pass(Evaluator):
             return Value(provider.either(extent.size, distance(self.section.start, self.dot)))
         return Value(extent.size if function == "SIZEOF" else extent.align)
 
-    def _may_be_made(self, name: str) -> bool:
-        """Whether some linker may have an output section that the script does not describe."""
-        script = self.plan.script
+    def _may_exist(self, name: str) -> bool:
+        """Whether some linker may have this output section, which the script does not describe."""
+        if not name.startswith("."):
+            return any(section.name == name for section in self.plan.live)
         inputs = (section.name for section in self.plan.inputs.all_sections)
-        others = (*inputs, *script.tables, *script.orphan_tables, ".text", ".data", ".bss")
-        return not self.script.is_complete or any(each.startswith(name) for each in others)
+        is_orphan = any(each.startswith(name) for each in inputs)
+        return is_orphan or may_be_synthetic(name) or not self.script.is_complete
 
     def _constant(self, name: str) -> Number:
-        """Each linker has its own sizes of a page, unless an option gives them."""
+        """The value of `CONSTANT(name)`. Each linker has its own page sizes, unless options set
+        them."""
         command, arch = self.plan.command, self.plan.arch
         if name not in ("MAXPAGESIZE", "COMMONPAGESIZE"):
             self.fail(ErrorKind.UNDEFINED, "script.expression", f"there is no constant {name}")
@@ -395,8 +401,11 @@ class _Pass(Evaluator):
             return self.provider.either(*sizes, 1)
         if name == "MAXPAGESIZE":
             return command.max_page_size or self.provider.either(*sizes)
-        stated = [each.value or "0" for each in command.given if each.name == "z:common-page-size"]
-        common = int(stated[-1], 0) if stated else arch.page_size
+        stated = [each for each in command.given if each.name == "z:common-page-size"]
+        try:
+            common = rows.number(stated[-1]) if stated else arch.page_size
+        except rows.BadValue:
+            raise Unsupported(f"{stated[-1].typed}, whose value is not a number") from None
         return self.provider.either(min(common, sizes[0]), common)
 
     def call(self, function: str, arguments: tuple[Expression, ...]) -> Value:
@@ -430,7 +439,7 @@ class _Pass(Evaluator):
 
 
 class _Anywhere(Regions):
-    """For a section whose neighbours are not known."""
+    """The regions as an inserted section sees them, when the sections before it are not known."""
 
     def free(self, name: str) -> Number:
         origin, length = self._walk.bounds(name)

@@ -1,6 +1,6 @@
-"""All the checks of regularity, in order."""
+"""Runs all the checks for irregular inputs."""
 
-from linkmodel.link.check.irregular import files, sections, sites, symbols, warnings
+from linkmodel.link.check.irregular import files, sections, sites, symbols
 from linkmodel.link.check.irregular.results import Irregularities
 from linkmodel.link.plan import Plan
 
@@ -16,4 +16,3 @@ def irregularities(plan: Plan) -> Irregularities:
     yield from symbols.check_names(plan)
     yield from sections.check_sections(plan)
     yield from sites.check_sites(plan)
-    yield from warnings.check_fatal_warnings(plan)

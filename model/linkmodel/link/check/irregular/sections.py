@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from linkmodel.formats.elf.abi import ARRAY_TYPES, EM, SHF, SHN, SHT
-from linkmodel.formats.elf.compressed import ELFCOMPRESS_ZSTD, inflate, method_of
+from linkmodel.formats.elf.compressed import inflate
 from linkmodel.formats.elf.eh_frame import fde_encoding, frame_bounds, is_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.mergeable import entry_ends, is_mergeable
@@ -13,13 +13,7 @@ from linkmodel.formats.elf.properties import PROPERTY_SECTION, properties_of
 from linkmodel.formats.elf.records import WORD
 from linkmodel.formats.elf.tables import NONE
 from linkmodel.formats.errors import FormatError
-from linkmodel.link.check.irregular.results import (
-    Irregularities,
-    doubtful,
-    refusable,
-    unreadable,
-    violation,
-)
+from linkmodel.link.check.irregular.results import Irregularities, permitted_error, unknown_input
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.properties import first_without, properties_in_attributes
@@ -29,12 +23,9 @@ _LINKERS_OWN = re.compile(
     r"|rel[ar]?\.(dyn|i?plt)|eh_frame_hdr|symtab|(sh)?strtab)"
 )
 _FAMILY = re.compile(r"\.(text|rodata|data|bss|tdata|tbss)(?=\.|$)")
-_ANY_CIE = re.compile(rb"\0{4}[\1\3\4][^\0]*\0(?:[\x80-\xff]*[\0-\x7f]){3}")
-"""Its ID, version and augmentation, two factors and a register."""
 _ORDERED_ROOT = SHF.LINK_ORDER | SHF.GNU_RETAIN
 _BUILD_ATTRIBUTES = ".ARM.attributes"
 _ROOM_FOR_TABLES = 1 << 24
-_UNASSIGNED_METHODS = range(ELFCOMPRESS_ZSTD + 1, 0x60000000)
 _PATCHABLE = "__patchable_function_entries"
 
 
@@ -46,57 +37,32 @@ def check_sections(plan: Plan) -> Irregularities:
     for section, file in plan.live.items():
         try:
             faults = [*_faults(plan, section), *_link_order_faults(plan, file, section)]
-            broken = list(_violations(file, section))
         except FormatError as error:
-            yield from unreadable(error, section)
+            yield unknown_input(str(error), section)
         else:
-            yield from (doubtful(f"{section}, which {why}", section) for why in faults)
-            yield from (violation(f"{section} {why}") for why in broken)
+            yield from (unknown_input(f"{section}, which {why}", section) for why in faults)
         first = kinds.setdefault(section.name, section)
         if (first.flags ^ section.flags) & must_agree:
-            yield doubtful(f"{first} and {section}, whose flags conflict", first, section)
+            yield unknown_input(f"{first} and {section}, whose flags conflict", first, section)
     for section in plan.inputs.all_sections:
         why = _refusal(plan, section)
         if why and section not in plan.discarded:
-            yield refusable(f"{section} {why}")
-        if section.is_compressed and section in plan.live:
-            method = method_of(plan.arch.elf, section.data) or 0
-            if method in _UNASSIGNED_METHODS:
-                yield violation(f"{section} has the unassigned compression type {method}")
+            yield permitted_error(f"{section} {why}")
         if section.name == PROPERTY_SECTION and section.type == SHT.NOTE:
             yield from _check_properties(plan, section)
         if section.name == _BUILD_ATTRIBUTES and plan.arch.machine == EM.AARCH64:
             yield from _check_build_attributes(plan, section)
-    yield from (refusable(f"a linker may look at {each}") for each in plan.properties.unknown)
-    for kind in plan.properties.conflicts:
-        yield violation(f"the objects have different values of the GNU property {kind:#x}")
+    yield from (
+        permitted_error(f"a linker may object to {each}") for each in plan.properties.unknown
+    )
     yield from _check_signatures(plan)
     is_final = plan.command.output is not Output.RELOCATABLE
     if is_final and sum(not _FAMILY.match(name) for name in kinds) >= SHN.LORESERVE:
-        yield refusable("the output has more sections than a dynamic symbol can name")
+        yield permitted_error("the output has more sections than a dynamic symbol can name")
     size = sum(section.size + section.align for section in plan.live if section.is_loaded)
     start = max([plan.command.image_base or 0, *dict(plan.command.section_starts).values()])
     if start + 2 * size + _ROOM_FOR_TABLES >> 8 * plan.arch.word_size:
-        yield refusable("the output may not fit in the address space")
-
-
-def _violations(file: ElfFile, section: Section) -> Iterator[str]:
-    """Of the gABI, and for unwind records of the LSB."""
-    if section.flags & SHF.LINK_ORDER and section.link >= len(file.sections):
-        yield "describes a section that does not exist"
-    if section.is_compressed:
-        if section.is_loaded:
-            yield "is both compressed and loaded"
-    elif section.flags & SHF.MERGE and section.entsize and section.size % section.entsize:
-        yield "is mergeable, and does not hold whole entries"
-    elif is_eh_frame(section):
-        end = 0
-        for start, size, cie in frame_bounds(section):
-            end = start + size
-            if cie == start and not _ANY_CIE.match(section.data, start + WORD.size, end):
-                yield f"has a CIE at {start:#x} that is cut short or has no known version"
-        if (section.size - end) % WORD.size:
-            yield "ends inside the length of a record"
+        yield permitted_error("the output may not fit in the address space")
 
 
 def _check_properties(plan: Plan, section: Section) -> Irregularities:
@@ -105,13 +71,14 @@ def _check_properties(plan: Plan, section: Section) -> Irregularities:
     try:
         properties_of(notes, plan.arch.machine, word)
     except FormatError as error:
-        yield violation(f"{section}, in which {error}")
+        yield permitted_error(f"{section}, in which {error}")
     if any(data[notes[-1].end if notes else 0 :]):
-        yield violation(f"{section} ends inside a note")
+        yield permitted_error(f"{section} ends inside a note")
 
 
 def _check_signatures(plan: Plan) -> Irregularities:
-    """A section symbol has no name of its own, so to lld all such signatures are equal."""
+    """A section symbol has no name, so lld takes all groups with such a signature for
+    duplicates."""
     nameless = [
         group
         for file in plan.objects
@@ -120,7 +87,7 @@ def _check_signatures(plan: Plan) -> Irregularities:
     ]
     if len({group.signature for group in nameless}) > 1:
         members = (section for group in nameless for section in group.sections)
-        yield doubtful("COMDAT groups whose signatures are section symbols", *members)
+        yield unknown_input("COMDAT groups whose signatures are section symbols", *members)
 
 
 def _group_tables(file: ElfFile) -> Iterator[Section]:
@@ -128,21 +95,21 @@ def _group_tables(file: ElfFile) -> Iterator[Section]:
 
 
 def _check_build_attributes(plan: Plan, section: Section) -> Irregularities:
-    """Newer linkers turn them into properties, and older ones go by the notes alone."""
+    """Newer linkers turn AArch64's build attributes into properties, and older ones ignore them."""
     file = plan.inputs.objects[plan.inputs.sections.file[plan.inputs.number_of[section]]]
     try:
         stated = properties_in_attributes(file).items()
     except FormatError as error:
-        yield doubtful(f"{section}: {error}")
+        yield unknown_input(f"{section}: {error}")
         return
     if any(first_without(plan.arch, [file], kind, bits) for kind, bits in stated):
-        yield doubtful(f"{section}, which claims more than its object's {PROPERTY_SECTION}")
+        yield unknown_input(f"{section}, which claims more than its object's {PROPERTY_SECTION}")
     else:
-        yield refusable(f"{section} is read by only some linkers")
+        yield permitted_error(f"{section} is read by only some linkers")
 
 
 def _faults(plan: Plan, section: Section) -> Iterator[str]:
-    """Raises FormatError if its contents are damaged."""
+    """What makes the section's meaning unclear. Raises FormatError if its contents are damaged."""
     flags, word = section.flags, plan.arch.word_size
     if _LINKERS_OWN.fullmatch(section.name):
         yield "has the name of a section that the linker makes"
@@ -168,9 +135,9 @@ def _faults(plan: Plan, section: Section) -> Iterator[str]:
             if cie == start and fde_encoding(section.data[start + WORD.size : end], word) == NONE:
                 yield f"has a damaged or unusual CIE at {start:#x}"
         if section.size - end not in (0, WORD.size) or not section.is_loaded:
-            yield "is not a run of loaded records"
+            yield "is not loaded, or has bytes after its last record"
         if any(relocation.offset >= end for relocation in section.relocations):
-            yield "has a relocation in no record"
+            yield "has a relocation outside its records"
 
 
 def _link_order_faults(plan: Plan, file: ElfFile, section: Section) -> Iterator[str]:
@@ -184,7 +151,7 @@ def _link_order_faults(plan: Plan, file: ElfFile, section: Section) -> Iterator[
 
 
 def _refusal(plan: Plan, section: Section) -> str:
-    """These count even in a section that is not live."""
+    """Why a linker may refuse the section even if it is not live. Empty if there is no reason."""
     if section.flags & SHF.MERGE and section.size and not section.is_compressed:
         if section.flags & SHF.WRITE:
             return "is both mergeable and writable"
@@ -195,9 +162,9 @@ def _refusal(plan: Plan, section: Section) -> str:
     if section.name == _PATCHABLE and plan.command.gc_sections and not section.link:
         return "does not say which code it describes, so --gc-sections cannot tell if it is live"
     if section.type == SHT.LLVM_ADDRSIG and section.data[-1:] >= b"\x80":
-        return "ends inside a symbol's number"
+        return "ends inside a symbol index"
     if section.type == SHT.LLVM_DEPENDENT_LIBRARIES:
         *names, rest = bytes(section.data).split(b"\0")
         if rest or any(name.endswith((b".o", b".so")) for name in names):
-            return "has an unfinished name, or names a file that is not an archive"
+            return "has an unterminated name, or names a file that is not an archive"
     return ""

@@ -5,7 +5,12 @@ from operator import attrgetter
 from linkmodel.formats.elf.abi import SHF, SHN, STB, STT, STV
 from linkmodel.formats.elf.file import ElfFile, Symbol
 from linkmodel.formats.elf.mergeable import is_mergeable
-from linkmodel.link.check.irregular.results import Irregularities, doubtful, refusable, violation
+from linkmodel.link.check.irregular.results import (
+    LARGEST_ALIGNMENT,
+    Irregularities,
+    permitted_error,
+    unknown_input,
+)
 from linkmodel.link.errors import ambiguous
 from linkmodel.link.inputs.archive import InputArchive
 from linkmodel.link.options.command import Output
@@ -17,8 +22,6 @@ from linkmodel.link.resolve.linker_defined import (
 )
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 
-_LARGEST_ALIGNMENT = 1 << 31
-_UNASSIGNED_BINDINGS = range(STB.WEAK + 1, STB.GNU_UNIQUE)
 _RESERVED = (
     *("_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "_PROCEDURE_LINKAGE_TABLE_", "_TLS_MODULE_BASE_"),
     *("__ehdr_start", "__executable_start"),
@@ -33,21 +36,15 @@ def check_symbols(plan: Plan, file: ElfFile) -> Irregularities:
     for index, symbol in enumerate(file.symbols[1:], 1):
         is_local = symbol.bind == STB.LOCAL
         why = _fault(file, symbol) or (not is_local and _conflict(plan, file, index))
-        where = f"{file.symbol_name(index)} in {file.name}"
-        if symbol.bind in _UNASSIGNED_BINDINGS:
-            yield violation(f"{where} has the unassigned binding {symbol.bind}")
         if not why:
             continue
-        message = f"{where}, which {why}"
-        users = [s for s in file.sections if index in s.relocations.table["symbol"]]
-        if _is_malformed(file, symbol, is_used=any(user in plan.live for user in users)):
-            yield violation(message)
+        message = f"{file.symbol_name(index)} in {file.name}, which {why}"
         if not is_local:
             yield ambiguous(message, plan.targets[file][index].name)
-        elif users:
-            yield doubtful(message, *users)
+        elif users := [s for s in file.sections if index in s.relocations.table["symbol"]]:
+            yield unknown_input(message, *users)
         else:
-            yield refusable(message)
+            yield permitted_error(message)
 
 
 def _fault(file: ElfFile, symbol: Symbol) -> str:
@@ -55,7 +52,7 @@ def _fault(file: ElfFile, symbol: Symbol) -> str:
     if is_local and (symbol.shndx == SHN.UNDEF or symbol.is_common):
         return "is local, and has no definition" if symbol.name else ""
     if symbol.is_common:
-        is_valid = symbol.value.bit_count() == 1 and symbol.value <= _LARGEST_ALIGNMENT
+        is_valid = symbol.value.bit_count() == 1 and symbol.value <= LARGEST_ALIGNMENT
         return "" if is_valid else f"is COMMON with the alignment {symbol.value}"
     if symbol.type == STT.TLS and symbol.shndx and not (section and section.flags & SHF.TLS):
         return "is thread-local, and lies in no thread-local section"
@@ -66,24 +63,14 @@ def _fault(file: ElfFile, symbol: Symbol) -> str:
     return ""
 
 
-def _is_malformed(file: ElfFile, symbol: Symbol, is_used: bool) -> bool:
-    """Whether a symbol that has a fault breaks a rule of the gABI."""
-    if symbol.bind == STB.LOCAL and symbol.shndx == SHN.UNDEF:
-        return is_used
-    if symbol.is_common:
-        return symbol.value.bit_count() > 1
-    section = file.section_of(symbol)
-    return symbol.type == STT.TLS and section is not None and not section.flags & SHF.TLS
-
-
 def _conflict(plan: Plan, file: ElfFile, index: int) -> str:
-    """Of a global symbol with the rest of the link."""
+    """How a global symbol conflicts with the rest of the link. Empty if it does not."""
     symbol, target = file.symbols[index], plan.targets[file][index]
     section, winner = file.section_of(symbol), target.definition
     if symbol.type and winner.type and (symbol.type == STT.TLS) != (winner.type == STT.TLS):
         return "is thread-local in only some of its files"
     if symbol.shndx and symbol.name in _RESERVED:
-        return "is the linker's to define"
+        return "is reserved for the linker to define"
     if section is None:
         return ""
     if section.flags & SHF.EXCLUDE and section not in plan.live:
@@ -113,17 +100,21 @@ def check_names(plan: Plan) -> Irregularities:
             yield ambiguous(f"{name} in {own.file}, which some linkers replace", name)
         is_older_copy = own.section and own.section.name.startswith(_LINK_ONCE)
         if own.section and name == _PC_THUNK and target.losers and is_older_copy:
-            yield doubtful(f"{own.section}, which lld and mold drop for another copy", own.section)
+            yield unknown_input(
+                f"{own.section}, which lld and mold drop for another copy", own.section
+            )
         if _is_hidden_and_undefined(plan, target):
-            error = violation if _is_needed(plan, target) else refusable
-            yield error(f"{name} is hidden or protected, and no input defines it")
+            yield permitted_error(f"{name} is hidden or protected, and no input defines it")
         is_displaced = name in versioned and target.is_local and not own.version
         if is_displaced and target.referrers and target.visibility == STV.DEFAULT:
             yield ambiguous(f"{name}, which may be merged with a version of itself", name)
-        rivals = [each for each in (own, *target.losers) if each.is_in_output and each.version]
+        definitions = [each for each in (own, *target.losers) if each.is_in_output and each.version]
         # Two strong definitions of one version are duplicates, whichever is the default.
-        is_duplicate = all((r.version, r.bind) == (own.version, STB.GLOBAL) for r in rivals)
-        if len({(each.version, each.hidden_version) for each in rivals}) > 1 and not is_duplicate:
+        is_duplicate = all((r.version, r.bind) == (own.version, STB.GLOBAL) for r in definitions)
+        if (
+            len({(each.version, each.hidden_version) for each in definitions}) > 1
+            and not is_duplicate
+        ):
             yield ambiguous(f"{name}, whose definitions disagree on its default version", name)
         if len({each.is_thread_local for each in (own, *target.losers) if each.type}) > 1:
             yield ambiguous(f"{name}, which is thread-local in only some of its files", name)
@@ -134,11 +125,12 @@ def check_names(plan: Plan) -> Irregularities:
         real = plan.symbols.get(f"__real_{name}")
         if real and real.definition.kind is not Kind.UNDEFINED:
             yield ambiguous(f"--wrap of {name}, when {real.name} is defined", name)
-    yield from _check_members_left(plan)
+    yield from _check_unextracted_members(plan)
 
 
 def _is_hidden_and_undefined(plan: Plan, target: ResolvedSymbol) -> bool:
-    """The gABI demands a definition. Only GNU ld insists on one if nothing uses the name."""
+    """The gABI demands a definition of such a symbol. If it is unused, only GNU ld insists on
+    one."""
     command = plan.command
     if command.output is Output.RELOCATABLE or command.gc_sections or target.weak_reference:
         return False
@@ -146,24 +138,15 @@ def _is_hidden_and_undefined(plan: Plan, target: ResolvedSymbol) -> bool:
     return is_undefined and target.visibility != STV.DEFAULT and not target.definition.file
 
 
-def _is_needed(plan: Plan, target: ResolvedSymbol) -> bool:
-    """Code or data uses its value, though an option may let the link go on."""
-    if plan.command.ignores_errors or target.definition.kind is not Kind.UNDEFINED:
-        return False
-    loaded = ((section, file) for section, file in plan.live.items() if section.is_loaded)
-    sites = ((site, plan.targets[file]) for section, file in loaded for site in section.relocations)
-    return any(site.type and targets[site.symbol] is target for site, targets in sites)
-
-
 def _may_be_made(plan: Plan, target: ResolvedSymbol, sections: set[str]) -> bool:
-    """A linker may give bounds to a section that is not loaded, or before it collects one."""
+    """Whether some linker defines this symbol, which the model leaves undefined.
+
+    A linker may define the bounds of a section that is not loaded, or that it later collects."""
     if plan.command.output is Output.RELOCATABLE:
         return False
     if bounded := bounded_section(target.name):
         is_unloaded = any(section.name == bounded for section in plan.live)
         return is_unloaded or (target.weak_reference and bounded in sections)
-    if plan.command.output is Output.RELOCATABLE:
-        return target.name.startswith(_OPERATORS)
     is_sometimes_made = is_made_by_only_some(target.name, plan.command)
     return target.name.startswith(_OPERATORS) or (is_sometimes_made and not target.weak_reference)
 
@@ -177,8 +160,8 @@ def _check_aliases(plan: Plan, copied: ResolvedSymbol) -> Irregularities:
             yield ambiguous(f"{name}, which lies at {copied.name} and has another type", name)
 
 
-def _check_members_left(plan: Plan) -> Irregularities:
-    """Some linkers take notice of these names in an archive, though no object refers to them."""
+def _check_unextracted_members(plan: Plan) -> Irregularities:
+    """Some linkers look up these symbols in archives, though no object refers to them."""
     command = plan.command
     archives = dict.fromkeys(file for file, _ in plan.found if isinstance(file, InputArchive))
     offered = {name for archive in archives for name, _ in archive.index} - plan.symbols.keys()
@@ -186,7 +169,7 @@ def _check_members_left(plan: Plan) -> Irregularities:
     if command.output is Output.SHARED:
         asked.append("_start")
     for name in sorted(offered.intersection(asked)):
-        yield doubtful(f"{name}, for which some linkers extract a member")
+        yield unknown_input(f"{name}, for which some linkers extract a member")
     listed = (error.symbol for error in plan.errors if error.rule == "version.script")
     for name in sorted(offered.intersection(listed)):
         yield ambiguous(f"{name} in the version script, which only an unused member defines", name)
