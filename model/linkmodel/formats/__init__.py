@@ -1,1 +1,1 @@
-"""File formats, read into plain frozen data and written from it."""
+"""Readers and writers of file formats. They turn bytes into immutable data, and back."""

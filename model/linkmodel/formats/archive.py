@@ -32,12 +32,13 @@ class ArchiveMember(NamedTuple):
 
 @frozen_by_type
 class Archive:
-    """Its members, without the index and the table of long names."""
+    """An archive's members, without its symbol index and its table of long names."""
 
     name: str
     members: tuple[ArchiveMember, ...] = field(repr=False)
     index: tuple[tuple[str, int], ...] | None = field(repr=False)
-    """Each symbol with the position of its member. None if the archive has no index."""
+    """Each indexed symbol, with the position of its member in `members`. None if there is no
+    index."""
 
 
 def is_archive(data: bytes) -> bool:
@@ -60,7 +61,7 @@ def read_archive(
         elif label == _LONG_NAMES:
             long_names = body.read()
         else:
-            # In a thin archive GNU ar may leave the slash that ended a name of 15 characters.
+            # In a thin archive, GNU ar may leave a slash after the offset of a long name.
             if label.startswith(b"/") and (digits := label[1:].rstrip(b"/ ")).isdigit():
                 label = _long_name(long_names, int(digits))
             member = decode_name(label.removesuffix(b"/"))
@@ -79,12 +80,13 @@ def read_archive(
 
 def _long_name(table: bytes, offset: int) -> bytes:
     end = table.find(b"\n", offset)
-    if end < 0:  # Microsoft's libraries end each with a zero.
+    if end < 0:  # Microsoft's libraries end each name with a null byte.
         end = table.find(b"\0", offset)
     return table[offset : end if end >= 0 else None].partition(b"\0")[0]
 
 
 def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, FilePart]]:
+    """The offset, name field and contents of each member, including the two special ones."""
     offset = len(MAGIC)
     while offset < len(data):
         header = data[offset : offset + _HEADER_SIZE]
@@ -100,7 +102,9 @@ def _entries(name: str, data: bytes) -> Iterator[tuple[int, bytes, FilePart]]:
 
 
 def _index(name: str, body: bytes, width: int) -> tuple[list[str], tuple[int, ...]]:
-    """A count, that many offsets and that many names. The numbers are big-endian on every CPU."""
+    """The symbol index: a count, that many member offsets and that many names.
+
+    The numbers are big-endian on every CPU."""
     count = int.from_bytes(body[:width], "big")
     symbols = decode_name(body[(count + 1) * width :]).split("\0")
     if len(symbols) <= count:

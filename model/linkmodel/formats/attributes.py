@@ -18,7 +18,8 @@ _WHAT = "the table of attributes"
 def read_attributes(
     data: bytes, vendor: str, kinds: Callable[[int], tuple[type[int] | type[str], ...]]
 ) -> Attributes:
-    """One vendor's, for the whole file. `kinds` says what follows a tag. The last counts."""
+    """One vendor's attributes for the whole file. `kinds` gives the types of the values that follow
+    a tag. If a tag is repeated, its last value counts."""
     if not data.startswith(_VERSION):
         raise UnsupportedFormat(f"{_WHAT} is of an unknown version")
     found: Attributes = {}
@@ -34,7 +35,7 @@ def read_attributes(
 
 
 def read_subsections(data: bytes) -> dict[str, Attributes]:
-    """AArch64's form has one wrapper, whose values are all numbers or all strings."""
+    """AArch64's attributes, by subsection. A subsection has only numbers or only strings."""
     if not data.startswith(_VERSION):
         raise UnsupportedFormat(f"{_WHAT} is of an unknown version")
     found: dict[str, Attributes] = {}
@@ -48,6 +49,7 @@ def read_subsections(data: bytes) -> dict[str, Attributes]:
 
 
 def _wrapped(stream: Stream, head_size: int) -> Iterator[tuple[bytes, Stream]]:
+    """Splits a stream into records, each of `head_size` bytes, a length and a body."""
     while stream.has_more:
         head = stream.take(head_size)
         size = stream.number(WORD.size) - head_size - WORD.size

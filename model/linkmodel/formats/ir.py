@@ -32,28 +32,29 @@ class IrSymbol(NamedTuple):
     """The signature of its COMDAT group. Empty if it is in none."""
     size: int = 0
     is_omissible: bool = False
-    """Each module that uses it has a copy, and nothing compares its address. It need not be
-    exported."""
+    """Every module that uses it has its own copy and nothing compares its address, so it need not
+    be exported."""
 
 
 class Bitcode(NamedTuple):
     triple: str
     symbols: list[IrSymbol]
     has_constructors: bool
-    """Or destructors."""
+    """It has global constructors or destructors."""
     names_libraries: bool
     """It asks for libraries of its own, as `#pragma comment(lib, ...)` does."""
 
 
 GCC_SYMBOL_TABLE = ".gnu.lto_.symtab"
-"""How the name of such a section starts. The output of `ld -r` may have several."""
+"""The prefix of the names of gcc's symbol table sections. The output of `ld -r` may have
+several."""
 
 _GCC_FIELDS = Struct("<BBQI")  # The kind, the visibility, the size and gcc's own number.
 _GCC_VISIBILITIES = (STV.DEFAULT, STV.PROTECTED, STV.INTERNAL, STV.HIDDEN)
 
 
 def read_gcc_symbols(name: str, table: bytes) -> Iterator[IrSymbol]:
-    """An entry is the name, the COMDAT signature and then fixed fields."""
+    """Each entry has a name, a COMDAT signature and then the fixed fields."""
     at = 0
     try:
         while at < len(table):
@@ -83,7 +84,8 @@ _NO_DEDUPLICATION = 3
 
 
 def read_bitcode(name: str, data: bytes) -> Bitcode:
-    """A linker may rebuild a table that is missing or too new, so such a file is not damaged."""
+    """Raises UnsupportedFormat if the table is missing or too new, since a linker may rebuild
+    it."""
     try:
         if data.startswith(_WRAPPER_MAGIC):
             offset, size = _PAIR.unpack_from(data, 8)
@@ -95,7 +97,7 @@ def read_bitcode(name: str, data: bytes) -> Bitcode:
 
 
 def _blocks(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Those at the top level, by id. They start on word boundaries, after the magic number."""
+    """The top-level blocks, with their ids. They follow the magic number, aligned to words."""
     at = 4
     while at + _PAIR.size <= len(data):
         opening, words = _PAIR.unpack_from(data, at)
@@ -104,7 +106,8 @@ def _blocks(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _blob(block: bytes) -> bytes:
-    """Its length comes in groups of six bits, of which the highest says that more follow."""
+    """The bytes that a block holds. Their length is stored in groups of six bits, in which the
+    highest bit says that another group follows."""
     if not block.startswith(_BLOB_PREFIX):
         raise ValueError
     bits, size, count = int.from_bytes(block[len(_BLOB_PREFIX) : 16], "little"), 0, 0

@@ -1,4 +1,4 @@
-"""A run of a file's bytes, such as an archive's member, that is not copied until it is read."""
+"""A range of a file's bytes, such as an archive member, that is not copied until it is read."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ class FilePart(NamedTuple):
         return data if isinstance(data, FilePart) else cls(data, 0, len(data))
 
     def read(self, offset: int = 0, size: int | None = None) -> bytes:
-        """As much of that as the part has."""
+        """Returns fewer than `size` bytes if the part ends sooner."""
         end = self.size if size is None else min(offset + size, self.size)
         return self.whole[self.start + offset : self.start + end]
 
@@ -26,6 +26,6 @@ class FilePart(NamedTuple):
         return f"<{self.size} bytes at {self.start:#x}>"
 
     def __hash__(self) -> int:
-        """For caches. To hash every byte would take about as long as to parse them."""
+        """Hashes only a sample, since hashing every byte would take about as long as parsing."""
         step = self.size // _SAMPLES + 1
         return hash((self.size, self.whole[self.start : self.start + self.size : step]))

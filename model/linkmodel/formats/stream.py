@@ -1,4 +1,4 @@
-"""Reading a table whose entries have no fixed size, such as dyld's, with every bound checked."""
+"""A bounds-checked cursor for tables whose entries vary in size, such as dyld's."""
 
 from dataclasses import dataclass
 from typing import NoReturn
@@ -10,7 +10,7 @@ from linkmodel.formats.errors import FormatError
 @dataclass
 class Stream:
     what: str
-    """For messages: `app: the bind table`."""
+    """The table's name in messages, such as `app: the bind table`."""
     data: bytes
     at: int = 0
 
@@ -31,7 +31,7 @@ class Stream:
         return int.from_bytes(self.take(size), "little", signed=signed)
 
     def leb(self, signed: bool = False) -> int:
-        """Seven bits a byte, the lowest first. The top bit says that more follow."""
+        """A LEB128 number: seven bits a byte, lowest first. The top bit says that more follow."""
         value = 0
         for shift in range(0, 70, 7):
             byte = self.number()

@@ -1,1 +1,1 @@
-"""ELF files, read into plain data and written from it."""
+"""Readers and writers of ELF files and of their tables."""

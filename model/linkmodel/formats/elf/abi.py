@@ -45,7 +45,7 @@ class SHT(IntEnum):
     RELR = 19
     CREL = 20
     LLVM_CREL = 0x40000014
-    """What LLVM numbers CREL as, while the number 20 is only proposed."""
+    """The number that LLVM uses for CREL, since 20 is so far only a proposal."""
     LLVM_ADDRSIG = 0x6FFF4C03
     LLVM_DEPENDENT_LIBRARIES = 0x6FFF4C04
     GNU_HASH = 0x6FFFFFF6

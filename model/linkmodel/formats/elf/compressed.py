@@ -1,4 +1,4 @@
-"""SHF_COMPRESSED sections: a header, then a stream. Relocations apply to the plain contents."""
+"""SHF_COMPRESSED sections: a header, then a stream. Relocations apply to the uncompressed data."""
 
 import sys
 import zlib
@@ -16,17 +16,17 @@ _CHUNK = 1 << 20
 
 
 def method_of(elf: ElfClass, packed: bytes) -> int | None:
-    """ch_type. None if the header is cut short."""
+    """The ch_type of a compressed section. None if its header is cut short."""
     return elf.chdr.unpack_from(packed)[0] if len(packed) >= elf.chdr.size else None
 
 
 def inflate(elf: ElfClass, name: str, packed: bytes) -> tuple[bytes, int]:
-    """The plain contents, and their alignment."""
+    """The uncompressed contents, and their alignment."""
     if len(packed) < elf.chdr.size:
         raise FormatError(f"{name} ends inside its compression header")
     method, size, align = elf.chdr.unpack_from(packed)
     if method not in METHODS.values():
-        raise UnsupportedFormat(f"{name} is compressed, and with neither zlib nor zstd")
+        raise UnsupportedFormat(f"{name} is compressed with neither zlib nor zstd")
     check_file_size(size, name)
     stream = packed[elf.chdr.size :]
     errors = (zlib.error,) if method == ELFCOMPRESS_ZLIB else (_zstd().ZstdError, EOFError)
@@ -43,8 +43,10 @@ def inflate(elf: ElfClass, name: str, packed: bytes) -> tuple[bytes, int]:
 
 
 def _read_zstd(stream: bytes, size: int) -> bytes:
-    """Reads all frames, since linkers that compress in parallel write several. It stops once it is
-    past `size`, which may be damaged and so is never allocated at once."""
+    """Reads all frames, since linkers that compress in parallel write several.
+
+    It stops once it has more than `size` bytes. That size may be damaged, so it is never allocated
+    at once."""
     file, data = _zstd().ZstdFile(BytesIO(stream)), bytearray()
     while len(data) <= size and (chunk := file.read(_CHUNK)):
         data += chunk

@@ -23,7 +23,7 @@ _START = Struct("<II")
 """A record's length, and how far back its CIE is."""
 _LEB128 = rb"[\x80-\xff]*[\0-\x7f]"
 CIE = re.compile(rb"\0\0\0\0[\x01\x03](?:z([PLRSBG]*)\0(?:%b){4}|\0(?:%b){3})" % (_LEB128, _LEB128))
-"""From its ID to its augmentation data."""
+"""Matches a CIE from its ID up to its augmentation data."""
 
 # A DW_EH_PE_* encoding has a format in its low bits. The others say what a pointer counts from.
 _ABSPTR, PE_SIGNED, PE_FORMAT, PE_PCREL, _FUNCREL, _INDIRECT = 0x00, 0x08, 0x0F, 0x10, 0x40, 0x80
@@ -33,7 +33,7 @@ PE_SIZES = {0x02: 2, 0x03: 4, 0x04: 8, 0x0A: 2, 0x0B: 4, 0x0C: 8}
 class FrameRecord(NamedTuple):
     offset: int
     size: int
-    """With the length field."""
+    """Including the length field."""
     cie: int | None
     """For an FDE, the offset of its CIE. None for a CIE."""
     relocations: tuple[Relocation, ...]
@@ -63,7 +63,7 @@ def split_eh_frame(section: Section) -> list[FrameRecord]:
 
 
 def frame_bounds(section: Section) -> list[tuple[int, int, int]]:
-    """Each record's offset and size, and the offset of its CIE. A CIE has its own there."""
+    """Each record's offset and size, and the offset of its CIE, which for a CIE is its own."""
     data, size, unpack = section.data + bytes(_WORD), len(section.data), _START.unpack_from
     records = []
     cies = set()
@@ -88,7 +88,9 @@ def frame_bounds(section: Section) -> list[tuple[int, int, int]]:
 
 @lru_cache(maxsize=64)
 def fde_encoding(cie: bytes, word: int) -> int:
-    """How its FDEs give their functions. NONE if it is damaged, or is of an unusual kind."""
+    """The DW_EH_PE_* encoding of the function addresses in this CIE's FDEs.
+
+    NONE if the CIE is damaged or of an unusual kind."""
     match = CIE.match(cie)
     if match is None:
         return NONE

@@ -20,13 +20,15 @@ if TYPE_CHECKING:  # The tables must load without NumPy.
 EI_CLASS, EI_DATA = 4, 5
 
 ABI_TYPE_BITS = 16
-"""The model may number variants of a relocation type above these. They are never written."""
+"""The model numbers variants of a relocation type in the higher bits. Those are never written."""
 
 _RELA64 = Struct("<QIIq")
 """With r_info taken as its two halves, which are the type and the symbol."""
 
 
 class _Reordered(Struct):
+    """An ELF32 record whose fields are packed and unpacked in ELF64's order."""
+
     def __new__(cls, layout: str, _: tuple[int, ...]) -> "_Reordered":
         return super().__new__(cls, layout)  # type: ignore[call-arg]
 
@@ -54,7 +56,7 @@ class RelocationFormat(NamedTuple):
 
     record: Struct
     type_bits: int
-    """The low bits of r_info. The rest are the symbol's index."""
+    """How many low bits of r_info hold the type. The rest hold the symbol's index."""
     prefix: str
     section_type: SHT
     table_tag: DT
@@ -63,7 +65,7 @@ class RelocationFormat(NamedTuple):
     count_tag: DT
     android_tag: DT
     android_size_tag: DT
-    """Of the table in Android's packed form."""
+    """These two locate the table in Android's packed form."""
 
     @property
     def has_addends(self) -> bool:
@@ -93,12 +95,12 @@ _ANDROID_RELA = (DT.ANDROID_RELA, DT.ANDROID_RELASZ)
 
 
 class ImplicitAddends(NamedTuple):
-    """A REL entry has no addend: that is kept in the place which it patches."""
+    """How to find the addends of REL entries, which are stored in the places that they patch."""
 
     complete: Callable[["Places"], None]
     """Fills in the addends of an object's entries."""
     dynamic: Mapping[int, int]
-    """For each dynamic type that has an addend, how far past the place its word is."""
+    """For each dynamic relocation type with an addend, the distance from the place to that word."""
 
 
 class RelocationEncoding(NamedTuple):
@@ -106,14 +108,14 @@ class RelocationEncoding(NamedTuple):
 
     implicit_addends: ImplicitAddends | None = None
     measure: Callable[["Places"], None] | None = None
-    """Where one type has several rows: gives each entry that has an addend its own row."""
+    """If the CPU's table has variants of a type, this chooses the variant of each RELA entry."""
     deletion_marks: frozenset[int] = frozenset()
     """The types that allow a linker to delete bytes."""
 
 
 class ElfClass(NamedTuple):
     number: int
-    """As e_ident gives it."""
+    """The value of e_ident[EI_CLASS]."""
     ehdr: Struct
     phdr: Struct
     shdr: Struct
@@ -127,7 +129,7 @@ class ElfClass(NamedTuple):
     rela: RelocationFormat
 
     def wrap(self, number: int) -> int:
-        """As an unsigned word."""
+        """The number, reduced to an unsigned word."""
         return number % (1 << 8 * self.addr.size)
 
 

@@ -13,7 +13,7 @@ from linkmodel.formats.elf.tables import Relocations, Tables
 from linkmodel.formats.frozen import frozen_by_type
 from linkmodel.formats.part import FilePart
 
-# Naming a member of an enum takes as long as a call, and these are asked for the most.
+# Looking up a member of an enum is as slow as a call, so the most used ones are kept as constants.
 COMMON_INDICES = frozenset((SHN.COMMON, SHN.X86_64_LCOMMON))
 _ALLOC, _EXECINSTR, _SECTION = SHF.ALLOC.value, SHF.EXECINSTR.value, STT.SECTION.value
 
@@ -27,8 +27,9 @@ class Symbol(NamedTuple):
     type: int
     visibility: int
     shndx: int
-    """As the entry has it: SHN_XINDEX if the index is too large. Use it to tell SHN_UNDEF, SHN_ABS
-    and SHN_COMMON, whose numbers a real section of a large file may have too."""
+    """The raw st_shndx, which is SHN_XINDEX if the index is too large for it. Use it to recognise
+    SHN_UNDEF, SHN_ABS and SHN_COMMON, since a real section of a large file may have such a
+    number."""
     cpu_flags: int = 0
     """The rest of st_other."""
     section_number: int = 0
@@ -57,11 +58,11 @@ class Section:
     link: int
     info: int
     source: FilePart = field(repr=False)
-    """Its file."""
+    """The bytes of the whole file."""
     contents: bytes | None = field(repr=False)
-    """None until `data` is first asked for. A link never asks for most sections of C++."""
+    """None until `data` is first read. A link of C++ never reads most of its sections."""
     relocations: Relocations = field(repr=False)
-    """Those that patch this section, in the file's order. Read for objects only."""
+    """The relocations that patch this section, in the file's order. Read for objects only."""
     may_shrink: bool = False
     """Its relocations allow a linker to delete some of its bytes."""
 
@@ -111,9 +112,9 @@ class ElfFile:
     """`.symtab` by symbol index, so the null symbol comes first."""
     groups: tuple[Group, ...] = field(repr=False)
     tables: Tables = field(default_factory=Tables, repr=False)
-    """The same sections, symbols and relocations, for work in bulk."""
+    """The same sections, symbols and relocations, as NumPy arrays."""
     may_have_versions: bool = field(default=False, repr=False)
-    """The string table of its symbols has an `@`, which few have."""
+    """Its string table has an `@`, so a symbol may be versioned. Few objects have one."""
     is_ir: ClassVar[bool] = False
     """It stands for an LTO object, and has only that object's symbols."""
 
@@ -121,7 +122,7 @@ class ElfFile:
         return self.sections[symbol.section_number] if symbol.section_number else None
 
     def symbol_name(self, index: int) -> str:
-        """A section symbol has no name of its own, and goes by its section's."""
+        """The symbol's name, or for a section symbol the name of its section."""
         symbol = self.symbols[index]
         if symbol.type == _SECTION and symbol.section_number:
             return self.sections[symbol.section_number].name

@@ -34,7 +34,7 @@ def gnu_hash(name: str) -> int:
 
 
 def gnu_hashes(names: Sequence[str]) -> Numbers:
-    """`gnu_hash` for at least one name. A byte counts 33 times as much as the one after it."""
+    """`gnu_hash` of one or more names at once. Each byte weighs 33 times as much as the next."""
     text = np.frombuffer(encode_name("\0".join((*names, ""))), np.uint8)
     ends = (text == 0).nonzero()[0]
     starts = np.concatenate(([0], ends[:-1] + 1))
@@ -48,13 +48,13 @@ def gnu_hashes(names: Sequence[str]) -> Numbers:
 
 
 def look_up(image: Image, name: str, table: DT | None = None) -> list[DynamicSymbol]:
-    """The symbols of that name, in every version, that a table leads to. Loaders prefer GNU's."""
+    """Every version of the name that a hash table finds. Like loaders, this prefers DT_GNU_HASH."""
     table = table or (DT.GNU_HASH if DT.GNU_HASH in image.tags else DT.HASH)
     return HashTable(image, table).look_up(name) if table in image.tags else []
 
 
 class HashTable:
-    """One of an image's two, for looking up any number of names."""
+    """An image's DT_HASH or DT_GNU_HASH table, for looking up many names."""
 
     def __init__(self, image: Image, tag: DT) -> None:
         self._image, self._tag, self._address = image, tag, image.tags[tag]
@@ -73,7 +73,7 @@ class HashTable:
         return found
 
     def _word(self, index: int) -> int:
-        """A damaged table may lead anywhere in memory."""
+        """A word of the table. The index in a damaged table may lie outside the stored bytes."""
         if 0 <= index < len(self._words):
             return self._words[index]
         return int(self._image.unpack(WORD, self._address + index * WORD.size)[0])
@@ -94,9 +94,8 @@ class HashTable:
         if not bucket_count or not bloom_size:
             return
         hashed, bloom = gnu_hash(name), len(self._gnu_header)
-        halves = (
-            self._image.elf.addr.size // WORD.size
-        )  # A word of the filter has an address's size.
+        # An entry of the Bloom filter is as wide as an address, so ELF64's has two halves.
+        halves = self._image.elf.addr.size // WORD.size
         bits = 32 * halves
         word = bloom + ((hashed // bits) & (bloom_size - 1)) * halves
         for bit in (hashed % bits, (hashed >> shift % 32) % bits):
@@ -122,12 +121,12 @@ def _bucket_count(symbol_count: int) -> int:
 
 
 def gnu_bucket(name: str, hashed_count: int) -> int:
-    """A GNU chain is a run of neighbours, so the hashed symbols must be sorted by this."""
+    """The symbols of a GNU hash chain are adjacent, so hashed symbols must be sorted by this."""
     return gnu_hash(name) % _bucket_count(hashed_count)
 
 
 def write_sysv_hash(names: Sequence[str]) -> bytes:
-    """From the names of the dynamic symbols in order, without the null symbol."""
+    """`names` are those of the dynamic symbols in order, without the null symbol."""
     buckets = [0] * _bucket_count(len(names))
     chains = [0]
     for index, name in enumerate(names, 1):
@@ -138,7 +137,7 @@ def write_sysv_hash(names: Sequence[str]) -> bytes:
 
 
 def write_gnu_hash(elf: ElfClass, hashed_names: Sequence[str], first_index: int) -> bytes:
-    """Only the symbols from `first_index` on can be found."""
+    """The table covers only the symbols from `first_index` on, whose names are given."""
     hashes = [gnu_hash(name) for name in hashed_names]
     buckets = [0] * _bucket_count(len(hashes))
     bloom = [0] * (1 << (len(hashes) // elf.addr.size).bit_length())

@@ -125,7 +125,7 @@ class Image:
         return None
 
     def loads_at(self, addresses: Numbers) -> Numbers:
-        """As `load_at`, for each address: a position in `loads`, or NONE."""
+        """`load_at` for many addresses. Each result is a position in `loads`, or NONE."""
         found, wanted = np.full(len(addresses), NONE), addresses.view(np.uint64)
         for number, load in enumerate(self.loads):
             first, last = np.uint64(load.vaddr), np.uint64(min(load.end, 2**64) - 1)
@@ -148,12 +148,13 @@ class Image:
 
     @cached_property
     def load_columns(self) -> Numbers:
-        """p_vaddr, p_filesz and p_offset of each load. The last is for NONE, and has no bytes."""
+        """p_vaddr, p_filesz and p_offset of each load. An empty one is appended, for the index
+        NONE."""
         fields = (n for load in self.loads for n in (load.vaddr, load.filesz, load.offset))
         return wrapped((*fields, 0, 0, 0)).reshape(-1, 3).T
 
     def contents(self, segment: Segment) -> bytes:
-        """What the file has of it, which is too little if the file is cut short."""
+        """The segment's bytes in the file. There are too few if the file is truncated."""
         return self.data[segment.offset : segment.offset + segment.filesz]
 
     def read(self, address: int, size: int) -> bytes:
@@ -169,7 +170,7 @@ class Image:
         return self.data[start:end].ljust(size, b"\0")
 
     def stored_from(self, address: int) -> memoryview:
-        """What the file has for the rest of the segment, without copying it."""
+        """The file's bytes from this address to the end of its segment, without copying them."""
         load = self.load_at(address)
         if load is None:
             return memoryview(b"")
@@ -257,7 +258,7 @@ class Image:
 
     @cached_property
     def relocations(self) -> Relocations:
-        """Those that are never lazy, but for RELR: Android's packed ones, and then the plain."""
+        """The relocations that are never lazy, except RELR. Android's packed ones come first."""
         if self.android_table is None:
             return self.plain_relocations
         packed = self._with_addends(self.android_table.entries)
@@ -304,7 +305,7 @@ class Image:
         return self._with_addends(relocation_table(form, stored))
 
     def _with_addends(self, table: Table) -> Relocations:
-        """A REL entry is given the addend that its place holds."""
+        """Gives each REL entry the addend that is stored in its place."""
         if self.implicit_addends:
             distances = np.full(len(table), NONE)
             for kind, distance in self.implicit_addends.dynamic.items():
@@ -316,7 +317,8 @@ class Image:
 
     @cached_property
     def relr_table(self) -> tuple[int, int] | None:
-        """Its address and size. Android had tags of its own for it before the gABI did."""
+        """The address and size of the RELR table. Android had its own tags before the gABI added
+        one."""
         for start, size in ((DT.RELR, DT.RELRSZ), (DT.ANDROID_RELR, DT.ANDROID_RELRSZ)):
             if start in self.tags:
                 return self.tags[start], self.required(size)
@@ -324,12 +326,13 @@ class Image:
 
     @cached_property
     def relr(self) -> tuple[int, ...]:
-        """The words to which DT_RELR adds the base."""
+        """The addresses of the words to which DT_RELR adds the load base."""
         return tuple(self.relr_places.view(np.uint64).tolist())
 
     @cached_property
     def relr_places(self) -> Numbers:
-        """The same as a column. The table holds addresses, and bitmaps of the words after them."""
+        """`relr` as an array. The table holds addresses, each followed by bitmaps of the next
+        words."""
         if self.relr_table is None:
             return np.zeros(0, np.int64)
         word = self.elf.addr.size
@@ -362,7 +365,7 @@ class Image:
         return versions
 
     def chain(self, record: Struct, address: int | None) -> Iterator[tuple[int, tuple[Any, ...]]]:
-        """Version records end in the distance to the next one."""
+        """Follows a list of version records, each of which ends with the distance to the next."""
         while address is not None:
             fields = self.unpack(record, address)
             yield address, fields
@@ -393,7 +396,7 @@ class Image:
         return tuple(as_records(DynamicSymbol, rows))
 
     def _hashed_count(self) -> int:
-        """No tag gives the symbol table's length: it is implied by the hash tables."""
+        """The number of dynamic symbols that the hash tables imply. No dynamic tag states it."""
         count = self.unpack(WORD, self.tags[DT.HASH] + WORD.size)[0] if DT.HASH in self.tags else 0
         if DT.GNU_HASH not in self.tags:
             return int(count)

@@ -1,4 +1,4 @@
-"""SHF_MERGE sections: runs of strings or constants, of which a linker need keep one copy each."""
+"""SHF_MERGE sections: arrays of strings or constants, in which a linker may merge equal entries."""
 
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ _IS_ZERO = b"\1" + bytes(255)
 
 
 def is_mergeable(section: Section) -> bool:
-    """Entries that are patched or written to are not what their bytes say, so they stay apart."""
+    """A section that is relocated or writable cannot be merged, since its entries may change."""
     return (
         section.flags & _DECIDING_FLAGS == _MERGE
         and section.type == SHT.PROGBITS
@@ -25,7 +25,8 @@ def is_mergeable(section: Section) -> bool:
 
 
 def _width(section: Section) -> int:
-    """`mold -r` leaves strings with no width, and later merges them as strings of bytes."""
+    """The size of a constant or a character. `mold -r` writes strings with an sh_entsize of zero,
+    and later merges them as strings of bytes."""
     return section.entsize or int(bool(section.flags & _STRINGS) and section.data[-1:] == b"\0")
 
 
@@ -36,7 +37,7 @@ def split_mergeable(section: Section) -> list[tuple[int, bytes]]:
 
 
 def entry_ends(section: Section) -> bytes:
-    """For each of its bytes: one if an entry ends with it, and zero if not."""
+    """A flag for each byte of the section: one if it is the last of an entry, and zero if not."""
     data, width = section.data, _width(section)
     if not data:
         return b""

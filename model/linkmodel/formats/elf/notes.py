@@ -33,12 +33,12 @@ class Note(NamedTuple):
 
 
 def note_alignment(stated: int) -> int:
-    """From the alignment of a section or a segment."""
+    """The alignment of notes in a section or a segment that states this alignment."""
     return 8 if stated == 8 else 4
 
 
 def read_notes(data: bytes, start: int, end: int, align: int) -> Iterator[Note]:
-    """As far as the first one that does not fit."""
+    """The notes in this range, up to the first that does not fit in it."""
     end = min(end, len(data))
     while start + NOTE_HEADER.size <= end:
         name_size, size, kind = NOTE_HEADER.unpack_from(data, start)
@@ -52,12 +52,12 @@ def read_notes(data: bytes, start: int, end: int, align: int) -> Iterator[Note]:
 
 
 def notes_in(image: Image, segment: Segment) -> Iterator[Note]:
-    """What a reader finds that goes through the segment from its start."""
+    """The notes that a reader finds by going through the segment from its start."""
     end = segment.offset + segment.filesz
     return read_notes(image.data, segment.offset, end, note_alignment(segment.align))
 
 
 def pack_note(kind: NoteKind, contents: bytes) -> bytes:
-    """For a name of four bytes, which needs no padding under either alignment."""
+    """The owner's name must have four bytes, so that it needs no padding under either alignment."""
     header = NOTE_HEADER.pack(len(kind.name), len(contents), kind.type)
     return header + kind.name + contents + bytes(-len(contents) % 4)

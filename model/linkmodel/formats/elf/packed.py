@@ -29,7 +29,7 @@ _Entry = tuple[int, int, int, int]
 class AndroidTable(NamedTuple):
     entries: Table
     size: int
-    """Of the bytes that a loader reads. A linker may pad the table."""
+    """The number of bytes that a loader reads. A linker may pad the table beyond them."""
 
 
 def decode_crel(elf: ElfClass, what: str, data: bytes) -> tuple[Table, bool]:
@@ -58,9 +58,10 @@ def decode_crel(elf: ElfClass, what: str, data: bytes) -> tuple[Table, bool]:
 def decode_android(
     elf: ElfClass, form: RelocationFormat, what: str, data: bytes, most: int
 ) -> AndroidTable:
-    """Entries come in groups, whose members may share a field, and so take no bytes at all.
+    """Decodes an APS2 table of at most `most` entries.
 
-    That is why the caller must say how many there can be at `most`."""
+    The entries of a group may share all their fields and so take no bytes. The size of the data is
+    therefore no limit on their number."""
     if not data.startswith(_APS2):
         raise FormatError(f"{what} does not start with APS2")
     numbers, size = _numbers(data[len(_APS2) :]), len(_APS2)
@@ -103,7 +104,7 @@ def decode_addrsig(data: bytes) -> list[int]:
 
 
 def _numbers(data: bytes) -> Iterator[bytes]:
-    """They end before any that is too long for a word and its flags."""
+    """The encoded LEB128 numbers, up to the first that is longer than ten bytes."""
     too_long = _TOO_LONG.search(data)
     return iter(_NUMBER.findall(data, 0, too_long.start() if too_long else len(data)))
 

@@ -1,6 +1,7 @@
 """An object's relocations together with the bytes that they patch.
 
-On some CPUs an entry does not say everything: its addend or its width is kept in its place.
+On some CPUs the addend or the width of a relocation is not in its entry, and must be read from the
+place that it patches.
 """
 
 from collections.abc import Callable, Mapping
@@ -19,7 +20,8 @@ class Places:
 
     @cached_property
     def _sections(self) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]:
-        """Their bytes in one run, and for each entry where its section starts and its size."""
+        """The sections' bytes end to end, and for each entry its section's start and size in
+        them."""
         contents = list(map(self._read, self._counts))
         sizes, counts = np.array(list(map(len, contents)), np.int64), list(self._counts.values())
         data = np.frombuffer(b"".join((*contents, b"\0")), np.uint8)
@@ -43,7 +45,7 @@ class Places:
         return table.take(self.entries["type"], mode="clip")
 
     def numbers(self, sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The signed number at each place. None has more than four bytes."""
+        """The signed number at each place, given its size. No size is above four bytes."""
         words = self.around(0, 4).astype(np.uint8).view("<i4")[:, 0].astype(np.int64)
         unused_bits = 64 - 8 * sizes
         return words << unused_bits >> unused_bits

@@ -42,7 +42,7 @@ class Features(NamedTuple):
 
     type: int
     names: tuple[str, ...]
-    """By bit."""
+    """The name of each bit, lowest first."""
     landing_pads: int
     """The bits under which an indirect branch must land on a marking instruction."""
 
@@ -96,7 +96,7 @@ def _value_size(machine: int, kind: int, word_size: int) -> int:
 
 
 def read_properties(note: Note, machine: int, word_size: int) -> Iterator[tuple[int, int]]:
-    """Types and values, in the note's order. A property that is only a mark has the value 1."""
+    """The note's types and values, in order. A property with no data has the value 1."""
     contents, at = note.contents, 0
     while at < len(contents):
         if at + _HEADER.size > len(contents):
@@ -111,7 +111,7 @@ def read_properties(note: Note, machine: int, word_size: int) -> Iterator[tuple[
 
 
 def properties_of(notes: Iterable[Note], machine: int, word_size: int) -> dict[int, int]:
-    """Of one file. It may have several notes, and has every bit that any of them sets."""
+    """The properties of one file. If it has several notes, their bits are combined."""
     found: dict[int, int] = {}
     for note in (note for note in notes if note.kind == PROPERTIES):
         for kind, value in read_properties(note, machine, word_size):

@@ -78,13 +78,13 @@ class Relocation(NamedTuple):
 
 
 def as_records(kind: type[_Record], rows: Iterable[tuple[Any, ...]]) -> list[_Record]:
-    """Each row has every field of the named tuple. This spares a call of `kind` for each, and a
-    large link has hundreds of thousands."""
+    """Turns complete rows into named tuples without calling the constructor, which is too slow for
+    the hundreds of thousands in a large link."""
     return list(map(tuple.__new__, repeat(kind), rows))
 
 
 def names_at(table: bytes | memoryview, offsets: Iterable[int]) -> list[str]:
-    """From a string table. A name that lies outside it is empty."""
+    """The names at these offsets of a string table. One that lies outside the table is empty."""
     text = str(table, "latin-1") + "\0"  # One character a byte, so that the offsets hold.
     find = text.find
     names = [text[at : find("\0", at)] for at in offsets]
@@ -92,7 +92,7 @@ def names_at(table: bytes | memoryview, offsets: Iterable[int]) -> list[str]:
 
 
 def decode_name(raw: bytes) -> str:
-    """ELF names are bytes. This decoding keeps the ones that are not UTF-8."""
+    """ELF names are bytes. This decoding preserves those that are not valid UTF-8."""
     return raw.decode(errors="surrogateescape")
 
 

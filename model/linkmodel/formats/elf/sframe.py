@@ -17,11 +17,11 @@ _MAGIC = 0xDEE2
 _RECORDS = {1: Struct("<iIII1s"), 2: Struct("<iIII4s"), 3: Struct("<qII")}
 """The start, the size and the offset of the rows. Then their count, and the attributes."""
 _BEFORE_ROWS = Struct("<H3s")
-"""Version 3 has the last two here instead."""
+"""Version 3 stores the count and the attributes before the rows, and not in the record."""
 
 
 class Description(NamedTuple):
-    """All that is said of a function but its address. A linker copies it as it is."""
+    """A function's record without its address. A linker copies this unchanged."""
 
     size: int
     row_count: int
@@ -32,13 +32,13 @@ class Description(NamedTuple):
 class Record(NamedTuple):
     offset: int
     start: int
-    """As it is stored. It is the first field, and in an object it is relocated."""
+    """The function's start as it is stored. It is the first field, and an object relocates it."""
     description: Description
     rows_span: tuple[int, int]
 
 
 class Form(NamedTuple):
-    """Tables can be joined only if they agree in this."""
+    """Tables can be merged only if they have the same form."""
 
     version: int
     abi: bytes
@@ -63,12 +63,12 @@ class SFrame(NamedTuple):
     end: int
 
     def distance(self, record: Record) -> int:
-        """In a linked file: from the header to the function."""
+        """In a linked file, the distance from the table's header to the record's function."""
         return record.start + (record.offset if self.flags & START_IS_PC_RELATIVE else 0)
 
 
 def read_sframe(name: str, data: bytes, offset: int = 0) -> SFrame:
-    """The table that starts at this offset. Those in the result count from the start of `data`."""
+    """Reads the table at this offset. The offsets in the result count from the start of `data`."""
     body = offset + HEADER.size
     if body > len(data) or HEADER.unpack_from(data, offset)[0] != _MAGIC:
         raise FormatError(f"{name} does not start with an SFrame header")

@@ -1,4 +1,4 @@
-"""An object that no compiler made: a few sections, and global names."""
+"""Writes a small object for the model's own use, from a few sections and global symbols."""
 
 from collections.abc import Sequence
 

@@ -1,7 +1,7 @@
-"""A stub library: one that only tells a linker its names, and that no loader could use.
+"""Stub libraries, which only list their symbols for a linker and cannot be loaded.
 
-Linkers find a library's tables by its section headers, so a stub needs no program headers. The
-model reads libraries as a loader does, and so gives the stub the headers and tags that it lacks.
+Linkers find a library's tables through its section headers, so a stub needs no program headers. The
+model reads libraries as a loader does, so this module adds the headers and tags that a stub lacks.
 """
 
 from linkmodel.formats.elf.abi import DT, ET, PF, PT, SHF, SHT
@@ -21,7 +21,7 @@ _TABLE_TAGS: dict[int, DT] = {
 
 
 def image_of_stub(file: ElfFile, data: bytes) -> Image | None:
-    """None if the file is no stub."""
+    """None if the file is not a library with a dynamic symbol table."""
     elf, sections = class_of(file.header), file.sections
     symbols = next((s for s in sections if s.type == SHT.DYNSYM and s.link < len(sections)), None)
     if file.header.type != ET.DYN or symbols is None:
@@ -42,7 +42,7 @@ def image_of_stub(file: ElfFile, data: bytes) -> Image | None:
 
 
 def _load_of(section: Section) -> Segment:
-    """It tells whether a variable there is initialised, and whether it is constant."""
+    """A segment for the section. It shows whether a variable there is initialised or read-only."""
     flags = PF.R | PF.W if section.flags & SHF.WRITE else PF.R
     stored = len(section.data)
     return Segment(PT.LOAD, flags, section.offset, section.address, 0, stored, section.size, 1)

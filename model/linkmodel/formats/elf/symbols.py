@@ -1,5 +1,8 @@
-"""A symbol table's entries as tuples. A link seldom asks for a local symbol one at a time, and
-an assembler for RISC-V leaves a label for nearly every line, so those are made on demand."""
+"""A symbol table as a sequence of `Symbol` tuples.
+
+A link seldom needs its local symbols one at a time, and a RISC-V assembler emits a label for nearly
+every line. So if there are many local symbols, they are unpacked on demand.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -10,18 +13,18 @@ from linkmodel.formats.elf.file import Symbol
 from linkmodel.formats.elf.records import as_records, decode_name, names_at
 from linkmodel.formats.elf.tables import Numbers, Table, symbol_fields
 
-_MOST_MADE_AT_ONCE = 32
+_MOST_UNPACKED_AT_ONCE = 32
 
 
 def symbols_of(table: Table, sections: Numbers, strings: bytes) -> Sequence[Symbol]:
-    if len(table) > _MOST_MADE_AT_ONCE:
+    if len(table) > _MOST_UNPACKED_AT_ONCE:
         first_global = int((table["info"] >> 4 != 0).argmax())  # STB_LOCAL is zero.
-        if first_global > _MOST_MADE_AT_ONCE:
+        if first_global > _MOST_UNPACKED_AT_ONCE:
             return LazySymbols(table, sections, strings, first_global)
-    return _made(table, sections, strings)
+    return _unpacked(table, sections, strings)
 
 
-def _made(table: Table, sections: Numbers, strings: bytes) -> tuple[Symbol, ...]:
+def _unpacked(table: Table, sections: Numbers, strings: bytes) -> tuple[Symbol, ...]:
     names = names_at(strings, table["name"].tolist())
     rows = zip(names, *symbol_fields(table), sections.tolist(), strict=True)
     return tuple(as_records(Symbol, rows))
@@ -31,13 +34,13 @@ class LazySymbols(Sequence[Symbol]):
     def __init__(self, table: Table, sections: Numbers, strings: bytes, first_global: int) -> None:
         self._table, self._sections, self._strings = table, sections, strings
         self._first_global = first_global
-        self.rest = _made(table[first_global:], sections[first_global:], strings)
-        """From the first symbol that is not local."""
+        self.rest = _unpacked(table[first_global:], sections[first_global:], strings)
+        """The symbols from the first global one on."""
 
     @cached_property
     def _locals(self) -> tuple[Symbol, ...]:
         stop = self._first_global
-        return _made(self._table[:stop], self._sections[:stop], self._strings)
+        return _unpacked(self._table[:stop], self._sections[:stop], self._strings)
 
     def __len__(self) -> int:
         return len(self._table)

@@ -18,7 +18,7 @@ Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 NONE = -1
-"""In a column of positions, such as numbers of sections: there is none."""
+"""Stands for no position in an array of positions, such as section numbers."""
 
 
 def _record(names: Iterable[str], types: str) -> np.dtype[Any]:
@@ -64,7 +64,7 @@ def symbol_fields(table: Table) -> tuple[Iterable[int], ...]:
 
 
 def relocation_table(form: RelocationFormat, data: bytes | memoryview) -> Table:
-    """An entry with no addend of its own gets zero."""
+    """Reads a REL or RELA table. A REL entry gets the addend zero."""
     if form is ELF64.rela:
         return np.frombuffer(data, RELOCATION)
     stored = np.frombuffer(data, _STORED_RELOCATIONS[form])
@@ -86,29 +86,29 @@ def symbol_bytes(elf: ElfClass, table: Table) -> bytes:
 def relocation_bytes(
     form: RelocationFormat, offset: Numbers, type: Numbers, symbol: Numbers, addend: Numbers
 ) -> bytes:
-    """A table as a file has it, from a column for each field."""
+    """Packs a relocation table from an array for each field."""
     info = symbol << form.type_bits | type % (1 << min(form.type_bits, ABI_TYPE_BITS))
     fields = (offset, info, addend) if form.has_addends else (offset, info)
     return np.array(fields).T.astype(f"<u{form.record.size // len(fields)}").tobytes()
 
 
 def joined(tables: Iterable[Table], record: np.dtype[Any]) -> Table:
-    """NumPy's own concatenation would compare the fields of each table with the others'."""
+    """Concatenates tables. `np.concatenate` is slower, as it compares the fields of each."""
     return np.frombuffer(b"".join(table.data for table in tables), record)
 
 
 def unsigned(number: SupportsInt) -> int:
-    """One entry of a column, as the address or size that it stands for."""
+    """One entry of a signed array, as the unsigned address or size that it stands for."""
     return int(number) % 2**64
 
 
 def wrapped(values: Iterable[int]) -> Numbers:
-    """A column of any integers, modulo 2**64."""
+    """An array of these integers, each reduced modulo 2**64."""
     return np.array([value % 2**64 for value in values], np.uint64).view(np.int64)
 
 
 def positions(values: Numbers, pool: Numbers) -> Numbers:
-    """For each value, where the pool first has it, or NONE."""
+    """For each value, the index of its first occurrence in `pool`, or NONE."""
     if not len(pool):
         return np.full(len(values), NONE)
     order = pool.argsort(kind="stable")
@@ -117,12 +117,12 @@ def positions(values: Numbers, pool: Numbers) -> Numbers:
 
 
 def is_among(values: Numbers, pool: Numbers) -> Flags:
-    """As `np.isin`, which takes many times as long on short arrays."""
+    """The same as `np.isin`, which is many times slower on short arrays."""
     return np.not_equal(positions(values, pool), NONE)
 
 
 def distinct(values: Numbers) -> Numbers:
-    """As `np.unique`, whose first call imports more than a small link costs."""
+    """The same as `np.unique`, whose imports on the first call cost more than a small link."""
     values = np.sort(values)
     return np.concatenate((values[:1], values[1:][values[1:] != values[:-1]]))
 
@@ -135,7 +135,7 @@ def numbers_at(data: bytes, offsets: Numbers, size: int, is_signed: bool = False
 
 
 class Relocations(Sequence[Relocation]):
-    """One table's. They become tuples only if somebody asks for them one at a time."""
+    """The relocations of one table. They are turned into tuples only when one is asked for."""
 
     __slots__ = ("_count", "_first", "_records", "_whole")
 
@@ -176,7 +176,7 @@ NO_RELOCATIONS = Relocations.of(())
 
 
 class Tables(NamedTuple):
-    """Those of one file."""
+    """The tables of one file."""
 
     sections: Table = np.zeros(0, SECTION)
     symbols: Table = np.zeros(0, SYMBOL)

@@ -16,14 +16,14 @@ from linkmodel.formats.elf.records import (
 from linkmodel.formats.errors import UnsupportedFormat
 
 LARGEST_FILE = 2**32
-"""The file is built in memory, and one damaged size or alignment could ask for all of that."""
+"""The file is built in memory, so a damaged size or alignment must not be able to exhaust that."""
 
 _EV_CURRENT = 1
 _ELFOSABI_GNU = 3
 
 
 class StringTable:
-    """Names, each stored once and known by its offset."""
+    """A string table under construction, which stores each name once."""
 
     def __init__(self) -> None:
         self.data = bytearray(1)
@@ -61,7 +61,8 @@ def write_elf(
     segments: Sequence[Segment],
     sections: Sequence[tuple[SectionHeader, bytearray]],
 ) -> bytearray:
-    """`sections` lacks the null section. Its last holds the sections' names, and ends the file."""
+    """`sections` omits the null section. The last one must hold the section names and end the
+    file."""
     count, names_index = len(sections) + 1, len(sections)
     if count >= SHN.LORESERVE and file_type != ET.REL:
         raise UnsupportedFormat("the output would have more than 65,279 sections")
