@@ -197,7 +197,7 @@ def test_every_obstacle_is_named_at_once(built):
     built.write({"many.ld": "ENTRY(_start) SECTIONS { %s }" % (LAYOUT % f"{ODD} x = .;")})
     plan = built.plan(f"{OBJECTS} end.o {AMBIGUOUS} --traditional-format -T many.ld")
     said = " ".join(unknown.message for unknown in plan.unknowns)
-    for name in ("--traditional-format", "no power of two", "-u f"):
+    for name in ("--traditional-format", "not a power of two", "-u f"):
         assert name in said
     assert plan.ambiguous == {"f", "__wrap_f", "__real_f", "_end", "x"}
 

@@ -131,7 +131,7 @@ def test_the_map_says_where_a_script_is_not_portable(firmware):
 
 def test_sections_need_the_option(firmware):
     shop, arguments = firmware()
-    with pytest.raises(Unsupported, match="not given with -T"):
+    with pytest.raises(Unsupported, match="SECTIONS without -T"):
         link_output(shop.plan(arguments.removeprefix("-T")))
     with pytest.raises(LinkFailed, match="cannot find none"):
         shop.plan("-Tnone.ld main.o")

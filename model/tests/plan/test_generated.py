@@ -191,7 +191,7 @@ INDIRECT = "weak.o top.so --as-needed f.so"
         ("versioned.o f.so", "--wrap=f versioned.o wrapper.o f.so", "has a version"),
         ("plain.o f.so own.o", "versioned.o f.so own.o", "defines f itself"),
         ("--defsym=f=main f.a", "-u f --defsym=f=main f.a", "beside a --defsym"),
-        (INDIRECT, f"address.o {INDIRECT}", "only another library keeps"),
+        (INDIRECT, f"address.o {INDIRECT}", "needed only by another library"),
     ],
 )
 def test_an_open_link_is_named_and_its_plain_neighbour_is_planned(shop, clear, ambiguous, named):

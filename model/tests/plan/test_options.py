@@ -80,7 +80,7 @@ def test_a_backslash_in_a_response_file_escapes_within_quotes_too(shop):
     shop.write({"words": r"""-o "my\ \"app"'\''s '' """, "open": "'a.o"})
     command = parse("@words", shop.folder)
     assert (command.output_path, command.inputs) == ("my \"app's", (Input(""),))
-    with pytest.raises(Unsupported, match="no end"):
+    with pytest.raises(Unsupported, match="unterminated"):
         parse("@open", shop.folder)
 
 
