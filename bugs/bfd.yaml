@@ -780,3 +780,13 @@ weak-import-not-canonical:
     A comment in the source says that the value is cleared so that the PLT entry does not define a
     name that nothing else does.
   generated: [weak-import-not-canonical]
+
+weak-pointer-not-left-open:
+  what: >-
+    Despite `-z dynamic-undefined-weak`, a PIE's pointer to an undefined weak name is fixed at zero
+    if only data refers to that name.
+  cpus: [x86_64]
+  newest: "2.47.50"
+  reach: c
+  deliberate: A comment in the source says that a name with no GOT or PLT relocation is set to zero.
+  generated: [weak-pointer-not-left-open]

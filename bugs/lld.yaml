@@ -425,9 +425,9 @@ lto-late-bitcode-member:
 
 emitted-records-zeroed:
   what: >-
-    For RISC-V, `--emit-relocs` writes an all-zero record for a relocation that became a dynamic
-    one.
-  cpus: [riscv64]
+    For RISC-V, and under `-O2`, `--emit-relocs` writes all-zero records for debug sections and for
+    relocations that became dynamic ones.
+  cpus: [x86_64, riscv64]
   newest: "22"
   reach: c
   generated: [emitted-records-zeroed]

@@ -150,6 +150,9 @@ SHOWN_BY = {
     ("bfd", "partial-link-order-joined"): Shown(
         "strings", "-r", f"{SECTIONS};{PATCHABLE}", "aarch64", CLANG
     ),
+    ("bfd", "weak-pointer-not-left-open"): Shown(
+        "missing-weak+in-data", "-z dynamic-undefined-weak", kind="-pie"
+    ),
     ("bfd", "got-outside-relro"): Shown("strings", "-z now -z relro", arch="riscv64"),
     ("bfd", "number-in-got-moves"): Shown("", arch="aarch64", kind="-static -pie"),
     ("bfd", "emitted-unwind-offsets"): Shown("cleanups", "--emit-relocs", arch="arm"),

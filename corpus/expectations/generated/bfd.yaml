@@ -394,3 +394,8 @@ bugs:
     signatures:
       anywhere program undefined weak-reference R_X86_64_64:
         - "structure.dynamic-tags: ...is marked as having text relocations, but has none"
+  weak-pointer-not-left-open:
+    reason: A weak name that only data refers to is not left to the loader.
+    signatures:
+      pie -z:dynamic-undefined-weak undefined weak-reference R_X86_64_64:
+        - "relocation.value: ...reaches 0x0 wherever the module is loaded"

@@ -141,9 +141,9 @@ bugs:
         - "plt.call: ...a PLT entry that counts on a register which its caller may not set"
   emitted-records-zeroed:
     reason: "`--emit-relocs` writes some records as all zeros."
-    arch: [riscv32, riscv64]
+    arch: [x86_64, riscv32, riscv64]
     signatures:
-      --emit-relocs:
+      --emit-relocs riscv32|riscv64|-O2:
         - "table.emitted-relocations: ...it has no record, despite --emit-relocs"
   folding-ignores-exidx:
     reason: "`--icf` folds functions that catch different types."
