@@ -1,8 +1,8 @@
 #!/bin/sh
 # Expected: --dynamic-list-data exports every variable, with or without --gc-sections.
 # Actual: --gc-sections drops a variable that the program itself does not use, so dlsym misses it.
-# All linkers that take the option have the bug. GNU ld's manual says that it includes all global
-# data symbols.
+# Of the linkers that carry out the option, all have the bug. GNU ld's manual, under
+# --dynamic-list-data, has it list every global data symbol.
 # Usage: sh listed-data-collected.sh LINKER
 # It exits with 1 if the bug shows, with 0 if not, and with 125 if it cannot tell.
 linker=$(command -v "$1") && linker=$(realpath -s "$linker") && work=$(mktemp -d) || exit 125
