@@ -555,6 +555,11 @@ layout.init-order:
     part: Sorting by priority where no script asks for it
     by: [GNU ld, gold, lld, mold]
 
+layout.link-order:
+  level: must
+  says: SHF_LINK_ORDER sections that are joined lie in the order of the sections that they describe.
+  cites: [gabi 3.4]
+
 layout.ctors:
   level: dialect
   says: the entries of .ctors and .dtors may or may not join the init and fini arrays.

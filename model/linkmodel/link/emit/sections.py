@@ -122,17 +122,15 @@ def _copy_unplaced(link: Link, output: OutputSection, members: list[Section]) ->
 def _in_link_order(link: Link, members: list[Section]) -> list[Section]:
     """Sorts SHF_LINK_ORDER sections into the order of the sections that they describe.
 
-    If those lie in several output sections, their order in the input files is used."""
-    files, number_of = link.plan.inputs.sections.file, link.plan.inputs.number_of
-    members = sorted(members, key=lambda section: (files.item(number_of[section]), section.link))
+    This is rule layout.link-order. It is silent on sections in different output sections."""
     places = {}
     for section in members:
         siblings = link.plan.live[section].sections
         if section.link < len(siblings) and siblings[section.link] in link.placements:
             places[section] = link.placements[siblings[section.link]].first
-    if len({place.anchor for place in places.values()}) == 1:
-        members.sort(key=lambda section: places[section].offset if section in places else math.inf)
-    return members
+    outputs = list(dict.fromkeys(place.anchor for place in places.values()))
+    keys = {section: (outputs.index(at.anchor), at.offset) for section, at in places.items()}
+    return sorted(members, key=lambda section: keys.get(section, (len(outputs), 0)))
 
 
 def _add_init_arrays(link: Link) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import accumulate, chain, count
 
 from linkmodel.arch.read import read_image
-from linkmodel.formats.elf.abi import PT
+from linkmodel.formats.elf.abi import PT, SHF
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.options.command import Output
@@ -175,6 +175,14 @@ def _has_enough_sites(plan: Plan) -> bool:
     return any(total >= FEWEST_SITES_IN_BULK for total in totals)
 
 
+def _has_link_order_sections(plan: Plan) -> bool:
+    sections = plan.inputs.sections
+    is_ordered = sections.flags & SHF.LINK_ORDER.value != 0
+    if index := plan.arch.unwind_index:  # Its order is checked together with its entries.
+        is_ordered &= sections.type != index.section_type
+    return bool(is_ordered.any())
+
+
 def _audit_image(plan: Plan, image: Image, seen: Observations, bases: Bases) -> Audit:
     whole_plan, sframe = plan, image.segment(PT.GNU_SFRAME)
     if sframe and sframe.memsz:
@@ -235,6 +243,10 @@ def _audit_image(plan: Plan, image: Image, seen: Observations, bases: Bases) -> 
         from linkspec.backends.elf.audit.effects.check import check_effects
 
         seen.add(summarise(check_effects(recovery)))
+    if _has_link_order_sections(plan):
+        from linkspec.backends.elf.audit.link_order import check_link_order
+
+        seen.add(summarise(check_link_order(recovery)))
     if sframe and sframe.memsz:
         seen.add(summarise(check_sframe(whole_plan, image, sframe, layout)))
 
