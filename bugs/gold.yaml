@@ -285,11 +285,12 @@ set-collected-beside-library:
 
 link-order-section-collected:
   what: >-
-    `--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code.
+    `SHF_LINK_ORDER` is not honoured. Such sections stay in input order, and `--gc-sections` drops
+    one that describes live code.
   cpus: [x86_64]
   newest: "1.16"
   reach: untried
-  specs: [dialect/link-order-gc]
+  specs: [dialect/link-order-gc, start-stop/link-order]
   generated: [link-order-section-collected]
 
 hidden-definition-serves-library:

@@ -547,12 +547,12 @@ init-function-dropped:
 
 link-order-section-collected:
   what: >-
-    `--gc-sections` drops an `SHF_LINK_ORDER` section that describes live code, such as
-    `.kcfi_traps`.
+    `SHF_LINK_ORDER` is not honoured. Such sections stay in input order, and `--gc-sections` drops
+    one that describes live code, such as `.kcfi_traps`.
   cpus: [x86_64]
   newest: "2.42"
   reach: c
-  specs: [dialect/link-order-gc]
+  specs: [dialect/link-order-gc, start-stop/link-order]
   generated: [link-order-section-collected]
 
 safe-folding-of-exports:

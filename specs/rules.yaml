@@ -690,6 +690,11 @@ structure.dynamic-tags:
     part: Writing no tag that nothing calls for
     by: [GNU ld, gold, lld, mold]
 
+structure.pie-flag:
+  level: must
+  says: a position-independent program has DF_1_PIE, by which loaders and linkers tell it from a shared library.
+  practice: {by: [GNU ld, gold, lld, mold]}
+
 structure.notes:
   level: must
   says: each loaded note of the inputs reaches the output whole, where a reader of PT_NOTE finds it. A build id has its style's length, and is not zero.

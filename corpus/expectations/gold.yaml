@@ -368,3 +368,11 @@ faults:
       icf/exported-addresses-differ:
         - "icf.folds-equals: libtwins.so: twins.o:.text.first and twins.o:.text.second were folded, though both addresses can be compared"
         - "load.behaviour: app exited with 1"
+
+  - reason: >
+      `SHF_LINK_ORDER` sections stay in input order, and not in that of the sections they describe.
+    versions: "1.16"
+    cases:
+      start-stop/link-order:
+        - "layout.link-order: parts.o:notes for parts.o:.text.second comes before parts.o:notes for parts.o:.text.first"
+        - "load.behaviour: app exited with 24"

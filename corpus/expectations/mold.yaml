@@ -606,3 +606,11 @@ faults:
     cases:
       search/damaged-input+object:
         - "link.ends-cleanly: the linker died of SIGSEGV"
+
+  - reason: >
+      `SHF_LINK_ORDER` sections stay in input order, and not in that of the sections they describe.
+    versions: ">=1.10, <=2.42"
+    cases:
+      start-stop/link-order:
+        - "layout.link-order: parts.o:notes for parts.o:.text.second comes before parts.o:notes for parts.o:.text.first"
+        - "load.behaviour: app exited with 24"

@@ -19,6 +19,7 @@ ON_REQUEST = frozenset(
         "layout.least-permissions",
         "structure.dynamic-tags",
         "structure.notes",
+        "structure.pie-flag",
         "structure.properties",
     )
 )

@@ -242,7 +242,7 @@ def test_what_a_script_asks_for_is_not_blamed(built, script):
         pytest.param(linker, option, marks=pytest.mark.needs(linker))
         for linker, options in {
             "ld.bfd": "--oformat=binary,--oform=srec,-N,-n,-Ur,--sh,-dT odd.ld,"
-            "--target-help,-pie --spare-dynamic-tags=0,"
+            "--target-help,-pie --spare-dynamic-tags=0,-pie -G -z now,"
             "-T odd.ld -b binary f.s",
             "ld.gold": "-G,-N,--oformat=binary",
             "ld.lld-22": "-z rel -pie,--thinlto-index-only,--lto-emit-asm,--omagic,"

@@ -23,6 +23,7 @@ empty-fde-hides-function: unwind/empty-function
 cie-pointer-stale: unwind/frames+collected
 ignores-eh-frame-hdr: unwind/table-is-sorted
 sframe-not-sorted: unwind/sframe
+no-pie-flag: segments/pie-flag
 segment-aligned-to-page-only: segments/alignment-above-a-page+data+pie
 zeros-swallow-bytes: segments/zeros-and-bytes-in-one-section
 data-is-executable: segments/data-is-not-code

@@ -50,6 +50,7 @@ def drop_dynamic_bytes(patch):
     ("pie", TAGS, "DF_1_NODEFLIB", lambda p: p.tag(DT.FLAGS_1, plus(DF_1.NODEFLIB))),
     ("lib", TAGS, "DF_1_INTERPOSE", lambda p: p.tag(DT.FLAGS_1, plus(DF_1.INTERPOSE))),
     ("copy", TAGS, "without -pie", lambda p: p.tag(DT.DEBUG, DF_1.PIE, becomes=DT.FLAGS_1)),
+    ("pie", "structure.pie-flag", "despite -pie", lambda p: p.drop(DT.FLAGS_1)),
     ("static", PERMISSIONS, "both writable and", lambda p: p.segment("RX", flags=7)),
     ("static", PERMISSIONS, "RWX segment", lambda p: p.segment("RW", flags=7)),
     ("static", PERMISSIONS, "holds no code", lambda p: p.segment("R", flags=5)),

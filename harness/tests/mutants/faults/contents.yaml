@@ -119,6 +119,11 @@ unwind:
     old: in_order = sorted(
     new: in_order = list(
 segments:
+  no-pie-flag:
+    fault: A position-independent program gets no DF_1_PIE.
+    file: link/emit/tables/dynamic_section.py
+    old: 'DF_1.PIE: command.output is Output.PIE'
+    new: 'DF_1.PIE: False'
   segment-aligned-to-page-only:
     fault: A segment's p_align is a page, though a section's alignment is above a page.
     file: link/emit/layout/default.py
@@ -129,6 +134,11 @@ segments:
     file: link/emit/sections.py
     old: kind = first.type if all(s.type == first.type for s in members) else SHT.PROGBITS
     new: kind = first.type
+  link-order-ignored:
+    fault: SHF_LINK_ORDER sections stay in input order.
+    file: link/emit/sections.py
+    old: _in_link_order(link, members))
+    new: members)
   data-is-executable:
     fault: Writable data is mapped as code too.
     file: link/emit/layout/segments.py

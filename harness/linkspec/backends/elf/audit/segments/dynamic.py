@@ -3,7 +3,7 @@
 from collections import Counter
 
 from linkmodel.arch.table import Arch
-from linkmodel.formats.elf.abi import DT, PF, PT, SHF
+from linkmodel.formats.elf.abi import DF_1, DT, PF, PT, SHF
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.options.command import Output
@@ -54,6 +54,10 @@ def check_dynamic(link: Expected, image: Image) -> Faults:
     if len(image.dynamic) * image.elf.dyn.size >= segment.memsz:
         yield Fault(_RULE, "end", "the dynamic section has no DT_NULL within PT_DYNAMIC")
     yield from _check_tags(image)
+    if command.output is Output.PIE and not image.tags.get(DT.FLAGS_1, 0) & DF_1.PIE:
+        message = "DF_1_PIE is not set, despite -pie"
+        details = ("loaders and linkers will take the program for a shared library",)
+        yield Fault("structure.pie-flag", "missing", message, details)
     # Parse the tables now, so that damage is reported here and later checks can rely on them.
     _ = image.needed, image.versions, *map(image.tag_string, (DT.SONAME, DT.RPATH, DT.RUNPATH))
     for tag in _TABLES:

@@ -28,7 +28,7 @@ _STACK = "structure.stack:absent structure.stack:ignored structure.stack:size"
 _NOTES = "structure.notes structure.properties"
 _CPU = "structure.header:cpu structure.header:class structure.header:abi"
 _ALL = f"structure.header:type structure.relro {_STACK} {_LAYOUT} {_TABLES} {_NAMES} {_FLAGS}"
-_ALL += f" {_NOTES} structure.dynamic-tags"
+_ALL += f" {_NOTES} structure.dynamic-tags structure.pie-flag"
 
 # The names of options, or the words of a script, and the rules or `rule:kind`s that they excuse.
 _OPTIONS = {

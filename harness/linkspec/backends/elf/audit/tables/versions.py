@@ -79,7 +79,8 @@ def _check_definitions(plan: Plan, image: Image) -> Faults:
         is_base = bool(flags & VER_FLG_BASE)
         if is_base != (index == VER_NDX_GLOBAL) or not 0 < index < VERSYM_HIDDEN:
             what = "the file's own name" if is_base else f"version {name}"
-            yield Fault(_RULE, "index", f"{what} has the version index {index}")
+            should = "index 1 belongs to the one definition that has VER_FLG_BASE, and 0 to none"
+            yield Fault(_RULE, "index", f"{what} has the version index {index}", (should,))
         if is_base:
             is_known = plan.command.soname in (None, name)
         else:  # In a program, `.symver` needs no script to declare a version.
