@@ -26,6 +26,7 @@ sframe-not-sorted: unwind/sframe
 no-pie-flag: segments/pie-flag
 segment-aligned-to-page-only: segments/alignment-above-a-page+data+pie
 zeros-swallow-bytes: segments/zeros-and-bytes-in-one-section
+link-order-ignored: start-stop/link-order
 data-is-executable: segments/data-is-not-code
 constants-are-writable: segments/least-permissions+plain
 notes-have-no-segment: segments/notes+plain
