@@ -28,6 +28,7 @@ common-ranks-last:
   specs:
     - common/after-weak
     - common/before-weak
+    - common/keeps-a-library
     - common/member-does-not-replace
     - common/smaller-in-library
   generated: [weak-beats-common, common-yields-to-library]
@@ -707,10 +708,11 @@ partial-discards-used-locals:
   reach: c
 
 partial-link-order-lost:
-  what: '`-r` sets `sh_link` of an `SHF_LINK_ORDER` section to 0.'
-  cpus: [x86_64]
+  what: "`-r` sets `sh_link` of an `SHF_LINK_ORDER` section, such as Arm's unwind index, to 0."
+  cpus: [x86_64, arm]
   newest: "2.42"
   reach: c
+  specs: [arm/unwind-index, unwind/frames]
   generated: [partial-link-order-lost]
 
 partial-macro-groups:
@@ -939,14 +941,6 @@ arm-partial-link-drops-attributes:
   audit_misses: The audit lets an output have no build attributes, as no loader reads them.
   specs: [arm/attributes]
 
-arm-partial-link-loses-index-links:
-  what: >-
-    `-r` loses the `sh_link` from each part of Arm's unwind index to its code.
-  cpus: [arm]
-  newest: "2.42"
-  reach: c++
-  specs: [arm/unwind-index, unwind/frames]
-
 arm-architecture-ignored:
   what: >-
     The objects' architecture is ignored. Calls become BLX, which Armv4T lacks, and veneers change
@@ -994,13 +988,6 @@ arm-distance-to-import:
   newest: "2.42"
   reach: assembly
   specs: [reach/one-address]
-
-common-imported-weakly:
-  what: A COMMON name that gives way to a library's definition is imported weakly.
-  cpus: [arm]
-  newest: "2.42"
-  reach: untried
-  specs: [common/keeps-a-library]
 
 # Found by generated programs
 

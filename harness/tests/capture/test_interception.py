@@ -210,7 +210,7 @@ def test_an_audit_within_an_audit_says_what_it_may_miss(built):
     assert ([result["id"] for result in report["results"]], record["capture"]) == (["app"], "path")
     assert "cannot be intercepted here" in record["warnings"][0]
     assert record["warnings"][0] in (built / "said").read_text()
-    assert (built / "refused").read_text().endswith("busy\n2\n")
+    assert (built / "refused").read_text().endswith("busy; use --capture path\n2\n")
 
 
 @pytest.mark.needs("setpriv", "make")
