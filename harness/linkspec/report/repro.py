@@ -11,7 +11,7 @@ import os
 import re
 import signal
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from shlex import join, quote
@@ -78,7 +78,7 @@ refused() {{ [ $status != 0 ] && [ $status != 124 ] && [ $status -lt 128 ]; }}""
 
 _CHECK = """\
 check() {{
-  answer=$(file=./$output objdump={objdump} awk "$(cat {stem}.awk)
+  answer=$(file=./$output symbols={symbols} objdump={objdump} awk "$(cat {stem}.awk)
     BEGIN {{ load(); $2 }}")
   case $? in 0) printf 'right: %s\\n' "$1" ;; 1) wrong "$1" ;; *) unsure "$1" ;; esac
   printf '%s\\n' "$answer"
@@ -105,6 +105,8 @@ class Bug:
     """A correct linker may refuse that link, so the script exits with 0 on a refusal."""
     has_control: bool = False
     """The script first links a trivial program. If even that fails, it exits with 125."""
+    stripping: tuple[str, ...] = ()
+    """Options that strip the output. A second link without them tells where the symbols are."""
     probes: "tuple[Probe, ...]" = ()
     """If one of them exits with 0, the linker has a dialect in which the witnesses do not hold."""
 
@@ -156,7 +158,7 @@ class Reproducer:
         lines = ["#!/bin/sh", *self._comment(), self._opening(bug)]
         if tests:
             files[f"{stem}.awk"] = _queries(" ".join(map(str, tests))).encode()
-            lines += self._checker()
+            lines += self._checker(bug)
         if bug and bug.has_control:
             files[f"{stem}.control.s"] = _CONTROL.encode()
             lines += self._control()
@@ -213,8 +215,9 @@ class Reproducer:
     def _tool(self, name: str) -> str:
         return quote(gnu_tool(name, ARCHES[self.result.arch]))
 
-    def _checker(self) -> Iterator[str]:
-        yield _CHECK.format(stem=self.stem, objdump=self._tool("objdump"))
+    def _checker(self, bug: Bug | None) -> Iterator[str]:
+        symbols = f"{self.stem}.unstripped" if bug and bug.stripping else ""
+        yield _CHECK.format(stem=self.stem, symbols=symbols, objdump=self._tool("objdump"))
         yield 'for tool in awk od; do command -v $tool >/dev/null || give_up "no $tool"; done'
 
     def _control(self) -> Iterator[str]:
@@ -253,11 +256,21 @@ class Reproducer:
             del words[at : at + 2]
         yield f"link_to {join([step.output, *words])}"
 
+    def _unstripped(self, step: Step, bug: Bug) -> Iterator[str]:
+        """The link has the real output's name, which may be written into the file."""
+        kept = tuple(word for word in step.arguments if word not in bug.stripping)
+        yield from self._make(replace(step, arguments=kept))
+        yield "# That link was not stripped. It serves only to tell where the symbols are."
+        yield f"rm -f {self.stem}.unstripped"
+        yield f'linked && mv -- "$output" {self.stem}.unstripped'
+
     def _bug(self, bug: Bug) -> Iterator[str]:
         run = self.run if RunWitness() in bug.witnesses else None
         if LinkWitness(Ending.IS_CLEAN) in bug.witnesses:
             yield f"ulimit -f {LARGEST_OUTPUT // 256}"
         for step in self.build.steps:
+            if step.output == bug.output and bug.stripping and _file_witnesses(bug):
+                yield from self._unstripped(step, bug)
             yield from self._make(step)
             if step.output == bug.output:
                 yield from self._faulty_link(bug)

@@ -108,7 +108,7 @@ def choose(
     probe_for: Callable[[str, str], Probe | None],
 ) -> Verified | None:
     """The best test. None if every candidate misses the bug, or clears no correct linker."""
-    blank = Bug(candidates.output, (), candidates.may_refuse, has_control)
+    blank = Bug(candidates.output, (), candidates.may_refuse, has_control, candidates.stripping)
 
     def verify(bug: Bug) -> Verified | None:
         faulty = run_script(reproducer, bug, reproducer.linker)

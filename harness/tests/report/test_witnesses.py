@@ -254,6 +254,109 @@ def test_a_wrong_lookup_table_is_shown(shop, section, offset, says):
     assert says in (shop / "bug/repro.md").read_text()
 
 
+def spoiling(shop, output, section, offset, byte="\\125"):
+    """GNU ld, but one byte of a section of that output is overwritten."""
+    listing = f"""readelf -WS "$2" | sed 's/^.*] //'"""
+    place = f"""0x$({listing} | awk '$1 == "{section}" {{ print $4 }}') + {offset}"""
+    spoil = f"""printf '{byte}' | dd of="$2" bs=1 seek=$(({place})) conv=notrunc 2>/dev/null"""
+    return script(shop, f'ld "$@" || exit; [ "$2" != {output} ] || {spoil}')
+
+
+KEPT = """
+title: What no run depends on is right too
+cflags: -g -fPIC -fexceptions -fcf-protection=branch
+sources:
+  main.c: |
+    __attribute__((section(".note.mine"), aligned(4), used))
+    static const struct { int sizes[2], type; char name[4]; int value; } note = {4, 4, 1, "Own", 7};
+    static int one = 1, two = 2;
+    int *pointer = &two;
+    void other(void), clean(int *);
+    int first(void) { __attribute__((cleanup(clean))) int n = one; other(); return n; }
+link: {out: LINK main.o}
+"""
+SHARED, EMITTED = "-shared --eh-frame-hdr", "-shared --emit-relocs"
+
+
+@pytest.mark.parametrize(
+    ("link", "section", "offset", "says"),
+    [
+        (EMITTED, ".rela.data", 16, "(R_X86_64_64) should refer to main.o:.data+0x4"),
+        (SHARED, ".note.mine", 16, "should find the note at main.o:.note.mine+0x0"),
+        (SHARED, ".eh_frame", 14, "the CIE for main.o:.text+0x0 should keep its bytes"),
+        ("-r", ".rela.debug_info", 16, "should refer to main.o:.debug_abbrev+0x0"),
+        *(
+            pytest.param(*each, marks=pytest.mark.campaign)
+            for each in (
+                (SHARED, ".note.gnu.property", 24, "should have no bits beyond 0x1"),
+                (SHARED, ".eh_frame", 19, "main.o:.eh_frame+0x13 (R_X86_64_PC32) should reach"),
+                (SHARED, ".eh_frame", 55, "the FDE for main.o:.text+0x0 should keep its bytes"),
+                (SHARED, ".debug_aranges", 16, "should refer to main.o:.text+0x0"),
+                (SHARED, ".debug_info", 13, "should refer to the bytes of main.o:.debug_str"),
+                (SHARED, ".plt", 16, "without a landing pad"),
+                ("-r", ".rela.eh_frame", 40, "an FDE should describe main.o:.text+0x0"),
+            )
+        ),
+    ],
+)
+def test_records_notes_and_unwind_data_are_tested(shop, link, section, offset, says):
+    linker = spoiling(shop, "out", section, offset)
+    assert "and with 0 for ld." in repro(
+        shop, KEPT.replace("LINK", link), linker, "--against", "ld"
+    )
+    assert says in (shop / "bug/repro.md").read_text()
+
+
+def test_a_site_in_a_stripped_output_is_found(shop):
+    spec = READS.replace("KIND", "").replace("LINK", "--strip-all")
+    assert "and with 0 for ld." in repro(shop, spec, misdirecting(shop), "--against", "ld")
+    assert "should reach right" in (shop / "bug/repro.md").read_text()
+
+
+SORTED = """
+title: An option about the layout has its effect
+cflags: -g -fdata-sections
+sources:
+  main.c: "int b = 1, a = 2; int main(void) { return 0; }"
+link: {app: OPTION main.o}
+"""
+
+
+@pytest.mark.campaign
+@pytest.mark.parametrize(
+    ("option", "says"),
+    [
+        ("--sort-section=name", "main.o:.data.a should come before main.o:.data.b"),
+        ("--strip-debug", "there should be no section .debug_"),
+    ],
+)
+def test_an_ignored_option_is_shown(shop, option, says):
+    linker = script(shop, without(option))
+    said = repro(shop, SORTED.replace("OPTION", option), linker, "--against", "ld")
+    assert "and with 0 for ld." in said
+    assert says in (shop / "bug/repro.md").read_text()
+
+
+LTO = """
+title: Of two weak definitions in IR, the first prevails
+lto: gcc
+runtime: libc
+sources:
+  main.c: "extern int level; int main(void) { return !level; }"
+  one.c: "__attribute__((weak)) int level = 1;"
+  two.c: "__attribute__((weak)) int level = 2;"
+link: {app: main.o one.o two.o}
+"""
+
+
+@pytest.mark.campaign
+def test_a_wrong_lto_resolution_is_shown(shop):
+    swap = "case $w in one.o) w=two.o ;; two.o) w=one.o ;; esac"
+    linker = script(shop, f'for w; do shift; {swap}; set -- "$@" "$w"; done; exec ld "$@"')
+    assert "and with 0 for ld." in repro(shop, LTO, linker, "--against", "ld")
+    assert "be told that level in" in (shop / "bug/repro.md").read_text()
+
+
 def found(name, *marks):
     folder = name.partition("/")[0]
     return pytest.param(name, marks=[pytest.mark.needs(f"ld.{folder}"), LLD, *marks])

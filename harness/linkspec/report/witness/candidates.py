@@ -12,8 +12,12 @@ from linkmodel.link.plan import Plan
 from linkmodel.link.variance.dialect import CHOICES, pinned
 from linkspec.backends.backend import Examination
 from linkspec.report.witness.contents import content_witnesses
+from linkspec.report.witness.frames import frame_witnesses
 from linkspec.report.witness.headers import header_witnesses
 from linkspec.report.witness.kinds import Ending, FileWitness, LinkWitness
+from linkspec.report.witness.lto import lto_witnesses
+from linkspec.report.witness.notes import note_witnesses
+from linkspec.report.witness.records import record_witnesses
 from linkspec.report.witness.scope import Scope
 from linkspec.report.witness.sites import site_witnesses
 from linkspec.report.witness.stated import stated_witnesses
@@ -21,7 +25,11 @@ from linkspec.report.witness.symbols import symbol_witnesses
 from linkspec.results import Finding
 from linkspec.toolchain.links import Link
 
-_GENERATORS = (header_witnesses, site_witnesses, symbol_witnesses, content_witnesses)
+_GENERATORS = (
+    *(header_witnesses, note_witnesses, site_witnesses, record_witnesses),
+    *(frame_witnesses, symbol_witnesses, content_witnesses),
+)
+_STRIPPING = ("s", "strip-all", "x", "discard-all")
 _MOST_FINDINGS, _MOST_WITNESSES = 4, 40
 _RUN_FACTS = ("run", "run.exit", "run.signal", "run.stdout")
 _SPEAKER = re.compile(r"^\S+: ")
@@ -34,6 +42,8 @@ class Candidates(NamedTuple):
     runs_wrongly: bool
     may_refuse: bool
     """A correct linker may refuse the link, in this dialect or in another."""
+    stripping: tuple[str, ...]
+    """The link's options that remove the symbols by which the witnesses find their places."""
 
 
 def candidates(
@@ -44,7 +54,12 @@ def candidates(
     witnesses: list[FileWitness | LinkWitness] = [*_endings(found, link, findings)]
     own = [each for each in findings if _output_of(found, each) == output]
     own = [each for each in own if not (each.fact or "").startswith("run")]
-    if not witnesses and isinstance(plan, Plan) and not plan.command.is_flat:
+    stripping: tuple[str, ...] = ()
+    if not witnesses and not isinstance(plan, Plan):
+        witnesses += (w for each in own for w in lto_witnesses(found.build, link.step, each))
+    elif not witnesses and isinstance(plan, Plan) and not plan.command.is_flat:
+        if not findings[0].rule.startswith("table."):
+            stripping = tuple(each.typed for each in plan.command.given if each.name in _STRIPPING)
         about = (
             w for finding in own[:_MOST_FINDINGS] for w in _about(found, plan, finding, output)
         )
@@ -53,7 +68,7 @@ def candidates(
     if may_refuse and witnesses == [LinkWitness(Ending.LINKS)]:
         witnesses.append(LinkWitness(Ending.AVOIDS, _error_message(link)))
     runs_wrongly = any(finding.fact in _RUN_FACTS for finding in findings)
-    return Candidates(output, witnesses, runs_wrongly, may_refuse)
+    return Candidates(output, witnesses, runs_wrongly, may_refuse, stripping)
 
 
 def _output_of(found: Examination[Any, Any], finding: Finding) -> str:

@@ -1,10 +1,10 @@
 """Witnesses about input sections: whether they are in the output, where, and with what bytes."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice, pairwise
+from itertools import combinations, islice, pairwise, permutations
 
 from linkmodel.formats.elf.abi import PF, SHF, STT
-from linkmodel.formats.elf.eh_frame import PC_BEGIN_OFFSET, frame_bounds, is_eh_frame
+from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.link.options.command import Output
@@ -19,7 +19,16 @@ from linkspec.report.witness.symbols import DYNAMIC, STATIC
 
 _RULES = ("layout.", "gc.", "archive.", "comdat.", "partial.", "script.")
 _ORDER = ("layout.init-order", "layout.ctors", "layout.order", "script.sort", "script.placement")
+_SORTED = ("structure.options", "layout.order", "script.sort")
 _APART = ("icf.", "layout.no-overlap", "resolution.common-")
+_KEPT_FLAGS = {
+    SHF.WRITE: "W",
+    SHF.ALLOC: "A",
+    SHF.EXECINSTR: "X",
+    SHF.TLS: "T",
+    SHF.LINK_ORDER: "L",
+    SHF.GNU_RETAIN: "R",
+}
 _CHUNK, _MOST_CHUNKS, _MOST_PAIRS = 32, 8, 12
 
 
@@ -32,7 +41,7 @@ def content_witnesses(scope: Scope) -> Iterator[FileWitness]:
     if scope.plan.command.output is Output.RELOCATABLE:
         yield from _groups(scope)
         return
-    for rules, claims in ((_APART, _apart), (_ORDER, _in_order), (("unwind.",), _frames)):
+    for rules, claims in ((_APART, _apart), (_ORDER, _in_order), (_SORTED, _sorted)):
         if scope.rule.startswith(rules):
             yield from (FileWitness(says, test, rules) for says, test in claims(scope))
 
@@ -50,8 +59,35 @@ def _section(scope: Scope, section: Section) -> Claims:
     if section.align > 1:
         remainder = Query("remainder", start, section.align)
         yield f"lie at a multiple of {section.align}", one_of(remainder, 0)
-    if not section.is_loaded or scope.plan.command.output is Output.RELOCATABLE:
-        return
+    if scope.plan.command.output is Output.RELOCATABLE:
+        yield from _header(scope, section, start)
+    elif section.is_loaded:
+        yield from _loaded(scope, section, start)
+    if section.data and not (section.may_shrink or section.is_compressed):
+        yield from _bytes(scope, section)
+
+
+def _header(scope: Scope, section: Section, start: Query) -> Claims:
+    """What the header of the output section tells a later link about this input section."""
+    place = Query("located", start)
+    align = Query("at_least", Query("header_of", place, "align"), section.align)
+    yield f"be in a section that is aligned to {section.align}", one_of(align, "enough")
+    for flag in (flag for flag in _KEPT_FLAGS if section.flags & flag):
+        yield f"keep SHF_{flag.name}", one_of(Query("has_flag", place, _KEPT_FLAGS[flag]), "yes")
+    siblings = scope.plan.live[section].sections
+    is_linked = section.flags & SHF.LINK_ORDER and 0 < section.link < len(siblings)
+    if is_linked and (described := scope.place(siblings[section.link])):
+        test = one_of(Query("header_of", place, "link"), Query("term", described))
+        yield f"have an sh_link that leads to {siblings[section.link]}", test
+
+
+def _loaded(scope: Scope, section: Section, start: Query) -> Claims:
+    if section.align > scope.plan.arch.page_size:
+        says = f"be in a file whose load base is a multiple of {section.align}"
+        yield says, one_of(Query("base_is_aligned", section.align), "yes")
+    if section.flags & SHF.TLS:
+        align = Query("at_least", Query("segment_align", "TLS"), section.align)
+        yield f"be in a PT_TLS that is aligned to {section.align}", one_of(align, "enough")
     needed = permissions_of(section.name, section.flags)
     for flag, letter in ((PF.W, "W"), (PF.X, "E")):
         if needed & flag:
@@ -59,16 +95,19 @@ def _section(scope: Scope, section: Section) -> Claims:
     is_zeros = not section.data and not section.flags & SHF.TLS
     if is_zeros and (last := scope.address(section, section.size - 1)):
         yield "be loaded to its end", one_of(Query("allows", last, "R"), "yes")
-    if section.may_shrink or not section.data:
-        return
+
+
+def _bytes(scope: Scope, section: Section) -> Claims:
+    is_mapped = section.is_loaded and scope.plan.command.output is not Output.RELOCATABLE
+    query, find = ("contents", scope.address) if is_mapped else ("contents_of", scope.place)
     pattern = Cutter(scope.plan).whole(section)[0].pattern
     digits = [
         f"{b:02x}" if m == 0xFF else ".." for b, m in zip(section.data, pattern.mask, strict=True)
     ]
     for offset in islice(range(0, len(digits), _CHUNK), _MOST_CHUNKS):
         wanted = "".join(digits[offset : offset + _CHUNK])
-        if wanted.strip(".") and (place := scope.address(section, offset)):
-            yield f"keep its bytes at {offset:#x}", one_of(Query("contents", place, wanted), wanted)
+        if wanted.strip(".") and (place := find(section, offset)):
+            yield f"keep its bytes at {offset:#x}", one_of(Query(query, place, wanted), wanted)
 
 
 def _left_out(scope: Scope) -> Iterator[FileWitness]:
@@ -114,6 +153,15 @@ def _named_address(target: ResolvedSymbol) -> Query:
     return Query("at", target.name, 0)
 
 
+def _sorted(scope: Scope) -> Claims:
+    """The finding names two sections that are in the wrong order. Both orders are candidates."""
+    named = [s for s in scope.sections if s.is_loaded and scope.names(str(s))]
+    for one, other in islice(permutations(named, 2), _MOST_PAIRS):
+        if (first := scope.address(one)) and (second := scope.address(other)):
+            test = one_of(Query("order", first, second), "in order")
+            yield f"{one} should come before {other}", test
+
+
 def _in_order(scope: Scope) -> Claims:
     for array in ARRAY_TAGS:
         sections, tag = init_sections(scope.plan, array), f"{array.upper()}_ARRAYSZ"
@@ -154,11 +202,3 @@ def _pointers(scope: Scope, section: Section) -> Iterator[tuple[int, str, Query]
 def _callees(scope: Scope, section: Section) -> list[tuple[str, Query]]:
     called = [(name, address) for _, name, address in _pointers(scope, section)]
     return called[::-1] if is_reversed(section) else called
-
-
-def _frames(scope: Scope) -> Claims:
-    for section in filter(is_eh_frame, scope.plan.live):
-        starts = {bounds[0] + PC_BEGIN_OFFSET for bounds in frame_bounds(section)}
-        for offset, name, address in _pointers(scope, section):
-            if offset in starts and section.file in scope.own_files:
-                yield f"an FDE should describe {name}", other_than(Query("fde", address), NONE)

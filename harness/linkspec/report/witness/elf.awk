@@ -3,6 +3,7 @@
 # and a term that says what it counts from. The term is "" (nothing), "module" (the load base), "tls"
 # (the module's TLS block), "ifunc" (the value is what the resolver at that address returns),
 # "import NAME" (the symbol as the loader finds it), or "! TEXT" (the value is invalid, and why).
+# A place has the same form, with the index of an output section as its term.
 
 function is(actual, allowed,  choices, n, i, wanted) {
   n = split(allowed, choices, "\n")
@@ -63,7 +64,7 @@ function load(  command, part, n, i, table, rows, group_name, library) {
       for (i = 2; i < NF && (length($i) != 2 * WORD || $i ~ /[^0-9a-f]/); i++) continue
       SECTION[n, "name"] = $1; SECTION[n, "type"] = $2; SECTION[n, "address"] = number($i)
       SECTION[n, "size"] = number($(i + 2)); SECTION[n, "info"] = $(NF - 1)
-      SECTION[n, "align"] = $NF; SECTION[n, "is_loaded"] = $(i + 4) ~ /A/
+      SECTION[n, "link"] = $(NF - 2); SECTION[n, "align"] = $NF; SECTION[n, "is_loaded"] = $(i + 4) ~ /A/
       SECTION[n, "offset"] = number($(i + 1)); SECTION[n, "flags"] = $(i + 4) ~ /^[0-9]/ ? "" : $(i + 4)
       if ($2 ~ /^REL/) table[SECTION[n, "offset"]] = n
     } else if (/^COMDAT group/) { group_name = $(NF - 3); gsub(/[][]/, "", group_name) }
@@ -87,14 +88,33 @@ function load(  command, part, n, i, table, rows, group_name, library) {
   close(command)
   if (!WORD) cannot_tell("readelf cannot read the file")
   if ("RELR" in TAG) load_relr(number(TAG["RELR"]), TAG["RELRSZ"] + 0)
+  if (ENVIRON["symbols"] != "") load_unstripped()
 }
 
-function load_relocation(table,  n) {
-  if (TYPE != "REL" && !SECTION[table, "is_loaded"]) return
-  n = add_relocation(number($1), $3)
-  R_SYMBOL[n] = number(substr($2, 1, WORD == 8 ? 8 : 6)); R_NAME[n] = $5
-  R_SECTION[n] = SECTION[table, "info"]
-  if (SECTION[table, "type"] == "RELA") R_ADDEND[n] = ($(NF - 1) == "-" || sub(/^-/, "", $NF) ? -1 : 1) * number($NF)
+# Takes .symtab from the file named by `symbols`, which is the same link without stripping.
+function load_unstripped(  command, n, part, loads) {
+  for (n = 1; n <= SYMBOLS; n++) if (S[n, "table"] == ".symtab") S[n, "table"] = "stripped"
+  for (n = 1; n <= SEGMENTS; n++) if (P_TYPE[n] == "LOAD") loads[P_START[n], P_END[n]] = 1
+  command = "readelf -W -l -s \"$symbols\""
+  while ((command | getline) > 0) {
+    if (/^[A-Z]/) part = $0
+    if (part ~ /^Program Header/ && $1 == "LOAD" && !((number($3), number($3) + number($6)) in loads))
+      cannot_tell("without stripping, the link has another layout")
+    if (part ~ /^Symbol table '\.symtab/ && $1 ~ /^[0-9]+:$/) load_symbol(0)
+  }
+  close(command)
+}
+
+function load_relocation(table,  n, symbol, has_addend, addend) {
+  symbol = number(substr($2, 1, WORD == 8 ? 8 : 6)); has_addend = SECTION[table, "type"] == "RELA"
+  if (has_addend) addend = ($(NF - 1) == "-" || sub(/^-/, "", $NF) ? -1 : 1) * number($NF)
+  if (!SECTION[table, "is_loaded"]) {  # A record that -r or --emit-relocs has kept.
+    n = ++RECORDS; K_PLACE[n] = value(number($1), SECTION[table, "info"]); K_TYPE[n] = $3; K_SYMBOL[n] = symbol
+    if (has_addend) K_ADDEND[n] = addend
+    if (TYPE != "REL") return
+  }
+  n = add_relocation(number($1), $3); R_SYMBOL[n] = symbol; R_NAME[n] = $5
+  if (has_addend) R_ADDEND[n] = addend
 }
 
 function add_relocation(place, type,  n) {
@@ -125,6 +145,7 @@ function load_symbol(is_dynamic,  n) {
   S[n, "visibility"] = $6; S[n, "section"] = $7; S[n, "name"] = $8; S[n, "version"] = $9
   S[n, "scope"] = $5 == "LOCAL" || $6 ~ /HIDDEN|INTERNAL/ ? "local" : "global and visible"
   if (is_dynamic) DYNSYM[$1 + 0] = n
+  else SYMTAB[$1 + 0] = n
 }
 
 # A thread-local symbol's value counts from the start of the TLS segment.
@@ -223,12 +244,92 @@ function at(name, offset,  n) {
 
 function group(address) { return AT_SECTION in GROUP ? GROUP[AT_SECTION] : "none" }
 
-function relocation(offset,  n, name) {
-  for (n = 1; n <= RELOCATIONS; n++)
-    if (R_PLACE[n] == offset && R_SECTION[n] == AT_SECTION && R_SYMBOL[n]) {
-      name = R_NAME[n]; sub(/@.*/, "", name)
-      return R_TYPE[n] " " name (n in R_ADDEND ? " " R_ADDEND[n] : "")
+# The place of the address that `at`, `in_fde` or `in_cie` has just returned.
+function located(address) { return value(address, AT_SECTION) }
+
+function in_section(name, address,  n) {
+  for (n = 1; n < SECTIONS; n++) if (SECTION[n, "name"] == name) return value(address, n)
+  cannot_tell("there is no section " name)
+}
+
+function at_address(address,  n, offset) {
+  for (n = SECTIONS - 1; n; n--) {
+    offset = address - SECTION[n, "address"]
+    if (SECTION[n, "is_loaded"] && 0 <= offset && offset <= SECTION[n, "size"]) return value(address, n)
+  }
+  return broken(hex(address) ", which is in no section")
+}
+
+function header_of(place, which) { return SECTION[term(place), which] }
+
+function has_flag(place, letter) { return yes(index(header_of(place, "flags"), letter)) }
+
+function show_place(place) {
+  if (term(place) ~ /^!/) return show(place)
+  if (TYPE != "REL" && header_of(place, "is_loaded")) return hex(place + 0)
+  return "offset " hex(place + 0) " in section " term(place) ", " header_of(place, "name")
+}
+
+# The bytes at a place, as hexadecimal digits. A compressed section is decompressed.
+function section_bytes(place, size,  command, first, digits) {
+  if (term(place) ~ /^!/) return "not bytes: " show(place)
+  command = "readelf -z -x " term(place) " \"$file\""
+  while ((command | getline) > 0)
+    if ($1 ~ /^0x/ && number($1) + 16 > place + 0 && number($1) < place + size) {
+      if (digits == "") first = number($1)
+      digits = digits substr($0, length($1) + 4, 35)
     }
+  close(command); gsub(/ /, "", digits)
+  digits = first > place + 0 ? "" : substr(digits, 2 * (place - first) + 1, 2 * size)
+  return length(digits) == 2 * size ? digits : "not inside " header_of(place, "name")
+}
+
+function contents_of(place, pattern) { return masked(section_bytes(place, length(pattern) / 2), pattern) }
+
+function stored(place, size, is_signed,  digits) {
+  if ((digits = section_bytes(place, size)) ~ /^not/) cannot_tell(show_place(place) " cannot be read")
+  return number(reversed(digits), is_signed)
+}
+
+# The number of the record for a place, or 0. One of this type is preferred, as there may be several.
+function record(place, type,  n, found) {
+  for (n = 1; n <= RECORDS; n++)
+    if (K_PLACE[n] == place && K_SYMBOL[n] && (!found || K_TYPE[n] == type)) found = n
+  return found + 0
+}
+
+function record_type(place, type,  n) { return (n = record(place, type)) ? K_TYPE[n] : "none" }
+
+function record_symbol(place, type,  n, name) {
+  if (!(n = record(place, type))) return "none"
+  name = S[SYMTAB[K_SYMBOL[n]], "name"]; sub(/@.*/, "", name)
+  return name (n in K_ADDEND ? " " K_ADDEND[n] : "")
+}
+
+# The place of a record's symbol, plus its addend. A section's symbol stands for that section's start.
+function goal_of(n,  symbol, home) {
+  symbol = SYMTAB[K_SYMBOL[n]]; home = S[symbol, "section"]
+  if (home !~ /^[0-9]/) return broken("`" S[symbol, "name"] "`, which is in no section")
+  return value((S[symbol, "type"] == "SECTION" ? SECTION[home, "address"] : symbol_address(symbol)) + (n in K_ADDEND ? K_ADDEND[n] : 0), home)
+}
+
+function record_goal(place, type,  n) { return (n = record(place, type)) ? goal_of(n) : broken("no record") }
+
+function misplaced_record(  n, offset) {
+  for (n = 1; n <= RECORDS; n++) {
+    offset = K_PLACE[n] - header_of(K_PLACE[n], "address")
+    if (header_of(K_PLACE[n], "flags") !~ /C/ && K_SYMBOL[n] && (offset < 0 || offset > header_of(K_PLACE[n], "size")))
+      return K_TYPE[n] " at " hex(K_PLACE[n] + 0) ", for " header_of(K_PLACE[n], "name")
+  }
+  return "none"
+}
+
+# The position of the first dynamic relocation against a name, other than that of a PLT slot.
+function first_relocation(symbol,  n, name) {
+  for (n = 1; n <= RELOCATIONS; n++) {
+    name = R_NAME[n]; sub(/@.*/, "", name); sub(/\(\)$/, "", name)
+    if (name == symbol && R_TYPE[n] !~ /_SLOT$/) return n
+  }
   return "none"
 }
 
@@ -269,6 +370,96 @@ function segment(type) { return type in SEGMENT ? P_FLAGS[SEGMENT[type]] : "none
 function segment_start(type) {
   if (!(type in SEGMENT)) cannot_tell("there is no PT_" type)
   return P_START[SEGMENT[type]]
+}
+
+function segment_align(type) { return type in SEGMENT ? P_ALIGN[SEGMENT[type]] : 0 }
+
+function base_is_aligned(align,  n) {
+  for (n = 1; n <= SEGMENTS; n++) if (P_TYPE[n] == "LOAD" && P_ALIGN[n] >= align) return "yes"
+  return yes(TYPE == "EXEC")
+}
+
+function bad_segment(fault,  n, end, own, is_bad) {
+  for (n = 1; n <= SEGMENTS; n++) {
+    own = load_at(P_START[n])
+    if (fault == "size") is_bad = P_STORED[n] > P_END[n] - P_START[n]
+    else if (P_TYPE[n] == "LOAD") { is_bad = fault == "order" && P_START[n] < end; end = P_END[n] }
+    else if (fault == "offset" && P_STORED[n] && P_TYPE[n] ~ /^(PHDR|INTERP|DYNAMIC|NOTE|TLS|GNU_EH_FRAME|GNU_PROPERTY)$/)
+      is_bad = !own || P_START[n] - P_OFFSET[n] != P_START[own] - P_OFFSET[own]
+    if (is_bad) return "PT_" P_TYPE[n] " at " hex(P_START[n])
+  }
+  return "none"
+}
+
+# The first note whose digits start like the pattern, as a reader of PT_NOTE finds it. In a relocatable
+# object, the sections are read.
+function note(pattern,  n, found) {
+  for (n = 1; n <= SEGMENTS && found == ""; n++)
+    if (P_TYPE[n] == "NOTE") found = note_in(file_bytes(P_OFFSET[n], P_STORED[n]), P_ALIGN[n], pattern)
+  for (n = 1; n < SECTIONS && found == "" && TYPE == "REL"; n++)
+    if (SECTION[n, "type"] == "NOTE")
+      found = note_in(file_bytes(SECTION[n, "offset"], SECTION[n, "size"]), SECTION[n, "align"], pattern)
+  return found
+}
+
+function note_in(digits, align, pattern,  size) {
+  align = align == 8 ? 8 : 4
+  for (; length(digits) >= 24; digits = substr(digits, 2 * round_up(size, align) + 1)) {
+    size = round_up(12 + word_in(digits, 0), align) + word_in(digits, 4)
+    if (2 * size > length(digits)) break
+    if (masked(digits, pattern) == pattern "") return substr(digits, 1, 2 * size)
+  }
+  return ""
+}
+
+function round_up(n, align) { return n + remainder(-n, align) }
+
+function word_in(digits, offset) { return number(reversed(substr(digits, 2 * offset + 1, 8))) }
+
+function has_note(pattern) { return yes(note(pattern) != "") }
+
+# The value of a GNU property, or 0.
+function property(type,  digits, offset) {
+  digits = note("04000000........05000000474e5500")
+  for (offset = 16; 2 * offset < length(digits); offset += 8 + round_up(word_in(digits, offset + 4), WORD))
+    if (word_in(digits, offset) == type) return word_in(digits, offset + 4) ? word_in(digits, offset + 8) : 1
+  return 0
+}
+
+function common_bits(a, b,  bit, both) {
+  for (bit = 1; bit <= a; bit *= 2) if (int(a / bit) % 2 && int(b / bit) % 2) both += bit
+  return both + 0
+}
+
+function dynamic_value(name,  i, own) {
+  for (i = 1; i in DYNSYM; i++) {
+    own = S[DYNSYM[i], "name"]; sub(/@.*/, "", own)
+    if (own == name) return S[DYNSYM[i], "number"]
+  }
+  return 0
+}
+
+# What a symbol's PLT slot holds before it is bound. 0 if it is not bound lazily.
+function lazy_target(symbol,  n, name) {
+  for (n = 1; n <= RELOCATIONS && !binds_now(); n++) {
+    name = R_NAME[n]; sub(/@.*/, "", name)
+    if (name == symbol && R_TYPE[n] ~ /_SLOT$/) return number(little_endian(R_PLACE[n], WORD))
+  }
+  return 0
+}
+
+function missing_pad(is_claimed, v, pads,  first) {
+  if (!is_claimed || !is_stub(v) || index(pads, first = bytes(v + 0, 4))) return "none"
+  return "the code at " hex(v + 0) " starts with " first
+}
+
+# Whether gcc's file of LTO resolutions has one that matches for this name, in this object or in any.
+function was_told(path, object, name, resolution,  status, own, found) {
+  while ((status = getline < path) > 0)
+    if (NF == 2) own = $1
+    else if ($4 == name && (object == "" || own == object) && $3 ~ resolution) found = 1
+  if (status < 0) cannot_tell("there is no " path)
+  return yes(found)
 }
 
 function tag(name) { return name in TAG ? TAG[name] : "none" }
@@ -380,16 +571,39 @@ function load_frames(  command, ends, place, in_eh_frame) {
   close(command)
 }
 
-function fde(address,  place) {
+# The address of the FDE for the function at a place. In a relocatable object, a record leads to it.
+function fde_address(function_place,  place, n) {
+  if (TYPE == "REL") {
+    for (n = 1; n <= RECORDS; n++) {
+      if (header_of(K_PLACE[n], "name") != ".eh_frame") continue
+      place = n in K_ADDEND ? goal_of(n) : plus(goal_of(n), stored(K_PLACE[n], 4, 1))
+      if (place == function_place) return K_PLACE[n] - 8
+    }
+    return "none"
+  }
   load_frames()
   for (place in FDE_START)
-    if (FDE_START[place] <= address && address < FDE_END[place]) return "the FDE at " hex(place + 0)
+    if (FDE_START[place] <= function_place + 0 && function_place + 0 < FDE_END[place]) return place + 0
   return "none"
 }
 
-function signed32(digits) {
-  return number(substr(digits, 7, 2) substr(digits, 5, 2) substr(digits, 3, 2) substr(digits, 1, 2), 1)
+function fde(function_place,  address) {
+  return (address = fde_address(function_place)) == "none" ? "none" : "the FDE at " hex(address)
 }
+
+# An address in a function's FDE. Like `at`, it leaves the section in AT_SECTION.
+function in_fde(function_place, offset,  address) {
+  if ((address = fde_address(function_place)) == "none") cannot_tell("no FDE describes " show_place(function_place))
+  AT_SECTION = term(in_section(".eh_frame", 0))
+  return address + offset
+}
+
+function in_cie(function_place, offset,  pointer) {
+  pointer = in_fde(function_place, 4)
+  return pointer - stored(located(pointer), 4) + offset
+}
+
+function signed32(digits) { return number(reversed(digits), 1) }
 
 # What would make a binary search in .eh_frame_hdr miss a function's FDE.
 function search_table_fault(  base, rows, i, start, before, place, listed) {
@@ -431,31 +645,42 @@ function holds(wanted, name,  command, text, found) {
   return yes(found)
 }
 
-# The bytes that are loaded at an address, as hexadecimal digits.
-function bytes(address, size,  n, stored, command, digits) {
+# The bytes at an offset in the file, as hexadecimal digits.
+function file_bytes(offset, size,  command, digits) {
+  command = "od -An -v -tx1 -j " offset " -N " size " \"$file\""
+  while ((command | getline) > 0) digits = digits $0
+  close(command); gsub(/[ \t]/, "", digits)
+  return digits
+}
+
+# The bytes that are loaded at an address.
+function bytes(address, size,  n, left, digits) {
   if (!(n = load_at(address))) return "not loaded"
-  stored = P_START[n] + P_STORED[n] - address
-  if (stored > 0) {
-    command = "od -An -v -tx1 -j " P_OFFSET[n] + address - P_START[n] " -N " (size < stored ? size : stored) " \"$file\""
-    while ((command | getline) > 0) digits = digits $0
-    close(command); gsub(/[ \t]/, "", digits)
-  }
+  left = P_START[n] + P_STORED[n] - address
+  if (left > 0) digits = file_bytes(P_OFFSET[n] + address - P_START[n], size < left ? size : left)
   while (length(digits) < 2 * size) digits = digits "00"
   return digits
 }
 
-# The bytes at an address, masked like the pattern, in which a dot stands for any digit.
-function contents(address, pattern,  digits, i, masked) {
-  if (address ~ /^not/) return address
-  if ((digits = bytes(address, length(pattern) / 2)) ~ /^not/) return digits
-  for (i = 1; i <= length(pattern); i++) masked = masked (substr(pattern, i, 1) == "." ? "." : substr(digits, i, 1))
-  return masked
+# The digits, masked like the pattern, in which a dot stands for any digit.
+function masked(digits, pattern,  i, result) {
+  if (digits ~ /^not/) return digits
+  for (i = 1; i <= length(pattern); i++) result = result (substr(pattern, i, 1) == "." ? "." : substr(digits, i, 1))
+  return result
 }
 
-function little_endian(address, size,  digits, i, reversed) {
+function contents(address, pattern) {
+  return address ~ /^not/ ? address : masked(bytes(address, length(pattern) / 2), pattern)
+}
+
+function reversed(digits,  i, result) {
+  for (i = 1; i < length(digits); i += 2) result = substr(digits, i, 2) result
+  return result
+}
+
+function little_endian(address, size,  digits) {
   if ((digits = bytes(address, size)) ~ /^not/) cannot_tell(hex(address) " is not loaded")
-  for (i = 1; i < 2 * size; i += 2) reversed = substr(digits, i, 2) reversed
-  return reversed
+  return reversed(digits)
 }
 
 function value(n, kind) { return n " " kind }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from linkmodel.formats.elf.abi import STT
 from linkmodel.link.options.command import Output
@@ -9,6 +10,7 @@ from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_
 from linkspec.report.witness.scope import Scope
 
 _NAMED = re.compile(r"\b(PT|DT|DF_1|DF)_([A-Z][A-Z_0-9]*)\b")
+_SECTION_NAME = re.compile(r"(?<!\S)\.[a-z_][\w.]*\w")
 _QUERIES = {"PT": "segment", "DT": "tag"}
 _FLAG_TAGS = {"DF": "FLAGS", "DF_1": "FLAGS_1"}
 
@@ -21,6 +23,8 @@ def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
         (("structure.relro",), _relro),
         (("structure.segments", "structure.entry", "structure.header"), _start),
         (("relocation.dynamic-is-valid", "relocation.text", "plt."), _dynamic_relocations),
+        (("relocation.dynamic-is-valid",), _resolver_order),
+        (("structure.segments", "structure.tls", "structure.notes"), _segments),
         (("library.",), _libraries),
         (("",), _placed),
         (("export.hashed",), _hash_tables),
@@ -29,6 +33,7 @@ def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
         (("structure.dynamic-tags",), _text_relocations),
         (("structure.dynamic", "structure.interpreter"), _interpreter),
         (("structure.", "unwind.", "plt.", "got.", "relocation.text", "layout.init-"), _named),
+        (("structure.options", "table.sections"), _named_sections),
     ):
         if scope.rule.startswith(rules):
             yield from (FileWitness(says, test, rules) for says, test in claims(scope))
@@ -72,6 +77,15 @@ def _start(scope: Scope) -> Claims:
     page = plan.arch.page_size
     says = "each segment's offset should equal its address, modulo the page size"
     yield says, one_of(Query("misplaced_segment", page), NONE)
+
+
+def _segments(_: Scope) -> Claims:
+    for fault, says in (
+        ("size", "no segment should have p_filesz above p_memsz"),
+        ("order", "the PT_LOAD segments should ascend, and not overlap"),
+        ("offset", "each segment should have the offset from which a PT_LOAD loads its address"),
+    ):
+        yield says, one_of(Query("bad_segment", fault), NONE)
 
 
 def _placed(scope: Scope) -> Claims:
@@ -124,6 +138,14 @@ def _dynamic_relocations(_: Scope) -> Claims:
     yield "a lazy DT_JMPREL should hold only lazy types", one_of(Query("eager_in_jmprel"), NONE)
 
 
+def _resolver_order(scope: Scope) -> Claims:
+    for ifunc, other in permutations(scope.symbols, 2):
+        if ifunc.definition.type == STT.GNU_IFUNC:
+            uses = (Query("first_relocation", each.name) for each in (other, ifunc))
+            says = f"the slot of {other.name} should be filled before {ifunc.name} is resolved"
+            yield says, one_of(Query("order", *uses), "in order")
+
+
 def _libraries(scope: Scope) -> Claims:
     plan = scope.plan
     wanted = list(dict.fromkeys(library.needed_name for library in plan.needed))
@@ -149,3 +171,11 @@ def _named(scope: Scope) -> Claims:
             found, absent = Query(_QUERIES[prefix], name), NONE
         yield f"there should be a {prefix}_{name}", other_than(found, absent)
         yield f"there should be no {prefix}_{name}", one_of(found, absent)
+
+
+def _named_sections(scope: Scope) -> Claims:
+    """Like `_named`, for output sections."""
+    for name in dict.fromkeys(_SECTION_NAME.findall(scope.text)):
+        found = Query("section", name, "name")
+        yield f"there should be a section {name}", other_than(found, NONE)
+        yield f"there should be no section {name}", one_of(found, NONE)

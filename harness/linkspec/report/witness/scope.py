@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from linkmodel.arch.read import read_elf
 from linkmodel.formats.elf.abi import STB, STT
+from linkmodel.formats.elf.eh_frame import FrameRecord, is_eh_frame, split_eh_frame
 from linkmodel.formats.elf.file import ElfFile, Section
-from linkmodel.formats.elf.mergeable import is_mergeable
+from linkmodel.formats.elf.mergeable import is_mergeable, split_mergeable
 from linkmodel.formats.elf.read import demangle
+from linkmodel.formats.elf.records import Relocation
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind, ResolvedSymbol
@@ -19,6 +22,25 @@ from linkspec.results import Finding
 _PLAIN_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _PLAIN_TYPES = (STT.NOTYPE, STT.OBJECT, STT.FUNC, STT.TLS)
 _MEMBER = re.compile(r".*\((.+)\)")
+_LONGEST_ENTRY = 32
+
+
+class Frame(NamedTuple):
+    """An FDE and its CIE, and the place of the code that it describes."""
+
+    fde: FrameRecord
+    cie: FrameRecord
+    code: Section
+    offset: int
+
+
+def merged_entry(section: Section, offset: int) -> tuple[int, str]:
+    """The start of the mergeable entry that holds an offset, and its bytes from that offset on, as
+    hexadecimal digits. Those are empty if no entry holds it."""
+    for start, entry in split_mergeable(section):
+        if start <= offset < start + len(entry):
+            return start, entry[offset - start :][:_LONGEST_ENTRY].hex()
+    return offset, ""
 
 
 class Scope:
@@ -31,6 +53,7 @@ class Scope:
         self.plan, self.rule, self.own_files = plan, finding.rule, own_files
         self.bounds = [each.bounds for each in (finding, *finding.others) if each.bounds]
         self.text = "\n".join((finding.message, *finding.details))
+        self._frames: dict[Section, list[Frame]] = {}
 
     def mention(self, name: str) -> int | None:
         """The position at which the finding's text first names a symbol, a section or a site."""
@@ -57,6 +80,32 @@ class Scope:
         """The live sections that the finding names, or that define a symbol that it names."""
         homes = {target.definition.section for target in self.symbols}
         return [s for s in self.plan.live if s in homes or self.names(str(s))]
+
+    def relocations(self, section: Section) -> Iterator[tuple[list[Relocation], int]]:
+        """The relocations that the finding is about, each as the section's sorted list and an
+        index."""
+        plan, is_named = self.plan, self.names(str(section))
+        relocations = sorted(section.relocations, key=lambda each: each.offset)
+        targets = plan.targets[plan.live[section]]
+        for index, relocation in enumerate(relocations):
+            target = targets[relocation.symbol]
+            if (is_named or self.names_symbol(target)) and not plan.is_ambiguous(target):
+                yield relocations, index
+
+    def frames(self, section: Section) -> list[Frame]:
+        """The FDEs of an `.eh_frame` that describe live code. Those for code that the finding names
+        come first."""
+        if section not in self._frames:
+            targets, frames = self.plan.targets[self.plan.live[section]], []
+            records = {record.offset: record for record in split_eh_frame(section)}
+            for record in records.values():
+                if record.cie is not None and (site := record.function):
+                    own = targets[site.symbol].definition
+                    if own.section and own.section in self.plan.live:
+                        offset = own.value + site.addend
+                        frames.append(Frame(record, records[record.cie], own.section, offset))
+            self._frames[section] = sorted(frames, key=lambda f: not self.names(str(f.code)))
+        return self._frames[section]
 
     @cached_property
     def unextracted(self) -> list[ElfFile]:
@@ -100,7 +149,9 @@ class Scope:
 
     def address(self, section: Section, offset: int = 0) -> Query | None:
         """A query for the output address of a place in an input section. It counts from a symbol
-        in that section, or else from a label."""
+        in that section, or else from a label. An unwind record is found by its function."""
+        if is_eh_frame(section) and section.relocations and section in self.plan.live:
+            return self._in_frame(section, offset)
         is_rigid = not (section.may_shrink or is_mergeable(section))
         symbols = [
             symbol
@@ -114,6 +165,19 @@ class Scope:
             return Query("at", label, offset - label.offset)
         nearest = min(plain or symbols, key=lambda s: abs(offset - s.value), default=None)
         return Query("at", nearest.name, offset - nearest.value) if nearest else None
+
+    def place(self, section: Section, offset: int = 0) -> Query | None:
+        """Like `address`, but the query gives the output section too."""
+        address = self.address(section, offset)
+        return Query("located", address) if address else None
+
+    def _in_frame(self, section: Section, offset: int) -> Query | None:
+        for frame in self.frames(section):
+            for query, record in (("in_fde", frame.fde), ("in_cie", frame.cie)):
+                is_inside = record.offset <= offset < record.offset + record.size
+                if is_inside and (function := self.place(frame.code, frame.offset)):
+                    return Query(query, function, offset - record.offset)
+        return None
 
     def _stands_for(self, name: str, section: Section) -> bool:
         target = self.plan.symbols.get(name)

@@ -14,19 +14,21 @@ from linkmodel.arch.table import Base, BranchStub, Effect, Operand, Range, Reloc
 from linkmodel.formats.elf.abi import STB, STT, STV
 from linkmodel.formats.elf.eh_frame import is_eh_frame
 from linkmodel.formats.elf.file import Section
-from linkmodel.formats.elf.mergeable import is_mergeable, split_mergeable
+from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.elf.records import Relocation
 from linkmodel.link.options.command import Output
 from linkmodel.link.symbols import Kind, ResolvedSymbol
 from linkspec.backends.elf.audit.inputs.pieces import Cutter
 from linkspec.backends.elf.audit.symbol_attributes import versioned
 from linkspec.report.witness.kinds import NONE, Claims, FileWitness, Query, one_of, other_than
-from linkspec.report.witness.scope import Scope
+from linkspec.report.witness.notes import LANDING_PADS, lands
+from linkspec.report.witness.scope import Scope, merged_entry
 from linkspec.report.witness.symbols import imported_as
 
 _RULES = (
     *("relocation.", "got.", "plt.", "resolution.", "archive.", "visibility.", "comdat."),
     *("export.preemptible", "export.symbolic", "layout.merged", "version.", "partial."),
+    *("unwind.frames", "icf."),
 )
 _ONE_ADDRESS = ("relocation.one-address", "relocation.copy")
 _IN_SLOT = (Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT)
@@ -35,7 +37,7 @@ _UNFOLLOWED = (
     *(Operand.TLS_MODULE_SLOTS, Operand.TLS_DESCRIPTOR_CALL),
 )
 _BASES = {Base.ZERO: "", Base.PLACE: "place", Base.GOT: "got"}
-_MOST_PAIRS, _LONGEST_ENTRY = 12, 32
+_MOST_PAIRS = 12
 
 
 class _Site(NamedTuple):
@@ -50,10 +52,11 @@ class _Site(NamedTuple):
 
 def site_witnesses(scope: Scope) -> Iterator[FileWitness]:
     if scope.plan.command.output is Output.RELOCATABLE:
-        yield from _kept_relocations(scope)
         return
     takers: dict[object, list[_Site]] = {}
-    for section in (s for s in scope.plan.live if s.is_loaded and not is_eh_frame(s)):
+    for section in (each for each in scope.plan.live if each.is_loaded):
+        if is_eh_frame(section) and not scope.names(str(section)):
+            continue
         for site in _sites(scope, section):
             subjects = site.name, site.target.name, str(section)
             for says, test in _claims(scope, site):
@@ -67,20 +70,9 @@ def site_witnesses(scope: Scope) -> Iterator[FileWitness]:
         yield from _one_address(sites)
 
 
-def _relocations(scope: Scope, section: Section) -> Iterator[tuple[list[Relocation], int]]:
-    """The relocations that the finding is about, each as the section's sorted list and an index."""
-    plan, is_named = scope.plan, scope.names(str(section))
-    relocations = sorted(section.relocations, key=lambda each: each.offset)
-    targets = plan.targets[plan.live[section]]
-    for index, relocation in enumerate(relocations):
-        target = targets[relocation.symbol]
-        if (is_named or scope.names_symbol(target)) and not plan.is_ambiguous(target):
-            yield relocations, index
-
-
 def _sites(scope: Scope, section: Section) -> Iterator[_Site]:
     plan, cutter = scope.plan, Cutter(scope.plan)
-    for relocations, index in _relocations(scope, section):
+    for relocations, index in scope.relocations(section):
         relocation = relocations[index]
         row = plan.arch.relocations.get(relocation.type)
         target = plan.targets[plan.live[section]][relocation.symbol]
@@ -149,6 +141,10 @@ def _claims(scope: Scope, site: _Site) -> Claims:
     plan, target, row = scope.plan, site.target, site.row
     own, tls = target.definition, plan.arch.tls
     name = f"{target.name} in {own.file}" if own.file else target.name
+    if scope.rule == LANDING_PADS:
+        if not site.is_call or row.base is not Base.PLACE:  # A large model calls a register.
+            yield from lands(scope, Query("identity", site.value))
+        return
     if row.operand is Operand.SIZE:
         if own.is_in_output and not target.preemptible:
             yield f"hold the size of {name}", one_of(Query("show", site.value), hex(own.size))
@@ -208,15 +204,14 @@ def _merged_entry(site: _Site, section: Section) -> Claims:
     own = site.target.definition
     shift = site.addend if own.type == STT.SECTION else 0
     offset, address = own.value + shift, Query("address_of", Query("plus", site.value, shift))
-    for start, entry in split_mergeable(section):
-        if start <= offset < start + len(entry):
-            wanted = entry[offset - start :][:_LONGEST_ENTRY].hex()
-            found = Query("contents", address, wanted)
-            yield f"reach the bytes of {section}{offset:+#x}", one_of(found, wanted)
-            align = min(section.align, offset & -offset or section.align)
-            if align > 1 and offset == start:
-                found = Query("remainder", address, align)
-                yield f"reach a multiple of {align}", one_of(found, 0)
+    start, wanted = merged_entry(section, offset)
+    if not wanted:
+        return
+    found = Query("contents", address, wanted)
+    yield f"reach the bytes of {section}{offset:+#x}", one_of(found, wanted)
+    align = min(section.align, offset & -offset or section.align)
+    if align > 1 and offset == start:
+        yield f"reach a multiple of {align}", one_of(Query("remainder", address, align), 0)
 
 
 def _one_address(sites: Sequence[_Site]) -> Iterator[FileWitness]:
@@ -233,18 +228,3 @@ def _one_address(sites: Sequence[_Site]) -> Iterator[FileWitness]:
             test = one_of(Query("show", export), Query("show", Query("identity", site.value)))
             says = f"other modules should get the address that {site.name} takes for {target.name}"
             yield FileWitness(says, test, _ONE_ADDRESS, (site.name, target.name))
-
-
-def _kept_relocations(scope: Scope) -> Iterator[FileWitness]:
-    """The relocations that the output of `-r` must preserve."""
-    plan = scope.plan
-    for section in plan.live:
-        for relocations, index in _relocations(scope, section):
-            offset, kind, symbol, addend = relocations[index]
-            target, name = plan.targets[plan.live[section]][symbol], f"{section}{offset:+#x}"
-            if target.definition.bind == STB.LOCAL or not (place := scope.address(section, offset)):
-                continue
-            wanted = f"{plan.arch.relocation_name(kind)} {target.name}"
-            wanted += "" if plan.arch.implicit_addends else f" {addend}"
-            test = one_of(Query("relocation", place), wanted)
-            yield FileWitness(f"{name} should keep {wanted}", test, _RULES, (name, target.name))
