@@ -58,6 +58,14 @@ def misdirecting(shop, prefix=""):
     )
 
 
+def spoiling(shop, output, section, offset, data="\\125"):
+    """GNU ld, but some bytes in a section of that output are overwritten."""
+    listing = """readelf -WS "$2" | sed 's/^.*] //'"""
+    place = f"""0x$({listing} | awk '$1 == "{section}" {{ print $4 }}') + {offset}"""
+    spoil = f"""printf '{data}' | dd of="$2" bs=1 seek=$(({place})) conv=notrunc 2>/dev/null"""
+    return script(shop, f'ld "$@" || exit; [ "$2" != {output} ] || {spoil}')
+
+
 def test_the_status_is_of_the_meaning_and_serves_git_bisect(shop):
     said = repro(shop, POINTER, misdirecting(shop), "--against", "ld.bfd")
     assert re.search("exits with 1 for .*my-ld, and with 0 for ld.bfd", said)
@@ -247,19 +255,9 @@ link:
     ],
 )
 def test_a_wrong_lookup_table_is_shown(shop, section, offset, says):
-    place = f"""0x$(objdump -h "$2" | awk '$2 == "{section}" {{ print $6 }}') + {offset}"""
-    spoil = f'dd if=/dev/zero of="$2" bs=1 count=4 seek=$(({place})) conv=notrunc 2>/dev/null'
-    linker = script(shop, f'ld "$@" || exit; [ "$2" != libx.so ] || {spoil}')
+    linker = spoiling(shop, "libx.so", section, offset, "\\0" * 4)
     assert "and with 0 for ld." in repro(shop, TABLES, linker, "--against", "ld")
     assert says in (shop / "bug/repro.md").read_text()
-
-
-def spoiling(shop, output, section, offset, byte="\\125"):
-    """GNU ld, but one byte of a section of that output is overwritten."""
-    listing = f"""readelf -WS "$2" | sed 's/^.*] //'"""
-    place = f"""0x$({listing} | awk '$1 == "{section}" {{ print $4 }}') + {offset}"""
-    spoil = f"""printf '{byte}' | dd of="$2" bs=1 seek=$(({place})) conv=notrunc 2>/dev/null"""
-    return script(shop, f'ld "$@" || exit; [ "$2" != {output} ] || {spoil}')
 
 
 KEPT = """
@@ -322,18 +320,19 @@ link: {app: OPTION main.o}
 """
 
 
+@LLD
 @pytest.mark.campaign
 @pytest.mark.parametrize(
     ("option", "says"),
     [
-        ("--sort-section=name", "main.o:.data.a should come before main.o:.data.b"),
+        ("--shuffle-sections=.data.?=-1", "main.o:.data.a should come before main.o:.data.b"),
         ("--strip-debug", "there should be no section .debug_"),
     ],
 )
 def test_an_ignored_option_is_shown(shop, option, says):
-    linker = script(shop, without(option))
-    said = repro(shop, SORTED.replace("OPTION", option), linker, "--against", "ld")
-    assert "and with 0 for ld." in said
+    linker = script(shop, without(option).replace("exec ld", "exec ld.lld-22"))
+    said = repro(shop, SORTED.replace("OPTION", option), linker, "--against", "ld.lld-22")
+    assert "and with 0 for ld.lld-22." in said
     assert says in (shop / "bug/repro.md").read_text()
 
 
