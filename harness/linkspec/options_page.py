@@ -37,7 +37,14 @@ For some options, only a part of the effect is checked.
 | `--copy-dt-needed-entries` | The libraries are looked for in `-rpath-link`, the run-time paths and the usual folders. gold may refuse to use them |
 | `--remap-inputs` | The files that the command names after it. A link in which it matches any other file is not judged |
 | `--separate-debug-file` | That `.gnu_debuglink` names the file, and no debug section is left. The debug file itself is not checked |
-| `--gdb-index`, `--debug-names` | That there is one index, and that gdb's lists the right units. The indexed names and addresses are not checked |
+| `--gdb-index`, `--debug-names` | That there is one index. gdb's must list the right units, and cover the code that `.debug_aranges` gives each. A note says that the rest is not checked |
+| `--image-base`, `-Ttext-segment` | The first segment's address, unless a script's `SECTIONS` decides it. If other options give addresses too, another address makes the link `partial` |
+| `-S`, `-s` | No debug section is left. Under `-r`, an output that keeps all of them, as lld's does, is `partial` |
+| `--no-relax` | On RISC-V, only alignment padding is deleted. An instruction that is rewritten in place need only keep its meaning |
+| `--gc-sections`, `--icf` | Nothing that is needed is dropped or folded. A linker may keep more than it needs to, unless a spec states otherwise |
+| `--hash-style`, `--no-eh-frame-hdr`, `--no-gdb-index`, `--no-export-dynamic` | What is asked for is there. A further table, or a program's further export, passes |
+| `--defsym`, `--discard-none` | Every use of a symbol, and every entry that `.symtab` has. `.symtab` may leave out any symbol |
+| `--build-id`, `--package-metadata`, `-x`, `--section-start` | Under `-r`, a linker may ignore them |
 | `--compress-debug-sections` | A section that would shrink to less than half must be compressed |
 | `-z pack-relative-relocs` | There is a `DT_RELR` exactly if one is asked for and there is something to pack |
 | `--fix-cortex-a53-843419`, `--fix-cortex-a53-835769` | No harmful sequence is left in what mapping symbols mark as code |

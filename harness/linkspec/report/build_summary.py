@@ -22,12 +22,15 @@ def summarise_build(terminal: Terminal, results: Sequence[Result], build: BuildR
             terminal.say(f"  and {rest} more {noun}, which -v shows", style)
 
     urgent = [result for verdict in _URGENT for result in results if result.verdict is verdict]
-    for result in results if terminal.verbose else _one_of_each_kind_first(urgent)[:_MOST]:
-        terminal.show(result)
+    in_full = results if terminal.verbose else _one_of_each_kind_first(urgent)[:_MOST]
+    is_alone = len(urgent) == 1  # Then a summary would only repeat it, and look like a second one.
+    for result in in_full:
+        terminal.show(result, with_notes=is_alone)
     if len(urgent) > _MOST and not terminal.verbose:
         terminal.say(f"-v shows the other {len(urgent) - _MOST} in full.\n")
-    for verdict in _URGENT:
-        say_each(_by_cause(results, verdict), "bold red", "causes")
+    if not is_alone:
+        for verdict in _URGENT:
+            say_each(_by_cause(results, verdict), "bold red", "causes")
     for problem in build.problems:
         terminal.say(problem, "bold red")
     for warning in build.warnings:
@@ -35,8 +38,9 @@ def summarise_build(terminal: Terminal, results: Sequence[Result], build: BuildR
     for verdict in _OTHERS:
         say_each(_by_cause(results, verdict), "yellow", "reasons")
     if not terminal.verbose:  # Passing links are not printed, so their notes are listed here.
-        notes = grouped(results, lambda r: [assumption(r), *r.notes] if r.assumed else r.notes)
-        lines = [f"  {abridged(_ids(links), 1)}: {note}" for note, links in notes]
+        rest = [result for result in results if not (is_alone and result is urgent[0])]
+        notes = grouped(rest, lambda r: [assumption(r), *r.notes] if r.assumed else r.notes)
+        lines = [f"NOTE {abridged(_ids(links), 1)}: {note}" for note, links in notes]
         say_each(lines, "yellow", "notes")
     seen = len(results) + len(build.left_out)
     left_out = f", {len(build.left_out)} left out" if build.left_out else ""

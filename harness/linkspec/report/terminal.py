@@ -51,14 +51,14 @@ class Terminal:
         else:
             print(shown, flush=True)
 
-    def show(self, result: Result) -> None:
+    def show(self, result: Result, with_notes: bool = False) -> None:
         is_quiet = result.verdict in (Verdict.PASS, Verdict.PARTIAL, Verdict.SKIP, Verdict.XFAIL)
         if is_quiet and not self.verbose:
             return
         self.say(headline(result), _COLOURS[result.verdict])
         for line in body(result):
             self.say(line)
-        for note in result.notes if self.verbose else ():
+        for note in result.notes if self.verbose or with_notes else ():
             self.say(f"  note: {note}", "dim")
         for line in byte_lines(result) if self.verbose else ():
             self.say(f"  {line}", "dim")

@@ -134,6 +134,13 @@ def test_other_names_stay_apart():
     assert without_temporaries(text, Path("/b")) == text.replace("/tmp/a", "<tmp>/a")
 
 
+def test_one_failure_is_printed_once_with_its_notes(faulty):
+    said = build(faulty, f"FAULT='-z execstack' ld {SOUND} -z unique-symbol", FAULTY).text
+    block = said[said.index("FAIL") :].partition("\n\n")[0]
+    assert (said.count("FAIL"), said.count("was not checked")) == (1, 1)
+    assert "  note: the effect of -z unique-symbol was not checked" in block
+
+
 def test_the_summary_gives_what_needs_action_first(faulty):
     text = f"""ld {SOUND} -o gap -z unique-symbol
         for n in $(seq 11); do FAULT='-z execstack' ld {SOUND}$n; done

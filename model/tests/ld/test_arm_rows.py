@@ -38,8 +38,9 @@ INSTRUCTIONS = {
     "LDC_": ".inst 0xed9f1b00",
     "PREL31": ".inst 0x80000000",
 }
-# Types that a linker does not know, or gets wrong. Each is known to the other.
-UNKNOWN = {"arm-linux-gnueabihf-ld": "THM_PC12", "ld.lld-22": "LDC_|THM_JUMP6"}
+# Types that a linker does not know, or gets wrong. Each is known to the other. lld counts the
+# BREL types from their symbol's segment, and the absolute symbols here have none.
+UNKNOWN = {"arm-linux-gnueabihf-ld": "THM_PC12", "ld.lld-22": "LDC_|THM_JUMP6|BREL"}
 ROWS = {n: row for n, row in ARCH.relocations.items() if row.immediate and not n & EXCHANGES}
 
 

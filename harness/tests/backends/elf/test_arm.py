@@ -6,6 +6,7 @@ from audited import dialect_of, patched, rules, text
 from crossing import audit_for, compile_for, link_for, on
 from firmware import CORES, GCC, PROGRAMS, SCRIPTED, link_firmware, run_firmware
 from linkmodel.arch.read import read_elf, read_image
+from linkmodel.link.emit.phases import link_output
 from linkmodel.link.options.parse import parse_command
 from linkmodel.link.planner import make_plan
 from linkspec.backends.elf.audit.output import audit_output
@@ -352,6 +353,7 @@ def test_an_offset_from_the_static_base_counts_from_its_segment(shop):
     field = next(s.value for s in read_elf("app", data).symbols if s.name == "field")
     wrong = patched(read_image("app", data), field, b"\x08")
     assert rules(audit_output(plan, wrong)) == ["relocation.value"]
+    assert verdict(audit_output(plan, link_output(plan))) is Verdict.PASS
 
 
 @pytest.mark.parametrize(

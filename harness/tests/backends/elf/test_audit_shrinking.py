@@ -90,6 +90,12 @@ def test_every_label_is_found_without_a_symbol_table(shop, linker, options):
     assert listed["third"] - listed["main"] < stated["third"] - stated["main"]
 
 
+def test_no_code_may_be_shortened_under_no_relax(shop):
+    compile_for(shop, CPU, {"main.s": MAIN})
+    result = audit_for(shop, CPU, "ld", f"{OBJECTS} --no-relax", OBJECTS)
+    assert_found(result.findings, "structure.options", "was shortened, despite --no-relax")
+
+
 def test_code_that_shrinks_at_address_zero(shop):
     """A label's address is then less than its offset in the input."""
     compile_for(shop, CPU, {"main.s": MAIN})

@@ -217,6 +217,9 @@ EFFECTS = [
     (MOLD, APP, "--spare-program-headers 2", OPTION),
     (MOLD, APP, "--section-align=.text=0x4000", OPTION),
     (BFD, "-r common.o", "-z common", OPTION),
+    (BFD, f"{APP} debug.o -z noseparate-code", "-z separate-code", None),
+    (f"{BFD} {GOLD} {MODEL}", f"{LIB} -Ttext-segment=0x500000", "-Ttext-segment=0x900000", OPTION),
+    (f"{LLD} {MODEL}", f"-pie {APP} --image-base=0x500000", "--image-base=0x900000", OPTION),
     (MOLD, APP, "--execute-only", OPTION),
     (MOLD, f"{APP} asks.o", "-z execstack-if-needed", OPTION),
     (BFD, "start.o got.o one.o", "-z call-nop=suffix-nop", OPTION),
@@ -290,6 +293,10 @@ SOUND_LINKS = [
     (f"{LLD} {MOLD} {MODEL}", "--chroot root start.o main.o /libs/libone.a"),
     (f"{BFD} {GOLD} {LLD} {MOLD} {MODEL}", f"-pie -E {APP} guarded.o --defsym alias=kept"),
     (GOLD, f"{LIB} --dynamic-list-data"),
+    (f"{BFD} {GOLD} {MOLD} {MODEL}", "-r debug.o -S"),
+    (f"{LLD} {MOLD} {MODEL}", f"{APP} debug.o -z separate-code"),
+    (BFD, f"{APP} -T all.ld -Ttext-segment=0x800000"),
+    (LLD, f"{APP} -T all.ld --image-base=0x200000"),
     (
         f"{LLD} {MODEL}",
         "--remap-inputs=ju*.o=/dev/null --remap-inputs-file=remap start.o main.o junk.o old.o",
@@ -309,6 +316,40 @@ SOUND_LINKS = [
 @pytest.mark.parametrize(("linker", "link"), for_each_linker(SOUND_LINKS))
 def test_a_right_linker_passes(shop, linker, link):
     assert judged(shop, linker, link) == PASS
+
+
+@pytest.mark.parametrize("option", ["-S", "-s"])
+def test_a_partial_link_that_keeps_debug_sections_does_not_pass(shop, option):
+    asked = f"-r debug.o {option}"
+    assert judged(shop, BFD, asked, linked_as="-r debug.o") == (Verdict.PARTIAL, set())
+    shop.write({"half.ld": "SECTIONS { /DISCARD/ : { *(.debug_aranges) } }"})
+    verdict, rules = judged(shop, BFD, asked, linked_as="-r debug.o -T half.ld")
+    assert (verdict, "table.sections" in rules) == (Verdict.FAIL, True)
+
+
+@pytest.mark.needs(LLD)
+def test_an_image_base_beside_a_section_address_passes_only_if_it_is_seen(shop):
+    link = f"{APP} data.o -Tdata=0x2000000"
+    asked = f"{link} --image-base=0x900000"
+    assert judged(shop, LLD, asked) == PASS
+    assert judged(shop, LLD, asked, linked_as=link) == (Verdict.PARTIAL, set())
+
+
+@pytest.mark.needs(LLD)
+@pytest.mark.parametrize(("field", "value"), [(0, 0x900000), (8, 0), (16, 1)])
+def test_the_index_for_gdb_must_lead_from_an_address_to_its_unit(shop, field, value):
+    def change(patch):
+        table = int.from_bytes(patch.named(".gdb_index").data[12:16], "little")
+        return patch.poke(".gdb_index", table + field, value, 4)
+
+    link = f"{APP} debug.o --gdb-index"
+    assert judged(shop, LLD, link, change=change) == (Verdict.FAIL, {OPTION})
+
+
+@pytest.mark.needs(LLD)
+def test_the_result_says_what_of_the_index_for_gdb_is_unchecked(shop, capsys):
+    assert judged(shop, LLD, f"{APP} debug.o --gdb-index") == PASS
+    assert "the names in .gdb_index were not checked" in capsys.readouterr().out
 
 
 def in_text(old, new):

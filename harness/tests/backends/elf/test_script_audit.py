@@ -253,3 +253,36 @@ def test_the_padding_of_a_flat_image_is_counted_as_free(shop):
     shop.write({"app.ld": script})
     account = link(shop, "ld", "--oformat binary -T app.ld parts.o -o app").account
     assert (account.checked, sum(account.free.values()), account.unchecked) == (9, 0xFF, 0)
+
+
+AFTER_STRINGS = """ENTRY(main) SECTIONS {
+  .text 0x400000 : { *(.text) }
+  .rodata 0x500000 : { *(.rodata.str*) . = ALIGN(32); *(.rodata.late) *(.last) } =0x11223344
+}"""
+TEXT_AND_WORD = """.globl main; main: lea text(%rip), %rax; lea last(%rip), %rdx; ret
+    .section .last, "a"; last: .quad 0x5152535455565758
+    .section .rodata.str1.1, "aMS", @progbits, 1; text: .asciz "hello"
+"""
+LATE_STRINGS = '.section .rodata.late, "aMS", @progbits, 2; .short 0x7071, 0'
+
+
+@pytest.mark.parametrize("unused", ["", '.asciz "unused"', LATE_STRINGS])
+@pytest.mark.parametrize("linker", SOUND)
+def test_a_gap_with_open_bounds_must_repeat_the_fill(shop, linker, unused):
+    shop.compile({"main.s": TEXT_AND_WORD + unused})
+    shop.write({"app.ld": AFTER_STRINGS})
+    arguments = "-T app.ld main.o -o app"
+    audit = link(shop, linker, arguments)
+    assert (audit.findings, audit.account.unchecked_loaded) == ([], 0)
+    data, plan = (shop / "app").read_bytes(), shop.plan(arguments)
+    swapped = data.replace(bytes.fromhex("11223344"), bytes.fromhex("11332244"))
+    assert audit_output(plan, swapped).account.unchecked_loaded
+
+
+@pytest.mark.parametrize("flags", ['"a"', '"ax"'])
+def test_zeros_or_no_ops_in_place_of_the_fill_do_not_pass(shop, flags):
+    shop.compile({"main.s": TEXT_AND_WORD.replace('"a"', flags)})
+    shop.write({"app.ld": AFTER_STRINGS, "bare.ld": AFTER_STRINGS.replace("=0x11223344", "")})
+    shop.run("ld -T bare.ld main.o -o app")
+    audit = audit_output(shop.plan("-T app.ld main.o -o app"), (shop / "app").read_bytes())
+    assert "fills with something else" in audit.account.ranges[0].why

@@ -35,6 +35,7 @@ SOFT_FLOAT, HARD_FLOAT = 0x200, 0x400
 """The bits of e_flags that say whether floating-point arguments are passed in VFP registers."""
 
 _ADDRESS = Operand.SYMBOL, Base.ZERO, Range.WRAPS
+_LOW_ADDRESS = Operand.SYMBOL, Base.ZERO, Range.UNSIGNED
 _DISTANCE = Operand.SYMBOL, Base.PLACE, Range.WRAPS
 _NEAR = Operand.SYMBOL, Base.PLACE, Range.SIGNED
 _BRANCH = Operand.CALL, Base.PLACE, Range.SIGNED
@@ -104,10 +105,10 @@ class R(RelocationTable):
     LDC_PC_G2 = 69, 4, *_NEAR, field.load_coprocessor(2)
     MOVW_BREL_NC = 84, 4, *_ADDRESS, field.MOVW
     MOVT_BREL = 85, 4, *_ADDRESS, field.MOVT
-    MOVW_BREL = 86, 4, *_ADDRESS, field.MOVW
+    MOVW_BREL = 86, 4, *_LOW_ADDRESS, field.MOVW._replace(is_part=False)
     THM_MOVW_BREL_NC = 87, 4, *_ADDRESS, field.THUMB_MOVW
     THM_MOVT_BREL = 88, 4, *_ADDRESS, field.THUMB_MOVT
-    THM_MOVW_BREL = 89, 4, *_ADDRESS, field.THUMB_MOVW
+    THM_MOVW_BREL = 89, 4, *_LOW_ADDRESS, field.THUMB_MOVW._replace(is_part=False)
     TLS_GOTDESC = 90
     TLS_CALL = 91
     TLS_DESCSEQ = 92
@@ -253,7 +254,10 @@ ARCH = Arch(
     ),
     # GNU ld lacks the first of these, and lld lacks the others.
     recent_types=frozenset(
-        (R.SBREL32, R.ABS16, R.ABS8, R.THM_JUMP6, R.LDC_PC_G0, R.LDC_PC_G1, R.LDC_PC_G2),
+        (
+            *(R.SBREL32, R.ABS16, R.ABS8, R.THM_JUMP6, R.MOVW_BREL, R.THM_MOVW_BREL),
+            *(R.LDC_PC_G0, R.LDC_PC_G1, R.LDC_PC_G2),
+        )
     ),
     other_emulations=("armelf",),
     attributes=".ARM.attributes",

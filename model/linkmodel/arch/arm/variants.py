@@ -75,7 +75,7 @@ def _counting_from_segment(arch: Arch) -> Arch:
     """Such a field does not tell its symbol's address, so it is marked as only a part of that."""
     rows = dict(arch.relocations)
     for kind in FROM_STATIC_BASE:
-        immediate = rows[kind].immediate or field.WORD
+        immediate = (rows[kind].immediate or field.WORD)._replace(is_part=True)
         rows[kind] = rows[kind]._replace(operand=Operand.SEGMENT_OFFSET, immediate=immediate)
     return replace(arch, relocations=rows)
 

@@ -5,7 +5,6 @@ The error names the option or feature. The linker never ignores one and writes s
 
 from collections.abc import Iterator
 
-from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.compressed import METHODS
 from linkmodel.formats.elf.file import Section
 from linkmodel.link.emit.state import Link
@@ -86,8 +85,6 @@ def check_plan(plan: Plan) -> None:
     output. The later phases decide about the other permitted errors."""
     if obstacles := [unknown.message for unknown in plan.unknowns if unknown.affects_link]:
         raise Unsupported(*obstacles)
-    if any(row.operand is Operand.SEGMENT_OFFSET for row in plan.arch.relocations.values()):
-        raise Unsupported("a static base other than zero")
     if plan.command.sort_common and any(not isinstance(m, Section) for m in plan.script.homes):
         raise Unsupported("--sort-common together with SECTIONS")
     fatal = [error for error in plan.permitted_errors if error.kind is ErrorKind.TLS_MISMATCH]

@@ -250,12 +250,13 @@ def _audit_image(plan: Plan, image: Image, seen: Observations, bases: Bases) -> 
     if sframe and sframe.memsz:
         seen.add(summarise(check_sframe(whole_plan, image, sframe, layout)))
 
+    explain = Leftovers(routes, tables.spare).explain
     return Audit(
         findings=seen.findings,
         checked=recovery.inventory.count_sites() - unchecked.total(),
         unchecked=+unchecked,
         reasons=list(dict.fromkeys(seen.reasons)),
-        account=account_for(image, seen.owned, Leftovers(routes, tables.spare).explain),
+        account=account_for(image, seen.owned, script.with_gaps(explain) if script else explain),
         layout=layout,
         address_of=partial(address_of, recovery),
         confirms_resolution=partial(confirm.confirm_resolution, losers),

@@ -50,6 +50,9 @@ def _is_irrelevant(plan: Plan, fault: Fault) -> bool:
         *_REPLACED_BY_PHDRS
     }:
         return True
+    if (fault.rule, fault.kind) == ("structure.options", "base"):
+        # The script's own addresses override the image base, and are compared with the output.
+        return plan.script.replaces_default and plan.script.source.has_sections
     frames = plan.script.tables.get(".eh_frame")
     if (fault.rule, fault.kind) == ("unwind.search-table", "start") and frames:
         return frames.output.name != ".eh_frame"  # The table points to the whole output section.

@@ -7,7 +7,7 @@ import numpy as np
 
 from linkmodel.arch.immediate import signed
 from linkmodel.arch.table import Operand, RelocationType
-from linkmodel.formats.elf.abi import STT
+from linkmodel.formats.elf.abi import PT, STT
 from linkmodel.formats.elf.tables import NONE, Numbers, positions, unsigned
 from linkmodel.link.emit.relocate.fields import write_fields
 from linkmodel.link.emit.state import Link
@@ -47,6 +47,8 @@ def apply_patches(link: Link) -> None:
     for row, own in sorted(link.by_row(patched), key=lambda g: g[0].operand is Operand.PAIRED):
         if row.operand is Operand.PAIRED:  # These come last, as they use the others' values.
             operand[own] = value[_high_parts(link, own)]
+        elif row.operand is Operand.SEGMENT_OFFSET:
+            operand[own] = [_offset_in_segment(link, n, operand.item(n)) for n in own.tolist()]
         value[own] = result = row.compute(operand[own], addend[own], place[own], signed(got, 64))
         overflows += own[~(row.fits(signed(result, bits)) & row.is_aligned(result))].tolist()
     if overflows:
@@ -66,6 +68,16 @@ def _high_parts(link: Link, low_parts: Numbers) -> Numbers:
         reference, why = link.reference(lost.item(0)), "does not name the high half of a distance"
         raise LinkFailed(link.refusal(reference, ErrorKind.BAD_INPUT, "relocation.value", why))
     return high_parts[found]
+
+
+def _offset_in_segment(link: Link, number: int, address: int) -> int:
+    """Returns how far a reference's symbol lies from the start of its segment."""
+    reference = link.reference(number)
+    starts = [s.vaddr for s in link.segments if s.type == PT.LOAD and s.vaddr <= address <= s.end]
+    if not starts or link.address_of(reference.target).is_absolute:
+        why = "counts from the segment of a symbol that is in none"
+        raise LinkFailed(link.refusal(reference, ErrorKind.BAD_INPUT, "relocation.value", why))
+    return address - max(starts)
 
 
 def _overflow(link: Link, number: int, operand: int, got: int) -> LinkError:

@@ -154,6 +154,8 @@ def _operand(
             return locate(target)
         case Operand.SYMBOL:
             return _address(link, target, row)
+        case Operand.SEGMENT_OFFSET if not target.preemptible:
+            return link.address_of(target)  # The segment's start is subtracted after the layout.
         case Operand.PAIRED:
             return link.definition_of(target)
         case kind if kind in SLOT_WORDS:

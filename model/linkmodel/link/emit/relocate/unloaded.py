@@ -51,7 +51,7 @@ def _operand(link: Link, reference: Reference) -> Value | None:
     match row.operand:
         case Operand.SYMBOL if target.definition.section:
             return link.definition_of(target)  # For an IFUNC this is its own code, not its stub.
-        case Operand.SYMBOL | Operand.CALL:
+        case Operand.SYMBOL | Operand.CALL | Operand.SEGMENT_OFFSET:
             return link.address_of(target)
         case Operand.DTP_OFFSET:
             return tls_offset(link, target, DTP_ORIGIN)

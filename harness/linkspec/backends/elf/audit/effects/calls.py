@@ -4,9 +4,12 @@ A call is *diverted* if it does not go to its symbol. `--branch-to-branch` lets 
 and a split-stack function may call `__morestack_non_split` in place of `__morestack`.
 """
 
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.properties import is_x86
+from linkmodel.formats.elf.tables import distinct
 from linkmodel.link.check.split_stacks import MORE_STACK, MORE_STACK_NON_SPLIT
+from linkmodel.link.plan import Plan
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.diversions import jump_length, split_function, target_offset
 from linkspec.backends.elf.audit.decode.tracing import Trace
@@ -17,6 +20,7 @@ from linkspec.backends.elf.audit.inputs.pieces import Piece, Reference
 from linkspec.backends.elf.audit.inputs.removable_pads import ENDBR64, removable_pads
 from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.solver import PlacementSolver
+from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.tally import Fault, Faults
 from linkspec.recover.pattern import Span
 
@@ -173,6 +177,21 @@ def check_removed_pads(request: Request, recovery: Recovery) -> Faults:
                 yield Fault("layout.contents", "pad", f"the endbr64 at {place} is not a no-op now")
             elif code == ENDBR64 and section in addresses and recovery.plan.command.icf == "none":
                 yield request.ignored(f"the endbr64 at {place} is still there")
+
+
+def check_nothing_shortened(plan: Plan, layout: Layout) -> Faults:
+    """Check `--no-relax` on RISC-V, where a linker may then delete only alignment padding."""
+    deletions, padding = layout.deletions, conventions_of(plan.arch).padding_type
+    is_deleted = deletions.size > 0
+    for number in distinct(deletions.section[is_deleted]).tolist():
+        section = plan.inputs.all_sections[number]
+        is_padding = bytearray(section.size + 1)
+        for offset, kind, _, addend in section.relocations:
+            if kind == padding and 0 < addend <= section.size - offset:
+                is_padding[offset : offset + addend] = b"\1" * addend
+        starts = deletions.start[is_deleted & (deletions.section == number)].tolist()
+        if wrong := [start for start in starts if not is_padding[start]]:
+            yield Request("no-relax", [""]).ignored(f"{section}+{wrong[0]:#x} was shortened")
 
 
 def check_no_global_pointer(request: Request, recovery: Recovery) -> Faults:

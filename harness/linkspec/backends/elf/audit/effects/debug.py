@@ -1,16 +1,17 @@
 """Checks the options that affect only what tools read: section headers, symbols and debug data."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from struct import iter_unpack, unpack_from
+from struct import Struct, unpack_from
 
 import numpy as np
 
 from linkmodel.arch.table import Base, Operand
 from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.file import ElfFile, Symbol
-from linkmodel.formats.elf.records import align_up, encode_name
+from linkmodel.formats.elf.records import align_down, align_up, encode_name
 from linkmodel.formats.elf.tables import NONE, Numbers, unsigned
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
@@ -19,10 +20,13 @@ from linkspec.backends.elf.audit.offsets.hosts import Hosts, expand_output
 from linkspec.backends.elf.audit.offsets.sites import Reading, Sites
 from linkspec.backends.elf.audit.result import Layout
 from linkspec.backends.elf.audit.tally import Fault, Faults
+from linkspec.results import Code, Reason
 
 _DWARF64 = 0xFFFFFFFF
 _TYPE_UNITS = (2, 6)
 _INDEX_VERSIONS = (7, 8, 9)
+_UNIT_ENTRY, _ADDRESS_ENTRY = Struct("<2Q"), Struct("<2QI")
+_RANGES_HEADER = Struct("<IHIBB")
 
 
 def _contents(plan: Plan, output: ElfFile, name: str) -> bytes:
@@ -54,9 +58,8 @@ def _is_sound(unit: bytes) -> bool:
 
 
 def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
-    """Check that `.gdb_index` lists every compilation unit, since gdb sees no others.
-
-    Its tables of names and addresses are not checked."""
+    """Check that `.gdb_index` lists every compilation unit, since gdb sees no others, and that it
+    leads from each address of code to the right unit."""
     units = _units(_contents(plan, output, ".debug_info"))
     if not all(map(_is_sound, units.values())):
         yield request.unchecked(".debug_info has a damaged unit")
@@ -65,17 +68,68 @@ def check_gdb_index(request: Request, plan: Plan, output: ElfFile) -> Faults:
     if not wanted or plan.command.output is Output.RELOCATABLE:
         return
     index = _contents(plan, output, ".gdb_index")
-    version, start, end = unpack_from("<3I", index.ljust(12, b"\0"))
+    version, start, end, table_start, table_end = unpack_from("<5I", index.ljust(20, b"\0"))
+    tables = ((start, end, _UNIT_ENTRY), (table_start, table_end, _ADDRESS_ENTRY))
+    are_whole = all(a <= b <= len(index) and (b - a) % entry.size == 0 for a, b, entry in tables)
     if not index:
         yield request.ignored("there is no .gdb_index")
-    elif version not in _INDEX_VERSIONS or not start <= end <= len(index) or (end - start) % 16:
+    elif version not in _INDEX_VERSIONS or not are_whole:
         yield request.ignored(".gdb_index has no sound header")
     else:
-        listed = {offset for offset, _ in iter_unpack("<2Q", index[start:end])}
-        for offset in sorted(wanted - listed):
+        listed = [offset for offset, _ in _UNIT_ENTRY.iter_unpack(index[start:end])]
+        for offset in sorted(wanted.difference(listed)):
             yield request.ignored(f".gdb_index lacks the unit at {offset:#x} of .debug_info")
-        for offset in sorted(listed - units.keys()):
+        for offset in sorted(set(listed) - units.keys()):
             yield request.ignored(f".gdb_index lists {offset:#x}, where no unit starts")
+        yield from _check_addresses(request, plan, output, listed, index[table_start:table_end])
+
+
+def _check_addresses(
+    request: Request, plan: Plan, output: ElfFile, listed: list[int], table: bytes
+) -> Faults:
+    """Check that the index's address table covers the code that `.debug_aranges` gives each unit.
+
+    The table may hold more, since linkers also index the code that they have dropped."""
+    indexed: dict[int, list[tuple[int, int]]] = {unit: [] for unit in listed}
+    for low, high, number in sorted(_ADDRESS_ENTRY.iter_unpack(table)):
+        if number >= len(listed):
+            yield request.ignored(f".gdb_index gives {low:#x} to unit {number}, which it lacks")
+            return
+        spans = indexed[listed[number]]
+        if spans and low <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(high, spans[-1][1])
+        else:
+            spans.append((low, high))
+    code = [range(s.address, s.address + s.size) for s in output.sections if s.is_code]
+    compared = set()
+    for unit, low, high in _address_ranges(_contents(plan, output, ".debug_aranges")):
+        # A range of dropped code starts at 0 or 1, where firmware may have other code.
+        if unit in indexed and 1 < low < high and any(low in each for each in code):
+            compared.add(unit)
+            spans = indexed[unit]
+            before = bisect_right(spans, low, key=lambda span: span[0])
+            if not before or spans[before - 1][1] < high:
+                what = f"the code at {low:#x} to the unit at {unit:#x} of .debug_info"
+                yield request.ignored(f".gdb_index does not give {what}")
+    message = "the names in .gdb_index were not checked"
+    if others := sum(bool(spans) for unit, spans in indexed.items() if unit not in compared):
+        message += f", nor were the addresses of {others} of its units"
+    yield Reason(Code.NOTE, message, str(request))
+
+
+def _address_ranges(data: bytes) -> Iterator[tuple[int, int, int]]:
+    """Yield each range in `.debug_aranges`: the offset of its unit, its start and its end.
+
+    Sets in 64-bit DWARF, and damaged ones, are left out."""
+    for at in _units(data):
+        length, version, unit, size, selector = _RANGES_HEADER.unpack_from(
+            data[at : at + _RANGES_HEADER.size].ljust(_RANGES_HEADER.size, b"\0")
+        )
+        if length != _DWARF64 and version == 2 and size in (4, 8) and not selector:
+            pairs = data[at + align_up(_RANGES_HEADER.size, 2 * size) : at + 4 + length]
+            pair = Struct("<2I" if size == 4 else "<2Q")
+            for start, count in pair.iter_unpack(pairs[: align_down(len(pairs), pair.size)]):
+                yield unit, start, start + count
 
 
 def check_debug_names(request: Request, plan: Plan, output: ElfFile) -> Faults:
@@ -83,6 +137,7 @@ def check_debug_names(request: Request, plan: Plan, output: ElfFile) -> Faults:
         return
     if (count := len(_units(_contents(plan, output, ".debug_names")))) != 1:
         yield request.ignored(f".debug_names holds {count} indexes")
+    yield Reason(Code.NOTE, "the contents of .debug_names were not checked", str(request))
 
 
 def check_debug_link(request: Request, plan: Plan, output: ElfFile) -> Faults:

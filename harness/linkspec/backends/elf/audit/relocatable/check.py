@@ -34,7 +34,7 @@ from linkspec.backends.elf.audit.relocatable.unwind_index import own_end_marks
 from linkspec.backends.elf.audit.segments.expected import Expected
 from linkspec.backends.elf.audit.segments.header import OUTPUT, check_flags, check_header
 from linkspec.backends.elf.audit.segments.options import unchecked_options
-from linkspec.backends.elf.audit.tables.sections import check_links
+from linkspec.backends.elf.audit.tables.sections import check_debug_stripped, check_links
 from linkspec.backends.elf.audit.tables.unloaded import is_copied_whole
 from linkspec.backends.elf.audit.tally import Fault, Faults, summarise
 from linkspec.results import AuditResult
@@ -65,6 +65,7 @@ def check_partial(link: Expected, data: bytes) -> AuditResult:
 def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Faults:
     yield from check_flags(plan, output.header)
     yield from check_links(output)
+    yield from check_debug_stripped(plan, output)
     finder = Finder(plan.arch, plan.inputs, output, data)
     finder.hosts.follow(plan.script)
     if plan.command.requested("relocatable-merge-sections"):
@@ -86,9 +87,10 @@ def _check(plan: Plan, output: ElfFile, data: bytes, result: AuditResult) -> Fau
     reader, named = PartialReader(plan, finder), finder.hosts.named
     sections, unreadable, converted = [], [], []
     for section in plan.live:
-        if not _is_carried_over(plan, section):
-            continue
         is_absent = not named[section.name]
+        may_be_stripped = plan.command.strip != "none" and not section.is_loaded
+        if not _is_carried_over(section) or (is_absent and may_be_stripped):
+            continue
         array = _ARRAY_FOR.get(section.name[:6])
         is_converted = is_absent and array and named[array]
         if is_converted:
@@ -146,10 +148,10 @@ def _check_tables(plan: Plan, output: ElfFile) -> Faults:
             yield Fault(RULE, "entry-size", message)
 
 
-def _is_carried_over(plan: Plan, section: Section) -> bool:
+def _is_carried_over(section: Section) -> bool:
     """Whether a section must be copied whole. Merged entries are checked where they are used."""
     if not section.is_loaded:
-        return is_copied_whole(section) and plan.command.strip == "none"
+        return is_copied_whole(section)
     is_combined = section.name == ".note.gnu.property"
     return bool(section.size) and not (is_eh_frame(section) or is_mergeable(section) or is_combined)
 

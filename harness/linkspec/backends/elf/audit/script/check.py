@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from linkmodel.arch.read import read_image
 from linkmodel.formats.elf.abi import DT, SHF
@@ -18,7 +19,9 @@ from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.layout.search import TooCostly
 from linkspec.backends.elf.audit.layout.solver import TELLING_BYTES
 from linkspec.backends.elf.audit.offsets.search import Search
+from linkspec.backends.elf.audit.ownership import Explainer
 from linkspec.backends.elf.audit.script import segments
+from linkspec.backends.elf.audit.script.gaps import explain_gaps
 from linkspec.backends.elf.audit.script.observed import GuidedImage, ObservedImage, ObservedObject
 from linkspec.backends.elf.audit.script.statements import ScriptWalk, listed
 from linkspec.backends.elf.audit.tally import Fault, Faults
@@ -57,6 +60,10 @@ class ScriptCheck:
         if not observed.has_headers:
             message = "script: without section headers, the output sections' names are unchecked"
             yield Reason(Code.NOTE, message)
+
+    def with_gaps(self, others: Explainer) -> Explainer:
+        """Extend an explainer of unowned bytes to the gaps that the script fills."""
+        return partial(explain_gaps, self._observed, self._walk.comparison.fills, others)
 
 
 def check_partial_script(plan: Plan, output: ElfFile, search: Search) -> Faults:

@@ -34,6 +34,7 @@ from linkspec.backends.elf.audit.script.observed import GuidedImage, Observed, O
 from linkspec.backends.elf.audit.tally import Fault
 from linkspec.results import AddressKind, Bounds
 
+NO_FILL = b"\0"
 _KINDS = SHF.ALLOC | SHF.WRITE | SHF.EXECINSTR | SHF.TLS
 _TABLES = (SHT.SYMTAB, SHT.STRTAB)
 _WIDEST_SEARCH = 1 << 16
@@ -59,8 +60,8 @@ class Comparison(Sketch):
         """The data statements that could not be compared."""
         self.compared: list[tuple[int, int]] = []
         """The file offset and the size of each data statement and fill that was compared."""
-        self.fills: dict[OutputRule, set[int]] = {}
-        """The bytes that each section's gaps may hold."""
+        self.fills: dict[OutputRule, set[bytes]] = {}
+        """The patterns that each section's gaps may hold."""
         self._start: Number = 0
 
     # Output sections
@@ -353,8 +354,7 @@ class Comparison(Sketch):
             self._fault("script.fill", self._output.where, f"the gap at {start:#x} {holds}")
 
     def _note_fill(self, fill: bytes | None) -> None:
-        if fill:
-            self.fills.setdefault(self._output, set()).update(fill)
+        self.fills.setdefault(self._output, set()).add(fill or NO_FILL)
 
     def store(self, data: Data, address: Number, value: Number) -> Number:
         """Check a data statement. If its address is only known as a range, search for its bytes."""

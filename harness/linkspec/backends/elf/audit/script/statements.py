@@ -1,7 +1,5 @@
 """The checks of a script that apply to every kind of output, including that of `-r`."""
 
-import numpy as np
-
 from linkmodel.formats.elf.abi import SHF, STB
 from linkmodel.formats.elf.file import Section
 from linkmodel.formats.script.syntax import Insertion, OutputRule
@@ -53,11 +51,6 @@ class ScriptWalk:
         for output in outcome.sections:
             if header := observed.header(output):
                 yield from _check_header(observed, output, header)
-        for output, fill in comparison.fills.items():
-            # If the linker may choose where a gap lies, the gap is recognised by its bytes.
-            if header := observed.header(output):
-                is_fill = np.isin(np.frombuffer(header.data, np.uint8), list(fill))
-                yield checked(header.offset + is_fill.nonzero()[0], 1, in_file=True)
         yield from _check_insertions(observed)
         yield from _check_defined(observed)
         yield from listed(Code.NOTE, "the linker's choice within bounds", comparison.inexact)

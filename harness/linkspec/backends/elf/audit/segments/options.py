@@ -92,14 +92,20 @@ def _check_flags(command: Command, image: Image) -> Faults:
 
 
 def _check_image_base(command: Command, image: Image) -> Faults:
-    has_own_base = command.is_position_independent or command.requested("section-order")
-    if command.image_base is None or not image.loads or has_own_base or command.section_starts:
+    base = command.image_base
+    if base is None or not image.loads:
         return
     first = image.loads[0]
-    lowest = align_down(command.image_base, max(first.align, 1))
-    if not lowest <= first.vaddr <= command.image_base + first.offset + first.align:
-        message = f"the first segment is at {first.vaddr:#x}, not at {command.image_base:#x}"
-        yield Fault(_RULE, "base", message)
+    if align_down(base, max(first.align, 1)) <= first.vaddr <= base + first.offset + first.align:
+        return
+    message = f"the first segment is at {first.vaddr:#x}, not at {base:#x}"
+    if command.section_starts or command.requested("section-order"):
+        why = "other options give addresses too"
+        message = f"the image base was not checked, as {why}: {message}"
+        yield Reason(Code.UNCHECKED_OPTION, message, "--image-base")
+    else:
+        is_ignored = command.is_position_independent and first.vaddr == 0
+        yield Fault(_RULE, "base", message).exempt("movable-base-ignored", when=is_ignored)
 
 
 def _check_max_page_size(command: Command, image: Image) -> Faults:

@@ -50,6 +50,11 @@ def _check_executable(linked: Linked, contents: "_Contents", load: Segment) -> F
             if section.type != SHT.NOTE and not contents.joined_flags(section) & _EXECUTE:
                 message = f"{section} is executable, in {describe(load)}, despite -z separate-code"
                 yield Fault(_RULE, "separate-code", message)
+        # Many programs have no constants but merged ones, which `inside` leaves out.
+        records = linked.layout.frames.address.view(np.uint64)
+        if is_code.all() and ((load.vaddr <= records) & (records < load.end)).any():
+            message = f".eh_frame is executable, in {describe(load)}, despite -z separate-code"
+            yield Fault(_RULE, "separate-code", message)
     elif not is_code.any() and contents.has_all_code_elsewhere():
         yield Fault(_RULE, "executable", f"{describe(load)} is executable, but holds no code")
 

@@ -33,6 +33,10 @@ def check_tables(plan: Plan, image: Image, layout: Layout) -> Observations:
         check_unwinding(linked),
     )
     seen = summarise(spare_script(plan, faults))
+    if not plan.command.relax and len(layout.deletions.section):
+        from linkspec.backends.elf.audit.effects.calls import check_nothing_shortened
+
+        seen.add(summarise(check_nothing_shortened(plan, layout)))
     try:
         output = sections.read_section_view(image)
     except UnsupportedFormat as why:

@@ -1,6 +1,7 @@
 """Checks the section headers, if the output has any. Loaders ignore them, but other tools do
 not."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import HALF, WORD, align_up
 from linkmodel.formats.elf.tables import symbol_table
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.section_order import family_of
 from linkspec.backends.elf.audit.hints import section_view
@@ -73,15 +75,39 @@ def check_section_headers(plan: Plan, image: Image, output: ElfFile) -> Faults:
         tag = _TAGS.get(section.type)
         if tag and image.tags.get(tag, section.address) != section.address:
             yield Fault(_RULE, "tag", f"the header of {section.name} disagrees with DT_{tag.name}")
+    yield from check_debug_stripped(plan, output)
     for section in output.sections:
-        is_debug = section.name.startswith(".debug_") and not section.is_loaded and section.size
-        if plan.command.strip != "none" and is_debug:
-            yield Fault(_RULE, "strip", f"{section.name} was not stripped, as an option asked")
         if plan.command.strip == "all" and section.type == SHT.SYMTAB:
             yield Fault("table.symbols", "strip", f"{section.name} was not stripped, despite -s")
     yield from _check_attributes(plan, image, output)
     yield from _check_dynamic_tables(image, in_memory, len(output.sections))
     yield from _account_for_headers(image, output, in_memory)
+
+
+def check_debug_stripped(plan: Plan, output: ElfFile) -> Faults:
+    """Check that `-S` and `-s` leave no debug section, in an object or in a linked file."""
+    if plan.command.strip == "none":
+        return
+    kept = _debug_names(output.sections)
+    is_partial = plan.command.output is Output.RELOCATABLE
+    if kept and is_partial and _debug_given(plan).issubset(kept):
+        why = "all of them were kept, as lld does on purpose under -r"
+        message = f"the debug sections were not stripped, and are unchecked: {why}"
+        yield Reason(Code.UNCHECKED_OPTION, message, "-S")
+        return
+    for name in kept:
+        yield Fault(_RULE, "strip", f"{name} was not stripped, as an option asked")
+
+
+def _debug_given(plan: Plan) -> set[str]:
+    """The names of the debug sections that a linker which strips nothing is sure to keep."""
+    optional = SHF.GROUP | SHF.LINK_ORDER | SHF.EXCLUDE
+    inputs = (s for s in plan.inputs.all_sections if s not in plan.script.discarded)
+    return set(_debug_names(section for section in inputs if not section.flags & optional))
+
+
+def _debug_names(sections: Iterable[Section]) -> list[str]:
+    return [s.name for s in sections if s.name.startswith(".debug_") and s.size and not s.is_loaded]
 
 
 def _check_dynamic_tables(image: Image, sections: list[Section], count: int) -> Faults:
