@@ -66,6 +66,9 @@ class Finding:
     harm: Harm = field(default=Harm.PROGRAM, compare=False)
     bounds: Bounds | None = field(default=None, compare=False)
     """For a misplaced address: where it should be. A reproducer's script tests that."""
+    details_without_offset: tuple[str, ...] = field(default=(), compare=False)
+    """For a site that means `symbol+offset`: the details as they would be with no offset. The
+    signatures of known bugs match these, so that one signature serves for any offset."""
 
     @property
     def key(self) -> str:

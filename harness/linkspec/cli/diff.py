@@ -42,6 +42,8 @@ def diff(old_path: Path, new_path: Path, old_linker: str | None, new_linker: str
             for one, other in pairs
         }
     terminal = Terminal()
+    if coverage := _different_coverage(old, new):
+        terminal.say(coverage, "bold yellow")
     settings = [{**r.tools, "seed": r.seed, "pinned dialect": r.pins} for r in (old, new)]
     for name in (name for name in settings[0] if name in settings[1]):
         if settings[0][name] != settings[1][name]:
@@ -78,6 +80,18 @@ def _read(path: Path, linker: str | None) -> Report:
     if linker not in report.linker_names:
         raise BadReport(f"{path} has no linker {linker}, only {', '.join(report.linker_names)}")
     return replace(report, results=report.results_of(linker))
+
+
+def _different_coverage(old: Report, new: Report) -> str:
+    """Say if the reports have different cases, since that may explain most of the changes."""
+    olds, news = ({result.id for result in report.results} for report in (old, new))
+    if olds == news:
+        return ""
+    effect = " A judged case that the new one lacks counts as broken." if olds - news else ""
+    return (
+        f"The reports cover different cases: {len(olds & news)} in both, {len(olds - news)} only "
+        f"in the old one, and {len(news - olds)} only in the new one.{effect}"
+    )
 
 
 def _title(report: Report, linker: str | None) -> str:

@@ -60,6 +60,7 @@ def grade(
 
     The exit status is 1 if points were lost, 2 for bad input or an ungraded case, and otherwise
     0."""
+    from linkspec.grade.adapter import looks_like_a_class
     from linkspec.grade.command import Request, grade_class, try_rubric
     from linkspec.grade.folder import UnusableFolder
     from linkspec.grade.rubric import load_rubric
@@ -67,6 +68,7 @@ def grade(
     from linkspec.spec.errors import SpecError
     from linkspec.toolchain.errors import BuildError, MissingTool
 
+    _require_rubric(rubric)
     for path in paths:
         if not os.path.lexists(path):
             refuse(f"there is no submission {path}; name a program, a script or a folder")
@@ -86,6 +88,8 @@ def grade(
             refuse(f"no case of {rubric}{last} has an id that contains {words}; {advice}")
         if not paths:
             return try_rubric(request, gradescope, kit)
+        if len(paths) == 1 and (doubt := looks_like_a_class(whole.rubric_for(paths[0]), paths[0])):
+            refuse(f"{paths[0]}: {doubt}")
         with tempfile.TemporaryDirectory(prefix="linkspec-") as temporary:
             grading, status = grade_class(request, paths, out or Path(temporary), deadline)
     say = grading.terminal.say
@@ -98,3 +102,17 @@ def grade(
     if grading.stopped:
         say("Run the same command again to go on.", "yellow")
     raise Exit(status)
+
+
+def _require_rubric(name: str) -> None:
+    """Refuse a first argument that is a submission, as it is when the rubric was forgotten."""
+    from linkspec.grade.format import shipped_rubrics
+    from linkspec.sandbox.install import is_program
+
+    if name in shipped_rubrics() or name.endswith((".yaml", ".yml")):
+        return
+    if os.path.isdir(name) or (os.access(name, os.R_OK) and is_program(Path(name))):
+        refuse(
+            f"{name} is not a rubric. Give the rubric before the submissions: "
+            f"{', '.join(shipped_rubrics())} or a rubric file"
+        )

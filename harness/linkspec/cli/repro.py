@@ -82,6 +82,7 @@ def _reproduce(
     from linkspec.report.repro import Bug, Reproducer
     from linkspec.report.verify import choose, make_probe, right_ones
     from linkspec.report.witness.candidates import candidates
+    from linkspec.toolchain.build import compiler_for
     from linkspec.toolchain.identity import ask_version, tool_versions
 
     with tempfile.TemporaryDirectory(prefix="linkspec-") as fresh:
@@ -98,7 +99,7 @@ def _reproduce(
         verified = choose(reproducer, possible, right_ones(peers), works, probe_for)
         files = reproducer.files(verified.bug if verified else Bug(possible.output, ()))
     versions = {"linker": ask_version(case.linker) or result.linker, "CPU": result.arch}
-    versions |= tool_versions(case.compiler if is_elf else None)
+    versions |= tool_versions(compiler_for(case.spec, case.compiler) if is_elf else None)
     versions.setdefault("compiler", case.compiler.version)
     files[f"{reproducer.stem}.md"] = os.fsencode(bug_report(reproducer, versions, peers, verified))
     return files, outcome(result.linker, verified)

@@ -106,7 +106,8 @@ def suspects(bugs: Bugs, finding: Finding, circumstances: Circumstances) -> Iter
     """The names of the bugs that explain the finding."""
     # A bug that refuses sound links may also stop an unsound one before its real error.
     rule = REFUSED if finding.rule == WRONG_REFUSAL else finding.rule
-    text = " ".join(" ".join([finding.message, *finding.details]).split())
+    details = finding.details_without_offset or finding.details
+    text = " ".join(" ".join([finding.message, *details]).split())
     for name, bug in bugs.items():
         if any(
             any(_matches(pattern, rule, text) for pattern in patterns)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 from collections.abc import Sequence
@@ -13,9 +14,10 @@ from linkspec.grade.exercise import Exercise
 from linkspec.grade.format import Rubric
 from linkspec.grade.judging import judge_linker
 from linkspec.grade.outcome import CaseOutcome, Refusal, Status, excerpt
+from linkspec.report.text import abridged
 from linkspec.sandbox.confinement import Confinement
 from linkspec.sandbox.errors import ConfinementError, Rejected
-from linkspec.sandbox.install import Program, install
+from linkspec.sandbox.install import Program, install, is_program, likeliest_program
 from linkspec.sandbox.limits import BUILD_LIMITS, Limits, Ran
 from linkspec.sandbox.linker import ConfinedLinker
 from linkspec.toolchain.linker import Linker
@@ -38,6 +40,11 @@ _MISSING_TOOL = re.compile(
 )
 _STDERR_TAIL = 2000
 _IGNORED_IN_UPLOADS = ("__MACOSX", ".")
+_PARTS_OF_A_PROJECT = re.compile(
+    r"(src|lib|bin|build|doc|example|sample|script|test|tool|util|input|venv)s?|[._].*", re.I
+)
+_GRADESCOPE_UPLOAD = "submission"
+_MOST_SEARCHED = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -90,10 +97,10 @@ def install_submission(
     build = rubric.build
     if path.suffix in _ARCHIVES and path.is_file() and not build.command:
         raise ConfinementError("it is an archive, which must be unpacked first")
-    if not build.command and build.linker == type(build)().linker:
-        path = _unwrapped(path)
-    has_makefile = any(os.path.isfile(path / name) for name in _MAKEFILES)
-    command = build.command or ("make" if has_makefile else "")
+    if doubt := looks_like_a_class(rubric, path):
+        raise ConfinementError(doubt)
+    path = _unwrapped(rubric, path)
+    command = build.command or ("make" if _has_any(path, _MAKEFILES) else "")
     limits = replace(BUILD_LIMITS, seconds=build.seconds, memory_mb=build.memory_mb)
     try:
         program = install(
@@ -114,9 +121,53 @@ def install_submission(
     return Installed(program, install(confinement, Path(gnu.words[0]), trusted=True))
 
 
-def _unwrapped(path: Path) -> Path:
-    """Enter the single top folder that an unpacked upload often has."""
-    if not path.is_dir():
+def looks_like_a_class(rubric: Rubric, path: Path) -> str:
+    """Return a complaint if a folder seems to hold several submissions, and otherwise "".
+
+    Its only program would be just one student's, so that mark must not be given to the whole."""
+    names = (*_MAKEFILES, *rubric.build.linker)
+    if rubric.build.command or path.name == _GRADESCOPE_UPLOAD:
+        return ""
+    try:
+        folder = _unwrapped(rubric, path)
+        if _has_any(folder, names) or not (program := _only_program(folder)):
+            return ""
+        with program.open("rb") as file:
+            words = set(re.findall(r"[\w-]+", os.fsdecode(file.read(_MOST_SEARCHED))))
+        # A folder that the program names, as in an import, is a part of the same submission.
+        others = [
+            f"{inner.name}/"
+            for inner in sorted(folder.iterdir())
+            if inner.is_dir() and inner.name not in words
+            if not _PARTS_OF_A_PROJECT.fullmatch(inner.name)
+            if _has_any(inner, names) or _only_program(inner)
+        ]
+    except OSError:  # It is a file, or installing it will report the error.
+        return ""
+    if not others:
+        return ""
+    return (
+        f"it seems to hold several submissions: {abridged([program.name, *others])}. "
+        f"Did you mean {shlex.quote(os.path.relpath(folder))}/*? If it is one submission, "
+        f"name {program.name} in the rubric's `build.linker`"
+    )
+
+
+def _has_any(folder: Path, names: Sequence[str]) -> bool:
+    return any(os.path.isfile(folder / name) for name in names)
+
+
+def _only_program(folder: Path) -> Path | None:
+    """Symbolic links are left out, since they may lead out of the submission."""
+    files = (path for path in folder.iterdir() if not path.is_symlink())
+    return likeliest_program([path for path in files if is_program(path)])
+
+
+def _unwrapped(rubric: Rubric, path: Path) -> Path:
+    """Enter the single top folder that an unpacked upload often has, unless the rubric gives its
+    own way to build or find the program."""
+    build = rubric.build
+    if build.command or build.linker != type(build)().linker or not path.is_dir():
         return path
     inside = [inner for inner in path.iterdir() if not inner.name.startswith(_IGNORED_IN_UPLOADS)]
     is_wrapper = len(inside) == 1 and not inside[0].is_symlink() and inside[0].is_dir()

@@ -234,6 +234,8 @@ def _summarise(grade: Grade, change: Change | None, terminal: Terminal) -> None:
     style = "yellow" if not whole.is_final else "green" if whole.earned == whole.most else ""
     was = f" (was {change.old})" if change else ""
     terminal.say(f"{grade.name}: {whole}{was}   {why}".rstrip().replace("\n", "\\n"), style)
+    if grade.guessed_program:
+        terminal.say(f"  {grade.guessed_program!r} was run, as no file has the linker's name")
     told = [f"{case}: was {old}, now {new}" for case, old, new in change.cases] if change else []
     for line in shortened(told, _MOST_CHANGES_TOLD):
         terminal.say(f"  {line}")

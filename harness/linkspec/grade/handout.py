@@ -44,6 +44,7 @@ def handout(assignment: Assignment, cases: Mapping[str, Exercise], compiler: Com
     rows = {
         "A folder is built with": rubric.build.command or "make, if it has a Makefile",
         "The program in it is named": " or ".join(rubric.build.linker),
+        "If no file has such a name": "the folder's only executable or script is run",
         "Your linker is called as": " ".join(["LINKER", *words]).replace("{output}", "OUT"),
         "It writes": _output(rubric),
         **{heading: ", ".join(items(requirements, key)) for key, heading in _HEADINGS.items()},

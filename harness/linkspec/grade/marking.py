@@ -5,6 +5,7 @@ affects. There are two exceptions. A refusal earns nothing unless its twin links
 loses its points for a fault of form in any case.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ _SEES = (
     "While it links, it sees only its own files, common libraries and tools, and the rubric's "
     "helpers"
 )
+_EXCEPTION = re.compile(r"[\w.]*(Error|Exception)(:|$)")
 _LEFT_OUT = "no run has tried this case yet"
 
 
@@ -70,6 +72,7 @@ def grade_of(
         state.build_log,
         state.submission.place,
         sum(outcome.cpu_seconds for outcome in outcomes.values()),
+        state.guessed_program,
     )
 
 
@@ -156,6 +159,13 @@ def _common_problem(assignment: Assignment, state: GradingState, marks: Sequence
     ]
     if all(outcome.lacked for outcome in sound):
         return f"it needs a program, a library or a module that it cannot find. {_SEES}"
+    # The submission controls its last words, so quoting a hidden case's could reveal that case.
+    public = [m.outcome.stop for m in marks if not m.hidden]
+    if (stops := [stop for stop in public if stop]) and all(outcome.stop for outcome in sound):
+        if all(_EXCEPTION.match(stop.words) for stop in stops):
+            return f"{stops[0].words}. Every link ends in an exception"
+        if all(stop.verb == "crashes on" for stop in stops):
+            return "it crashes on every link"
     shows_no_elf = all(f.rule == REFUSED or o.wrote_no_elf for o in sound for f in o.findings)
     is_telling = len(state.outcomes) >= SAMPLE_SIZE and assignment.rubric.startup == "given"
     return _NOT_ELF if shows_no_elf and is_telling else ""

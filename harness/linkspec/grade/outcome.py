@@ -80,6 +80,8 @@ class CaseOutcome:
     needs: Needs | None = None
     """Set only in the outcome of installing a submission. It decides which files the submission
     sees."""
+    guessed_program: str = ""
+    """Set only in the outcome of installing a folder that has no program of an expected name."""
 
     @property
     def may_change(self) -> bool:

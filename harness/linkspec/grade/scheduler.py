@@ -50,6 +50,8 @@ class GradingState:
     is_own_problem: bool = False
     """Whether the problem is the student's fault."""
     build_log: str = ""
+    guessed_program: str = ""
+    """The file that is run, if the folder has no program of an expected name."""
     needs: Needs | None = None
     """What it needs in order to run. This is known once it has been installed, in this run or an
     earlier one."""
@@ -95,6 +97,7 @@ class Scheduler:
         if not (installing := kept.get(self._key(state))):
             return
         state.note(installing)
+        state.guessed_program = installing.guessed_program
         if installing.needs:
             with suppress(ConfinementError, Rejected):  # Installing it will report the error.
                 self._record_view(state, installing.needs)
@@ -150,7 +153,8 @@ class Scheduler:
         for task, value in self._perform([_Task(number) for number in numbers]):
             state = self.states[task.number]
             if isinstance(value, Installed):
-                batch[task.number], whole = value, CaseOutcome(Status.PASS)
+                batch[task.number], state.guessed_program = value, value.program.guessed_name
+                whole = CaseOutcome(Status.PASS, guessed_program=state.guessed_program)
                 self._record_view(state, value.program.needs)
             elif isinstance(value, Rejected | ConfinementError):
                 status = Status.NOT_RUN if isinstance(value, Rejected) else Status.UNGRADED

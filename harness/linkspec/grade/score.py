@@ -73,6 +73,8 @@ class Grade:
     path: str = ""
     """The submission's path, relative to the grades folder."""
     cpu_seconds: float = 0
+    guessed_program: str = ""
+    """The file that was run, if the folder has no program of an expected name."""
 
     @property
     def total(self) -> Total:

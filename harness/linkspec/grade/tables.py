@@ -80,6 +80,7 @@ def _submission(grade: Grade) -> dict[str, object]:
         "ungraded": whole.ungraded,
         "problem": grade.problem,
         "build_log": grade.build_log,
+        "guessed_program": grade.guessed_program,
         "seed": grade.seed,
         "digest": grade.digest,
         "page": f"students/{slug_of(grade.name)}.html",

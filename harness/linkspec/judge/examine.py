@@ -146,8 +146,11 @@ def _compare_spec_with_model(
     prediction, demanded = found.predictions[name], facts.error if facts else None
     if isinstance(prediction, Unsupported) or not found.spec.STATES_ERRORS:
         return prediction, stated
+    is_bare = found.spec.format == "elf" and "runtime" not in found.spec.model_fields_set
     if isinstance(prediction, LinkFailed):
-        return prediction, Observations(check_error_fact(name, demanded, prediction.errors))
+        return prediction, Observations(
+            check_error_fact(name, demanded, prediction.errors, is_bare)
+        )
     errors = prediction.errors
     if demanded and not errors and prediction.permitted_errors:
         # A spec may expect an error that is merely permitted, if the model's linker makes it too.
@@ -156,7 +159,7 @@ def _compare_spec_with_model(
         if backend.model_errors is None or (errors and not is_certain and not link.was_refused):
             why = f"linkers may differ: {prediction.permitted_errors[0].message}"
             return prediction, stated.leave_fact(f"{name}.error", why)
-    contradictions = check_error_fact(name, demanded, errors)
+    contradictions = check_error_fact(name, demanded, errors, is_bare)
     if facts and not contradictions and not errors:
         contradictions = backend.check_plan(name, facts, prediction, found.build.own_files)
     for finding in contradictions:
@@ -169,9 +172,11 @@ def _compare_spec_with_model(
 
 
 def check_error_fact(
-    name: str, stated: ErrorFacts | None, errors: Sequence[LinkError]
+    name: str, stated: ErrorFacts | None, errors: Sequence[LinkError], is_bare: bool = False
 ) -> list[Finding]:
-    """Check that the model predicts the error that the spec states, or none if it states none."""
+    """Check that the model predicts the error that the spec states, or none if it states none.
+
+    `is_bare` says that the spec has no `runtime`, and so is linked without the C library."""
     if not (stated or errors) or (stated and any(_is_stated(e, stated) for e in errors)):
         return []
     expected = "it to link"
@@ -181,7 +186,10 @@ def check_error_fact(
     if errors:
         rule = errors[0].rule
         says = f"fails ({errors[0].kind}): {errors[0].message}; the spec expects {expected}"
-    return [Finding(rule, f"by the model, {name} {says}", fact=f"{name}.error")]
+    advice = []
+    if is_bare and errors and errors[0].kind is ErrorKind.UNDEFINED:
+        advice.append(f"if {errors[0].symbol} is in the C library, add `runtime: libc` to the spec")
+    return [Finding(rule, f"by the model, {name} {says}", (*advice,), fact=f"{name}.error")]
 
 
 def _is_stated(error: LinkError, stated: ErrorFacts) -> bool:

@@ -22,6 +22,7 @@ from linkspec.results import Code, Finding, Reason, decide
 from linkspec.shipped import CORPUS, SPECS
 from linkspec.spec.address import JOIN, split_address
 from linkspec.spec.discover import CATALOGUE, SpecFile
+from linkspec.spec.errors import Problem, SpecError
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.linker import Linker, find_linker
 from linkspec.toolchain.versions import is_called, is_untried, may_have, name_and_version
@@ -76,7 +77,9 @@ class KnownSource:
 
 
 def load_sources(own: Path | None) -> tuple[KnownSource, ...]:
-    """Reads the shipped files, and then the user's. Raises SpecError for a malformed one."""
+    """Reads the shipped files, and then the user's. Raises SpecError."""
+    if own and not own.exists():
+        raise SpecError(Problem(own, None, "there is no such file; create it with --update"))
     shipped = [KnownSource(load_known(path)) for path in sorted(EXPECTATIONS.glob("*.yaml"))]
     return (*shipped, *([KnownSource(load_known(own), own.resolve().parent)] if own else []))
 

@@ -46,7 +46,13 @@ _OPENING = """\
 set -uf
 export LC_ALL=C
 LD=${{*:-${{LD-}}}} from= verdict=0 timer= seconds={seconds}
-case ${{LD%% *}} in /*) ;; */*) from=$PWD/ ;; esac
+case ${{LD%% *}} in
+  '' | /*) ;;
+  */*) from=$PWD/ ;;
+  *) for prefix in {prefixes}; do
+    command -v "$prefix${{LD%% *}}" >/dev/null && LD=$prefix$LD && break
+  done ;;
+esac
 cd -- "$(dirname -- "$0")" || exit 125
 timeout --foreground 9 true 2>/dev/null && timer='timeout --foreground'
 ulimit -c 0
@@ -85,6 +91,11 @@ check() {{
 }}"""
 
 _CONTROL = "\t.globl _start\n_start:\t.long 0\n"
+_TRY_CONTROL = """\
+if ! trial=$(can_link); then
+  printf '%s\\n' "$trial"
+  give_up 'the linker cannot make even a trivial program'
+fi"""
 _ENDINGS = {
     Ending.LINKS: "linked",
     Ending.IS_REFUSED: "! linked",
@@ -166,7 +177,7 @@ class Reproducer:
             files[f"{stem}.expected"] = self.run.stdout.encode()
         lines.append("")
         if bug and bug.has_control:
-            lines.append("can_link || give_up 'the linker cannot make even a trivial program'")
+            lines.append(_TRY_CONTROL)
         for probe in bug.probes if bug else ():
             own = Reproducer(probe.spec, probe.build, self.linker, self.result, probe)
             folder = f"{stem}.{probe.choice}.{probe.answer}"
@@ -204,7 +215,10 @@ class Reproducer:
         words = ["-o", "{output}", "{inputs}"] if takes_o else ["{inputs}"]
         may_hang = bug and LinkWitness(Ending.IS_CLEAN) in bug.witnesses
         one = "the bug shows" if bug else "a link or the program does not end as it should"
+        # As for `--linker`, `lld` means `ld.lld`, and `ld` means the one for the case's CPU.
+        cross = self._tool("ld").removesuffix("ld") if self.spec.format == "elf" else ""
         return _OPENING.format(
+            prefixes=f"{cross}ld. {cross} ld." if cross else "ld.",
             stem=self.stem,
             one=f"the linker's answer is other than {self.probe.answer}" if self.probe else one,
             seconds=f"{self.linker.seconds:g}" if may_hang else _LINK_SECONDS,
@@ -225,9 +239,9 @@ class Reproducer:
         options = [] if arch.name == HOST_ARCH else ["-m", arch.emulation]
         assemble = self.build.compilations[0].command[:-4]  # Less `-c SOURCE -o OBJECT`.
         yield "can_link() ("
-        yield f"  {_command_line([*assemble, '-c', f'{name}.s', '-o', f'{name}.o'])} &&"
+        yield f"  show {_command_line([*assemble, '-c', f'{name}.s', '-o', f'{name}.o'])} &&"
         yield f"    link_to {join([name, *options, f'{name}.o'])} && linked"
-        yield ") >/dev/null 2>&1"
+        yield ") 2>&1"
 
     def _compilations(self, bug: Bug | None) -> Iterator[str]:
         if folders := sorted({os.path.dirname(step.output) for step in self.build.steps} - {""}):
@@ -299,7 +313,7 @@ class Reproducer:
         if endings:
             return
         if bug.may_refuse:
-            yield "refused && finish 'The link is refused, as a correct linker may do.'"
+            yield "refused && finish 'The link is refused, so this bug does not show.'"
         yield f"linked || give_up {_text(f'{bug.output} does not link')}"
         for witness in _file_witnesses(bug):
             yield f"check {_text(f'{bug.output}: {witness.says}')} \\\n  {quote(str(witness.test))}"

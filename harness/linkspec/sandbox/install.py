@@ -31,6 +31,8 @@ class Program:
     """The command that runs it, with the paths that a sandbox sees."""
     needs: Needs
     build_log: str = ""
+    guessed_name: str = ""
+    """The program's file, if it was picked because no file has one of the expected names."""
 
     def remove(self) -> None:
         if self.config.submission:
@@ -60,15 +62,18 @@ def install(
     try:
         copy.chmod(0o755)
         _copy_submission(path, copy, build_limits.disk_mb << 20, confinement.private)
-        if path.is_file() and (not build or _is_program(copy / path.name)):
+        if path.is_file() and (not build or is_program(copy / path.name)):
             entry, build = [path.name], None
         elif build:
             log = _build(confinement, copy, build, helpers, build_limits)
         files.drop_outward_links(copy)
         if not (trusted or policy.allows_a_linker(helpers)) and (found := find_real_linker(copy)):
             raise Rejected(f"its file {found[0]} holds a copy of {found[1]}")
-        program = _program(confinement, copy, _find_entry(copy, entry), helpers)
-        return replace(program, needs=replace(program.needs, is_built=bool(build)), build_log=log)
+        name = _find_entry(copy, entry)
+        program = _program(confinement, copy, name, helpers)
+        needs = replace(program.needs, is_built=bool(build))
+        guessed_name = "" if name in map(os.path.normpath, entry) else name
+        return replace(program, needs=needs, build_log=log, guessed_name=guessed_name)
     except files.TooBig:
         excess = f"larger than {build_limits.disk_mb} MiB, or its folders are nested too deeply"
         failure: Exception = Rejected(f"it is {excess}")
@@ -133,13 +138,9 @@ def _find_entry(copy: Path, names: Sequence[str]) -> str:
     for name in names:
         if os.path.isfile(copy / name) and (copy / name).resolve().is_relative_to(copy):
             return os.path.normpath(name)
-    programs = [path for path in sorted(copy.iterdir()) if _is_program(path)]
-    marked = [path for path in programs if path.stat().st_mode & 0o111]
-    headed = [path for path in programs if _first_bytes(path).startswith((b"#!", ELF_MAGIC))]
-    mains = [path for path in programs if path.stem.strip("_") == "main"]
-    for likely in (programs, marked, headed, mains):
-        if len(likely) == 1:
-            return likely[0].name
+    programs = [path for path in sorted(copy.iterdir()) if is_program(path)]
+    if only := likeliest_program(programs):
+        return only.name
     called = " or ".join(names)
     if programs:
         listed = ", ".join(path.name for path in programs[:_MOST_LISTED])
@@ -155,13 +156,21 @@ def _find_entry(copy: Path, names: Sequence[str]) -> str:
     )
 
 
+def likeliest_program(programs: Sequence[Path]) -> Path | None:
+    """Return the only program, or the only one that looks like the main one."""
+    marked = [path for path in programs if path.stat().st_mode & 0o111]
+    headed = [path for path in programs if _first_bytes(path).startswith((b"#!", ELF_MAGIC))]
+    mains = [path for path in programs if path.stem.strip("_") == "main"]
+    return next((each[0] for each in (programs, marked, headed, mains) if len(each) == 1), None)
+
+
 def _first_bytes(path: Path) -> bytes:
     """Read the start of a file, up to the end of ELF's e_type."""
     with path.open("rb") as file:
         return file.read(18)
 
 
-def _is_program(path: Path) -> bool:
+def is_program(path: Path) -> bool:
     if not os.path.isfile(path):
         return False
     header = _first_bytes(path)
@@ -170,7 +179,7 @@ def _is_program(path: Path) -> bool:
 
 
 def _program(confinement: Confinement, copy: Path, entry: str, helpers: Sequence[str]) -> Program:
-    if not _is_program(copy / entry):
+    if not is_program(copy / entry):
         what = "neither an ELF executable nor a script" if _first_bytes(copy / entry) else "empty"
         raise Rejected(f"its file {entry} is {what}")
     contents = sorted(files.regular_files(copy))

@@ -28,6 +28,11 @@ _NEEDS_LIEF = re.compile(
     rb"\.cc\b|_Z|stdc\+\+|\b(sections|symbols|relocations|needed|exports|imports|holds|entry)\"?:"
 )
 
+_NOT_A_SPEC = (
+    "this is a compiled file, not a spec. To check a link of your own, and to get a reproducer if "
+    "it is wrong, run `linkspec audit --save DIR -- COMMAND`"
+)
+
 # pydantic's messages name Python's types. These name YAML's instead.
 _WORDING = {
     "dict_type": "expected a map of `name: value`",
@@ -79,6 +84,8 @@ def read_text(path: Path) -> bytes:
 
 def parse_spec(text: bytes, path: Path, seed: str = "", variants: Sequence[str] = ()) -> Spec:
     """Parse a spec's text. `path` is used in messages, and to find each source's `file`."""
+    if text.startswith((b"\x7fELF", b"!<arch>\n")):
+        raise SpecError(Problem(path, None, _NOT_A_SPEC))
     document = read_document(path, text)
     try:
         if has_matrix(document):

@@ -22,7 +22,7 @@ from linkspec.toolchain.compiler import Compiler, compiler_that_takes, find_comp
 from linkspec.toolchain.errors import BuildError, MissingTool
 from linkspec.toolchain.files import write_file
 from linkspec.toolchain.host import HOST_ARCH, gnu_package
-from linkspec.toolchain.lto_steps import lto_step, with_lto
+from linkspec.toolchain.lto_steps import lto_compiler, lto_step, with_lto
 from linkspec.toolchain.object_cache import Job, compile_cached
 from linkspec.toolchain.steps import Step, make_step
 from linkspec.toolchain.usage import Usage, step_usage
@@ -59,14 +59,9 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
 
     With `names_cpu`, a link for another CPU than the host's gets `-m`. Raises MissingTool or
     BuildError."""
-    if spec.loader == "musl" and compiler.arch_name != HOST_ARCH:
-        raise MissingTool(f"musl for {compiler.arch_name}", "musl, on a machine with that CPU")
-    if (spec.loader, spec.runtime) == ("musl", "libc"):
-        compiler = _musl_compiler(compiler.arch_name)
-    if spec.needs_cflags:
-        compiler = compiler_that_takes(spec.needs_cflags, compiler)
+    compiler = compiler_for(spec, compiler)
     if spec.lto:
-        spec, compiler = with_lto(spec, compiler)
+        spec = with_lto(spec)
     files = lay_sources(spec, folder, compiler, gnu_package("g++", compiler.arch))
     usage = step_usage(spec, folder)
     steps = tuple(
@@ -84,6 +79,17 @@ def prepare(spec: Spec, folder: Path, compiler: Compiler, *, names_cpu: bool = T
         (folder / CPU_HEADER).write_bytes(files[CPU_HEADER])
     compilations += compile_sources(spec, folder, compiler, files, partial(_pic_flags, usage))
     return Build(folder, tuple(compilations), steps, spec.own_files, compiler.arch_name)
+
+
+def compiler_for(spec: Spec, compiler: Compiler) -> Compiler:
+    """Return the compiler that a spec is built with. It may need another than the user's."""
+    if spec.loader == "musl" and compiler.arch_name != HOST_ARCH:
+        raise MissingTool(f"musl for {compiler.arch_name}", "musl, on a machine with that CPU")
+    if (spec.loader, spec.runtime) == ("musl", "libc"):
+        compiler = _musl_compiler(compiler.arch_name)
+    if spec.needs_cflags:
+        compiler = compiler_that_takes(spec.needs_cflags, compiler)
+    return lto_compiler(spec.lto, compiler) if spec.lto else compiler
 
 
 def pinned_flags(compiler: Compiler) -> tuple[str, ...]:

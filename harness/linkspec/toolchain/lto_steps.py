@@ -29,12 +29,16 @@ class _Plugin(NamedTuple):
     """The path of gcc's `lto-wrapper`. Empty for clang."""
 
 
-def with_lto(spec: Spec, chosen: Compiler) -> tuple[Spec, Compiler]:
-    """Return the spec with LTO flags added, and a compiler of the family that the spec names."""
+def with_lto(spec: Spec) -> Spec:
+    """Return the spec with LTO flags added."""
     assert spec.lto
-    family = spec.lto.partition("-")[0]
-    compiler = chosen if chosen.family == family else _default_compiler(family, chosen.arch_name)
-    return spec.model_copy(update={"cflags": (*_FLAGS[spec.lto], *spec.cflags)}), compiler
+    return spec.model_copy(update={"cflags": (*_FLAGS[spec.lto], *spec.cflags)})
+
+
+def lto_compiler(lto: str, chosen: Compiler) -> Compiler:
+    """Return a compiler of the family that a spec's `lto` names."""
+    family = lto.partition("-")[0]
+    return chosen if chosen.family == family else _default_compiler(family, chosen.arch_name)
 
 
 @cache

@@ -178,3 +178,10 @@ def test_a_seed_varies_run_and_repro_alike(shop):
 def test_clang_compiles_the_specs(shop):
     assert run_specs(shop, RESOLVES, "--cc", "clang").verdicts == ["pass"]
     assert "clang" in json.loads((shop / "report.json").read_text())["tools"]["compiler"]
+
+
+@pytest.mark.parametrize(("runtime", "is_advised"), [("", True), ("runtime: bare", False)])
+def test_a_call_of_the_c_library_without_a_runtime_gets_advice(shop, runtime, is_advised):
+    source = "int rand(void); int main(void) { return rand(); }"
+    ran = run_specs(shop, f"title: t\nsources: {{a.c: '{source}'}}\nrun: {{exit: 0}}\n{runtime}")
+    assert (ran.verdicts, "add `runtime: libc`" in ran.text) == (["error"], is_advised)

@@ -59,6 +59,15 @@ def test_the_symbol_at_fault_must_meet_all_the_conditions(shop, conditions, subj
     assert explained(shop, bugs(conditions, "relocation.value: ...is odd"), finding) == [False]
 
 
+def test_a_signature_serves_for_any_offset(shop):
+    details = ("reaches  0x8  nothing that is loaded",)
+    finding = Finding("relocation.value", "main.o:.data+0x0", details)
+    known = bugs("common", "relocation.value: ...reaches 0x0 nothing")
+    assert explained(shop, known, finding) == [False]
+    finding = replace(finding, details_without_offset=("reaches  0x0  nothing that is loaded",))
+    assert explained(shop, known, finding) == [True]
+
+
 def test_each_instance_of_a_finding_is_matched_on_its_own(shop):
     texts = ("shared leads astray", "plain leads astray", "shared is odd", "0 leads astray, shared")
     finding = summary_of([Finding("relocation.value", text) for text in texts])

@@ -342,3 +342,34 @@ def test_choosing_a_refusal_brings_its_twin(shop):
 def test_bad_input_is_refused(arguments, complaint):
     done = invoke("grade", *arguments)
     assert (done.exit_code, complaint in done.output) == (2, True)
+
+
+def test_a_class_folder_is_not_graded_as_its_only_program(shop, made):
+    write_rubric(shop)
+    write_script(shop / "subs/ann/link.sh", "exit 1")
+    shutil.copy(made / "PLAIN", shop / "subs/bob")
+    graded = grade(shop, shop / "subs")
+    assert (graded.status, graded.out.exists()) == (2, False)
+    assert "several submissions: bob, ann/. Did you mean " in graded.text
+    assert "subs/*?" in graded.text
+    graded = grade(shop, shop / "subs", made / "PLAIN", "-k", "basics")
+    assert (graded.status, statuses(graded, "subs")) == (2, ["ungraded"])
+
+
+def test_a_program_beside_its_own_folders_is_graded_and_named(shop):
+    write_rubric(shop)
+    for name in ("tests/linker", "relocs/apply.py"):
+        write_script(shop / "cy" / name, "exit 1")
+    shop.write({"cy/mine.py": "print(relocs)"})
+    for _ in range(2):  # The second run recalls the first.
+        graded = grade(shop, shop / "cy", "-k", "basics")
+        assert (graded.status, "'mine.py' was run" in graded.text) == (1, True)
+        assert graded.submissions["cy"]["guessed_program"] == "mine.py"
+    assert "cy: 0 of 1   NameError: name 'relocs' is not defined." in graded.text
+
+
+def test_a_forgotten_rubric_is_asked_for(shop):
+    program = write_script(shop / "subs/ann/linker", "exit 1")
+    for first in (program, program.parent):
+        graded = grade(shop, program, rubric=first)
+        assert (graded.status, "Give the rubric before the submissions" in graded.text) == (2, True)

@@ -330,3 +330,9 @@ def test_a_known_failure_that_is_merely_not_blamed_has_not_gone(shop, run):
     assert run(only_with_option, "--update", spec=spec).verdicts == ["partial"]
     assert (shop / "k.yaml").read_text() == before
     assert "0 mended, 1 changed" in invoke("diff", old, shop / "report.json").output
+
+
+@pytest.mark.parametrize("words", [["run"], ["audit", "true"]])
+def test_a_missing_file_says_how_to_create_it(shop, words):
+    done = invoke(words[0], "--known", shop / "known.yaml", *words[1:])
+    assert (done.exit_code, "create it with --update" in done.output) == (2, True)

@@ -195,3 +195,10 @@ def test_shards_add_up_to_the_whole_run(shop):
 def test_bad_shards(text):
     done = invoke("run", "--shard", text)
     assert (done.exit_code, "I/N" in done.output) == (2, True)
+
+
+def test_different_coverage_is_said_first(shop):
+    both = [result("pass"), result("pass", "b")]
+    opening = "The reports cover different cases: 1 in both, 1 only in the old one, and 0 only"
+    assert diff(shop, both, both[:1]).output.startswith(opening)
+    assert "cover" not in diff(shop, both, both).output

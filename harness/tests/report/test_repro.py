@@ -144,3 +144,24 @@ def test_the_recipe_for_git_bisect(shop):
     git("bisect", "start", "HEAD", "HEAD~6")
     git("bisect", "run", "sh", "../bisect.sh")
     assert git("log", "-1", "--format=%s", "refs/bisect/bad") == "culprit\n"
+
+
+def test_the_script_finds_a_linker_by_its_short_name_and_shows_a_failed_trial(shop):
+    path = repro(shop, RESOLVES, "--linker", script(shop, without("strong.o")), *BFD)
+    assert replay(shop, path, "bfd -O1").returncode == 0
+    done = replay(shop, path, "ld --no-such-option")
+    assert done.returncode == 125
+    assert "+ ld --no-such-option -o repro.control" in done.stdout
+    assert "unrecognized option" in done.stdout
+
+
+@pytest.mark.needs("clang", "ld.lld")
+def test_the_report_names_the_compiler_that_the_case_used(shop):
+    faulty = script(shop, 'exec ld.lld "$@" -z execstack')
+    repro(shop, RESOLVES + "lto: clang\n", "--linker", faulty, "--against", "lld")
+    assert re.search("compiler: .*clang", (shop / "the case/repro.md").read_text())
+
+
+def test_a_compiled_file_is_pointed_to_audit(shop):
+    done = invoke("repro", "/bin/sh", shop / "bug")
+    assert (done.exit_code, "linkspec audit --save" in done.output) == (2, True)

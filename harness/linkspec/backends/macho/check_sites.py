@@ -117,7 +117,8 @@ class MachOSites:
         if target and not is_right and (loser := self._loser_at(target, held.value - addend)):
             if location and location.atom:
                 self.misresolved.add(location.atom)
-            raise WrongTarget(f"{held.value:#x}  {target.name} in {loser.file}", target.rule)
+            name = f"{target.name}{addend:+#x}" if addend else target.name
+            raise WrongTarget(f"{held.value:#x}  {name} in {loser.file}", target.rule)
         if should is None:
             raise _Unchecked("its target was not found")
         if not is_right:
@@ -170,9 +171,10 @@ class MachOSites:
     def _describe_target(self, reference: Reference) -> str:
         """Describes the right target, for a finding."""
         layout, name = self.layout, reference.target
-        plus = f"{reference.addend:+#x}" if reference.addend and reference.use != Use.GOT else ""
+        addend = 0 if reference.use is Use.GOT else reference.addend
+        plus = f"{addend:+#x}" if addend else ""
         address = layout.address_of(name)
-        at = "" if address is None else f"{address:#x}  "
+        at = "" if address is None else f"{address + addend:#x}  "
         if reference.minus is not None:
             minus = layout.address_of(reference.minus) or 0
             return f"the distance {(address or 0) - minus + reference.addend:#x}"

@@ -57,34 +57,38 @@ class PeSites:
         if relocation.type.origin is Origin.SECTION and target is not None and is_sure:
             home = self._image.segment_at(target) or self._image.segment_at(target, 0)
             reached = home and home.address + reader.field(reference, place)
+        rule, addend = "relocation.value", relocation.addend
         if definition.kind is Kind.ABSOLUTE and relocation.type.origin is not Origin.ZERO:
             audit.unchecked["a distance to an absolute address changes with the base"] += 1
         elif reached is None:
             audit.unchecked[f"{relocation.type.name} is not followed"] += 1
-        elif (chain := self._judge(name, definition, reached, site, "relocation.value")) is None:
+        elif (chain := self._judge(name, definition, reached, site, rule, addend)) is None:
             audit.unchecked["their target could not be placed"] += 1
         else:
             audit.checked += 1
             audit.sites.append(PeSite(section, reference, place, chain))
 
     def _judge(
-        self, name: str, meant: Definition, reached: int, site: str, rule: str
+        self, name: str, meant: Definition, reached: int, site: str, rule: str, addend: int = 0
     ) -> str | None:
         """Reports a wrong target. Returns a description of what is reached, or None if the right
-        target's address is unknown."""
+        target's address is unknown. `reached` has the addend taken off."""
         audit, (definition, address) = self._audit, self._reader.pointee(meant, reached)
-        chain = self.describe(address)
-        if definition is not meant:
-            chain = f"{reached:#x}, a pointer -> {chain}"
+        if definition is meant:
+            chain = self.describe(address + addend)
+        else:
+            chain, addend = f"{reached:#x}, a pointer -> {self.describe(address)}", 0
             if self._image.can_move:
                 self.moving[reached] = BASED.DIR64, f"the pointer to {meant.name}"
         if definition.kind is Kind.ABSOLUTE:
-            chain, should = f"the number {address + self._image.base:#x}", f"{definition.value:#x}"
+            chain = f"the number {address + self._image.base + addend:#x}"
+            should = f"{definition.value + addend:#x}"
             is_right = address + self._image.base == definition.value
         elif definition.kind in (Kind.SECTION, Kind.COMMON):
             if (wanted := audit.place_of(definition)) is None:
                 return None
-            is_right, should = address == wanted, f"{wanted:#x}  {definition}"
+            is_right, should = address == wanted, f"{wanted + addend:#x}  {definition}"
+            should += f" {addend:+#x}" if addend else ""
         else:
             is_right = self._reader.is_made_for(definition, address)
             should = definition.kind.value + (f", for {definition}" if definition.imported else "")

@@ -47,6 +47,32 @@ def test_a_reference_to_the_loser_reads_like_a_compiler_error(shop):
     )
 
 
+@pytest.mark.parametrize(
+    ("site", "wrong", "reached", "right", "hint"),
+    [
+        (".data; .quad table+{}", 0, 0, 8, "0x8, which may have been left out"),
+        (".data; .quad table+{}", 16, 16, 8, "0x8, which may have been added twice"),
+        (".data; .quad table+{}", 12, 12, 8, None),
+        (".text; movl $1, table+{}(%rip)", 20, 20, 12, None),
+        (".text; lea table+{}(%rip), %rax", 4, 4, 0, "-0x4, which may have been left out"),
+    ],
+)
+def test_a_finding_shows_addresses_with_their_addend(shop, site, wrong, reached, right, hint):
+    table = '.data; .globl table; table: .ascii "the 24 bytes of a table."; .size table, 24'
+    main = '.text; .globl main; main: lea table(%rip), %rdx; ret; .data; .ascii "main data"; '
+    sources = (main + site.format(right), main + site.format(wrong))
+    result = twice(shop, *sources, {"t.s": table}, "start.o main.o t.o")
+    (finding,) = result.findings
+
+    def place(offset):
+        name = f"table+{offset:#x}" if offset else "table"
+        return f"{result.address_of('table') + offset:#x}  {name} in t.o"
+
+    hints = [f"the error equals the addend, {hint}"] if hint else []
+    assert finding.details == (f"reaches  {place(reached)}", f"should   {place(right)}", *hints)
+    assert f"should   {place(0)}" in (finding.details_without_offset or finding.details)
+
+
 def test_a_zeroed_loser_is_known_by_its_neighbour(shop):
     weak = "__attribute__((weak)) int x; int beside; int get(void) { return beside; }"
     main = "extern int x; int main(void) { return x; }"

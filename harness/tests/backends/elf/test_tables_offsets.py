@@ -47,7 +47,8 @@ def assert_all_checked(audit, kind):
     if kind == "-r":
         assert audit.checked == 3 * UNITS
     else:
-        assert f"unloaded sections: {3 * UNITS} relocations checked" in notes_of(audit)
+        note = f"debug sections, which the total leaves out: {3 * UNITS} relocations checked"
+        assert note in notes_of(audit)
 
 
 def shuffled():

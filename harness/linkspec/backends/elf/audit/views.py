@@ -124,7 +124,8 @@ def _site(solver: PlacementSolver, fields: Fields, reference: Reference, trace: 
             base = row.origin(place, 0, field) if row.base is Base.PLACE else 0
             operand = field - reference.relocation.addend + base & solver.memory.mask
     steps = describe.steps(solver, reference, trace)
-    if (value := describe.reached(solver, reference, trace)) is not None:
+    offset = describe.symbol_offset(solver, reference)
+    if (value := describe.reached(solver, reference, trace, offset)) is not None:
         steps.append(describe.value(solver, value))
     instruction = describe.instruction(solver, reference)
     start, end = reference.span

@@ -89,9 +89,11 @@ def _wrong_winner(losers: LosingDefinitions, piece: Piece, other: Piece) -> Faul
         loser = losers.at(target, reached) if target.losers else None
         if loser and loser.piece is other:
             lost, won = loser.definition, target.definition
+            offset = describe.symbol_offset(solver, site)
+            wrong, right = (describe.definition(target.name, each, offset) for each in (lost, won))
             details = (
-                f"reaches  {reached:#x}  {describe.definition(target.name, lost)}  {lost.strength}",
-                f"should   {describe.definition(target.name, won)}  {won.strength}",
+                f"reaches  {reached + offset:#x}  {wrong}  {lost.strength}",
+                f"should   {right}  {won.strength}",
             )
             return Fault(loser.rule, "loser", describe.site(solver, site), details)
     return None

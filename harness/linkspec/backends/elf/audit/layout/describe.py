@@ -21,6 +21,11 @@ _LONGEST_SWEEP = 1 << 16
 _LONGEST_QUOTE = 24
 _MOST_DISASSEMBLED = 500
 _POSITION = attrgetter("section_number", "value")
+_TAKE_AN_OFFSET = (
+    *(Operand.SYMBOL, Operand.CALL, Operand.SIZE, Operand.SEGMENT_OFFSET),
+    *(Operand.TP_OFFSET, Operand.DTP_OFFSET),
+)
+"""The operands whose addend counts from the symbol. For others it counts from the GOT or a slot."""
 
 
 def site(solver: PlacementSolver, reference: Reference) -> str:
@@ -40,8 +45,19 @@ def site(solver: PlacementSolver, reference: Reference) -> str:
 
 def aim(solver: PlacementSolver, reference: Reference) -> int:
     """The offset that a site means in its target, if that is a section symbol. Otherwise 0."""
-    if reference.target.definition.type != STT.SECTION:
-        return 0
+    is_section = reference.target.definition.type == STT.SECTION
+    return _meant_addend(solver, reference) if is_section else 0
+
+
+def symbol_offset(solver: PlacementSolver, reference: Reference) -> int:
+    """The 8 of a site that means `table+8`. It is 0 for a section symbol, which has an `aim`."""
+    is_named = reference.target.definition.type != STT.SECTION
+    has_offset = is_named and reference.type.operand in _TAKE_AN_OFFSET
+    return _meant_addend(solver, reference) if has_offset else 0
+
+
+def _meant_addend(solver: PlacementSolver, reference: Reference) -> int:
+    """The addend, less the part that only allows for where the CPU counts from, as x86's -4."""
     is_from_end = reference.type.base is Base.PLACE and not reference.type.immediate
     span = _span(solver, reference) if is_from_end else None
     ahead = span[1] - reference.offset if span else reference.type.ahead
@@ -109,8 +125,13 @@ def _is_name(symbol: Symbol) -> bool:
     return symbol.type != STT.SECTION and not symbol.name.startswith(("$x", "$d", ".L0 "))
 
 
-def definition(name: str, found: Definition) -> str:
-    return f"{demangle(name)} in {found.file}" if found.file else demangle(name)
+def definition(name: str, found: Definition, offset: int = 0) -> str:
+    shown = demangle(name) + plus(offset)
+    return f"{shown} in {found.file}" if found.file else shown
+
+
+def plus(offset: int) -> str:
+    return f"{offset:+#x}" if offset else ""
 
 
 def quoted(data: bytes) -> str:
@@ -139,8 +160,8 @@ def place(solver: PlacementSolver, address: int, thread_local: bool = False) -> 
 
 
 def value(solver: PlacementSolver, shown: Value) -> str:
-    memory, number = solver.memory, signed(shown.number, 8 * solver.memory.word_size)
-    beyond = f"{number:+#x}" if number else ""
+    memory = solver.memory
+    beyond = plus(signed(shown.number, 8 * memory.word_size))
     if shown.terms == memory.here:
         return f"{shown.number:#x}  {place(solver, shown.number)}"
     if shown.terms == FIXED:
@@ -158,8 +179,12 @@ def value(solver: PlacementSolver, shown: Value) -> str:
     return f"a value that depends on: {', '.join(dict.fromkeys(names))}"
 
 
-def reached(solver: PlacementSolver, reference: Reference, trace: Trace) -> Value | None:
-    """What the site finally refers to, past any PLT entry."""
+def reached(
+    solver: PlacementSolver, reference: Reference, trace: Trace, offset: int = 0
+) -> Value | None:
+    """What the site finally refers to, past any PLT entry.
+
+    `offset` is its `symbol_offset`. Without it, this is where the site takes its symbol to be."""
     if trace.reading is None:
         return None
     memory, stub = solver.memory, solver.tracer.stub_at(trace.stub)
@@ -167,7 +192,7 @@ def reached(solver: PlacementSolver, reference: Reference, trace: Trace) -> Valu
         value = memory.word(stub.slot, reference.is_to_ifunc) if stub else trace.reading.value
     except Broken:
         return None
-    return memory.wrapped(value.shifted(aim(solver, reference)))
+    return memory.wrapped(value.shifted(aim(solver, reference) + offset))
 
 
 def steps(solver: PlacementSolver, reference: Reference, trace: Trace) -> list[str]:

@@ -14,7 +14,7 @@ from linkmodel.formats.elf.abi import STB, STT
 from linkmodel.formats.elf.read import demangle
 from linkmodel.link.symbols import Kind
 from linkspec.backends.elf.audit.decode.tracing import Trace, has_same_low_bits
-from linkspec.backends.elf.audit.decode.values import Broken, Unreadable, Value
+from linkspec.backends.elf.audit.decode.values import Broken, Unknown, Unreadable, Value
 from linkspec.backends.elf.audit.inputs.pieces import GOT_SYMBOL, Piece, Reference, Role
 from linkspec.backends.elf.audit.layout import describe
 from linkspec.backends.elf.audit.layout.losing_definitions import (
@@ -223,21 +223,16 @@ def _rule(solver: PlacementSolver, site: WrongSite, is_thorough: bool) -> str:
 def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Finding:
     solver = losers.solver
     reference, trace = group[0]
-    details = [f"via      {step}" for step in describe.steps(solver, reference, trace)]
     partners = (s for s in (trace.reading.steps if trace.reading else ()) if s is not reference)
-    details[:0] = (f"with     {describe.site(solver, partner)}" for partner in partners)
+    route = [f"with     {describe.site(solver, partner)}" for partner in partners]
+    route += (f"via      {step}" for step in describe.steps(solver, reference, trace))
     value, loser = describe.reached(solver, reference, trace), _loser_reached(losers, group[0])
-    should = _should(solver, reference)
-    if value is not None and loser:
-        definition = describe.definition(reference.target.name, loser.definition)
-        reaches = f"{value.number:#x}  {definition}"
-        width = max(len(reaches), len(should))
-        details.append(f"reaches  {reaches:{width}}  {loser.definition.strength}")
-        should = f"{should:{width}}  {reference.target.definition.strength}"
-    elif value is not None:
-        details.append(f"reaches  {describe.value(solver, value)}")
-    if reference.type.effect is Effect.SET and reference.type.operand is not Operand.PAIRED:
-        details.append(f"should   {should}")
+    offset = describe.symbol_offset(solver, reference)
+    ends = [*_reaches_and_should(solver, group[0], loser, offset)]
+    plain_ends = [*_reaches_and_should(solver, group[0], loser, 0)] if offset else ends
+    if not loser and (mistake := _addend_mistake(solver, group[0])):
+        ends.append(mistake)
+    details = []
     if isinstance(trace.trouble, Broken) and not loser and (trace.trouble.rule or value is None):
         details.append(f"it {trace.trouble}")
     if reference.goal and trace.claim is not None:
@@ -254,8 +249,51 @@ def _finding(losers: LosingDefinitions, rule: str, group: list[WrongSite]) -> Fi
     described += (Finding(rule, name, subject=name) for name in named)
     message = describe.site(solver, reference)
     kind = "" if loser else solver.plan.arch.relocation_name(reference.relocation.type)
-    subject = str(reference)
-    return Finding(rule, message, (*details,), subject=subject, others=(*described,), kind=kind)
+    return Finding(
+        rule,
+        message,
+        (*route, *ends, *details),
+        subject=str(reference),
+        others=(*described,),
+        kind=kind,
+        details_without_offset=(*route, *plain_ends, *details) if ends != plain_ends else (),
+    )
+
+
+def _reaches_and_should(
+    solver: PlacementSolver, site: WrongSite, loser: LosingDefinition | None, offset: int
+) -> Iterator[str]:
+    reference = site.reference
+    value, should = describe.reached(solver, *site, offset), _should(solver, reference, offset)
+    if value is not None and loser:
+        definition = describe.definition(reference.target.name, loser.definition, offset)
+        reaches = f"{value.number:#x}  {definition}"
+        width = max(len(reaches), len(should))
+        yield f"reaches  {reaches:{width}}  {loser.definition.strength}"
+        should = f"{should:{width}}  {reference.target.definition.strength}"
+    elif value is not None:
+        yield f"reaches  {describe.value(solver, value)}"
+    if reference.type.effect is Effect.SET and reference.type.operand is not Operand.PAIRED:
+        yield f"should   {should}"
+
+
+def _addend_mistake(solver: PlacementSolver, site: WrongSite) -> str | None:
+    """Point out a site that is wrong by exactly its addend."""
+    reference, reading = site.reference, site.trace.reading
+    goal, target, addend = reference.goal, reference.target, reference.relocation.addend
+    if reading is None or not addend:
+        return None
+    if reading.value.key_of(Unknown.IMPORT) is not None:
+        right = 0
+    elif goal and goal in solver.places:
+        right = solver.address(goal, reference.distance)
+    elif target.is_constant:
+        right = target.definition.value
+    else:
+        return None
+    error = signed(reading.value.number - right & solver.memory.mask, 8 * solver.memory.word_size)
+    how = {-addend: "left out", addend: "added twice"}.get(error)
+    return how and f"the error equals the addend, {addend:#x}, which may have been {how}"
 
 
 def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str | None:
@@ -271,25 +309,27 @@ def _anchor(solver: PlacementSolver, reference: Reference, trace: Trace) -> str 
     return None
 
 
-def _should(solver: PlacementSolver, reference: Reference) -> str:
-    """Describe what the site should reach."""
+def _should(solver: PlacementSolver, reference: Reference, offset: int) -> str:
+    """Describe what the site should reach, which is `offset` bytes past its target."""
     target, goal = reference.target, reference.goal
     definition = target.definition
-    name = describe.definition(describe.target_name(solver, reference), definition)
+    name = describe.definition(describe.target_name(solver, reference), definition, offset)
     if reference.type.operand is Operand.SIZE:
-        return f"{definition.size:#x}  the size of {name}"
+        whole = describe.definition(describe.target_name(solver, reference), definition)
+        return f"{definition.size + offset:#x}  the size of {whole} {describe.plus(offset)}".strip()
     if target.preemptible and not (goal and goal.role is Role.COPY and goal in solver.places):
         name = versioned(demangle(target.name), target.version, is_hidden=True)
-        return f"{describe.definition(name, definition)}  as the loader finds it"
+        return f"{describe.definition(name, definition, offset)}  as the loader finds it"
     if definition.kind in (Kind.ABSOLUTE, Kind.UNDEFINED) and goal is None:
-        return f"{definition.value:#x}  {name}, which is {definition.kind.value}"
+        number = definition.value + offset & solver.memory.mask
+        return f"{number:#x}  {name}, which is {definition.kind.value}"
     if goal and goal.role is Role.ENTRY:
-        name = f"{describe.quoted(goal.pattern.data)} of {goal}"
+        name = f"{describe.quoted(goal.pattern.data)}{describe.plus(offset)} of {goal}"
     if goal is None or goal not in solver.places:
         return name
     address = solver.address(goal, reference.distance) + describe.aim(solver, reference)
     if goal.is_thread_local:
-        return f"TLS+{Value(address).minus(solver.memory.tls_block).number:#x}  {name}"
+        return f"TLS{Value(address).minus(solver.memory.tls_block).number + offset:+#x}  {name}"
     if definition.type == STT.GNU_IFUNC:
-        return f"what {address:#x} returns"
-    return f"{address:#x}  {name}"
+        return f"what {address:#x} returns{describe.plus(offset)}"
+    return f"{address + offset & solver.memory.mask:#x}  {name}"

@@ -61,7 +61,11 @@ def check_unloaded(plan: Plan, image: Image, layout: Layout, output: ElfFile) ->
     yield from faults
     if search.checked or +search.unchecked:
         reasons = "".join(f"; {n} unchecked, as {why}" for why, n in search.unchecked.items() if n)
-        yield Reason(Code.NOTE, f"unloaded sections: {search.checked} relocations checked{reasons}")
+        is_debug = all(
+            s.name.startswith((".debug", ".zdebug")) or not s.relocations for s in copied
+        )
+        what = f"{'debug' if is_debug else 'unloaded'} sections, which the total leaves out"
+        yield Reason(Code.NOTE, f"{what}: {search.checked} relocations checked{reasons}")
     if plan.command.emit_relocations:
         from linkspec.backends.elf.audit.emitted.check import check_emitted
 
