@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bench import DUPLICATE, LINKSPEC, RESOLVES, invoke, script, without
+from bench import DUPLICATE, LINKSPEC, RESOLVES, WEAK_THEN_STRONG, invoke, script, without
 from linkspec.shipped import SPECS
 from linkspec.spec.discover import find_specs
 from linkspec.spec.load import load_spec
@@ -158,7 +158,14 @@ def test_the_script_finds_a_linker_by_its_short_name_and_shows_a_failed_trial(sh
 @pytest.mark.needs("clang", "ld.lld")
 def test_the_report_names_the_compiler_that_the_case_used(shop):
     faulty = script(shop, 'exec ld.lld "$@" -z execstack')
-    repro(shop, RESOLVES + "lto: clang\n", "--linker", faulty, "--against", "lld")
+    repro(
+        shop,
+        WEAK_THEN_STRONG + "lto: clang\nrun: {exit: 22}",
+        "--linker",
+        faulty,
+        "--against",
+        "lld",
+    )
     assert re.search("compiler: .*clang", (shop / "the case/repro.md").read_text())
 
 
