@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from linkspec.report.result import BuildRecord, Result
 from linkspec.report.terminal import Terminal
 from linkspec.report.text import abridged, assumption, grouped
-from linkspec.results import Verdict
+from linkspec.results import Code, Verdict
 
 _MOST = 10
 """Without -v, at most this many lines of each kind are printed."""
@@ -39,13 +39,20 @@ def summarise_build(terminal: Terminal, results: Sequence[Result], build: BuildR
         say_each(_by_cause(results, verdict), "yellow", "reasons")
     if not terminal.verbose:  # Passing links are not printed, so their notes are listed here.
         rest = [result for result in results if not (is_alone and result is urgent[0])]
-        notes = grouped(rest, lambda r: [assumption(r), *r.notes] if r.assumed else r.notes)
+        notes = grouped(rest, _notes)
         lines = [f"NOTE {abridged(_ids(links), 1)}: {note}" for note, links in notes]
         say_each(lines, "yellow", "notes")
     seen = len(results) + len(build.left_out)
     left_out = f", {len(build.left_out)} left out" if build.left_out else ""
     terminal.say(f"{seen} {'link' if seen == 1 else 'links'} seen{left_out}.")
     terminal.count(results)
+
+
+def _notes(result: Result) -> list[str]:
+    """Exemptions are left to -v, since they read like findings and need no action."""
+    exempted = {str(reason) for reason in result.reasons if reason.code is Code.EXEMPTION}
+    notes = [note for note in result.notes if note not in exempted]
+    return [assumption(result), *notes] if result.assumed else notes
 
 
 def _causes(result: Result) -> Iterable[str]:

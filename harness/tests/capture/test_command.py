@@ -153,6 +153,15 @@ def test_a_link_that_is_rightly_refused_passes(built):
     assert build(built, f"ld start.o main.o -o probe || true; ld {SOUND}").status == 0
 
 
+def test_a_passing_debug_build_does_not_look_like_a_failing_one(shop):
+    shop.write({"a.c": "int main(void) { return 0; }"})
+    done = audit(shop, "-- gcc -g a.c")
+    assert (done.status, done.results[0]["exemptions"]) == (0, ["hidden-stays-global"])
+    assert "exemption" not in done.text
+    assert "debug sections, which the total leaves out: " in done.text
+    assert "exemption hidden-stays-global" in audit(shop, "-v -- gcc -g a.c").text
+
+
 def test_a_pass_that_was_checked_in_part_says_so(built):
     built.run(f"ld {SOUND}")
     (built / "app").write_bytes(Patch((built / "app").read_bytes()).header(shentsize=1).data)
