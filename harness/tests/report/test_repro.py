@@ -172,3 +172,12 @@ def test_the_report_names_the_compiler_that_the_case_used(shop):
 def test_a_compiled_file_is_pointed_to_audit(shop):
     done = invoke("repro", "/bin/sh", shop / "bug")
     assert (done.exit_code, "linkspec audit --save" in done.output) == (2, True)
+
+
+@pytest.mark.needs("ld.lld-22")
+def test_a_refusal_that_hides_the_bug_is_not_called_correct(shop):
+    path = repro(shop, SPECS / "relocations/relaxation-out-of-reach.yaml", "--linker=lld-22", *BFD)
+    script(shop, 'case "$*" in *main.o*) exit 1 ;; esac; exec ld "$@"', "refuser")
+    done = replay(shop, path, "./refuser")
+    assert done.returncode == 0
+    assert done.stdout.endswith("The link is refused, so this bug does not show.\n")
