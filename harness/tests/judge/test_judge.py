@@ -127,6 +127,7 @@ def test_needs_skips_only_a_linker_that_works_without_the_option(shop):
     assert (ran.status, ran.verdicts) == (2, ["skip"])
     assert "--no-such-option" in ran.text
     assert run_specs(shop, RESOLVES + "needs: [-z no-such-word]").verdicts == ["skip"]
+    assert run_specs(shop, RESOLVES + "needs: [-z no-such-word -z now]").verdicts == ["skip"]
     assert run_specs(shop, RESOLVES + "needs: [--gc-sections]").verdicts == ["pass"]
     assert run_specs(shop, spec, "--linker", "false").verdicts == ["fail"]
 

@@ -9,6 +9,7 @@ import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -149,7 +150,8 @@ def _takes_elf_option(need: str, spec: Spec, build: Build, linker: Linker, cc: C
         return control.works(*option) or not control.works()
     if control.refused_options():
         return False
-    complains = _SAYS_IGNORED.search(said[0].lower()) and _name(option[-1]) in said[0]
+    words = [option[-1], *(keyword for flag, keyword in pairwise(option) if flag == "-z")]
+    complains = _SAYS_IGNORED.search(said[0].lower()) and any(_name(w) in said[0] for w in words)
     return not (complains and control.works())
 
 
