@@ -311,6 +311,36 @@ def test_a_site_in_a_stripped_output_is_found(shop):
     assert "should reach right" in (shop / "bug/repro.md").read_text()
 
 
+FOLDED = """
+title: Folding keeps the stricter alignment
+cflags: -O1 -ffunction-sections
+sources:
+  main.c: |
+    int plain(void) { return 3; }
+    __attribute__((aligned(4096))) int strict(void) { return 3; }
+    int (*volatile pointers[])(void) = {plain, strict};
+    int main(void) { return 0; }
+link: {app: --icf=all main.o}
+"""
+
+
+@LLD
+@pytest.mark.needs("ld.mold")
+@pytest.mark.campaign
+def test_a_folded_functions_missing_symbol_is_not_taken_for_the_bug(shop):
+    assert "and with 0 for ld.lld-22" in repro(shop, FOLDED, "ld.mold", "--against", "ld.lld-22")
+    assert "main.o:.text.strict at a multiple of 4096" in (shop / "bug/repro.md").read_text()
+
+
+@pytest.mark.campaign
+def test_a_damaged_sframe_header_is_shown(shop):
+    spec = KEPT.replace("LINK", "-r").replace("-fexceptions", "-Wa,--gsframe")
+    assert "and with 0 for ld." in repro(
+        shop, spec, spoiling(shop, "out", ".sframe", 0), "--against", "ld"
+    )
+    assert "the magic number" in (shop / "bug/repro.md").read_text()
+
+
 SORTED = """
 title: An option about the layout has its effect
 cflags: -g -fdata-sections

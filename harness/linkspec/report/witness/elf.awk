@@ -286,6 +286,8 @@ function section_bytes(place, size,  command, first, digits) {
 
 function contents_of(place, pattern) { return masked(section_bytes(place, length(pattern) / 2), pattern) }
 
+function first_bytes(name, size) { return section(name, "size") + 0 ? section_bytes(in_section(name, section(name, "address")), size) : "none" }
+
 function stored(place, size, is_signed,  digits) {
   if ((digits = section_bytes(place, size)) ~ /^not/) cannot_tell(show_place(place) " cannot be read")
   return number(reversed(digits), is_signed)

@@ -16,8 +16,7 @@ _FLAG_TAGS = {"DF": "FLAGS", "DF_1": "FLAGS_1"}
 
 
 def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
-    if scope.plan.command.output is Output.RELOCATABLE:
-        return
+    is_partial = scope.plan.command.output is Output.RELOCATABLE
     for rules, claims in (
         (("structure.stack",), _stack),
         (("structure.relro",), _relro),
@@ -30,12 +29,15 @@ def header_witnesses(scope: Scope) -> Iterator[FileWitness]:
         (("export.hashed",), _hash_tables),
         (("table.symbols",), _symbol_order),
         (("unwind.search-table",), _search_table),
+        (("unwind.sframe",), _sframe),
         (("structure.dynamic-tags",), _text_relocations),
         (("structure.dynamic", "structure.interpreter"), _interpreter),
         (("structure.", "unwind.", "plt.", "got.", "relocation.text", "layout.init-"), _named),
         (("structure.options", "table.sections"), _named_sections),
     ):
-        if scope.rule.startswith(rules):
+        if scope.rule.startswith(rules) and (
+            claims in (_sframe, _named_sections) or not is_partial
+        ):
             yield from (FileWitness(says, test, rules) for says, test in claims(scope))
 
 
@@ -117,6 +119,11 @@ def _symbol_order(_: Scope) -> Claims:
 def _search_table(_: Scope) -> Claims:
     says = ".eh_frame_hdr should list each function with its FDE, in order of address"
     yield says, one_of(Query("search_table_fault"), NONE)
+
+
+def _sframe(_: Scope) -> Claims:
+    says = "if .sframe is not empty, it should start with the magic number 0xdee2"
+    yield says, one_of(Query("first_bytes", ".sframe", 2), "e2de", NONE)
 
 
 def _text_relocations(_: Scope) -> Claims:

@@ -28,7 +28,7 @@ from linkspec.report.witness.symbols import imported_as
 _RULES = (
     *("relocation.", "got.", "plt.", "resolution.", "archive.", "visibility.", "comdat."),
     *("export.preemptible", "export.symbolic", "layout.merged", "version.", "partial."),
-    *("unwind.frames", "icf."),
+    *("unwind.frames", "icf.", "layout.alignment"),
 )
 _ONE_ADDRESS = ("relocation.one-address", "relocation.copy")
 _IN_SLOT = (Operand.GOT_SLOT, Operand.TP_OFFSET_SLOT)
@@ -179,6 +179,12 @@ def _claims(scope: Scope, site: _Site) -> Claims:
         kind = "thread_local" if own.is_thread_local else "here"
         wanted = Query("chosen_by" if own.type == STT.GNU_IFUNC else kind, home)
         yield f"reach {name}", one_of(reached, Query("show", wanted))
+    is_plain = own.type != STT.GNU_IFUNC and not (target.preemptible or own.is_thread_local)
+    if scope.rule == "layout.alignment" and own.section and is_plain:
+        # This needs no symbol at the target, which folding may have dropped.
+        start = Query("address_of", Query("plus", site.value, -own.value))
+        test = one_of(Query("remainder", start, own.section.align), 0)
+        yield f"find {own.section} at a multiple of {own.section.align}", test
     if own.kind is Kind.COMMON and not (target.preemptible or own.is_thread_local):
         for file, address in scope.losers(target):
             test = other_than(reached, Query("show", Query("here", address)))

@@ -142,7 +142,8 @@ def _listed(scope: Scope, target: ResolvedSymbol) -> Claims:
         if target.visibility in INVISIBLE:
             found = Query("defined", STATIC, name, "scope")
             yield f"in .symtab, {name} should be local or hidden", one_of(found, "local", NONE)
-        yield from _attributes(scope, target, STATIC, name)
+        if scope.plan.command.icf == "none" or not own.section:  # Folding may drop the symbol.
+            yield from _attributes(scope, target, STATIC, name)
     if own.kind is Kind.UNDEFINED:
         found = Query("defined", STATIC, name, "scope")
         yield f"nothing should define {name}", one_of(found, NONE, "local")
