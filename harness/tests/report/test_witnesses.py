@@ -325,10 +325,11 @@ link: {app: --icf=all main.o}
 
 
 @LLD
-@pytest.mark.needs("ld.mold")
+@pytest.mark.needs("ld.mold-2.40")
 @pytest.mark.campaign
 def test_a_folded_functions_missing_symbol_is_not_taken_for_the_bug(shop):
-    assert "and with 0 for ld.lld-22" in repro(shop, FOLDED, "ld.mold", "--against", "ld.lld-22")
+    said = repro(shop, FOLDED, "ld.mold-2.40", "--against", "ld.lld-22")
+    assert "and with 0 for ld.lld-22" in said
     assert "main.o:.text.strict at a multiple of 4096" in (shop / "bug/repro.md").read_text()
 
 
