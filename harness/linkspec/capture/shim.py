@@ -77,6 +77,7 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
     code, obstacle = output.link(linker, watch_gcc(lto_prefix, arguments, words))
     copy = output.keep()
     code, obstacle = output.finish(linker, arguments, code, obstacle)
+    inputs |= shim_files.keep_import_library(folder, words)
     record = {
         "started": started,
         "directory": os.getcwd(),

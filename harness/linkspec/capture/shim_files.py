@@ -99,6 +99,16 @@ def keep_inputs(folder: str, words: Sequence[str], library_path: str) -> Kept:
     return kept
 
 
+def keep_import_library(folder: str, words: Sequence[str]) -> Kept:
+    """Copy the file that `--out-implib` has written, unless it has replaced that of
+    `--in-implib`."""
+    written, read = (
+        {key_of(os.getcwd(), name) for name in _long_values(words, option)}
+        for option in ("out-implib", "in-implib")
+    )
+    return {path: keep(folder, path) for path in written - read}
+
+
 def possible_inputs(
     words: Sequence[str],
     library_path: str,

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from auditing import SOUND, audit, build, script
+from linkspec.capture.shim_files import keep_import_library
 from patching import Patch
 
 ABSOLUTE_FRAME = """
@@ -329,6 +330,14 @@ def test_a_link_that_the_build_cuts_short_is_a_skip(built):
     script(built, "slow", 'case "$*" in *hung*) exec sleep 60;; esac; exec ld "$@"')
     done = build(built, f"ld {SOUND}; timeout 2 ld {SOUND} -o hung || true", "--linker ./slow")
     assert (done.status, done.verdicts) == (3, {"app": "pass", "hung": "skip"})
+
+
+def test_an_import_library_is_kept_as_it_was_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "new.o").write_text("written")
+    (copy,) = keep_import_library(str(tmp_path), ["--out-implib", "new.o"]).values()
+    assert (tmp_path / copy).read_text() == "written"
+    assert keep_import_library(str(tmp_path), ["--out-implib=new.o", "--in-implib=./new.o"]) == {}
 
 
 def test_a_control_link_writes_to_no_path_that_an_unknown_option_names(built):

@@ -79,8 +79,9 @@ class ScriptPlan:
     contents: Mapping[InputRule, Contents] = field(default_factory=dict)
     homes: Mapping[Member, OutputRule] = field(default_factory=dict)
     """The output section of each live input that the script places."""
-    spills: Mapping[Member, tuple[OutputRule, ...]] = field(default_factory=dict)
-    """The output sections among which the linker chooses, for an input that may spill."""
+    spills: Mapping[Member, Mapping[OutputRule, int]] = field(default_factory=dict)
+    """The output sections among which the linker chooses, for an input that may spill, each with
+    the alignment that the input has there."""
     orphans: tuple[Member, ...] = ()
     """The inputs that no rule matches, live or not."""
     joiners: Mapping[OutputRule, tuple[Member, ...]] = field(default_factory=dict)

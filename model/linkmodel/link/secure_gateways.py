@@ -150,7 +150,7 @@ class SecureGateways:
 
 
 def imported_gateways(command: Command, path: str) -> list[Symbol]:
-    """The symbols of `--in-implib`, which are the gateways of an earlier release."""
+    """The symbols of an import library, which are the gateways of one release."""
     symbols = read_object(path, command.file(path)).symbols[1:]
     return [symbol for symbol in symbols if symbol.type not in (STT.SECTION, STT.FILE)]
 

@@ -96,6 +96,10 @@ def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
     If some sections are doubtful, a finding counts only if an audit without them has it too."""
     audit = (_audit_either_way if plan.command.may_skip_jumps else audit_output)(plan, output)
     if plan.command.ignores_errors:  # The linker may have reported the fault, and gone on.
+        for finding in [f for f in audit.findings if _is_truncation(plan, f)]:
+            audit.findings.remove(finding)
+            message = f"--noinhibit-exec lets this value be truncated: {finding.message}"
+            audit.reasons.append(Reason(Code.NOTE, message))
         blamed = [f for f in audit.findings if f.rule.startswith(_NEVER_AN_ERROR)]
         _blame_only(audit, blamed)
     if not (audit.findings and plan.doubtful):
@@ -107,6 +111,14 @@ def audit_despite_unknowns(plan: Plan, output: bytes) -> Audit:
     blamed = [f for f in audit_output(reduced, output).findings if f.instances & instances]
     _blame_only(audit, blamed)
     return audit
+
+
+def _is_truncation(plan: Plan, finding: Finding) -> bool:
+    """Whether a field holds the low bits of its right value, which no linker could make fit.
+
+    On x32 an overflow may be reported before the field is compared with its value."""
+    is_compared = plan.arch.slot_size == plan.arch.word_size
+    return finding.rule == "relocation.overflow" and is_compared and is_fatal(plan, finding)
 
 
 def _audit_either_way(plan: Plan, output: bytes) -> Audit:

@@ -336,6 +336,46 @@ def test_a_gateway_that_leaves_the_address_of_its_import_library_is_found(shop, 
     assert_found(findings, "structure.options", "has moved from")
 
 
+@pytest.mark.parametrize("linker", ["ld", LLD])
+def test_an_import_library_lists_exactly_the_gateways(shop, linker):
+    arguments = "--cmse-implib --section-start=.gnu.sgstubs=0x500000 main.o --out-implib=lib.o"
+    compile_for(shop, CPU, {"main.c": SECURE}, SECURE_FLAGS)
+    plan, data = link_for(shop, CPU, linker, arguments)
+    result, library = audit_output(plan, data), (shop / "lib.o").read_bytes()
+    assert (text(result), verdict(result)) == ("", Verdict.PASS)
+
+    def changed(**fields):
+        return Patch(library).symbol("second", ".symtab", **fields).data
+
+    renamed = library.replace(b"third\0", b"other\0")
+    for wrong, words in [
+        (changed(value=plus(8)), "second is 0x5000"),
+        (changed(value=plus(-1)), "second is 0x5000"),
+        (changed(size=4), "has the size 4"),
+        (changed(shndx=0), "no absolute"),
+        (renamed, "third is missing"),
+        (library[:40], "not a valid object"),
+    ]:
+        (shop / "lib.o").write_bytes(wrong)
+        assert_found(audit_output(plan, data).findings, "structure.options", words)
+    (shop / "lib.o").unlink()
+    assert verdict(audit_output(plan, data)) is Verdict.PARTIAL
+
+
+def test_a_script_leaves_no_room_for_thunks_if_nothing_branches(shop):
+    source = """
+        .globl _start; .section .text.far, "ax"; _start: movw r0, :lower16:zero
+        .section .text.near, "ax"; zero: .word 0
+    """
+    script = """ENTRY(_start)
+        SECTIONS { .near 0x10000 : { *(.text.near) } .far 0x8000000 : { *(.text.far) } }"""
+    shop.write({"app.ld": script, "gap.ld": script.replace("{ *(.text.f", "{ . += 8; *(.text.f")})
+    compile_for(shop, CPU, {"main.s": source})
+    result = audit_for(shop, CPU, "ld", "-T app.ld main.o")
+    assert verdict(result) is Verdict.PASS, result.reasons
+    assert audit_for(shop, CPU, "ld", "-T app.ld main.o", "-T gap.ld main.o").findings
+
+
 @pytest.mark.needs("ld.lld-22")
 def test_an_offset_from_the_static_base_counts_from_its_segment(shop):
     code = """

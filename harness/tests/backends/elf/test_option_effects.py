@@ -7,6 +7,7 @@ import pytest
 
 from audited import dialect_of
 from linkmodel.arch.aarch64.erratum import has_843419
+from linkmodel.formats.elf.abi import PT
 from linkmodel.ld import run
 from linkmodel.link.errors import LinkFailed, Unsupported
 from linkmodel.link.options.command import read_from_disk
@@ -82,6 +83,10 @@ SOURCES = {
         for n in (1, 2)
     )
     + ".section .debug_abbrev; .byte 1, 17, 0, 0, 0, 2, 17, 0, 0, 0, 0",
+    "alike.s": "".join(function(name, "ret") for name in ("two", "one", "main")),
+    "blank.s": '.section .text.zeros,"ax"; two: .zero 8\n' + numbered("main", 13),
+    "random.s": '.section .openbsd.randomdata,"a"; .quad 0x5157',
+    "wide.s": ".data; .quad 0x5158; .long far",
     "more.s": numbered("__morestack", 9) + numbered("__morestack_non_split", 10) + SPLIT,
 }
 AT_PAGE_END = ".globl _start; .p2align 12; _start: .fill 1022,4,0xd503201f\n"
@@ -102,6 +107,9 @@ AARCH64 = {
     "call.s": ".globl _start; _start: bl elsewhere; ret",
 }
 FILES = {"order": "two\n# A comment.\nmain\n", "list": "{ one; };", "maps/v.map": "V { one; };"}
+FILES["reversed"] = "main\none\ntwo\n"
+FILES["own.ld"] = "SECTIONS { .text 0x400000 : { *(.text*) } .own : { *(.own) *(.other) } }"
+FILES["swapped.ld"] = FILES["own.ld"].replace("*(.own) *(.other)", "*(.other) *(.own)")
 FILES["remap"] = "# A comment.\nold.o=one.o\n"
 FILES["all.ld"] = "ENTRY(_start) SECTIONS { . = 0x400000; .text : { *(.text*) } }"
 FILES |= {"equals.ld": "INPUT(=/libs/libone.a)", "root/inside.ld": "INPUT(/libs/libone.a)"}
@@ -119,6 +127,7 @@ def shop(tmp_path_factory):
     shop.compile({"debug.c": "int debugged(int x) { return x + 1; }"}, "-g -ggnu-pubnames")
     shop.write(FILES | {"asks.s": '.section .note.GNU-stack,"x",@progbits\n'})
     shop.run("as asks.s -o asks.o")
+    shop.run("elfedit --output-osabi OpenBSD random.o")
     shop.run("ar rcs root/libs/libone.a one.o plugin.o")
     shop.run("ld -shared plugin.o -o libplugin.so")
     shop.run("ld -shared plugin.o -o root/libs/libdeep.so")
@@ -303,6 +312,12 @@ SOUND_LINKS = [
     ),
     (MOLD, f"{APP} own1.o --discard-section=.own --no-discard-section=.own"),
     (MOLD, f"{APP} data.o --filler=0xfe"),
+    (LLD, "alike.o -e 0 --symbol-ordering-file reversed"),
+    (LLD, "blank.o -e main --symbol-ordering-file reversed"),
+    (f"{BFD} {LLD}", f"{APP} own1.o own2.o -T own.ld --unique"),
+    (LLD, f"{APP} own1.o own2.o -T own.ld --randomize-section-padding=3"),
+    (LLD, f"random.o {APP}"),
+    (LLD, f"{APP} wide.o --defsym far=0x100000005 --noinhibit-exec"),
     # These must be refused.
     (f"{BFD} {MODEL}", f"{DEEP} --copy-dt-needed-entries"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -z cet-report=error"),
@@ -401,6 +416,10 @@ WRONG_LINKS = [
     ),
     (LLD, "start.o main.o --remap-inputs=rival.o=one.o rival.o", "start.o main.o rival.o", None),
     (BFD, f"-shared --copy-dt-needed-entries {DEEP}", f"-shared {DEEP}", "library.needed"),
+    *(
+        (LLD, f"{APP} own1.o -T own.ld {option}", f"{APP} own1.o -T swapped.ld {option}", None)
+        for option in ("--unique", "--randomize-section-padding=3")
+    ),
     (LLD, f"{APP} units.o --gdb-index", None, OPTION),  # It lists only an object's last unit.
 ]
 
@@ -410,6 +429,23 @@ def test_a_tolerance_is_narrow(shop, linker, asked, done, rule):
     verdict, rules = judged(shop, linker, asked, linked_as=done)
     assert verdict is Verdict.FAIL
     assert rule in (*rules, None)
+
+
+@pytest.mark.needs(LLD)
+@pytest.mark.parametrize(
+    ("asked", "done", "change"),
+    [
+        ("alike.o -e 0 --symbol-ordering-file reversed", "alike.o -e 0", None),
+        (f"random.o {APP}", None, lambda p: p.segment(PT.OPENBSD_RANDOMIZE, memsz=4, filesz=4)),
+        (
+            f"{APP} wide.o --defsym far=0x100000005 --noinhibit-exec",
+            f"{APP} wide.o --defsym far=0x100000005 --noinhibit-exec",
+            lambda patch: patch.poke(".data", 8, 6),
+        ),
+    ],
+)
+def test_an_output_that_is_not_shown_to_be_right_does_not_pass(shop, asked, done, change):
+    assert judged(shop, LLD, asked, done, change)[0] is not Verdict.PASS
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The audit of scripted links. A wrong linker is GNU ld, given a slightly different script."""
 
 import shlex
+from functools import reduce
 
 import pytest
 
@@ -286,3 +287,35 @@ def test_zeros_or_no_ops_in_place_of_the_fill_do_not_pass(shop, flags):
     shop.run("ld -T bare.ld main.o -o app")
     audit = audit_output(shop.plan("-T app.ld main.o -o app"), (shop / "app").read_bytes())
     assert "fills with something else" in audit.account.ranges[0].why
+
+
+SPILLING = """ENTRY(main)
+MEMORY { rom : ORIGIN = 0x400000, LENGTH = 4K  small : ORIGIN = 0x500000, LENGTH = 4
+         large : ORIGIN = 0x600000, LENGTH = 4K  other : ORIGIN = 0x700000, LENGTH = 4K }
+SECTIONS {
+  .text : { *(.text) } >rom
+  .first : SUBALIGN(1) { *(.head) *(.big) *(.words) } >small
+  .second : SUBALIGN(16) { BYTE(1) *(.big) } >large
+  .third : SUBALIGN(1) { BYTE(2) *(.words) } >large
+  .fourth : SUBALIGN(1) { BYTE(3) } >other
+}"""
+
+
+@pytest.mark.needs("ld.lld-22")
+@pytest.mark.parametrize(
+    "changes",
+    [{"SUBALIGN(16)": "SUBALIGN(8)"}, {"BYTE(2) *(.words)": "BYTE(2)", "(3)": "(3) *(.words)"}],
+)
+def test_a_section_spills_only_to_its_own_rules_and_takes_their_subalign(shop, changes):
+    source = """.globl main; main: lea big(%rip), %rax; lea word(%rip), %rdx; ret
+        .section .head, "a"; .short 0x5151
+        .section .big, "a"; big: .quad 0x5152535455565758
+        .section .words, "aMS", @progbits, 1; word: .asciz "spilled" """
+    shop.compile({"main.s": source})
+    shop.write({"app.ld": SPILLING})
+    arguments = "--enable-non-contiguous-regions -T app.ld main.o -o app"
+    audit, plan = link(shop, "ld.lld-22", arguments), shop.plan(arguments)
+    assert (audit.findings, dict(audit.unchecked), plan.unknowns) == ([], {}, ())
+    shop.write({"app.ld": reduce(lambda text, c: text.replace(*c), changes.items(), SPILLING)})
+    shop.run(f"ld.lld-22 {arguments}")
+    assert audit_output(plan, (shop / "app").read_bytes()).findings

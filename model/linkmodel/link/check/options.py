@@ -68,8 +68,6 @@ def check_options(plan: Plan) -> Iterator[LinkError | Unknown]:
         from linkmodel.link.check.warnings import check_fatal_warnings
 
         yield from check_fatal_warnings(plan)
-    if plan.script.source.has_sections and command.has("randomize-section-padding"):
-        yield open_effect("--randomize-section-padding together with SECTIONS")
     forms = [given for given in command.given if given.name in ("z:rel", "z:rela")]
     if forms and (forms[-1].name == "z:rela") != plan.arch.relocation_format.has_addends:
         yield open_effect(f"{forms[-1].typed}, which is not the form that {plan.arch.name} uses")

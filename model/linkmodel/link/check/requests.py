@@ -67,8 +67,15 @@ def check_requests(plan: Plan) -> Iterator[LinkError | Unknown]:
 
 def _is_other_kind_of_link(plan: Plan, name: str) -> bool:
     """The requests in `_UNMODELLED_CASES` are modelled only without SECTIONS. All but
-    `--relocatable-merge-sections` also need a final link."""
+    `--relocatable-merge-sections` also need a final link.
+
+    `--unique` without a pattern affects only orphans, so a script that leaves none is modelled."""
     is_partial = plan.command.output is Output.RELOCATABLE
+    if name == "unique" and not (is_partial or any(plan.command.requested(name))):
+        return plan.script.source.has_sections and any(
+            section.is_loaded and section.size and section not in plan.script.homes
+            for section in plan.live
+        )
     return plan.script.source.has_sections or (is_partial and name != "relocatable-merge-sections")
 
 

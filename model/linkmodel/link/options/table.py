@@ -491,7 +491,7 @@ _ARM = (
     ),
     modelled("cmse-implib", "Makes secure gateway veneers", secure_gateways=True),
     request("in-implib=", "Keeps the veneers at the addresses that an import library gives"),
-    unverified("out-implib=", "Writes an import library", side_outputs=text),
+    request("out-implib=", "Writes an import library", side_outputs=text),
     layout("[no-]long-plt", "Chooses the length of PLT entries"),
     layout("[no-]merge-exidx-entries", "Chooses whether equal unwind entries are merged"),
     no_effect("no-enum-size-warning no-wchar-size-warning", "Silences a warning"),

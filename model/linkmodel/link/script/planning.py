@@ -9,6 +9,7 @@ from math import inf
 from linkmodel.arch.table import Arch
 from linkmodel.formats.elf.abi import SHF, SHN, SHT
 from linkmodel.formats.elf.file import ElfFile, Section
+from linkmodel.formats.elf.mergeable import is_mergeable
 from linkmodel.formats.script.syntax import (
     Assignment,
     InputRule,
@@ -243,7 +244,7 @@ class ScriptPlanner:
             symbols=self._symbols,
             contents=dict(self._contents(plan, matches, homes, possible)),
             homes=homes,
-            spills={m: tuple(match.output for match in own) for m, own in self._spills.items()},
+            spills={m: self._spill_aligns(m, own) for m, own in self._spills.items()},
             orphans=tuple(orphans),
             joiners=joiners,
             tables=tables,
@@ -275,15 +276,42 @@ class ScriptPlanner:
         is_any = self.command.non_contiguous_regions
         if not (is_any or "CLASS" in self._script.extensions):
             return
-        for member, first in matches.items():
-            own = [
+        places = {
+            member: [
                 m for m in self._matcher.every(member) if is_any or m.rule.rank == first.rule.rank
             ]
+            for member, first in matches.items()
+        }
+        # The mergeable sections of an output section become one, and so spill together.
+        mergeable = [m for m in matches if isinstance(m, Section) and is_mergeable(m)]
+        shared: defaultdict[OutputRule, dict[InputRule, Match]] = defaultdict(dict)
+        for section in mergeable:
+            home = matches[section].output
+            shared[home] |= {m.rule: m for m in places[section] if m.output is not home}
+        for section in mergeable:
+            others = shared[matches[section].output].values()
+            places[section] = [matches[section], *others]
+        for member, own in places.items():
+            first = matches[member]
             if any(match.output is not first.output for match in own):
-                is_odd = any(m.output.discards or m.output.subalign is not None for m in own)
-                if is_odd or is_rewritten(member):
+                # The plan has one alignment for a section, which must hold wherever it goes.
+                is_odd = min(self._spill_aligns(member, own).values()) < member.align
+                is_odd |= is_rewritten(member) and member not in mergeable
+                if is_odd or any(match.output.discards for match in own):
                     raise Unsupported(f"a spill from {first.rule.where} that changes a section")
                 yield member, own
+
+    def _spill_aligns(self, member: Member, matches: list[Match]) -> dict[OutputRule, int]:
+        """The alignment that a section has in each output section to which it may spill."""
+        known, aligns = Constants(self._script, self._choices, {}), {}
+        for output in (match.output for match in matches):
+            if output.subalign is None:
+                aligns[output] = self._own_aligns.get(member, member.align)
+            elif isinstance(align := known.number(output.subalign), int):
+                aligns[output] = max(align, 1)
+            else:
+                raise Unsupported(f"{output.where} has a SUBALIGN that is not a constant")
+        return aligns
 
     def _other_aligns(self, homes: Mapping[Member, OutputRule]) -> Iterator[tuple[Member, int]]:
         known = Constants(self._script, self._choices, {})

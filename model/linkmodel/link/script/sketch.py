@@ -89,6 +89,7 @@ class Sketch(LayoutProvider):
         aligns += (
             each.get(m, 1) for each in (script.other_aligns, script.own_aligns) for m in members
         )
+        aligns += (script.spills[m].get(output, 1) for m in possible if m in script.spills)
         members = members or [member for member in possible if member in script.spills]
         flags = reduce(or_, map(flags_of, members), 0)
         if flags & SHF.TLS:  # Rule structure.tls: the first has the alignment of all.
@@ -144,7 +145,8 @@ class Sketch(LayoutProvider):
     def most_room(self, member: Member) -> int:
         """The most bytes that it may take, including any alignment that only some linkers give
         it."""
-        return most_room(member) + self.script.other_aligns.get(member, 0)
+        spilled = max(self.script.spills.get(member, {}).values(), default=0)
+        return most_room(member) + max(self.script.other_aligns.get(member, 0), spilled)
 
     def lay_loose(self, members: Iterable[Member], dot: Number) -> Number:
         """Places inputs whose order is not known, and returns their end."""

@@ -10,10 +10,8 @@ from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.elf.image import Image
 from linkmodel.formats.elf.records import align_up
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.effects.order import addresses_of
 from linkspec.backends.elf.audit.effects.request import Request
 from linkspec.backends.elf.audit.hints import Hints
-from linkspec.backends.elf.audit.layout.recover import Recovery
 from linkspec.backends.elf.audit.segments.program_headers import describe
 from linkspec.backends.elf.audit.tally import Faults
 
@@ -109,23 +107,3 @@ def check_all_bounds(request: Request, plan: Plan, output: ElfFile) -> Faults:
             name = f"__{side}_{stem}"
             if name not in plan.symbols and values.get(name) != address:
                 yield request.ignored(f"{name} is not the {side} of {section.name}")
-
-
-def check_kept_gateways(request: Request, recovery: Recovery) -> Faults:
-    """Check that each secure gateway keeps the address that it has in `--in-implib`.
-
-    Non-secure code that was linked against that import library has those addresses built in."""
-    from linkmodel.link.secure_gateways import SECTION, imported_gateways
-
-    plan, addresses = recovery.plan, addresses_of(recovery)
-    if not plan.command.secure_gateways:
-        return
-    for old in imported_gateways(plan.command, request.value):
-        target = plan.symbols.get(old.name)
-        section = target.definition.section if target else None
-        if target is None or section is None or section.name != SECTION:
-            continue
-        if section not in addresses:
-            yield request.unchecked(f"the place of the veneer of {old.name} is not known")
-        elif (address := addresses[section] + target.definition.value) != old.value:
-            yield request.ignored(f"{old.name} has moved from {old.value:#x} to {address:#x}")

@@ -9,7 +9,15 @@ from collections.abc import Callable
 from linkmodel.formats.elf.file import ElfFile
 from linkmodel.formats.elf.image import Image
 from linkmodel.link.plan import Plan
-from linkspec.backends.elf.audit.effects import addresses, calls, debug, errata, headers, order
+from linkspec.backends.elf.audit.effects import (
+    addresses,
+    calls,
+    debug,
+    errata,
+    gateways,
+    headers,
+    order,
+)
 from linkspec.backends.elf.audit.effects.request import Request
 from linkspec.backends.elf.audit.hints import Hints
 from linkspec.backends.elf.audit.layout.recover import Recovery
@@ -49,7 +57,8 @@ OF_LAYOUT: dict[str, Callable[[Request, Recovery], Faults]] = {
     "shuffle-sections": order.check_shuffled,
     "keep-unique": order.check_unfolded,
     "unique": order.check_kept_apart,
-    "in-implib": addresses.check_kept_gateways,
+    "in-implib": gateways.check_kept_gateways,
+    "out-implib": gateways.check_import_library,
     "z:rewrite-endbr": calls.check_removed_pads,
     "z:call-nop": calls.check_call_padding,
     "no-relax-gp": calls.check_no_global_pointer,

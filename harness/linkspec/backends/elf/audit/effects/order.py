@@ -61,19 +61,49 @@ def check_listed_order(request: Request, recovery: Recovery) -> Faults:
     """Check `--symbol-ordering-file`.
 
     Sections with equal bytes may have been placed by a guess. If the order holds under that guess,
-    a correct linker could have written this output. If it does not, the option is unchecked."""
+    or with the sections where `.symtab` puts them, a correct linker could have written this output.
+    If it does not, the option is unchecked."""
     solver, ranks, certain = recovery.solver, listed_ranks(recovery.plan), addresses_of(recovery)
     pieces = {s: p for s, p in recovery.inventory.sections.items() if s.size}
     guessed = {
         s: solver.places[p] for s, p in pieces.items() if p in solver.places and s not in certain
     }
     every = dict(sorted((certain | guessed).items(), key=lambda each: each[1]))
-    if not _by_host(recovery, {}) or any(s in pieces and s not in every for s in ranks):
+    unplaced = [s for s in ranks if s in pieces and s not in every]
+    if unplaced or (guessed and any(_out_of_order(recovery, every, ranks))):
+        every = by_symbol_table(recovery, every)
+    if not _by_host(recovery, {}) or any(s not in every for s in unplaced):
         yield request.unchecked("the places of the listed sections are not all known")
     if wrong := list(_out_of_order(recovery, certain, ranks)):
         yield from (request.ignored(f"{first} comes before {second}") for first, second in wrong)
-    elif guessed and any(_out_of_order(recovery, every, ranks)):
+    elif len(every) > len(certain) and any(_out_of_order(recovery, every, ranks)):
         yield request.unchecked("some listed sections could lie in several places")
+
+
+def by_symbol_table(recovery: Recovery, addresses: dict[Section, int]) -> dict[Section, int]:
+    """Move each section whose place is uncertain to where `.symtab` has one of its symbols.
+
+    The section's bytes and all references must agree with that. If any two sections would then
+    overlap, the addresses are returned unchanged."""
+    solver, named = recovery.solver, {}
+    for file in recovery.plan.objects:
+        for symbol in file.symbols:
+            section = file.section_of(symbol) if symbol.name else None
+            piece = recovery.inventory.sections.get(section) if section else None
+            if not (section and piece and piece.size) or solver.is_certain(piece):
+                continue
+            if len(listed := recovery.hints.symbols(symbol.name)) != 1 or piece.relaxable:
+                continue
+            at = listed[0].value - symbol.value
+            is_possible = not at % piece.align and solver.votes.get(piece, {}).keys() <= {at}
+            is_possible = is_possible and solver.fits(piece, at) and solver.is_free(piece, at)
+            if is_possible and solver.is_permitted(piece, at) and solver.holds_at(piece, at):
+                named[section] = at
+    moved = dict(sorted((addresses | named).items(), key=lambda each: each[1]))
+    for first, second in pairwise(moved):
+        if (first in named or second in named) and moved[first] + first.size > moved[second]:
+            return addresses
+    return moved
 
 
 def _out_of_order(
@@ -140,7 +170,7 @@ def check_kept_apart(request: Request, recovery: Recovery) -> Faults:
         yield request.unchecked("it is not known which output sections hold the inputs")
         return
     for host, sections in hosts.items():
-        for section in sections:
+        for section in (each for each in sections if each not in recovery.plan.script.homes):
             if any(fnmatchcase(section.name, pattern) for pattern in request.values):
                 is_joined = host.name != section.name
             else:

@@ -93,15 +93,12 @@ def _check_scattered(observed: ObservedImage) -> Faults:
     homes, solver = observed.plan.script.homes, observed.solver
     for piece, place in list(solver.places.items()):
         is_scattered = piece.role in (Role.ENTRY, Role.FRAME) and solver.is_certain(piece)
-        is_settled = piece.section not in observed.plan.script.spills
-        home = homes.get(piece.section) if is_scattered and is_settled and piece.section else None
-        header = observed.header(home) if home else None
-        if (
-            home
-            and header
-            and piece.size
-            and not 0 <= place - header.address <= header.size - piece.size
-        ):
+        if not (is_scattered and piece.size and piece.section and piece.section in homes):
+            continue
+        home = homes[piece.section]
+        outputs = observed.plan.script.spills.get(piece.section, [home])
+        headers = list(filter(None, map(observed.header, outputs)))
+        if headers and not any(0 <= place - h.address <= h.size - piece.size for h in headers):
             message = f"{home.where}: {piece} is at {place:#x}, outside {home.name}"
             yield Fault("script.placement", "script", message)
 

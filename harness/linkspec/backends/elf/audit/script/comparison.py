@@ -250,6 +250,11 @@ class Comparison(Sketch):
         self.addresses |= dict.fromkeys(loose, between(low(dot), high(end)))
         return between(least, high(end)) if low(end) < least <= high(end) else end
 
+    def start_of(self, member: Member, dot: Number) -> Number:
+        """A section that has spilled has the `SUBALIGN` of the output section that it is in."""
+        align = self.script.spills[member][self._output] if member in self.script.spills else 0
+        return apply("ALIGN", dot, align) if align > member.align else super().start_of(member, dot)
+
     def _is_whole_index(self, members: tuple[Member, ...]) -> bool:
         """Whether these are all the inputs of the unwind index, and all that the output holds."""
         index = self.plan.arch.unwind_index

@@ -13,6 +13,7 @@ from linkmodel.arch.table import BranchStub
 from linkmodel.formats.elf.abi import PF, PT, SHT, STB, STT
 from linkmodel.formats.elf.file import ElfFile, Section, Symbol
 from linkmodel.formats.elf.records import Segment
+from linkmodel.formats.elf.tables import distinct
 from linkmodel.formats.script.syntax import Assignment, Data, OutputRule
 from linkmodel.link.plan import Plan
 from linkmodel.link.resolve.uses import distinct_uses
@@ -175,7 +176,8 @@ class ObservedImage(Observed):
         half of a branch's range."""
         plan, rows = self.plan, self.plan.arch.relocations.values()
         reaches = [1 << row.width - 1 for row in rows if row.branch_stub is BranchStub.THUNK]
-        if not reaches:
+        is_fixing = any("-fix-" in word for word in plan.command.layout_options)
+        if not reaches or not (is_fixing or _has_branch(plan)):
             return False
         if self._mixes_states:
             return True
@@ -190,7 +192,7 @@ class ObservedImage(Observed):
             return True  # A branch to the other instruction set may need one at any distance.
         places += (definition.value for definition in called if definition.kind is Kind.ABSOLUTE)
         is_spread = max(places, default=0) - min(places, default=0) >= min(reaches) // 2
-        return is_spread or any("-fix-" in word for word in plan.command.layout_options)
+        return is_spread or is_fixing
 
     @property
     def _mixes_states(self) -> bool:
@@ -257,6 +259,12 @@ class ObservedImage(Observed):
     def values(self, assignment: Assignment) -> dict[str, int]:
         used = self.place_of(self.inventory.names.get(anchor_of(assignment.name)))
         return ({} if used is None else {"where it is used": used}) | super().values(assignment)
+
+
+def _has_branch(plan: Plan) -> bool:
+    """Whether any input, live or not, has a relocation for which a linker may make a thunk."""
+    rows = map(plan.arch.relocations.get, distinct(plan.inputs.sites.type).tolist())
+    return any(row is None or row.branch_stub is BranchStub.THUNK for row in rows)
 
 
 class GuidedImage(ObservedImage):

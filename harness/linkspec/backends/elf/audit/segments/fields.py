@@ -44,6 +44,13 @@ _UNREAD: dict[int, tuple[str, ...]] = {
     _PT_RISCV_ATTRIBUTES: _ALL_BUT_TYPE,
     PT.OPENBSD_WXNEEDED: _ALL_BUT_TYPE,
     PT.OPENBSD_NOBTCFI: _ALL_BUT_TYPE,
+    PT.OPENBSD_MUTABLE: ("flags", "paddr", "align"),
+    PT.OPENBSD_RANDOMIZE: ("flags", "paddr", "align"),
+}
+# The segments that only tell OpenBSD's loader where one section is.
+_MARKED_SECTIONS: dict[int, str] = {
+    PT.OPENBSD_MUTABLE: ".openbsd.mutable",
+    PT.OPENBSD_RANDOMIZE: ".openbsd.randomdata",
 }
 _ELF32_ORDER = ("type", "offset", "vaddr", "paddr", "filesz", "memsz", "flags", "align")
 _DEFINED_FLAGS = PF.R | PF.W | PF.X
@@ -180,8 +187,23 @@ def _unexplained_fields(plan: Plan, image: Image, segment: Segment) -> Iterator[
     elif kind == PT.GNU_EH_FRAME:
         if segment.memsz != segment.filesz:
             yield "memsz", "the unwinder's table has a p_memsz other than its p_filesz"
+    elif name := _MARKED_SECTIONS.get(kind):
+        if not _marks_section(plan, image, segment, name):
+            yield "type", f"PT_{PT(kind).name} does not cover exactly the section {name}"
     elif kind == PT.GNU_SFRAME and not any(s.name == SFRAME for s in plan.inputs.all_sections):
         yield "type", "there is a PT_GNU_SFRAME, but no input has .sframe"
+
+
+def _marks_section(plan: Plan, image: Image, segment: Segment, name: str) -> bool:
+    """Whether the segment has the bounds of this output section, and that has its inputs' size."""
+    inputs = [section for section in plan.live if f"{section.name}.".startswith(f"{name}.")]
+    least, padding = sum(s.size for s in inputs), sum(s.align - 1 for s in inputs)
+    stated = segment.vaddr, segment.offset, segment.memsz, segment.filesz
+    return least <= segment.memsz <= least + padding and any(
+        stated == (each.address, each.offset, each.size, len(each.data))
+        for each in Hints(image).sections
+        if each.name == name
+    )
 
 
 def _may_have_constant_zeros(plan: Plan) -> bool:
