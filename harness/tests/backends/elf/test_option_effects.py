@@ -86,7 +86,6 @@ SOURCES = {
     "alike.s": "".join(function(name, "ret") for name in ("two", "one", "main")),
     "blank.s": '.section .text.zeros,"ax"; two: .zero 8\n' + numbered("main", 13),
     "random.s": '.section .openbsd.randomdata,"a"; .quad 0x5157',
-    "wide.s": ".data; .quad 0x5158; .long far",
     "more.s": numbered("__morestack", 9) + numbered("__morestack_non_split", 10) + SPLIT,
 }
 AT_PAGE_END = ".globl _start; .p2align 12; _start: .fill 1022,4,0xd503201f\n"
@@ -317,7 +316,6 @@ SOUND_LINKS = [
     (f"{BFD} {LLD}", f"{APP} own1.o own2.o -T own.ld --unique"),
     (LLD, f"{APP} own1.o own2.o -T own.ld --randomize-section-padding=3"),
     (LLD, f"random.o {APP}"),
-    (LLD, f"{APP} wide.o --defsym far=0x100000005 --noinhibit-exec"),
     # These must be refused.
     (f"{BFD} {MODEL}", f"{DEEP} --copy-dt-needed-entries"),
     (f"{BFD} {LLD} {MOLD} {MODEL}", f"{APP} -z cet-report=error"),
@@ -437,11 +435,6 @@ def test_a_tolerance_is_narrow(shop, linker, asked, done, rule):
     [
         ("alike.o -e 0 --symbol-ordering-file reversed", "alike.o -e 0", None),
         (f"random.o {APP}", None, lambda p: p.segment(PT.OPENBSD_RANDOMIZE, memsz=4, filesz=4)),
-        (
-            f"{APP} wide.o --defsym far=0x100000005 --noinhibit-exec",
-            f"{APP} wide.o --defsym far=0x100000005 --noinhibit-exec",
-            lambda patch: patch.poke(".data", 8, 6),
-        ),
     ],
 )
 def test_an_output_that_is_not_shown_to_be_right_does_not_pass(shop, asked, done, change):
@@ -574,7 +567,9 @@ def test_an_output_that_is_an_input_may_be_refused(shop):
 
 def test_a_fault_that_may_have_been_reported_is_not_blamed_under_noinhibit_exec(shop):
     link = "start.o heap.o --defsym heap=0x100000000 --noinhibit-exec"
-    assert judged(shop, BFD, link) == (Verdict.PARTIAL, set())
+    assert judged(shop, BFD, link) == PASS  # The field holds the low bits of its value.
+    wrong = link.replace("heap=", "heap=1+")
+    assert judged(shop, BFD, link, linked_as=wrong) == (Verdict.PARTIAL, set())
     assert judged(shop, MODEL, link) == (Verdict.SKIP, set())
 
 

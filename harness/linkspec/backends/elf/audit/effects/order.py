@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF
+from linkmodel.formats.elf.abi import ARRAY_TYPES, SHF, STB
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
@@ -86,24 +86,33 @@ def by_symbol_table(recovery: Recovery, addresses: dict[Section, int]) -> dict[S
     The section's bytes and all references must agree with that. If any two sections would then
     overlap, the addresses are returned unchanged."""
     solver, named = recovery.solver, {}
-    for file in recovery.plan.objects:
-        for symbol in file.symbols:
-            section = file.section_of(symbol) if symbol.name else None
-            piece = recovery.inventory.sections.get(section) if section else None
-            if not (section and piece and piece.size) or solver.is_certain(piece):
-                continue
-            if len(listed := recovery.hints.symbols(symbol.name)) != 1 or piece.relaxable:
-                continue
-            at = listed[0].value - symbol.value
-            is_possible = not at % piece.align and solver.votes.get(piece, {}).keys() <= {at}
-            is_possible = is_possible and solver.fits(piece, at) and solver.is_free(piece, at)
-            if is_possible and solver.is_permitted(piece, at) and solver.holds_at(piece, at):
-                named[section] = at
+    for name, section, offset in _labels(recovery.plan):
+        piece = recovery.inventory.sections.get(section)
+        if not (piece and piece.size) or piece.relaxable or solver.is_certain(piece):
+            continue
+        if len(listed := recovery.hints.symbols(name)) != 1:
+            continue
+        at = listed[0].value - offset
+        is_possible = not at % piece.align and solver.votes.get(piece, {}).keys() <= {at}
+        is_possible = is_possible and solver.fits(piece, at) and solver.is_free(piece, at)
+        if is_possible and solver.is_permitted(piece, at) and solver.holds_at(piece, at):
+            named[section] = at
     moved = dict(sorted((addresses | named).items(), key=lambda each: each[1]))
     for first, second in pairwise(moved):
         if (first in named or second in named) and moved[first] + first.size > moved[second]:
             return addresses
     return moved
+
+
+def _labels(plan: Plan) -> Iterator[tuple[str, Section, int]]:
+    """Yield the name, section and offset of each local symbol and each winning definition."""
+    for file in plan.objects:
+        for symbol in file.symbols:
+            if symbol.name and symbol.bind == STB.LOCAL and (section := file.section_of(symbol)):
+                yield symbol.name, section, symbol.value
+    for target in plan.symbols.values():
+        if target.definition.section:
+            yield target.name, target.definition.section, target.definition.value
 
 
 def _out_of_order(
