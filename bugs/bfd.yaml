@@ -87,6 +87,15 @@ patched-code-and-copy:
   reach: c
   generated: [patched-code-and-copy]
 
+nocopyreloc-truncates-address:
+  what: >-
+    Under `-z nocopyreloc`, a 32-bit reference to a library's variable is left to the loader, where
+    it overflows.
+  cpus: [x86_64]
+  newest: "2.46"
+  reach: c
+  generated: [nocopyreloc-truncates-address]
+
 none-in-plt-relocations:
   what: >-
     Under `-z undefs`, a call to an undefined function leaves an `R_X86_64_NONE` in `DT_JMPREL`, and

@@ -75,7 +75,7 @@ link.dependent-libraries:
 link.input-is-valid:
   level: must
   says: an input that is damaged, is for another CPU or is of the wrong kind is an error, and so is a script that breaks the rules of its language.
-  cites: [ld options --no-warn-mismatch, ld implicit-scripts, lld classes]
+  cites: [ld options --no-warn-mismatch, ld implicit-scripts, lld classes, riscv attributes]
   practice:
     part: Refusing a damaged file or a syntax error
     by: [GNU ld, gold, lld, mold]

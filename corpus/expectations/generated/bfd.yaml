@@ -399,3 +399,8 @@ bugs:
     signatures:
       pie -z:dynamic-undefined-weak undefined weak-reference R_X86_64_64:
         - "relocation.value: ...reaches 0x0 wherever the module is loaded"
+  nocopyreloc-truncates-address:
+    reason: Under `-z nocopyreloc`, a 32-bit reference to a library's variable is left to the loader, where it overflows.
+    signatures:
+      -z:nocopyreloc imported R_X86_64_32|R_X86_64_32S|R_X86_64_PC32:
+        - "relocation.needs-pic: the link should have been refused: ...cannot be made right at load time"

@@ -141,9 +141,12 @@ class Session:
 
     def _captured(self, seen: SeenLink) -> CapturedLink:
         name, snapshot, linker = seen
+        arguments = snapshot.arguments
+        if snapshot.is_output_from_script:  # With -o, a repeat of the link can write elsewhere.
+            arguments = ("-o", snapshot.output_name, *arguments)
         return CapturedLink(
             name,
-            Request(snapshot.arguments, Path(snapshot.directory), snapshot.read),
+            Request(arguments, Path(snapshot.directory), snapshot.read),
             snapshot.finished,
             snapshot.read_output,
             linker,
@@ -152,6 +155,7 @@ class Session:
             library_path=snapshot.library_path,
             lto_prefix=snapshot.lto_prefix,
             is_output_impossible=snapshot.is_output_impossible,
+            is_output_from_script=snapshot.is_output_from_script,
         )
 
     def _linker_of(self, snapshot: Snapshot) -> Linker:

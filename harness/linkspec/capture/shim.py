@@ -72,7 +72,9 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
     words = shim_files.expand_response_files(arguments)
     library_path = linker.environment.get("LD_LIBRARY_PATH", "")
     inputs = shim_files.keep_inputs(folder, words, library_path)
-    output = Output(shim_files.output_of(words), folder, name, inputs)
+    is_given_output = any("{output}" in word for word in linker.words)
+    scripted = "" if is_given_output else shim_files.output_of_script(folder, words, inputs)
+    output = Output(scripted or shim_files.output_of(words), folder, name, inputs)
     lto_prefix = f"{folder}/{name}-"
     code, obstacle = output.link(linker, watch_gcc(lto_prefix, arguments, words))
     copy = output.keep()
@@ -92,6 +94,7 @@ def _capture(folder: str, name: str, linker: RealLinker, arguments: tuple[str, .
         "output_name": output.name,
         "output": copy,
         "is_output_impossible": output.is_impossible,
+        "is_output_from_script": bool(scripted),
     }
     shim_files.publish(f"{folder}/{RECORDS}/{name}", marshal.dumps(record))
     end_as(code)

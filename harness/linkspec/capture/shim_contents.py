@@ -40,6 +40,20 @@ def listed_names(file: BufferedIOBase) -> list[str]:
     return [os.fsdecode(name) for name in dict.fromkeys(names) if b"\0" not in name]
 
 
+def output_names(file: BufferedIOBase) -> list[str]:
+    """Return the argument of each `OUTPUT` command, if the file may be a script."""
+    if b"\0" in (text := file.read(_PATH_MAX)):
+        return []
+    text += file.read(_LARGEST_TEXT)
+    if b"OUTPUT" not in text.replace(b"OUTPUT_", b""):
+        return []
+    import re
+
+    text = re.sub(rb"/\*.*?\*/", b" ", text, flags=re.DOTALL)
+    names = re.findall(rb'\bOUTPUT\s*\(\s*(?:"([^"\0]+)"|([^\s")\0]+))', text)
+    return [os.fsdecode(quoted or plain) for quoted, plain in names]
+
+
 def needed_libraries(file: BufferedIOBase) -> tuple[list[str], list[str]]:
     """Return a shared library's DT_NEEDED names, and the folders of its own run path."""
     try:

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from io import BufferedIOBase, BytesIO
 
-from linkspec.capture.shim_contents import listed_names, needed_libraries
+from linkspec.capture.shim_contents import listed_names, needed_libraries, output_names
 
 Kept = dict[str, str | None]
 """Maps a file's path to the name of its copy, or to None if there was no such file."""
@@ -49,6 +49,21 @@ def _values(words: Sequence[str], short: str, long: str) -> Iterator[tuple[str, 
 
 def output_of(words: Sequence[str]) -> str:
     return ["a.out", *(value for value, _ in _values(words, "-o", "--output"))][-1]
+
+
+def output_of_script(folder: str, words: Sequence[str], inputs: Kept) -> str:
+    """Return the file that a script's `OUTPUT` names, for a command without `-o`.
+
+    The result is empty unless the inputs name exactly one, and it can be a regular file."""
+    if any(_values(words, "-o", "--output")):
+        return ""
+    names = set()
+    for copy in filter(None, inputs.values()):
+        with contextlib.suppress(OSError), open(os.path.join(folder, copy), "rb") as file:
+            names.update(output_names(file))
+    name = names.pop() if len(names) == 1 else ""
+    is_new = not os.path.exists(name) and os.path.isdir(os.path.dirname(name) or ".")
+    return name if name != "-" and (is_new or os.path.isfile(name)) else ""
 
 
 def without_output(words: Sequence[str]) -> list[str]:

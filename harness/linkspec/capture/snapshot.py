@@ -41,6 +41,8 @@ class Snapshot:
     """The common prefix of the paths of gcc's LTO records, if there are any."""
     is_output_impossible: bool = False
     """Whether the output is a folder, or lies in a folder that does not exist."""
+    is_output_from_script: bool = False
+    """Whether `output_name` comes from a script's `OUTPUT`, since the command has no `-o`."""
 
     @property
     def finished(self) -> Finished:
@@ -54,6 +56,8 @@ class Snapshot:
         if key in self.inputs:
             copy = self.inputs[key]
             return None if copy is None else self._read_copy(copy, path.name)
+        if os.path.isdir(path):  # Such as the value of `-R`. What it holds does not matter.
+            return None
         data = read_from_disk(path)  # Read before checking, as the build may still be running.
         existing = next(p for p in (path, *path.parents) if os.path.exists(p))
         is_changed = max(existing.stat().st_ctime_ns, existing.lstat().st_ctime_ns) > self.started

@@ -45,6 +45,8 @@ class CapturedLink:
     """The common prefix of the files that gcc generated for LTO, if it generated any."""
     is_output_impossible: bool = False
     """Whether the output's path is a folder, or lies in a folder that does not exist."""
+    is_output_from_script: bool = False
+    """Whether the request's `-o` was not typed, but stands for `OUTPUT` in a script."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +123,13 @@ def _may_write_elsewhere(prediction: Plan | LinkFailed | Unsupported) -> bool:
     return bool(command and command.chroot and command.output_path.startswith("/"))
 
 
+def _must_follow_script(prediction: Plan | LinkFailed | Unsupported) -> bool:
+    """Whether every linker has to write the output that a script names."""
+    if not isinstance(prediction, Plan) or prediction.script.source.is_output_optional:
+        return False
+    return prediction.script.source.settings.get("OUTPUT") == prediction.command.output_path
+
+
 def _conclude(
     link: CapturedLink, request: Request, prediction: Plan | LinkFailed | Unsupported
 ) -> LinkJudgement:
@@ -130,8 +139,11 @@ def _conclude(
     finished = link.finished or Finished(0, None, b"", b"")
     try:
         output = link.output() if finished.status == 0 else None
-        if output is None and not finished.status and _may_write_elsewhere(prediction):
-            raise Unsupported("--chroot, which mold applies to the output too")
+        if output is None and not finished.status:
+            if _may_write_elsewhere(prediction):
+                raise Unsupported("--chroot, which mold applies to the output too")
+            if link.is_output_from_script and not _must_follow_script(prediction):
+                raise Unsupported("an OUTPUT command that this linker did not follow")
     except Unsupported as error:
         # If the link should have been refused, that is a finding whatever the output holds.
         if isinstance(prediction, Unsupported) or not prediction.errors:

@@ -355,12 +355,22 @@ def test_a_number_with_a_leading_zero_is_octal(built):
     assert audit(built, f"-- ld {SOUND} -z stack-size=010000").status == 0
 
 
-@pytest.mark.parametrize(("output", "verdict"), [("-o app", "fail"), ("", "skip")])
-def test_a_script_names_the_output_only_if_the_command_does_not(built, output, verdict):
-    built.write({"named.ld": "OUTPUT(app)"})
-    script(built, "junk", "echo junk > app")
-    done = audit(built, f"--linker ./junk -- ld start.o main.o level.o -T named.ld {output}")
-    assert list(done.verdicts.values()) == [verdict]
+@pytest.mark.parametrize(
+    ("linker", "arguments", "verdicts"),
+    [
+        ('exec ld "$@"', "-T named.ld", {"named": "pass"}),
+        ('exec ld "$@"', "-T named.ld -o app", {"app": "pass"}),
+        ('exec ld "$@" -e main', "-T named.ld", {"named": "fail"}),
+        ('exec ld "$@" -o a.out', "-T named.ld", {"named": "fail"}),
+        ('exec ld "$@"', "named.ld", {"named": "skip"}),  # GNU ld has opened a.out by then.
+    ],
+)
+def test_a_script_names_the_output_only_if_the_command_does_not(built, linker, arguments, verdicts):
+    layout = "SECTIONS { .spare : { *(.spare) } } INSERT AFTER .text" if "-T" in arguments else ""
+    built.write({"named.ld": f'/* OUTPUT(old) */ OUTPUT("named") {layout}'})
+    script(built, "mine", linker)
+    done = audit(built, f"--linker ./mine -- ld start.o main.o level.o {arguments}")
+    assert done.verdicts == verdicts, done.text
 
 
 @pytest.mark.needs("aarch64-linux-gnu-as", "aarch64-linux-gnu-ld")

@@ -77,6 +77,14 @@ REQUIRED = {
         "b.so",
     ),
     "other CPU": ("link.input-is-valid", "|", "-m elf64lppc", "-m elf64lppc --no-warn-mismatch"),
+    "Intel MCU": ("link.input-is-valid", "|", "-m elf_iamcu", "-m elf_iamcu --no-warn-mismatch"),
+    "no flag": (
+        "link.input-is-valid",
+        "|",
+        "-T SECTIONS { .text : { INPUT_SECTION_FLAGS(&) *(.text) } }",
+        "-T SECTIONS { .text : { INPUT_SECTION_FLAGS(SHF_SOON) *(.text) } }",
+    ),
+    "no default script": ("link.input-exists", "|", "-dT gone.ld", "-dT gone.ld -T ENTRY(_start)"),
     "no bracket": ("link.input-is-valid", "|", "-T OUTPUT_ARCH i386", "-T SOON(1)"),
     "no side": (
         "link.input-is-valid",
@@ -254,9 +262,45 @@ def test_the_weak_bound_of_a_collected_section_may_be_zero(shop):
     assert judged(shop, "ld", arguments, lambda patch: patch.poke(".text", 4, 1)).verdict != "pass"
 
 
-def test_attributes_that_conflict_may_be_refused(shop):
-    assemble(shop, ".attribute stack_align, 16 | .attribute stack_align, 32", "riscv64")
-    assert judged(shop, LLD, "a.o b.o").verdict == "skip"
+@pytest.mark.parametrize(
+    ("tag", "first", "second", "is_required"),
+    [(4, 16, 32, True), (4, 16, 0, False), (14, 1, 3, True), (14, 1, 9, False)],
+)
+def test_attributes_that_the_abi_keeps_apart_must_be_refused(shop, tag, first, second, is_required):
+    assemble(shop, f".attribute {tag}, {first} | .attribute {tag}, {second}", "riscv64")
+    assert judged(shop, LLD, "a.o b.o").verdict == ("pass" if is_required else "skip")
+    rules = [finding.rule for finding in accepted_anyway(shop, "a.o b.o").findings]
+    assert ("link.input-is-valid" in rules) == is_required
+    assert not shop.plan("-r a.o b.o").errors
+
+
+def test_an_object_for_a_cpu_that_the_model_lacks_must_not_join_another_cpus_link(shop):
+    assemble(shop, "| .data; .long _start", "i386")
+    shop.run("as --32 -march=iamcu b.s -o mcu.o")
+    assert "rightly refused" in said(judged(shop, "ld", "-m elf_i386 a.o mcu.o"))
+    (finding,) = accepted_anyway(shop, "-m elf_i386 a.o mcu.o").findings
+    assert finding.rule == "link.input-is-valid"
+
+
+def test_a_default_script_does_not_excuse_a_refusal(shop):
+    assemble(shop, "")
+    shop.write({"a.ld": TEXT.format("")})
+    assert refused_anyway(shop, "a.o -e _start -dT a.ld").verdict == "fail"
+
+
+def test_a_library_that_only_another_needs_has_its_references_checked(shop):
+    assemble(shop, "call f@PLT | .globl f; f: call g@PLT | .globl g; g: call h@PLT")
+    shop.write({"h.s": ".globl h; h: ret\n"})
+    for command in ("as h.s -o h.o", "ar rc h.a h.o", f"{LLD} -shared c.o -soname c.so -o c.so"):
+        shop.run(command)
+    shop.run(f"{LLD} -shared b.o c.so -o b.so")
+    arguments = "a.o --as-needed b.so c.so --no-allow-shlib-undefined"
+    assert "rightly refused" in said(judged(shop, LLD, arguments))
+    (finding,) = accepted_anyway(shop, arguments).findings
+    assert finding.rule == "library.undefined-in-library"
+    # GNU ld has dropped c.so by the time it searches the archive, and lld has not.
+    for linker in ("ld", LLD):
+        assert not judged(shop, linker, f"{arguments} h.a").findings
 
 
 @pytest.mark.parametrize("linker", ["ld", LLD])
@@ -266,6 +310,17 @@ def test_a_value_may_not_fit_in_the_linkers_own_layout(shop, linker):
     assert "in the linker's own layout" in said(judged(shop, linker, "-shared a.o"))
     assemble(shop, far.format(0x7FF00000))
     assert refused_anyway(shop, "-shared a.o", linker).verdict == "skip"
+
+
+def test_a_target_may_be_misaligned_in_the_linkers_own_layout(shop):
+    load = "ldr x1, d; .data; .byte 1, 2, 3, {}; d: .quad 0x123456789"
+    assemble(shop, load.format("4, 5"), "aarch64")
+    assert "in the linker's own layout" in said(judged(shop, LLD, "a.o"))
+    assemble(shop, load.format("4"), "aarch64")
+    assert refused_anyway(shop, "a.o").verdict == "skip"
+    moved = judged(shop, LLD, "a.o", lambda patch: patch.poke(".text", 5, 0x55))
+    assert moved.findings
+    assert "relocation.overflow" not in [finding.rule for finding in moved.findings]
 
 
 def test_an_assertion_may_fail_in_the_linkers_own_layout(shop):
@@ -335,6 +390,14 @@ def test_plain_data_alone_is_for_the_linkers_own_cpu(shop):
     assert (
         judged(shop, "ld", "-r -b binary blob", lambda p: p.poke(".data", 0, 0)).verdict == "fail"
     )
+
+
+def test_plain_data_in_a_script_is_for_the_cpu_of_an_object_that_follows(shop):
+    assemble(shop, "")
+    script = "TARGET(binary) INPUT(blob) TARGET(elf64-x86-64) INPUT(a.o)"
+    shop.write({"blob": "some text", "a.ld": script})
+    assert judged(shop, LLD, "-T a.ld").verdict == "pass"
+    assert judged(shop, LLD, "-T a.ld", lambda p: p.poke(".data", 0, 0)).verdict == "fail"
 
 
 def test_shuffled_sections_stay_with_their_rule(shop):

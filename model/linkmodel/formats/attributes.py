@@ -7,12 +7,16 @@ for the vendor who defines the tags, and one for the part of the file to which t
 from collections.abc import Callable, Iterator
 
 from linkmodel.formats.elf.records import WORD, encode_name
-from linkmodel.formats.errors import UnsupportedFormat
+from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.stream import Stream
 
 Attributes = dict[int, int | str]
 _VERSION, _WHOLE_FILE = b"A", b"\x01"
 _WHAT = "the table of attributes"
+
+
+class Incompatible(FormatError):
+    """Two files have values of an attribute that the ABI tells a linker to refuse together."""
 
 
 def read_attributes(

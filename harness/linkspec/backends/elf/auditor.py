@@ -34,7 +34,7 @@ from linkspec.backends.elf.unknowns import (
 from linkspec.toolchain.host import HOST_ARCH
 from linkspec.toolchain.temporaries import DRIVERS_OBJECT
 
-_OTHER_FAMILIES = "ppc|mip|sparc|s390|loongarch|hexagon|m68k|msp430|avr|amdgpu|alpha|hppa|ia64"
+_OTHER_FAMILIES = "ppc|mip|sparc|s390|loongarch|hexagon|m68k|msp430|avr|amdgpu|alpha|hppa|ia64|mcu"
 """Matches the names of the `-m` emulations for CPUs that the model does not support."""
 
 AUDITOR: Auditor[Plan, Audit] = Auditor(

@@ -18,6 +18,7 @@ _LAYOUT, _NAMES = "control.ld", "control.names"
 _STAND_INS = {
     **dict.fromkeys(("entry", "init", "fini", "undefined", "require_defined"), _ENTRY),
     **dict.fromkeys(("version_scripts", "dynamic_lists", "export_lists"), _SCRIPT),
+    "default_script": _LAYOUT,
     "defsym": "",
     "wrap": "control",
     "side_outputs": "control.side",

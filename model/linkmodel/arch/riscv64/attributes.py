@@ -6,15 +6,15 @@ An odd tag has a string, and an even one a number.
 import re
 from collections.abc import Sequence
 
-from linkmodel.formats.attributes import Attributes, read_attributes, write_attributes
+from linkmodel.formats.attributes import Attributes, Incompatible, read_attributes, write_attributes
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 
 _VENDOR = "riscv"
-_ARCH, _UNALIGNED_ACCESS, _ATOMIC_ABI = 5, 6, 14
+_STACK_ALIGN, _ARCH, _UNALIGNED_ACCESS, _ATOMIC_ABI = 4, 5, 6, 14
 _ANY_IF_ZERO = (8, 10, 12, _ATOMIC_ABI, 16)
 """The privileged specification's version, the mapping of atomics, and the use of x3."""
-_A6S = 2
-"""The mapping of atomics that goes with both of the others."""
+_A6C, _A6S, _A7 = 1, 2, 3
+"""The mappings of atomics. A6S goes with both of the others, which do not go together."""
 
 _EXTENSION = re.compile(r"([a-z]|[zsx][a-z0-9]*[a-z])(\d{1,9})p(\d{1,9})")
 _LETTERS = "iemafdqlcbkjtpvh"
@@ -29,9 +29,17 @@ def merge_attributes(sections: Sequence[tuple[str, bytes]]) -> bytes:
             both = _merge(tag, merged.get(tag, value), value)
             if both is None:
                 message = f"attribute {tag} is {value}, and {merged[tag]} in an earlier file"
-                raise FormatError(f"{name}: {message}")
+                error = Incompatible if _is_forbidden(tag, merged[tag], value) else FormatError
+                raise error(f"{name}: {message}")
             merged[tag] = both
     return write_attributes(_VENDOR, merged)
+
+
+def _is_forbidden(tag: int, old: _Value, new: _Value) -> bool:
+    """Whether the psABI's merge policy makes these different values an error."""
+    if tag == _STACK_ALIGN:
+        return 0 not in (old, new)  # GNU ld takes zero for no value.
+    return tag == _ATOMIC_ABI and {old, new} == {_A6C, _A7}
 
 
 def compare_attributes(

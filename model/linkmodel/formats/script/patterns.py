@@ -129,7 +129,10 @@ def _flags(tokens: ScriptTokens) -> tuple[int, int]:
     masks = [0, 0]
     tokens.expect("(")
     while True:
-        is_negated, word = tokens.accept("!"), tokens.take()
+        is_negated = tokens.accept("!")
+        if tokens.peek() in ("&", ")"):
+            raise tokens.syntax_error("a section flag")
+        word = tokens.take()
         try:
             masks[is_negated] |= _FLAGS.get(word) or int(word, 0)
         except ValueError:

@@ -206,6 +206,8 @@ class Script:
     library_paths: list[str] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
     """By keyword, the argument of each command that only sets something, such as `ENTRY`."""
+    is_output_optional: bool = False
+    """`OUTPUT` is in a script that is given as an input file, which GNU ld reads too late."""
     has_sections: bool = False
     is_complete: bool = False
     """It has a `SECTIONS` without `INSERT`, which describes the whole output."""

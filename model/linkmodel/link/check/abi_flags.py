@@ -5,9 +5,11 @@ from functools import reduce
 from operator import or_
 
 from linkmodel.arch.conventions import conventions_of
+from linkmodel.formats.attributes import Incompatible
 from linkmodel.formats.elf.file import ElfFile, Section
 from linkmodel.formats.errors import FormatError
 from linkmodel.link.errors import LinkError, bad_input
+from linkmodel.link.options.command import Output
 from linkmodel.link.plan import Plan
 
 
@@ -27,8 +29,12 @@ def check_abi_flags(plan: Plan) -> Iterator[LinkError]:
             yield error if is_certain else error.permitted()
     try:
         merged_attributes(plan)
-    except FormatError as error:
-        yield bad_input(str(error)).permitted()  # Linkers differ in which conflicts they look for.
+    except FormatError as conflict:
+        # Linkers differ in the other conflicts that they look for. -r may leave any for later.
+        is_final = plan.command.output is not Output.RELOCATABLE
+        is_checked = is_final and not plan.command.ignores_mismatch
+        error = bad_input(str(conflict))
+        yield error if is_checked and isinstance(conflict, Incompatible) else error.permitted()
 
 
 def merged_flags(plan: Plan) -> int:

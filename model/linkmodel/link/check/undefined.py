@@ -6,6 +6,7 @@ from functools import cache
 from linkmodel.arch.table import Operand
 from linkmodel.formats.elf.abi import STB, STV
 from linkmodel.link.errors import ErrorKind, LinkError, PermittedError
+from linkmodel.link.inputs.library import Library
 from linkmodel.link.inputs.objects import referenced_key
 from linkmodel.link.options.command import Command
 from linkmodel.link.plan import Plan
@@ -97,6 +98,12 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
             elif providers or reference.version or not on_command_line >= listed:
                 # It may be defined in a dependency, which only some linkers read.
                 yield error.permitted()
+            elif (
+                allowed is False
+                and _is_loaded_through_another(plan, library)
+                and not (target or reference.name in weakly_wanted)
+            ):
+                yield error
             elif allowed or library not in plan.needed:
                 # Some linkers still report a hidden symbol, or check a library before dropping it.
                 yield error.permitted()
@@ -105,3 +112,11 @@ def check_library_references(plan: Plan) -> Iterator[LinkError]:
                 yield error.permitted()
             elif allowed is False or plan.dialect(choice) == "refused":
                 yield error
+
+
+def _is_loaded_through_another(plan: Plan, library: Library) -> bool:
+    """Whether a program loads the library as a dependency of one that it needs."""
+    name = library.needed_name
+    is_only = sum(other.needed_name == name for other in plan.libraries) == 1
+    is_listed = any(name in other.image.needed for other in plan.needed)
+    return plan.command.is_program and is_only and is_listed

@@ -28,7 +28,7 @@ from linkmodel.formats.elf.records import decode_name
 from linkmodel.formats.errors import FormatError, UnsupportedFormat
 from linkmodel.formats.part import FilePart
 from linkmodel.formats.script.read import read_script
-from linkmodel.formats.script.syntax import Script
+from linkmodel.formats.script.syntax import Script, ScriptInput
 from linkmodel.link.errors import ErrorKind, LinkError, LinkFailed, bad_input, not_found
 from linkmodel.link.inputs.archive import InputArchive, LazyObject
 from linkmodel.link.inputs.library import Library
@@ -59,6 +59,7 @@ class Inputs:
         self.named_by_rules: list[str] = []
         self._arch = arch_named(command.emulation)
         self._script_groups = count(-1, -1)
+        self._listed: list[ScriptInput] = []
         self._objects: set[ElfFile] = set()
         self._archives: dict[str, InputArchive] = {}
         self._searched: dict[str, bytes | None] = {}
@@ -66,6 +67,11 @@ class Inputs:
         self.found = [found for given in command.all_inputs for found in self._open(given, ())]
         if first := self.script.settings.get("STARTUP"):  # Rule script.inputs.
             self.found[:0] = self._open(Input(first), ("",))
+        if command.default_script:  # lld looks for it even if -T replaces it.
+            try:
+                self._find(Input(command.default_script, is_script=True), ())
+            except LinkFailed as failure:
+                self.permitted_errors += (error.permitted() for error in failure.errors)
         self.dependent: set[str] = set()
         """The libraries that objects have asked for, and that have been added."""
 
@@ -113,12 +119,23 @@ class Inputs:
                 self.permitted_errors.append(bad_input(f"{path} is for another CPU").permitted())
             yield Found(LazyObject(name, FilePart.of(data)), given)
         else:
-            file = read_object(name, data)
+            file = self._object(name, data)
             # An object that is named twice is linked twice, so it needs sections of its own.
             if file in self._objects:
                 file = read_object_again(name, FilePart.of(data))
             yield Found(file, given)
             self._objects.add(file)
+
+    def _object(self, name: str, data: bytes) -> ElfFile:
+        """An object for another CPU is an error even if the model cannot read all of it."""
+        try:
+            return read_object(name, data)
+        except UnsupportedFormat:
+            arch = arch_named(self.command.emulation)
+            is_elf = data.startswith(ELF_MAGIC)
+            if arch and is_elf and read_header(name, data).machine != arch.machine:
+                raise FormatError(f"{name} is not for {arch.name}") from None
+            raise
 
     def _script(
         self, name: str, data: bytes, given: Input, scripts: tuple[str, ...]
@@ -131,6 +148,9 @@ class Inputs:
         # libc.so has one, which has no effect.
         if not given.is_script and "OUTPUT_FORMAT" not in stated:
             settings.pop("OUTPUT_FORMAT", None)
+        if not given.is_script and settings.get("OUTPUT") != stated.get("OUTPUT"):
+            self.script.is_output_optional = True
+        self._listed += (entry for listed in lists for entry in listed.inputs)
         for listed in lists:
             group = given.group or (next(self._script_groups) if listed.is_group else 0)
             for entry in listed.inputs:
@@ -162,9 +182,9 @@ class Inputs:
         """Wraps a `-b binary` file as an object for the same CPU as the other objects."""
         from linkmodel.link.inputs.blob import wrap_blob
 
-        others = (
-            self.command.find(each.name) for each in self.command.inputs if not each.is_binary
-        )
+        names = [each.name for each in self.command.inputs if not each.is_binary]
+        names += (each.name for each in self._listed if not each.is_binary)
+        others = map(self.command.find, names)
         header = next((read_header("", d) for d in others if d and d.startswith(ELF_MAGIC)), None)
         arch = self._arch or (header and arch_for(header))
         if arch is None:

@@ -187,6 +187,23 @@ def _uses_copy(solver: PlacementSolver, reference: Reference) -> bool:
     return goal in solver.places or not (is_patched or reference.type.operand is Operand.GOT_SLOT)
 
 
+def _is_beyond_field(solver: PlacementSolver, reference: Reference) -> bool:
+    """Whether an instruction's field cannot hold the distance to its target in this layout, because
+    that is too long or is misaligned."""
+    goal, row = reference.goal, reference.type
+    is_distance = row.operand is Operand.SYMBOL and row.base is Base.PLACE
+    if not (is_distance and row.immediate) or reference.is_call or reference.is_to_ifunc:
+        return False
+    if goal is None or goal.role is not Role.SECTION or goal not in solver.places:
+        return False
+    target = solver.address(goal, reference.distance)
+    place, addend = solver.address(reference.piece, reference.offset), reference.relocation.addend
+    targets = (target & ~1, target | 1) if row.states else (target,)  # With either Thumb bit.
+    values = (row.compute(each, addend, place, 0) for each in targets)
+    distances = (signed(value, 8 * solver.plan.arch.slot_size) for value in values)
+    return not any(row.fits(each) and row.is_aligned(each) for each in distances)
+
+
 def _rule(solver: PlacementSolver, site: WrongSite, is_thorough: bool) -> str:
     """The most specific rule that a wrong site breaks. `is_thorough` allows the slow tests."""
     reference, trace = site
@@ -216,6 +233,7 @@ def _rule(solver: PlacementSolver, site: WrongSite, is_thorough: bool) -> str:
         ("relocation.relaxation", reading and reading.is_rewritten),
         ("plt.call", trace.stub is not None or is_preemptible_call),
         ("got.slot", row.operand is Operand.GOT_SLOT),
+        ("relocation.overflow", _is_beyond_field(solver, reference)),
     )
     return next((rule for rule, applies in kinds if applies), "relocation.value")
 
