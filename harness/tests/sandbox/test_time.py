@@ -111,8 +111,8 @@ def test_a_paused_grader_adds_no_idle_time(unconfined, monkeypatch):
 
 
 def test_the_kernels_cpu_limit_is_a_time_out_and_no_outside_kill(unconfined, monkeypatch):
-    backstops = sandbox._backstops
-    monkeypatch.setattr(sandbox, "_backstops", lambda *given: (*backstops(*given)[:2], 1))
+    limits = sandbox._kernel_limits
+    monkeypatch.setattr(sandbox, "_kernel_limits", lambda *given: (*limits(*given)[:2], 1))
     monkeypatch.setattr(sandbox.Meter, "read", lambda *_: time.sleep(0.02))
     ran = unconfined.run(unconfined.prowler, "spin", 3000, seconds=0.1)
     assert (ran.limit, ran.killed) == ("time", False)

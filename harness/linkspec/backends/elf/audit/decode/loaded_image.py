@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from linkmodel.arch.code import cpu_of
+from linkmodel.arch.conventions import conventions_of
 from linkmodel.arch.operations import Instruction
 from linkmodel.arch.table import Operand, RelocationType
 from linkmodel.formats.elf.abi import DF, DT, ET, PF, PT, SHN, STB, STT, STV
@@ -229,7 +230,8 @@ class LoadedImage:
         """The GOT's address, for code that does not compute it. `layout/implied_bases.py` later
         compares it with the value that other code gives the GOT's symbol."""
         got = self.bases.named_got
-        if got is None:
+        # Where the GOT's symbol starts `.got`, DT_PLTGOT may point to another table.
+        if got is None and (self.is_got_computed or conventions_of(self.arch).got_start != ".got"):
             got = self.image.tags.get(DT.PLTGOT)
         if got is None and not self.is_got_computed:
             got = self.bases.get(GOT_SYMBOL)
