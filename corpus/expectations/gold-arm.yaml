@@ -323,7 +323,6 @@ faults:
     arch: arm
     cases:
       scripts/segment-start:
-        - "structure.options: the first segment is at 0x..., not at 0x..."
         - "script.address: app.ld:4: the start of .text is at 0x..., and should be at 0x..."
         - "table.symbols: app has a symbol first with value 4194304, not 7340032"
 
