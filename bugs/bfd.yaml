@@ -799,3 +799,12 @@ weak-pointer-not-left-open:
   reach: c
   deliberate: A comment in the source says that a name with no GOT or PLT relocation is set to zero.
   generated: [weak-pointer-not-left-open]
+
+orphan-note-starts-next-segment:
+  what: >-
+    Under `PHDRS`, an orphan `.note.gnu.property` is put behind `.text` but in the segment of the
+    next note section. That segment then lacks its own sections, and the linker still exits with 0.
+  cpus: [x86_64]
+  newest: "2.40"
+  fixed: "2.46"
+  reach: untried

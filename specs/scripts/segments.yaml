@@ -27,7 +27,7 @@ sources:
       .note.own 0x500000 : { *(.note.own) } :data :note
       .one : { *(.one) } :data
       .two : { *(.two) }
-      /DISCARD/ : { *(.eh_frame) }
+      /DISCARD/ : { *(.eh_frame .note.gnu.property) }
     }
 link:
   app: -T app.ld main.o parts.o
