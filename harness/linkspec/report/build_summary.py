@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from linkspec.report.result import BuildRecord, Result
 from linkspec.report.terminal import Terminal
 from linkspec.report.text import abridged, assumption, grouped
-from linkspec.results import Code, Verdict
+from linkspec.results import Verdict
 
 _MOST = 10
 """Without -v, at most this many lines of each kind are printed."""
@@ -50,8 +50,7 @@ def summarise_build(terminal: Terminal, results: Sequence[Result], build: BuildR
 
 def _notes(result: Result) -> list[str]:
     """Exemptions are left to -v, since they read like findings and need no action."""
-    exempted = {str(reason) for reason in result.reasons if reason.code is Code.EXEMPTION}
-    notes = [note for note in result.notes if note not in exempted]
+    notes = result.notes_without_exemptions
     return [assumption(result), *notes] if result.assumed else notes
 
 

@@ -82,6 +82,11 @@ class Result:
         return [text for text in map(str, self.reasons) if text not in self.why]
 
     @property
+    def notes_without_exemptions(self) -> list[str]:
+        exempted = {str(reason) for reason in self.reasons if reason.code is Code.EXEMPTION}
+        return [note for note in self.notes if note not in exempted]
+
+    @property
     def exemptions(self) -> list[str]:
         return sorted({reason.subject for reason in self.reasons if reason.code is Code.EXEMPTION})
 

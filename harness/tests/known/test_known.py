@@ -185,7 +185,7 @@ def test_bad_options_are_refused(shop):
     for options, said in [
         (["--update"], "needs --known"),
         ([*own, "--update", "--strict"], "--strict"),
-        (own, "cannot read"),
+        (own, "create it with --update"),
         ([*own, "--update", "--json", shop / "k.yaml"], "would be overwritten"),
         (["--known", matching.EXPECTATIONS / "mold.yaml", "--update"], "is shipped"),
     ]:

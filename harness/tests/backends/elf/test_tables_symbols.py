@@ -188,9 +188,9 @@ def test_one_cause_gives_one_finding(bench):
 @pytest.mark.parametrize("option", ["", "--compress-debug-sections=zlib"])
 def test_every_relocation_of_debug_data_is_checked(bench, option, linker):
     audit = audit_output(*bench.link(f"{LINKS['static']} {option}", linker))
-    (note,) = (note for note in notes_of(audit) if note.startswith("unloaded"))
+    (note,) = (note for note in notes_of(audit) if note.startswith("debug sections"))
     assert audit.findings == []
-    assert int(note.split()[2]) > 100
+    assert int(note.partition(": ")[2].split()[0]) > 100
 
 
 @pytest.mark.parametrize(("table", "rule"), [(".dynsym", EXPORT), (".symtab", SYMBOLS)])

@@ -130,5 +130,4 @@ def test_where_the_audit_says_that_calls_and_loads_lead(linker):
     relative = [site for site in audit.sites if site.reference.relocation.type.beyond]
     assert len(relative) > 10
     for site in relative:
-        reached = int(site.chain.split()[0], 16) + site.reference.relocation.addend
-        assert ends[site.place + 4] == reached, site
+        assert ends[site.place + 4] == int(site.chain.split()[0], 16), site
