@@ -112,6 +112,9 @@ class ScriptPlan:
     def members(self, output: OutputRule) -> list[Member]:
         return [member for rule in output.input_rules for member in self.contents[rule].members]
 
+    def rules_by_member(self) -> dict[Member, InputRule]:
+        return {member: rule for rule, each in self.contents.items() for member in each.members}
+
     def places(self, name: str) -> bool:
         """Whether the script decides what the output section of this name holds."""
         is_described = self.source.is_complete or any(o.name == name for o in self.source.outputs)

@@ -134,7 +134,7 @@ class Program:
     @property
     def lto(self) -> str | None:
         """As a spec's `lto` key."""
-        family = "clang" if "clang" in toolchain_properties(self.compiler) else "gcc"
+        family = self.compiler.family
         return next((family + _LTO_FLAGS[f] for f in self.flags if f in _LTO_FLAGS), None)
 
     def without_lto(self) -> "Program":

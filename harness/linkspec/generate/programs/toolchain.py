@@ -1,7 +1,6 @@
 """What a compiler and its libraries support. All of it is found by asking the compiler."""
 
 import os
-import shlex
 import tempfile
 from difflib import SequenceMatcher
 from functools import cache
@@ -9,13 +8,13 @@ from pathlib import Path
 
 from linkspec.generate.conditions import Properties
 from linkspec.toolchain.compiler import Compiler, run_compiler
-from linkspec.toolchain.driver import Runtime, driver_runtime
+from linkspec.toolchain.driver import Runtime, driver_runtime, link_command_in
 from linkspec.toolchain.errors import BuildError, MissingTool
 
 
 @cache
 def toolchain_properties(compiler: Compiler) -> Properties:
-    found = {compiler.arch_name, "clang" if "clang" in compiler.version else "gcc"}
+    found = {compiler.arch_name, compiler.family}
     if has_libc(compiler, "-pie"):
         found.add("libc")
     if compiler.has_cxx and has_libc(compiler, "-pie", cxx=True):
@@ -45,7 +44,7 @@ def compiler_takes(compiler: Compiler, flags: str, has_runtime: bool) -> bool:
 @cache
 def runtime_for(compiler: Compiler, flags: str, mode: str, cxx: bool) -> Runtime:
     """What the driver adds to a link because of flags such as `-fsanitize=address`."""
-    arguments = [mode, *(["--driver-mode=g++"] if cxx and "clang" in compiler.version else [])]
+    arguments = [mode, *(["--driver-mode=g++"] if cxx and compiler.family == "clang" else [])]
     plain, flagged = (_link_command(compiler, *arguments, *more) for more in ([], flags.split()))
     inputs = flagged.index(os.devnull)
     before: list[str] = []
@@ -58,5 +57,4 @@ def runtime_for(compiler: Compiler, flags: str, mode: str, cxx: bool) -> Runtime
 
 def _link_command(compiler: Compiler, *arguments: str) -> list[str]:
     shown = run_compiler([*compiler.argv, "-###", *arguments, os.devnull], Path("/")).stderr
-    lines = [line for line in os.fsdecode(shown).splitlines() if line.startswith(" ")]
-    return [word for word in shlex.split(lines[-1]) if not word.startswith("-plugin-opt")]
+    return [word for word in link_command_in(shown) if not word.startswith("-plugin-opt")]

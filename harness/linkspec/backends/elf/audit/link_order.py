@@ -15,7 +15,7 @@ def check_link_order(recovery: Recovery) -> Faults:
     """Two are compared if every linker joins them, and also joins the two that they describe."""
     plan, addresses = recovery.plan, addresses_of(recovery)
     sharing = Counter(addresses.values())
-    rules = {member: rule for rule, each in plan.script.contents.items() for member in each.members}
+    rules = plan.script.rules_by_member()
 
     def output_of(section: Section) -> object:
         return rules.get(section) or (family_of(section.name) or section.name, section.is_code)

@@ -51,8 +51,7 @@ def _by_rule(
     """Yield the groups within which sections may be reordered, each with its output section.
 
     Under a script, a section moves only among those that the same input rule matches."""
-    contents = recovery.plan.script.contents
-    rules = {member: rule for rule, each in contents.items() for member in each.members}
+    rules = recovery.plan.script.rules_by_member()
     for host, sections in _by_host(recovery, addresses).items():
         yield from ((host, list(run)) for _, run in groupby(sections, rules.get))
 
